@@ -1,0 +1,20 @@
+//! Gets a game's moving world across a network in few bits, with SIMD and without an allocator.
+
+#![no_std]
+#![cfg_attr(
+    not(test),
+    deny(
+        clippy::expect_used,
+        clippy::indexing_slicing,
+        clippy::panic,
+        clippy::unreachable,
+        clippy::unwrap_used
+    )
+)]
+#![forbid(unsafe_code)]
+
+mod storage;
+mod tick;
+
+pub use posewire_simd::{DVec3, Quat, Transform, Vec3};
+pub use storage::{Storage, StorageError};

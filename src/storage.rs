@@ -1,0 +1,62 @@
+//! Memory that the caller provides.
+#![allow(dead_code)]
+
+use core::fmt;
+
+use bytemuck::Pod;
+
+/// The words that an owner keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
+///
+/// Each owner has a `const fn storage_words` that says how many it needs. What they hold
+/// beforehand does not matter.
+pub trait Storage: AsRef<[u32]> + AsMut<[u32]> {}
+
+impl<S: AsRef<[u32]> + AsMut<[u32]>> Storage for S {}
+
+/// The storage is shorter than the owner's `storage_words`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct StorageError {
+    /// The words that the capacities call for.
+    pub needed: usize,
+    /// The words that were given.
+    pub given: usize,
+}
+
+impl fmt::Display for StorageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the storage has {} words and needs {}", self.given, self.needed)
+    }
+}
+
+impl core::error::Error for StorageError {}
+
+/// Zeroes the first `needed` words of `storage`.
+pub(crate) fn claim(storage: &mut [u32], needed: usize) -> Result<(), StorageError> {
+    let given = storage.len();
+    storage.get_mut(..needed).ok_or(StorageError { needed, given })?.fill(0);
+    Ok(())
+}
+
+/// The words that `count` values of `T` take. It saturates, so that no storage is ever enough
+/// for absurd capacities.
+pub(crate) const fn words_for<T: Pod>(count: usize) -> usize {
+    const { assert!(size_of::<T>().is_multiple_of(4) && align_of::<T>() <= 4) };
+    count.saturating_mul(size_of::<T>() / 4)
+}
+
+/// Splits `count` values off the front of `words`; none if there are too few, which [`claim`]
+/// has ruled out.
+#[inline]
+pub(crate) fn take<'a, T: Pod>(words: &mut &'a [u32], count: usize) -> &'a [T] {
+    let front = words.split_off(..words_for::<T>(count)).unwrap_or_default();
+    bytemuck::try_cast_slice(front).unwrap_or_default()
+}
+
+/// As [`take`], for writing.
+#[inline]
+pub(crate) fn take_mut<'a, T: Pod>(words: &mut &'a mut [u32], count: usize) -> &'a mut [T] {
+    let front = words.split_off_mut(..words_for::<T>(count)).unwrap_or_default();
+    bytemuck::try_cast_slice_mut(front).unwrap_or_default()
+}
