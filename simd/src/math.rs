@@ -1,5 +1,7 @@
 //! Plain values that an engine's own types convert to, or are cast to.
 
+mod ops;
+
 use bytemuck::{Pod, Zeroable};
 
 /// A position, offset or scale.
