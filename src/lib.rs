@@ -13,6 +13,7 @@
 )]
 #![forbid(unsafe_code)]
 
+pub mod bits;
 pub mod scene;
 mod storage;
 mod tick;

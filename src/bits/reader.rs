@@ -1,0 +1,188 @@
+//! Reading fields.
+
+use core::ops::RangeInclusive;
+
+use super::{BitError, BitErrorKind, Mark, WIDE_ACCESS};
+use super::{capacity, low_bits, ranged_bits, sign_extend};
+
+/// Reads back the fields of a [`BitWriter`](super::BitWriter).
+///
+/// Every read fails with [`BitErrorKind::Truncated`] if the input ends inside the field.
+#[derive(Clone, Debug)]
+pub struct BitReader<'a> {
+    bytes: &'a [u8],
+    /// Never past the slice's capacity.
+    position: usize,
+}
+
+impl<'a> BitReader<'a> {
+    /// A reader at the start of `bytes`.
+    #[inline]
+    pub const fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    /// The bits read so far.
+    #[inline]
+    pub const fn position(&self) -> usize {
+        self.position
+    }
+
+    /// The bits that are left, the last byte's padding included.
+    #[inline]
+    pub const fn remaining(&self) -> usize {
+        capacity(self.bytes.len()) - self.position
+    }
+
+    /// Reads `width` bits, 0 to 32 of them.
+    #[inline]
+    pub fn read_bits(&mut self, width: u32) -> Result<u32, BitError> {
+        if width > u32::BITS {
+            return Err(self.error(BitErrorKind::TooWide));
+        }
+        let bits = self.peek() & low_bits(width);
+        self.skip(width as usize)?;
+        Ok(bits as u32)
+    }
+
+    /// Reads one bit.
+    #[inline]
+    pub fn read_bool(&mut self) -> Result<bool, BitError> {
+        Ok(self.read_bits(1)? != 0)
+    }
+
+    /// Reads two's complement of `width` bits.
+    #[inline]
+    pub fn read_signed(&mut self, width: u32) -> Result<i32, BitError> {
+        Ok(sign_extend(self.read_bits(width)?, width))
+    }
+
+    /// Reads a value of `range`. A code that lies past its end is [`BitErrorKind::OutOfRange`].
+    #[inline]
+    pub fn read_ranged(&mut self, range: RangeInclusive<i32>) -> Result<i32, BitError> {
+        let (start, end) = range.into_inner();
+        self.attempt(|reader| {
+            let value = start.checked_add_unsigned(reader.read_bits(ranged_bits(start..=end))?);
+            value.filter(|&value| value <= end).ok_or(reader.error(BitErrorKind::OutOfRange))
+        })
+    }
+
+    /// Reads 64 bits.
+    #[inline]
+    pub fn read_u64(&mut self) -> Result<u64, BitError> {
+        self.attempt(|reader| {
+            Ok(u64::from(reader.read_bits(32)?) | u64::from(reader.read_bits(32)?) << 32)
+        })
+    }
+
+    /// Reads the 32 bits of a float, which may be a NaN.
+    #[inline]
+    pub fn read_f32(&mut self) -> Result<f32, BitError> {
+        self.read_bits(32).map(f32::from_bits)
+    }
+
+    /// Reads the 64 bits of a float, which may be a NaN.
+    #[inline]
+    pub fn read_f64(&mut self) -> Result<f64, BitError> {
+        self.read_u64().map(f64::from_bits)
+    }
+
+    /// Reads a varint. One that runs past 32 bits is [`BitErrorKind::OutOfRange`].
+    #[inline]
+    pub fn read_varint(&mut self) -> Result<u32, BitError> {
+        let ahead = self.peek();
+        // The fifth group is the last, whatever its top bit says.
+        let width = (!ahead & 0x8080_8080 | 1 << 39).trailing_zeros() + 1;
+        let groups = ahead & low_bits(width);
+        if groups >> 36 != 0 && self.remaining() >= width as usize {
+            return Err(self.error(BitErrorKind::OutOfRange));
+        }
+        self.skip(width as usize)?;
+        Ok((0..5).fold(0, |value, i| value | (groups & (0x7F << (8 * i))) >> i) as u32)
+    }
+
+    /// Fills `out` with whole bytes from where the reader stands.
+    pub fn read_bytes(&mut self, out: &mut [u8]) -> Result<(), BitError> {
+        self.clone().skip(out.len().saturating_mul(8))?;
+        for byte in out {
+            *byte = self.peek() as u8;
+            self.position += 8;
+        }
+        Ok(())
+    }
+
+    /// Skips to the next whole byte, and borrows `len` bytes from there.
+    #[inline]
+    pub fn read_aligned(&mut self, len: usize) -> Result<&'a [u8], BitError> {
+        self.attempt(|reader| {
+            reader.align();
+            let rest = reader.bytes.get(reader.position / 8..).unwrap_or_default();
+            reader.skip(len.saturating_mul(8))?;
+            Ok(rest.get(..len).unwrap_or_default())
+        })
+    }
+
+    /// Passes over `bits` bits.
+    #[inline]
+    pub const fn skip(&mut self, bits: usize) -> Result<(), BitError> {
+        if bits > self.remaining() {
+            return Err(self.error(BitErrorKind::Truncated));
+        }
+        self.position += bits;
+        Ok(())
+    }
+
+    /// Skips to the next whole byte.
+    #[inline]
+    pub const fn align(&mut self) {
+        self.position = (self.position + 7) & !7;
+    }
+
+    /// The present position, for [`rewind`](Self::rewind).
+    #[inline]
+    pub const fn mark(&self) -> Mark {
+        Mark(self.position)
+    }
+
+    /// Goes back to `mark`. A mark that lies ahead does nothing.
+    #[inline]
+    pub fn rewind(&mut self, mark: Mark) {
+        self.position = self.position.min(mark.0);
+    }
+
+    /// The bits ahead, at least 57 of them, with zeros past the end of the input.
+    #[inline]
+    pub(crate) fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let word = match rest.first_chunk() {
+            Some(chunk) if WIDE_ACCESS => u64::from_le_bytes(*chunk),
+            _ => load_bytewise(rest),
+        };
+        word >> (self.position % 8)
+    }
+
+    /// An error at the present position.
+    #[inline]
+    pub(crate) const fn error(&self, kind: BitErrorKind) -> BitError {
+        BitError { kind, position: self.position }
+    }
+
+    /// Reads a field of several parts. If one fails, so does the whole, at its start.
+    #[inline]
+    pub(crate) fn attempt<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, BitError>,
+    ) -> Result<T, BitError> {
+        let start = self.position;
+        read(self).map_err(|error| {
+            self.position = start;
+            self.error(error.kind)
+        })
+    }
+}
+
+/// The first eight bytes, or as many as there are, as a little-endian number.
+#[inline(never)]
+fn load_bytewise(bytes: &[u8]) -> u64 {
+    bytes.get(..8).unwrap_or(bytes).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}

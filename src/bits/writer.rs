@@ -1,0 +1,192 @@
+//! Writing fields.
+
+use core::ops::RangeInclusive;
+
+use super::{BitError, BitErrorKind, Mark, WIDE_ACCESS};
+use super::{capacity, low_bits, ranged_bits, sign_extend, varint_bits};
+
+/// Packs fields into a slice, whose earlier contents do not matter.
+///
+/// Every write fails with [`BitErrorKind::BufferFull`] if the whole field does not fit. Up to
+/// eight bytes of the slice after the last field may be zeroed.
+#[derive(Debug)]
+pub struct BitWriter<'a> {
+    bytes: &'a mut [u8],
+    /// Never past the slice's capacity.
+    position: usize,
+    /// The bits of the unfinished byte. They are in the slice too; this copy saves loading what
+    /// was just stored.
+    partial: u8,
+}
+
+impl<'a> BitWriter<'a> {
+    /// A writer at the start of `bytes`.
+    #[inline]
+    pub const fn new(bytes: &'a mut [u8]) -> Self {
+        Self { bytes, position: 0, partial: 0 }
+    }
+
+    /// The bits written so far.
+    #[inline]
+    pub const fn position(&self) -> usize {
+        self.position
+    }
+
+    /// The bits that still fit.
+    #[inline]
+    pub const fn remaining(&self) -> usize {
+        capacity(self.bytes.len()) - self.position
+    }
+
+    /// Writes the low `width` bits of `value`, 0 to 32 of them, and ignores the others.
+    #[inline]
+    pub fn write_bits(&mut self, value: u32, width: u32) -> Result<(), BitError> {
+        if width > u32::BITS {
+            return Err(self.error(BitErrorKind::TooWide));
+        }
+        self.write_wide(u64::from(value) & low_bits(width), width)
+    }
+
+    /// Writes one bit.
+    #[inline]
+    pub fn write_bool(&mut self, value: bool) -> Result<(), BitError> {
+        self.write_wide(value.into(), 1)
+    }
+
+    /// Writes `value` as two's complement in `width` bits, which must hold it.
+    #[inline]
+    pub fn write_signed(&mut self, value: i32, width: u32) -> Result<(), BitError> {
+        if width <= u32::BITS && sign_extend(value as u32, width) != value {
+            return Err(self.error(BitErrorKind::OutOfRange));
+        }
+        self.write_bits(value as u32, width)
+    }
+
+    /// Writes how far `value` lies from the start of `range`, which must hold it, in
+    /// [`ranged_bits`] bits.
+    #[inline]
+    pub fn write_ranged(&mut self, value: i32, range: RangeInclusive<i32>) -> Result<(), BitError> {
+        if !range.contains(&value) {
+            return Err(self.error(BitErrorKind::OutOfRange));
+        }
+        self.write_wide(value.abs_diff(*range.start()).into(), ranged_bits(range))
+    }
+
+    /// Writes all 64 bits of `value`.
+    #[inline]
+    pub fn write_u64(&mut self, value: u64) -> Result<(), BitError> {
+        self.ensure_room(64)?;
+        self.put(value & low_bits(32), 32);
+        self.put(value >> 32, 32);
+        Ok(())
+    }
+
+    /// Writes the 32 bits of a float as they are, a NaN's payload included.
+    #[inline]
+    pub fn write_f32(&mut self, value: f32) -> Result<(), BitError> {
+        self.write_bits(value.to_bits(), 32)
+    }
+
+    /// Writes the 64 bits of a float as they are.
+    #[inline]
+    pub fn write_f64(&mut self, value: f64) -> Result<(), BitError> {
+        self.write_u64(value.to_bits())
+    }
+
+    /// Writes groups of 7 bits, lowest first, each followed by a bit that says whether more come.
+    #[inline]
+    pub fn write_varint(&mut self, value: u32) -> Result<(), BitError> {
+        let width = varint_bits(value);
+        let value = u64::from(value);
+        let groups = (0..5).fold(0, |groups, i| groups | (value << i) & (0x7F << (8 * i)));
+        self.write_wide(groups | 0x8080_8080 & low_bits(width - 8), width)
+    }
+
+    /// Writes whole bytes where the writer stands. After [`align`](Self::align) that is a plain
+    /// copy, which [`BitReader::read_aligned`](super::BitReader::read_aligned) can borrow.
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), BitError> {
+        self.ensure_room(bytes.len().saturating_mul(8))?;
+        if self.position.is_multiple_of(8) {
+            let free = self.bytes.get_mut(self.position / 8..).unwrap_or_default();
+            free.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
+            self.position += bytes.len() * 8;
+        } else {
+            bytes.iter().for_each(|&byte| self.put(byte.into(), 8));
+        }
+        Ok(())
+    }
+
+    /// Pads with zeros to the next whole byte.
+    #[inline]
+    pub const fn align(&mut self) {
+        self.position = (self.position + 7) & !7;
+        self.partial = 0;
+    }
+
+    /// The present position, for [`rewind`](Self::rewind).
+    #[inline]
+    pub const fn mark(&self) -> Mark {
+        Mark(self.position)
+    }
+
+    /// Drops all that was written after `mark`. A mark that lies ahead does nothing.
+    #[inline]
+    pub fn rewind(&mut self, mark: Mark) {
+        if mark.0 < self.position
+            && let Some(byte) = self.bytes.get_mut(mark.0 / 8)
+        {
+            *byte &= !(u8::MAX << (mark.0 % 8));
+            self.partial = *byte;
+            self.position = mark.0;
+        }
+    }
+
+    /// The bytes that were written, the last one padded with zeros.
+    #[inline]
+    pub fn finish(self) -> &'a mut [u8] {
+        self.bytes.get_mut(..self.position.div_ceil(8)).unwrap_or_default()
+    }
+
+    /// Writes a field of at most 56 bits. `bits` must have none set above `width`.
+    #[inline]
+    pub(crate) fn write_wide(&mut self, bits: u64, width: u32) -> Result<(), BitError> {
+        self.ensure_room(width as usize)?;
+        self.put(bits, width);
+        Ok(())
+    }
+
+    /// Fails unless `bits` more bits fit.
+    #[inline]
+    pub(crate) const fn ensure_room(&self, bits: usize) -> Result<(), BitError> {
+        if bits <= self.remaining() { Ok(()) } else { Err(self.error(BitErrorKind::BufferFull)) }
+    }
+
+    /// An error at the present position.
+    #[inline]
+    pub(crate) const fn error(&self, kind: BitErrorKind) -> BitError {
+        BitError { kind, position: self.position }
+    }
+
+    /// As [`write_wide`](Self::write_wide), once the room is known to be there.
+    #[inline]
+    fn put(&mut self, bits: u64, width: u32) {
+        let used = (self.position % 8) as u32;
+        let word = u64::from(self.partial) | bits << used;
+        let free = self.bytes.get_mut(self.position / 8..).unwrap_or_default();
+        match free.first_chunk_mut() {
+            Some(chunk) if WIDE_ACCESS => *chunk = word.to_le_bytes(),
+            _ => store_bytewise(free, word, used + width),
+        }
+        self.partial = word.wrapping_shr((used + width) & !7) as u8;
+        self.position += width as usize;
+    }
+}
+
+/// Stores the bytes that hold the low `width` bits of `word`.
+#[inline(never)]
+fn store_bytewise(bytes: &mut [u8], mut word: u64, width: u32) {
+    for byte in bytes.iter_mut().take(width.div_ceil(8) as usize) {
+        *byte = word as u8;
+        word >>= 8;
+    }
+}
