@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bits;
+mod id_table;
 pub mod scene;
 mod storage;
 mod tick;
