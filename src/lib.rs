@@ -19,5 +19,5 @@ pub mod scene;
 mod storage;
 mod tick;
 
-pub use posewire_simd::{DVec3, Quat, Transform, Vec3};
+pub use posewire_simd::{Backend, DVec3, Quat, Transform, Vec3};
 pub use storage::{Storage, StorageError};

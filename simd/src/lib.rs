@@ -12,6 +12,9 @@
     )
 )]
 
+mod backend;
+mod lanes;
 mod math;
 
+pub use backend::Backend;
 pub use math::{DVec3, Quat, Transform, Vec3};
