@@ -1,0 +1,97 @@
+//! Splits text into rows of cells.
+
+use csv::StringRecord;
+
+use crate::input::text;
+
+/// What stands between cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Separator {
+    Byte(u8),
+    /// Any run of white space, as in aligned columns.
+    Spaces,
+}
+
+impl Separator {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Byte(b','), Self::Byte(b';'), Self::Byte(b'\t'), Self::Byte(b'|'), Self::Spaces];
+}
+
+/// The rows of a text from some offset on.
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    /// Where the CSV reader started, or where the next line does.
+    offset: usize,
+    csv: Option<csv::Reader<&'a [u8]>>,
+    cells: StringRecord,
+}
+
+/// One row, which is more than one line if a quoted cell is.
+pub(super) struct Cells<'a> {
+    pub(super) offset: usize,
+    pub(super) text: &'a str,
+    cells: &'a StringRecord,
+}
+
+impl<'a> Cells<'a> {
+    pub(super) fn get(&self, place: usize) -> Option<&'a str> {
+        self.cells.get(place).map(unwrap)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.cells.iter().map(unwrap)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.cells.len()
+    }
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(text: &'a str, offset: usize, separator: Separator) -> Self {
+        let csv = match separator {
+            Separator::Spaces => None,
+            Separator::Byte(byte) => Some(
+                (csv::ReaderBuilder::new().delimiter(byte).has_headers(false).flexible(true))
+                    .from_reader(&text.as_bytes()[offset..]),
+            ),
+        };
+        Self { text, offset, csv, cells: StringRecord::new() }
+    }
+
+    pub(super) fn next(&mut self) -> Option<Cells<'_>> {
+        let (start, end) = if let Some(csv) = &mut self.csv {
+            let start = csv.position().byte() as usize;
+            // Text in memory cannot fail to be read, nor to be UTF-8 between ASCII separators.
+            csv.read_record(&mut self.cells).ok().filter(|&more| more)?;
+            (self.offset + start, self.offset + csv.position().byte() as usize)
+        } else {
+            self.text.get(self.offset..)?;
+            let (start, line) = text::lines(self.text, self.offset).next()?;
+            self.cells.clear();
+            self.cells.extend(line.split_ascii_whitespace());
+            self.offset += line.len() + 1;
+            (start, start + line.len())
+        };
+        let text = self.text.get(start..end)?.trim_start_matches('\n');
+        Some(Cells { offset: end - text.len(), text: text.trim_end(), cells: &self.cells })
+    }
+}
+
+/// The cells of one line.
+pub(super) fn split(line: &str, separator: Separator) -> Vec<String> {
+    // No header is this long, and a file without line ends should not be copied five times.
+    let line = &line[..line.floor_char_boundary(1 << 16)];
+    let mut rows = Rows::new(line, 0, separator);
+    rows.next().map(|row| row.iter().map(String::from).collect()).unwrap_or_default()
+}
+
+/// Strips padding, and the quoting that CSV proper does not know: `'1'`, `="1"`, `"1"` after a space.
+fn unwrap(cell: &str) -> &str {
+    let cell = cell.trim();
+    if cell.starts_with(['"', '\'', '=']) {
+        cell.trim_start_matches('=').trim_matches(['"', '\'']).trim()
+    } else {
+        cell
+    }
+}

@@ -1,0 +1,14 @@
+//! How much input the command takes. Anything beyond is refused before work starts.
+
+/// The size of an input file.
+pub(crate) const FILE_BYTES: u64 = 1 << 30;
+/// Entities that exist at one tick.
+pub(crate) const ENTITIES: usize = 1_000_000;
+/// Joints of a clip.
+pub(crate) const JOINTS: usize = 10_000;
+/// Depth of a clip's hierarchy.
+pub(crate) const NESTING: usize = 1_000;
+/// Ticks from the first to the last: 92 hours at 30 Hz.
+pub(crate) const TICK_SPAN: u32 = 10_000_000;
+/// The length of a joint's name.
+pub(crate) const NAME_BYTES: usize = 1_000;

@@ -1,0 +1,146 @@
+//! Output files, which appear whole or not at all and never in an input's place.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use same_file::Handle;
+
+use crate::input::is_standard_stream;
+
+/// Opens the outputs of one run, and keeps them off the input and off each other.
+pub(crate) struct Outputs {
+    input: Option<Handle>,
+    taken: Vec<PathBuf>,
+}
+
+impl Outputs {
+    pub(crate) fn new(input: Option<&Path>) -> Self {
+        // Opening a named pipe to identify it would take its writer.
+        let handle = |path: &Path| match is_standard_stream(path) {
+            true => Handle::stdin().ok(),
+            false => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+        };
+        Self { input: input.and_then(handle), taken: Vec::new() }
+    }
+
+    /// Whether an output goes where the summary would.
+    pub(crate) fn uses_stdout(&self) -> bool {
+        self.taken.iter().any(|path| is_standard_stream(path))
+    }
+
+    pub(crate) fn open(&mut self, path: Option<&Path>) -> Result<Option<Output>> {
+        path.map(|path| self.open_path(path).with_context(|| cannot_write(path))).transpose()
+    }
+
+    fn open_path(&mut self, path: &Path) -> Result<Output> {
+        let name = path.to_owned();
+        if is_standard_stream(path) || path == Path::new("/dev/stdout") {
+            self.take("-".into())?;
+            return Ok(Output { name, sink: BufWriter::new(Sink::Stream(Box::new(io::stdout()))) });
+        }
+        match fs::metadata(path) {
+            Ok(found) if found.is_dir() => bail!("it is a folder"),
+            Ok(found) if !found.is_file() => {
+                let device = Box::new(File::options().write(true).open(path)?);
+                return Ok(Output { name, sink: BufWriter::new(Sink::Stream(device)) });
+            }
+            Ok(found) => {
+                let is_input = self.input.is_some() && self.input == Handle::from_path(path).ok();
+                ensure!(!is_input, "it is the input; choose another name");
+                ensure!(!found.permissions().readonly(), "it is read-only");
+            }
+            Err(_) => {}
+        }
+        let target = resolve(path)?;
+        self.take(target.clone())?;
+        let spool = tempfile::tempfile_in(folder_of(&target))?;
+        Ok(Output { name, sink: BufWriter::new(Sink::Spool { spool, target }) })
+    }
+
+    fn take(&mut self, target: PathBuf) -> Result<()> {
+        ensure!(!self.taken.contains(&target), "another output goes there; choose another name");
+        self.taken.push(target);
+        Ok(())
+    }
+}
+
+/// An output being written. Dropped without [`Output::commit`], it leaves no trace.
+pub(crate) struct Output {
+    name: PathBuf,
+    sink: BufWriter<Sink>,
+}
+
+enum Sink {
+    /// A pipe or a device, which cannot be replaced.
+    Stream(Box<dyn Write>),
+    /// The spool has no name, so it vanishes even if the process is killed.
+    Spool { spool: File, target: PathBuf },
+}
+
+impl Output {
+    pub(crate) fn commit(mut self) -> Result<()> {
+        self.flush()?;
+        let Sink::Spool { spool, target } = self.sink.get_mut() else { return Ok(()) };
+        let mut replace = || -> Result<()> {
+            let create = |path: &Path| File::create_new(path);
+            let mut copy = tempfile::Builder::new().make_in(folder_of(target), create)?;
+            if let Ok(old) = fs::metadata(&target) {
+                copy.as_file().set_permissions(old.permissions())?;
+            }
+            spool.rewind()?;
+            io::copy(spool, copy.as_file_mut())?;
+            copy.persist(&target).map_err(|failed| failed.error)?;
+            Ok(())
+        };
+        replace().with_context(|| cannot_write(&self.name))
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("{}: {error}", cannot_write(&self.name)))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sink.write(bytes).map_err(|error| self.named(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush().map_err(|error| self.named(error))
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Stream(stream) => stream.write(bytes),
+            Self::Spool { spool, .. } => spool.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::Stream(stream) => stream.flush(),
+            Self::Spool { .. } => Ok(()),
+        }
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The one name of a file that may not exist yet, with links followed.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    if let Ok(existing) = path.canonicalize() {
+        return Ok(existing);
+    }
+    let name = path.file_name().context("it names no file")?;
+    Ok(folder_of(path).canonicalize()?.join(name))
+}

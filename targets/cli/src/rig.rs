@@ -1,0 +1,85 @@
+//! A character's skeleton, and which of its joints fill a pose's slots.
+
+use anyhow::{Result, bail, ensure};
+use posewire::scene::{NO_PARENT, Selection};
+use posewire::{Quat, Transform, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::input::Clip;
+
+/// A dump carries this, so that `inspect` can name and draw the joints.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Rig {
+    /// Each parent comes before its children.
+    pub(crate) joints: Vec<RigJoint>,
+    /// The joint in each slot.
+    pub(crate) slots: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RigJoint {
+    pub(crate) name: String,
+    pub(crate) parent: Option<usize>,
+    pub(crate) offset: [f32; 3],
+}
+
+impl Rig {
+    /// The `wanted` joints fill the slots or, if there are none, the trunk fills `slots` of them.
+    pub(crate) fn new(joints: Vec<RigJoint>, wanted: &[String], slots: usize) -> Result<Self> {
+        let names: Vec<&str> = joints.iter().map(|joint| joint.name.as_str()).collect();
+        let selection = if wanted.is_empty() {
+            let index = |joint: &RigJoint| joint.parent.map_or(NO_PARENT, |index| index as u32);
+            Selection::trunk(&joints.iter().map(index).collect::<Vec<_>>(), slots)?
+        } else {
+            Selection::named(&names, wanted)?
+        };
+        let missing: Vec<&str> = selection.missing().map(|slot| wanted[slot].as_str()).collect();
+        if !missing.is_empty() {
+            let (missing, shown) = (missing.join(", "), names[..names.len().min(100)].join(", "));
+            bail!("--joints names {missing}, which the rig lacks; it has {shown}");
+        }
+        let slots = selection.joints().iter().map(|&joint| joint as usize).collect();
+        Ok(Self { joints, slots })
+    }
+
+    /// Offsets are those of the first frame, as some exporters give them in channels alone.
+    pub(crate) fn joints_of(clip: &Clip) -> Vec<RigJoint> {
+        let joints = clip.joints.iter().enumerate();
+        joints
+            .map(|(index, joint)| RigJoint {
+                name: joint.name.clone(),
+                parent: joint.parent,
+                offset: joint.parent.map_or([0.0; 3], |_| clip.local(0, index).0.as_vec3().into()),
+            })
+            .collect()
+    }
+
+    /// For a rig that comes from a file.
+    pub(crate) fn check(&self) -> Result<()> {
+        let mut joints = self.joints.iter().enumerate();
+        ensure!(joints.all(|(index, joint)| joint.parent < Some(index)), "a parent comes late");
+        ensure!(self.slots.iter().all(|&joint| joint < self.joints.len()), "a slot has no joint");
+        Ok(())
+    }
+
+    pub(crate) fn slot_name(&self, slot: usize) -> Option<&str> {
+        self.slots.get(slot).map(|&joint| self.joints[joint].name.as_str())
+    }
+
+    /// Each joint in the model's space. Joints without a slot stay at rest.
+    pub(crate) fn model_space(&self, pose: &[Quat]) -> Vec<Transform> {
+        let at_rest = |&RigJoint { offset: [x, y, z], .. }| {
+            Transform::new(Vec3::new(x, y, z), Quat::IDENTITY)
+        };
+        let mut placed: Vec<Transform> = self.joints.iter().map(at_rest).collect();
+        for (&joint, &rotation) in self.slots.iter().zip(pose) {
+            placed[joint].rotation = rotation;
+        }
+        for (index, joint) in self.joints.iter().enumerate() {
+            if let Some(parent) = joint.parent {
+                placed[index] = placed[parent] * placed[index];
+            }
+        }
+        placed
+    }
+}

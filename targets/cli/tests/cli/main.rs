@@ -1,0 +1,4 @@
+//! The command and its readers, as users meet them.
+
+mod clips;
+mod traces;
