@@ -15,9 +15,11 @@
 
 pub mod bits;
 mod id_table;
+pub mod quantize;
+pub mod record;
 pub mod scene;
 mod storage;
 mod tick;
 
-pub use posewire_simd::{Backend, DVec3, Quat, Transform, Vec3};
+pub use posewire_simd::{Backend, DVec3, Quat, Transform, Vec3, member};
 pub use storage::{Storage, StorageError};

@@ -1,14 +1,12 @@
 //! The choice of instruction set.
 
-#![allow(dead_code)]
-
 use core::fmt;
 
 #[cfg(wide_backend)]
 use crate::lanes::Wide;
 #[cfg(avx2_backend)]
 use crate::lanes::avx2;
-use crate::lanes::{Kernel, Scalar};
+use crate::lanes::{Kernel, Lanes, Scalar};
 
 /// An instruction set that this processor can run the batch kernels on.
 ///
@@ -97,7 +95,7 @@ impl Backend {
 
 /// Gives each backend's copy of a kernel its own stack frame, and its own line in a profile.
 #[inline(never)]
-fn run_on<L: crate::lanes::Lanes, K: Kernel>(kernel: K) -> K::Output {
+fn run_on<L: Lanes, K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<L>()
 }
 

@@ -13,8 +13,13 @@
 )]
 
 mod backend;
+#[doc(hidden)]
+pub mod codec;
 mod lanes;
 mod math;
+mod strided;
 
 pub use backend::Backend;
+pub use codec::{Grid, Pose, Tally};
 pub use math::{DVec3, Quat, Transform, Vec3};
+pub use strided::{AsStrided, AsStridedMut, Member, Strided, StridedMut};

@@ -10,7 +10,7 @@ use bytemuck::cast;
 
 use super::{Kernel, Lanes, MAX_WIDTH, inline_fns};
 
-cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "popcnt");
+cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
 /// Whether [`run`] may be called. The processor is asked once.
 #[inline]
@@ -18,7 +18,7 @@ pub(crate) fn is_available() -> bool {
     cpuid::get()
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Avx2>()
 }

@@ -45,7 +45,7 @@ impl Lanes for Wide {
         fn any(mask: f32x4) -> bool = mask.any();
 
         fn gather(word: impl Fn(usize) -> u32) -> u32x4 =
-            u32x4::new([word(0), word(1), word(2), word(3)]);
+            u32x4::from_array([word(0), word(1), word(2), word(3)]);
         fn to_array(value: u32x4) -> [u32; MAX_WIDTH] = cast([value, u32x4::splat(0)]);
         fn load_word_rows(row: impl Fn(usize) -> [u32; 4]) -> [u32x4; 4] =
             transpose([cast(row(0)), cast(row(1)), cast(row(2)), cast(row(3))]);

@@ -1,0 +1,22 @@
+//! The kernels that turn floats into levels or packed records, and back.
+//!
+//! This is the inside of `posewire`, which validates what it passes in; nothing here is promised
+//! to stay. Invalid plans and mismatched lengths give meaningless values, but never a panic or an
+//! access out of bounds.
+
+mod batch;
+mod column;
+mod pose;
+mod range;
+mod rotation;
+mod tally;
+mod transform;
+mod wire;
+
+pub use column::{Column, dequantize_column, quantize_column};
+pub use pose::{Pose, PosePlan};
+pub use range::{Grid, RangePlan};
+pub use rotation::RotationPlan;
+pub use tally::Tally;
+pub use transform::{Columns, ColumnsMut, Positions, TransformPlan};
+pub use wire::Word;

@@ -1,0 +1,247 @@
+//! Levels in lanes, to and from records in memory.
+
+use bytemuck::Pod;
+
+use super::range::top_level;
+use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::strided::{Rows, RowsMut};
+
+/// What a batch is made of: `u8` for packed records, each padded to whole bytes, or `u32` for one
+/// level a word.
+#[expect(private_bounds, reason = "sealed")]
+pub trait Word: Sealed {}
+
+impl Word for u8 {}
+impl Word for u32 {}
+
+pub(super) trait Sealed: Pod {
+    const PACKED: bool;
+
+    /// How many of these a record takes.
+    fn per_record<const N: usize>(widths: [u32; N]) -> usize;
+
+    /// Writes the records from `first` on. It may spoil later ones.
+    fn store<L: Lanes, const N: usize>(
+        levels: [L::U32; N],
+        widths: [u32; N],
+        out: &mut [Self],
+        first: usize,
+    ) -> Option<()>;
+
+    /// Reads the records from `first` on. Each level fits its width.
+    fn load<L: Lanes, const N: usize>(
+        input: &[Self],
+        widths: [u32; N],
+        first: usize,
+    ) -> Option<[L::U32; N]>;
+}
+
+impl Sealed for u32 {
+    const PACKED: bool = false;
+
+    #[inline(always)]
+    fn per_record<const N: usize>(widths: [u32; N]) -> usize {
+        widths.iter().filter(|&&width| width != 0).count()
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes, const N: usize>(
+        levels: [L::U32; N],
+        widths: [u32; N],
+        out: &mut [u32],
+        first: usize,
+    ) -> Option<()> {
+        let count = Self::per_record(widths);
+        let mut at = first.wrapping_mul(count);
+        if count == N {
+            for &four in levels.as_chunks().0 {
+                RowsMut::<L, [u32; 4]>::within(out, at, N)?.store_words::<0>(four);
+                at += 4;
+            }
+            return Some(());
+        }
+        for (&level, &width) in levels.iter().zip(&widths) {
+            if width != 0 {
+                RowsMut::<L, u32>::within(out, at, count)?.store_word::<0>(level);
+                at += 1;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes, const N: usize>(
+        input: &[u32],
+        widths: [u32; N],
+        first: usize,
+    ) -> Option<[L::U32; N]> {
+        let count = Self::per_record(widths);
+        let mut at = first.wrapping_mul(count);
+        let mut levels = [L::splat_u32(0); N];
+        if count == N {
+            for four in levels.as_chunks_mut().0 {
+                *four = Rows::<L, [u32; 4]>::within(input, at, N)?.load_words::<0>();
+                at += 4;
+            }
+        } else {
+            for (level, &width) in levels.iter_mut().zip(&widths) {
+                if width != 0 {
+                    *level = Rows::<L, u32>::within(input, at, count)?.load_word::<0>();
+                    at += 1;
+                }
+            }
+        }
+        Some(limit::<L, N>(levels, widths))
+    }
+}
+
+/// Lowers each level that is too wide to the largest that fits.
+#[inline(always)]
+pub(super) fn limit<L: Lanes, const N: usize>(
+    mut levels: [L::U32; N],
+    widths: [u32; N],
+) -> [L::U32; N] {
+    for (level, &width) in levels.iter_mut().zip(&widths) {
+        *level = L::min_u32(*level, L::splat_u32(top_level(width)));
+    }
+    levels
+}
+
+/// The words of the longest record: a transform of 32-bit axes and 16-bit components.
+const WORDS: usize = 5;
+
+/// Room for a block of records, each moved as whole words.
+type Spare = [u8; 4 * WORDS * MAX_WIDTH];
+
+/// A record is moved as one word, or as four or five, whatever its own length. Near the end of a
+/// slice that would overrun it, and the block goes through a spare buffer.
+impl Sealed for u8 {
+    const PACKED: bool = true;
+
+    #[inline(always)]
+    fn per_record<const N: usize>(widths: [u32; N]) -> usize {
+        widths.iter().sum::<u32>().div_ceil(8) as usize
+    }
+
+    #[inline(always)]
+    fn store<L: Lanes, const N: usize>(
+        levels: [L::U32; N],
+        widths: [u32; N],
+        out: &mut [u8],
+        first: usize,
+    ) -> Option<()> {
+        let (words, size) = (pack::<L, N>(levels, widths), Self::per_record(widths));
+        let at = first.wrapping_mul(size);
+        if store_packed::<L>(words, out, at, size).is_none() {
+            let mut spare: Spare = [0; _];
+            store_packed::<L>(words, &mut spare, 0, size)?;
+            let block = spare.get(..size * L::WIDTH)?;
+            out.get_mut(at..)?.get_mut(..block.len())?.copy_from_slice(block);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes, const N: usize>(
+        input: &[u8],
+        widths: [u32; N],
+        first: usize,
+    ) -> Option<[L::U32; N]> {
+        let size = Self::per_record(widths);
+        let at = first.wrapping_mul(size);
+        let words = match load_packed::<L>(input, at, size) {
+            Some(words) => words,
+            None => {
+                let mut spare: Spare = [0; _];
+                let block = input.get(at..)?.get(..size * L::WIDTH)?;
+                spare.get_mut(..block.len())?.copy_from_slice(block);
+                load_packed::<L>(&spare, 0, size)?
+            }
+        };
+        Some(unpack::<L, N>(words, widths))
+    }
+}
+
+/// Joins levels into words, least significant bit first.
+#[inline(always)]
+fn pack<L: Lanes, const N: usize>(levels: [L::U32; N], widths: [u32; N]) -> [L::U32; WORDS] {
+    let mut words = [L::splat_u32(0); WORDS];
+    let mut at = 0;
+    for (&level, &width) in levels.iter().zip(&widths) {
+        let (index, shift) = (at as usize / 32, at % 32);
+        if let Some(word) = words.get_mut(index) {
+            *word = *word | L::shl(level, shift);
+        }
+        if let Some(word) = words.get_mut(index + 1).filter(|_| shift + width > 32) {
+            *word = L::shr(level, 32 - shift);
+        }
+        at += width;
+    }
+    words
+}
+
+#[inline(always)]
+fn unpack<L: Lanes, const N: usize>(words: [L::U32; WORDS], widths: [u32; N]) -> [L::U32; N] {
+    let mut levels = [L::splat_u32(0); N];
+    let mut at = 0;
+    for (level, &width) in levels.iter_mut().zip(&widths) {
+        let (index, shift) = (at as usize / 32, at % 32);
+        if let Some(&word) = words.get(index) {
+            *level = L::shr(word, shift);
+        }
+        if let Some(&word) = words.get(index + 1).filter(|_| shift + width > 32) {
+            *level = *level | L::shl(word, 32 - shift);
+        }
+        *level = *level & L::splat_u32(top_level(width));
+        at += width;
+    }
+    levels
+}
+
+/// Records are stored first to last, so each overwrites what the one before ran over.
+#[inline(always)]
+fn store_packed<L: Lanes>(
+    words: [L::U32; WORDS],
+    out: &mut [u8],
+    at: usize,
+    size: usize,
+) -> Option<()> {
+    let [a, b, c, d, e] = little_endian::<L>(words);
+    match size {
+        ..=4 => RowsMut::<L, u32>::within(out, at, size)?.store_word::<0>(a),
+        5..=16 => RowsMut::<L, [u32; 4]>::within(out, at, size)?.store_words::<0>([a, b, c, d]),
+        _ => {
+            let records = RowsMut::<L, [u32; 5]>::within(out, at, size)?;
+            records.store_word::<4>(e);
+            records.store_words::<0>([a, b, c, d]);
+        }
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn load_packed<L: Lanes>(input: &[u8], at: usize, size: usize) -> Option<[L::U32; WORDS]> {
+    let zero = L::splat_u32(0);
+    let ([a, b, c, d], e) = match size {
+        ..=4 => {
+            ([Rows::<L, u32>::within(input, at, size)?.load_word::<0>(), zero, zero, zero], zero)
+        }
+        5..=16 => (Rows::<L, [u32; 4]>::within(input, at, size)?.load_words::<0>(), zero),
+        _ => {
+            let records = Rows::<L, [u32; 5]>::within(input, at, size)?;
+            (records.load_words::<0>(), records.load_word::<4>())
+        }
+    };
+    Some(little_endian::<L>([a, b, c, d, e]))
+}
+
+/// Swaps each word's bytes on a big-endian processor.
+#[inline(always)]
+fn little_endian<L: Lanes>(mut words: [L::U32; WORDS]) -> [L::U32; WORDS] {
+    if cfg!(target_endian = "big") {
+        for word in &mut words {
+            *word = L::load(&L::to_array(*word).map(u32::swap_bytes));
+        }
+    }
+    words
+}

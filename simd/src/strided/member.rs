@@ -1,0 +1,60 @@
+//! Proof that a struct has a field of some type at some offset.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+/// A field of the struct `S` that can be read and written as a `T`. [`member!`](crate::member)
+/// makes one.
+pub struct Member<S, T> {
+    offset: usize,
+    types: PhantomData<fn(&mut S) -> &mut T>,
+}
+
+/// Names a field of an engine's own struct, as a [`Member`]: `member!(Node, local.position)`.
+///
+/// The field may be of any `bytemuck::Pod` type of the right size, such as `[f32; 3]` for a
+/// position. The struct itself need not be `Pod` or `#[repr(C)]`.
+#[macro_export]
+macro_rules! member {
+    ($struct:ty, $($field:tt).+) => {{
+        let offset = ::core::mem::offset_of!($struct, $($field).+);
+        // Outside the `unsafe` block, so that a union's field does not compile.
+        let field: fn(&$struct) -> &_ = |value| &value.$($field).+;
+        // SAFETY: both were made from the same path of fields.
+        unsafe { $crate::Member::<$struct, _>::new(offset, field) }
+    }};
+}
+
+impl<S, T: Pod> Member<S, T> {
+    /// # Safety
+    /// Every `S` must have a field of type `F` at `offset`, which the caller may read and write.
+    #[doc(hidden)]
+    pub const unsafe fn new<F: Pod>(offset: usize, _field: fn(&S) -> &F) -> Self {
+        const { assert!(size_of::<F>() == size_of::<T>(), "the field has the wrong size") };
+        Self { offset, types: PhantomData }
+    }
+
+    pub(super) const fn offset(self) -> usize {
+        self.offset
+    }
+}
+
+impl<T: Pod> Member<T, T> {
+    pub(super) const WHOLE: Self = Self { offset: 0, types: PhantomData };
+}
+
+impl<S, T> Clone for Member<S, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S, T> Copy for Member<S, T> {}
+
+impl<S, T> fmt::Debug for Member<S, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Member").field("offset", &self.offset).finish()
+    }
+}

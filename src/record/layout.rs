@@ -1,0 +1,390 @@
+//! The description of a record type, from which all else about it follows.
+
+use super::{
+    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout,
+    RotationLayout, TransformLayout,
+};
+use crate::Backend;
+use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
+use crate::quantize::{Grid, LayoutError, Range};
+
+/// A record type's name and fields, known to be valid.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Layout<'a> {
+    fields: &'a [Field<'a>],
+    summary: Summary<'a>,
+}
+
+/// Which of the library's record types a layout's fields describe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum RecordKind {
+    /// [`TransformLayout::from_layout`] accepts it.
+    Transform,
+    /// [`RotationLayout::from_layout`] accepts it.
+    Rotation,
+    /// [`PoseLayout::from_layout`] accepts it.
+    Pose,
+    /// [`AnimatorStateLayout::from_layout`] accepts it.
+    AnimatorState,
+    /// [`AnimatorParametersLayout::from_layout`] accepts it.
+    AnimatorParameters,
+    /// A game's own.
+    Custom,
+}
+
+impl<'a> Layout<'a> {
+    /// The most levels that a record has.
+    pub const MAX_LEVELS: usize = 128;
+
+    /// Checks `fields`, which are in wire order.
+    pub const fn new(name: &'a str, fields: &'a [Field<'a>]) -> Result<Self, LayoutError> {
+        if fields.is_empty() {
+            return Err(LayoutError::NoFields);
+        }
+        let (mut field, mut levels) = (0, 0);
+        while let Some((earlier, [this, ..])) = fields.split_at_checked(field) {
+            if !this.kind.is_valid() {
+                return Err(LayoutError::FieldWidth { field });
+            }
+            if has_name(earlier, this.name) {
+                return Err(LayoutError::DuplicateField { field });
+            }
+            levels += this.level_count();
+            if levels > Self::MAX_LEVELS {
+                return Err(LayoutError::TooManyLevels { field });
+            }
+            field += 1;
+        }
+        Ok(Summary::of(name, fields).layout(fields))
+    }
+
+    /// Runs this layout's batches on `backend`, and not on the fastest.
+    #[must_use]
+    pub const fn with_backend(mut self, backend: Backend) -> Self {
+        self.summary.backend = Some(backend);
+        self
+    }
+
+    /// The type's name.
+    pub const fn name(&self) -> &'a str {
+        self.summary.name
+    }
+
+    /// The fields, in wire order.
+    pub const fn fields(&self) -> &'a [Field<'a>] {
+        self.fields
+    }
+
+    /// Every field's lanes, in wire order.
+    #[inline]
+    pub fn lanes(&self) -> impl Iterator<Item = Lane> + Clone + use<'a> {
+        self.fields.iter().flat_map(Field::lanes)
+    }
+
+    /// The levels of a record: 1 to [`MAX_LEVELS`](Self::MAX_LEVELS).
+    pub const fn level_count(&self) -> usize {
+        self.summary.level_count()
+    }
+
+    /// The bits of a record.
+    pub const fn bits(&self) -> u32 {
+        self.summary.bits as u32
+    }
+
+    /// The bytes of a record in an encoded batch, where each starts on a byte.
+    pub const fn bytes(&self) -> usize {
+        self.summary.bytes()
+    }
+
+    /// A hash of the name and of each field's kind, range, width and grid, in order. It leaves
+    /// out the fields' names, and is the same on every platform and in every version.
+    pub const fn fingerprint(&self) -> u64 {
+        self.summary.fingerprint
+    }
+
+    /// Which record type the fields describe, whatever the layout's name.
+    pub fn kind(&self) -> RecordKind {
+        if TransformLayout::from_layout(*self).is_some() {
+            RecordKind::Transform
+        } else if RotationLayout::from_layout(*self).is_some() {
+            RecordKind::Rotation
+        } else if PoseLayout::from_layout(*self).is_some() {
+            RecordKind::Pose
+        } else if AnimatorStateLayout::from_layout(*self).is_some() {
+            RecordKind::AnimatorState
+        } else if AnimatorParametersLayout::from_layout(*self).is_some() {
+            RecordKind::AnimatorParameters
+        } else {
+            RecordKind::Custom
+        }
+    }
+
+    /// Packs the records in `levels` with no padding between them, all or none.
+    ///
+    /// # Errors
+    /// `BufferFull`; `OutOfRange` for a level that is too wide; `Truncated` if `levels` ends
+    /// inside a record.
+    pub fn write_levels(&self, levels: &[u32], writer: &mut BitWriter<'_>) -> Result<(), BitError> {
+        let start = writer.mark();
+        let mut levels = levels.iter();
+        let mut write = || {
+            while levels.len() != 0 {
+                for lane in self.lanes() {
+                    let fault = |kind| BitError { kind, position: writer.position() };
+                    match levels.next() {
+                        None => return Err(fault(BitErrorKind::Truncated)),
+                        Some(&level) if level > lane.top() => {
+                            return Err(fault(BitErrorKind::OutOfRange));
+                        }
+                        Some(&level) => writer.write_bits(level, lane.width)?,
+                    }
+                }
+            }
+            Ok(())
+        };
+        write().inspect_err(|_| writer.rewind(start))
+    }
+
+    /// Fills `levels` with the records that [`write_levels`](Self::write_levels) packed, all or
+    /// none.
+    ///
+    /// # Errors
+    /// `Truncated`, with the place of the first lane that is cut; `BufferFull` if `levels` ends
+    /// inside a record.
+    pub fn read_levels(
+        &self,
+        reader: &mut BitReader<'_>,
+        levels: &mut [u32],
+    ) -> Result<(), BitError> {
+        let records = self.summary.records_in(levels.len());
+        if records * self.level_count() != levels.len() {
+            return Err(BitError { kind: BitErrorKind::BufferFull, position: reader.position() });
+        }
+        if records.saturating_mul(self.bits() as usize) > reader.remaining() {
+            let mut trial = reader.clone();
+            let mut lanes = self.lanes().cycle().take(levels.len());
+            lanes.try_for_each(|lane| trial.skip(lane.width as usize))?;
+        }
+        for (level, lane) in levels.iter_mut().zip(self.lanes().cycle()) {
+            *level = reader.read_bits(lane.width)?;
+        }
+        Ok(())
+    }
+
+    pub(super) const fn summary(&self) -> &Summary<'a> {
+        &self.summary
+    }
+}
+
+/// The backend is no part of a layout's identity.
+impl PartialEq for Layout<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name() && self.fields == other.fields
+    }
+}
+
+impl Eq for Layout<'_> {}
+
+impl Codec for Layout<'_> {
+    #[inline]
+    fn layout(&self) -> Layout<'_> {
+        *self
+    }
+}
+
+const fn has_name(mut fields: &[Field<'_>], name: &str) -> bool {
+    while let [field, rest @ ..] = fields {
+        let (mut a, mut b) = (field.name.as_bytes(), name.as_bytes());
+        while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b)
+            && *x == *y
+        {
+            (a, b) = (a_rest, b_rest);
+        }
+        if a.is_empty() && b.is_empty() {
+            return true;
+        }
+        fields = rest;
+    }
+    false
+}
+
+/// All of a layout but its fields, which the typed layouts hold inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct Summary<'a> {
+    pub(super) name: &'a str,
+    fingerprint: u64,
+    bits: u16,
+    levels: u8,
+    pub(super) backend: Option<Backend>,
+}
+
+impl<'a> Summary<'a> {
+    /// `fields` must be valid.
+    pub(super) const fn of(name: &'a str, mut fields: &[Field<'_>]) -> Self {
+        let mut hash = Fnv::START.word(name.len() as u32).bytes(name.as_bytes());
+        let (mut bits, mut levels) = (0u16, 0u8);
+        while let [field, rest @ ..] = fields {
+            hash = hash.kind(&field.kind);
+            bits = bits.wrapping_add(field.bits() as u16);
+            levels = levels.wrapping_add(field.level_count() as u8);
+            fields = rest;
+        }
+        Self { name, fingerprint: hash.0, bits, levels, backend: None }
+    }
+
+    /// For other fields or another name, on the same backend.
+    pub(super) const fn revise<'b>(&self, name: &'b str, fields: &[Field<'_>]) -> Summary<'b> {
+        Summary { backend: self.backend, ..Summary::of(name, fields) }
+    }
+
+    /// `fields` must be those that were summed up.
+    #[inline]
+    pub(super) const fn layout(&self, fields: &'a [Field<'a>]) -> Layout<'a> {
+        Layout { fields, summary: *self }
+    }
+
+    #[inline]
+    pub(super) const fn level_count(&self) -> usize {
+        self.levels as usize
+    }
+
+    #[inline]
+    pub(super) const fn bytes(&self) -> usize {
+        (self.bits as usize).div_ceil(8)
+    }
+
+    /// How many whole records `levels` levels make.
+    #[inline]
+    pub(super) fn records_in(&self, levels: usize) -> usize {
+        levels.checked_div(self.level_count()).unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn backend(&self) -> Backend {
+        self.backend.unwrap_or_else(Backend::detect)
+    }
+}
+
+/// 64-bit FNV-1a, over the description that the wire page specifies.
+#[derive(Clone, Copy)]
+struct Fnv(u64);
+
+impl Fnv {
+    const START: Self = Self(0xCBF2_9CE4_8422_2325);
+
+    const fn bytes(mut self, mut bytes: &[u8]) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
+            bytes = rest;
+        }
+        self
+    }
+
+    const fn word(self, word: u32) -> Self {
+        self.bytes(&word.to_le_bytes())
+    }
+
+    const fn grid(self, grid: Grid) -> Self {
+        self.word(matches!(grid, Grid::Vixen) as u32)
+    }
+
+    const fn range(self, range: Option<Range>) -> Self {
+        let Some(range) = range else { return self.word(0) };
+        let (min, max) = (range.min().to_bits(), range.max().to_bits());
+        self.word(range.bits()).grid(range.grid()).word(min).word(max)
+    }
+
+    const fn kind(self, kind: &FieldKind) -> Self {
+        match *kind {
+            FieldKind::Bool => self.word(0),
+            FieldKind::Integer { min, max } => self.word(1).word(min as u32).word(max as u32),
+            FieldKind::Bits(width) => self.word(2).word(width),
+            FieldKind::Float => self.word(3),
+            FieldKind::Range(range) => self.word(4).range(Some(range)),
+            FieldKind::Vector([x, y, z]) => self.word(5).range(x).range(y).range(z),
+            FieldKind::Rotation(rotation) => {
+                self.word(6).word(rotation.component_bits()).grid(rotation.grid())
+            }
+        }
+    }
+}
+
+/// Gives a type with a `summary` and a `const fn fields` the methods that all typed layouts share.
+macro_rules! typed_layout {
+    ($type:ident) => {
+        impl<'a> $type<'a> {
+            /// The same layout as a record type of another name.
+            #[must_use]
+            pub const fn named(mut self, name: &'a str) -> Self {
+                self.summary = self.summary.revise(name, self.fields());
+                self
+            }
+
+            /// Runs this layout's batches on `backend`, and not on the fastest.
+            #[must_use]
+            pub const fn with_backend(mut self, backend: $crate::Backend) -> Self {
+                self.summary.backend = Some(backend);
+                self
+            }
+
+            /// The name and the fields.
+            #[inline]
+            pub const fn layout(&self) -> $crate::record::Layout<'_> {
+                self.summary.layout(self.fields())
+            }
+
+            /// The levels of a record.
+            pub const fn level_count(&self) -> usize {
+                self.layout().level_count()
+            }
+
+            /// The bits of a record.
+            pub const fn bits(&self) -> u32 {
+                self.layout().bits()
+            }
+
+            /// The bytes of a record in an encoded batch, where each starts on a byte.
+            pub const fn bytes(&self) -> usize {
+                self.layout().bytes()
+            }
+
+            /// Takes the name and backend of `layout`, if it has the same fields.
+            fn standing_for(mut self, layout: $crate::record::Layout<'a>) -> Option<Self> {
+                self.summary = *layout.summary();
+                (self.fields() == layout.fields()).then_some(self)
+            }
+        }
+
+        impl Default for $type<'_> {
+            fn default() -> Self {
+                Self::DEFAULT
+            }
+        }
+
+        impl PartialEq for $type<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.layout() == other.layout()
+            }
+        }
+
+        impl Eq for $type<'_> {}
+
+        impl $crate::record::Codec for $type<'_> {
+            #[inline]
+            fn layout(&self) -> $crate::record::Layout<'_> {
+                self.layout()
+            }
+        }
+    };
+}
+pub(super) use typed_layout;
+
+/// The first `count` of `fields`, or all if there are fewer.
+#[inline]
+pub(super) const fn first<'f, 'a>(fields: &'f [Field<'a>], count: usize) -> &'f [Field<'a>] {
+    if let Some((front, _)) = fields.split_at_checked(count) { front } else { fields }
+}

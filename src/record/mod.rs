@@ -1,0 +1,64 @@
+//! Records: layouts that are described once as constant data, and batches of values in them.
+//!
+//! A record is quantized to *levels*, one `u32` for each lane of its [`Layout`], and on the wire it
+//! is those lanes packed in order. [`Quantize`] and [`Dequantize`] go between values and either
+//! form, on the processor's widest vectors.
+//!
+//! | Values | Layout |
+//! |---|---|
+//! | [`Transform`](crate::Transform)s, or their parts as [`Transforms`] | [`TransformLayout`] |
+//! | [`Quat`](crate::Quat)s | [`RotationLayout`] |
+//! | [`Pose`]s | [`PoseLayout`] |
+//! | [`AnimatorState`]s | [`AnimatorStateLayout`] |
+//! | [`AnimatorParameters`] | [`AnimatorParametersLayout`] |
+//! | A struct from [`record!`](crate::record!) | its `LAYOUT` |
+//! | [`Words`] | any [`Layout`], also one built at run time |
+//!
+//! ```
+//! use posewire::record::{Dequantize, Quantize, TransformLayout};
+//! use posewire::{Quat, Transform, Vec3};
+//!
+//! const LAYOUT: TransformLayout = TransformLayout::DEFAULT;
+//! let sent = [Transform::new(Vec3::new(12.5, 0.0, -3.0), Quat::IDENTITY); 100];
+//! let mut wire = [0; 100 * LAYOUT.bytes()];
+//! let encoded = LAYOUT.encode(&sent, &mut wire)?;
+//! assert!(encoded.bytes == 1100 && encoded.tally.is_clean());
+//!
+//! let mut received = [Transform::IDENTITY; 100];
+//! LAYOUT.decode(&wire, &mut received)?;
+//! assert!((received[99].position.x - 12.5).abs() < 0.016);
+//! # Ok::<(), posewire::record::CodecError>(())
+//! ```
+
+mod animator;
+mod codec;
+mod custom;
+mod declare;
+mod error;
+mod field;
+mod layout;
+mod pose;
+mod rotation;
+mod transform;
+mod transforms;
+mod words;
+
+pub use animator::{
+    AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout,
+};
+pub use codec::{Codec, Dequantize, Encoded, Quantize};
+pub use custom::RecordLayout;
+#[doc(hidden)]
+pub use custom::{FieldValue, Record, checked_kind};
+pub use error::CodecError;
+pub use field::{Field, FieldKind, Lane, Role};
+pub use layout::{Layout, RecordKind};
+pub use pose::PoseLayout;
+pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
+pub use rotation::RotationLayout;
+pub use transform::{Axes, TransformLayout};
+pub use transforms::{Position, Transforms, TransformsMut};
+pub use words::Words;
+
+#[doc(no_inline)]
+pub use crate::quantize::{LayoutError, Tally};
