@@ -19,6 +19,7 @@ pub mod quantize;
 pub mod record;
 pub mod scene;
 mod storage;
+pub mod sync;
 mod tick;
 
 pub use posewire_simd::{Backend, DVec3, Quat, Transform, Vec3, member};

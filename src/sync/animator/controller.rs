@@ -1,0 +1,128 @@
+//! What both ends must know of an animator, because the wire does not say it.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::sync::SyncError;
+use crate::sync::crc::Crc32;
+
+/// The hash of a parameter's name or a state's full path, as Unity's `Animator.StringToHash`
+/// gives it: the CRC-32 of its UTF-8.
+///
+/// ```
+/// const IDLE: i32 = posewire::sync::name_hash("Base Layer.Idle");
+/// assert_eq!(IDLE, 1_432_961_145);
+/// ```
+pub const fn name_hash(name: &str) -> i32 {
+    Crc32::NEW.bytes(name.as_bytes()).finish() as i32
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) enum Kind {
+    Float,
+    Int,
+    Bool,
+    Trigger,
+}
+
+/// One entry of a [`Controller`]'s parameter list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Parameter {
+    hash: i32,
+    kind: Kind,
+    curve_driven: bool,
+}
+
+impl Parameter {
+    /// A float, by its [`name_hash`].
+    pub const fn float(hash: i32) -> Self {
+        Self { hash, kind: Kind::Float, curve_driven: false }
+    }
+
+    /// An integer.
+    pub const fn int(hash: i32) -> Self {
+        Self { kind: Kind::Int, ..Self::float(hash) }
+    }
+
+    /// A bool.
+    pub const fn bool(hash: i32) -> Self {
+        Self { kind: Kind::Bool, ..Self::float(hash) }
+    }
+
+    /// A trigger.
+    pub const fn trigger(hash: i32) -> Self {
+        Self { kind: Kind::Trigger, ..Self::float(hash) }
+    }
+
+    /// Marks it as one that an animation's curve sets. It keeps its index, and is never sent.
+    pub const fn curve_driven(self) -> Self {
+        Self { curve_driven: true, ..self }
+    }
+
+    pub(super) const fn slot(self) -> Slot {
+        let Self { hash, kind, curve_driven } = self;
+        Slot { hash, kind: kind as u16, curve_driven: curve_driven as u16 }
+    }
+}
+
+/// A [`Parameter`] in storage.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Slot {
+    pub(super) hash: i32,
+    kind: u16,
+    curve_driven: u16,
+}
+
+impl Slot {
+    pub(super) const fn kind(&self) -> Kind {
+        match self.kind {
+            0 => Kind::Float,
+            1 => Kind::Int,
+            2 => Kind::Bool,
+            _ => Kind::Trigger,
+        }
+    }
+
+    /// Whether its value goes in the parameters section.
+    pub(super) fn is_sent(&self) -> bool {
+        self.kind() != Kind::Trigger && self.curve_driven == 0
+    }
+}
+
+/// An animator's parameters, in the engine's order, and how many layers it has.
+///
+/// Values are sent for the first 255 parameters; triggers go by hash, and may lie anywhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Controller<'a> {
+    pub(super) parameters: &'a [Parameter],
+    pub(super) layers: u8,
+}
+
+impl<'a> Controller<'a> {
+    /// A controller from its parts.
+    pub const fn new(parameters: &'a [Parameter], layers: u8) -> Self {
+        Self { parameters, layers }
+    }
+
+    /// A hash of every parameter's name, kind and place, for the game's handshake.
+    ///
+    /// A body that does not fit the local list is refused when it is read, but a float and an
+    /// integer that have changed places look alike there. Only this tells them apart.
+    pub const fn fingerprint(&self) -> u32 {
+        let (mut crc, mut parameters) = (Crc32::NEW, self.parameters);
+        while let [Parameter { hash, kind, curve_driven }, rest @ ..] = parameters {
+            crc = crc.word(*hash as u32).bytes(&[*kind as u8, *curve_driven as u8]);
+            parameters = rest;
+        }
+        crc.finish()
+    }
+
+    /// Fails unless a peer's [`fingerprint`](Self::fingerprint) is this one's.
+    pub const fn check(&self, theirs: u32) -> Result<(), SyncError> {
+        let ours = self.fingerprint();
+        if ours == theirs { Ok(()) } else { Err(SyncError::ControllerMismatch { ours, theirs }) }
+    }
+}

@@ -1,0 +1,224 @@
+//! An entity's last keyframes, for clients that come late.
+
+use core::cell::Cell;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::list::List;
+use crate::sync::bytes::copy;
+use crate::sync::time::is_before;
+use crate::sync::{Audience, Chunk, Delivery, Envelope, Flags, Limit, SyncError};
+
+/// A tick, or none while all zero.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct MaybeTick([u32; 2]);
+
+impl MaybeTick {
+    pub(super) const fn new(tick: u32) -> Self {
+        Self([1, tick])
+    }
+
+    pub(super) fn get(self) -> Option<u32> {
+        (self.0[0] != 0).then_some(self.0[1])
+    }
+}
+
+/// When a keyframe was written, and for which member sets.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Stamp {
+    pub(super) epoch: u32,
+    pub(super) generation: u32,
+    /// The message's tick, or 0 for a spawn's keyframe.
+    pub(super) tick: u32,
+    /// Keyframes from before this tick are older.
+    pub(super) as_of: MaybeTick,
+}
+
+/// One behaviour's keyframe.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Entry {
+    pub(super) behaviour: u8,
+    flags: u8,
+    len: u16,
+    start: u32,
+    pub(super) stamp: Stamp,
+    /// For each delivery class, the last rated keyframe that was not a settle keyframe.
+    windows: [MaybeTick; 2],
+}
+
+impl Entry {
+    pub(super) const fn audience(&self) -> Audience {
+        Flags(self.flags).audience()
+    }
+
+    pub(super) const fn window(&mut self, delivery: Delivery) -> &mut MaybeTick {
+        let [reliable, sequenced] = &mut self.windows;
+        if matches!(delivery, Delivery::Reliable) { reliable } else { sequenced }
+    }
+
+    const fn end(&self) -> usize {
+        self.start as usize + self.len as usize
+    }
+}
+
+/// Entries ascend by behaviour, and their bodies lie end to end in the same order.
+pub(super) struct Cache<'a> {
+    pub(super) entries: List<'a, Entry>,
+    pub(super) bodies: &'a mut [u8],
+}
+
+impl Cache<'_> {
+    #[inline]
+    pub(super) fn get(&self, behaviour: u8) -> Option<&Entry> {
+        self.entries.get(self.find(behaviour).ok()?)
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, behaviour: u8) -> Option<&mut Entry> {
+        let at = self.find(behaviour).ok()?;
+        self.entries.get_mut(at)
+    }
+
+    /// An entry as a client gets it.
+    pub(super) fn chunk(&self, entry: &Entry) -> Chunk<'_> {
+        let body = self.bodies.get(entry.start as usize..entry.end()).unwrap_or_default();
+        Chunk { behaviour: entry.behaviour, flags: Flags::FULL | entry.audience().flags(), body }
+    }
+
+    /// Fails unless the keyframes of `snapshot` alone would fit.
+    pub(super) fn check_replace(&self, snapshot: Envelope<'_>) -> Result<(), SyncError> {
+        let sizes = Latest::of(snapshot);
+        let sizes = sizes.keyframes().map(|chunk| chunk.body.len());
+        let (entries, bytes) =
+            sizes.fold((0, 0), |(entries, bytes), len| (entries + 1, bytes + len));
+        self.check(entries, bytes)
+    }
+
+    /// Drops everything for the keyframes of a `snapshot` that passed `check_replace`.
+    pub(super) fn replace(&mut self, snapshot: Envelope<'_>, stamp: Stamp) {
+        self.entries.clear();
+        Latest::of(snapshot).keyframes().for_each(|chunk| self.put(chunk, stamp));
+    }
+
+    /// Stores all of a message's keyframes or none, but for those older than what is held.
+    /// Returns how many were older.
+    pub(super) fn update(
+        &mut self,
+        envelope: Envelope<'_>,
+        stamp: Stamp,
+    ) -> Result<u32, SyncError> {
+        let latest = Latest::of(envelope);
+        let (mut entries, mut bytes, mut delayed) = (self.entries.len(), self.used(), 0);
+        let mut resized = false;
+        for chunk in latest.keyframes() {
+            match self.get(chunk.behaviour) {
+                Some(entry) if outdates(entry, stamp) => delayed += 1,
+                entry => {
+                    let held = entry.map(|entry| usize::from(entry.len));
+                    entries += usize::from(held.is_none());
+                    bytes = bytes - held.unwrap_or(0) + chunk.body.len();
+                    resized |= held != Some(chunk.body.len());
+                }
+            }
+        }
+        self.check(entries, bytes)?;
+
+        // Bodies that do not grow go first, so that no state on the way is larger than the last.
+        let mut store = |may_grow: bool| {
+            for chunk in latest.keyframes() {
+                let entry = self.get(chunk.behaviour);
+                let grows = entry.is_none_or(|entry| chunk.body.len() > entry.len.into());
+                if grows == may_grow && !entry.is_some_and(|entry| outdates(entry, stamp)) {
+                    self.put(chunk, stamp);
+                }
+            }
+        };
+        store(false);
+        if resized {
+            store(true);
+        }
+        Ok(delayed)
+    }
+
+    fn check(&self, entries: usize, bytes: usize) -> Result<(), SyncError> {
+        Limit::Behaviours.check(entries, self.entries.capacity())?;
+        // The whole cache must also fit an envelope inside a message.
+        let in_message = usize::from(u16::MAX) - 1 - entries * Chunk::HEADER_BYTES;
+        Limit::CacheBytes.check(bytes, self.bodies.len().min(in_message))
+    }
+
+    fn put(&mut self, chunk: Chunk<'_>, stamp: Stamp) {
+        let used = self.used();
+        let at = self.find(chunk.behaviour).unwrap_or_else(|at| {
+            let start = self.entries.get(at).map_or(used as u32, |next| next.start);
+            self.entries.insert(at, Entry { behaviour: chunk.behaviour, start, ..Entry::zeroed() });
+            at
+        });
+        let Some([entry, later @ ..]) = self.entries.get_mut(at..) else { return };
+        let old_end = entry.end();
+        *entry = Entry { flags: chunk.flags.0, len: chunk.body.len() as u16, stamp, ..*entry };
+        if entry.end() != old_end {
+            shift(self.bodies, old_end, entry.end(), used - old_end);
+            let moved = (entry.end() as u32).wrapping_sub(old_end as u32);
+            later.iter_mut().for_each(|entry| entry.start = entry.start.wrapping_add(moved));
+        }
+        copy(self.bodies.get_mut(entry.start as usize..).unwrap_or_default(), chunk.body);
+    }
+
+    fn used(&self) -> usize {
+        self.entries.last().map_or(0, Entry::end)
+    }
+
+    #[inline]
+    fn find(&self, behaviour: u8) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&behaviour, |entry| entry.behaviour)
+    }
+}
+
+/// Whether `entry` is newer than a keyframe with `stamp`. A new authority's word stands,
+/// even if its clock is behind the old one's.
+fn outdates(entry: &Entry, stamp: Stamp) -> bool {
+    entry.stamp.epoch == stamp.epoch
+        && entry.stamp.as_of.get().is_some_and(|held| is_before(stamp.tick, held))
+}
+
+/// Moves `len` bytes, as `copy_within` does but with no path to a panic.
+fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) {
+    let cells = Cell::from_mut(bytes).as_slice_of_cells();
+    let run = |start: usize| cells.get(start..start + len).unwrap_or_default();
+    let pairs = run(to).iter().zip(run(from));
+    let carry = |(to, from): (&Cell<u8>, &Cell<u8>)| to.set(from.get());
+    if to < from { pairs.for_each(carry) } else { pairs.rev().for_each(carry) }
+}
+
+/// Each behaviour's last keyframe in an envelope.
+struct Latest<'a> {
+    envelope: Envelope<'a>,
+    /// By behaviour, the keyframe's place in the envelope, counted from 1.
+    places: [u8; 256],
+}
+
+impl<'a> Latest<'a> {
+    #[inline]
+    fn of(envelope: Envelope<'a>) -> Self {
+        let mut places = [0; 256];
+        for (place, chunk) in (1..=u8::MAX).zip(envelope.chunks()) {
+            if let Some(last) = places.get_mut(usize::from(chunk.behaviour))
+                && chunk.flags.is_keyframe()
+            {
+                *last = place;
+            }
+        }
+        Self { envelope, places }
+    }
+
+    #[inline]
+    fn keyframes(&self) -> impl Iterator<Item = Chunk<'a>> {
+        (1..=u8::MAX).zip(self.envelope.chunks()).filter_map(|(place, chunk)| {
+            (self.places.get(usize::from(chunk.behaviour)) == Some(&place)).then_some(chunk)
+        })
+    }
+}

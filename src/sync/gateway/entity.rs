@@ -1,0 +1,158 @@
+//! What a gateway holds for one entity.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::cache::{Cache, Entry, MaybeTick};
+use super::capacity::GatewayCapacity;
+use super::list::List;
+use super::tiers::{Band, Bands};
+use crate::storage::take_mut;
+use crate::sync::sets::stored;
+use crate::sync::time::is_before;
+use crate::sync::{Audience, ByteReader, ByteWriter, ContainerRef, Delivery, Destination};
+use crate::sync::{Envelope, MemberSets, StateMessage, SyncError};
+use crate::tick::is_after;
+
+/// A `u64` at the alignment of the storage's words.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(4))]
+pub(super) struct Wide(pub(super) u64);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Header {
+    pub(super) net_id: Wide,
+    pub(super) worker: Wide,
+    pub(super) owner: Wide,
+    pub(super) epoch: u32,
+    pub(super) generation: u32,
+    /// The highest tick of any message.
+    pub(super) newest: MaybeTick,
+    pub(super) bands: Bands,
+    /// In its wire form.
+    container: [u8; ContainerRef::MAX_BYTES.next_multiple_of(4)],
+    /// While the block is vacant, the next vacant one.
+    pub(super) next_vacant: u32,
+}
+
+impl Header {
+    pub(super) fn set_container(&mut self, container: ContainerRef) -> Result<(), SyncError> {
+        ByteWriter::new(&mut self.container).write(container)
+    }
+
+    /// The head of a message that the gateway makes itself.
+    pub(super) fn message(&self, tick: u32) -> StateMessage<'static> {
+        StateMessage {
+            destination: Destination::Gateway,
+            net_id: self.net_id.0,
+            epoch: self.epoch,
+            tick,
+            container: ByteReader::new(&self.container).read().unwrap_or_default(),
+            delivery: Delivery::Reliable,
+            envelope: Envelope::EMPTY,
+            generation: 0,
+        }
+    }
+
+    /// Whether deltas may have followed a cached keyframe.
+    pub(super) fn has_passed(&self, entry: &Entry) -> bool {
+        self.newest.get().is_some_and(|newest| newest != entry.stamp.tick)
+    }
+
+    /// Notes a message's tick. Returns whether it is as new as any.
+    pub(super) fn see(&mut self, tick: u32) -> bool {
+        let is_newest = self.newest.get().is_none_or(|newest| !is_before(tick, newest));
+        if is_newest {
+            self.newest = MaybeTick::new(tick);
+        }
+        is_newest
+    }
+}
+
+/// How many entries and observers a block has.
+pub(super) type Counts = [u32; 2];
+
+/// A client that holds the entity.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Observer {
+    pub(super) client: Wide,
+    /// A bit for each rated behaviour of which the client has missed a chunk.
+    pub(super) behind: Wide,
+    pub(super) band: Band,
+}
+
+/// A behaviour's bit in [`Observer::behind`]. Those from 64 up have none, and count as unrated.
+#[inline]
+pub(super) const fn behind_bit(behaviour: u8) -> u64 {
+    1_u64.unbounded_shl(behaviour as u32)
+}
+
+/// A view of an entity's block.
+pub(super) struct Entity<'a> {
+    pub(super) header: &'a mut Header,
+    pub(super) cache: Cache<'a>,
+    /// Ascending by client.
+    pub(super) observers: List<'a, Observer>,
+    pub(super) sets: &'a mut [u32],
+}
+
+impl<'a> Entity<'a> {
+    #[inline]
+    pub(super) fn at(blocks: &'a mut [u32], capacity: &GatewayCapacity, slot: u32) -> Option<Self> {
+        let len = capacity.block_words();
+        let mut words = blocks.get_mut((slot as usize).checked_mul(len)?..)?.get_mut(..len)?;
+        let header = take_mut(&mut words, 1).first_mut()?;
+        let [entries, observers] = take_mut::<Counts>(&mut words, 1).first_mut()?;
+        let entries = List::new(entries, take_mut(&mut words, capacity.behaviours));
+        let bodies = take_mut::<[u8; 4]>(&mut words, capacity.cache_words()).as_flattened_mut();
+        let observers = List::new(observers, take_mut(&mut words, capacity.observers));
+        Some(Self { header, cache: Cache { entries, bodies }, observers, sets: words })
+    }
+
+    pub(super) fn find_observer(&self, client: u64) -> Result<usize, usize> {
+        self.observers.binary_search_by_key(&client, |observer| observer.client.0)
+    }
+
+    /// Returns whether `client` was an observer.
+    pub(super) fn remove_observer(&mut self, client: u64) -> bool {
+        self.find_observer(client).map(|at| self.observers.remove(at)).is_ok()
+    }
+}
+
+/// Who may see what.
+#[derive(Clone, Copy)]
+pub(super) struct Admission<'a> {
+    pub(super) owner: u64,
+    pub(super) generation: u32,
+    pub(super) sets: MemberSets<'a>,
+}
+
+impl<'a> Admission<'a> {
+    #[inline]
+    pub(super) fn held(header: &Header, sets: &'a [u32]) -> Self {
+        Self { owner: header.owner.0, generation: header.generation, sets: stored::load(sets) }
+    }
+
+    #[inline]
+    pub(super) fn includes(&self, client: u64, behaviour: u8, audience: Audience) -> bool {
+        match audience {
+            Audience::Everyone => true,
+            Audience::Owner => client == self.owner && client != 0,
+            Audience::WorkersOnly => false,
+            Audience::Custom => self.sets.admits(behaviour, client),
+        }
+    }
+
+    /// Whether a chunk was written for member sets that have not arrived yet. They may leave out
+    /// any present member, so nobody gets it.
+    #[inline]
+    pub(super) fn awaits_sets(&self, audience: Audience, generation: u32) -> bool {
+        audience == Audience::Custom && is_after(generation, self.generation)
+    }
+
+    pub(super) fn shows(&self, client: u64, entry: &Entry) -> bool {
+        self.includes(client, entry.behaviour, entry.audience())
+            && !self.awaits_sets(entry.audience(), entry.stamp.generation)
+    }
+}

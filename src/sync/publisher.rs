@@ -1,0 +1,341 @@
+//! The worker's side: one entity's behaviours become messages.
+
+use super::behaviour::MAX_BEHAVIOURS;
+use super::cadence::{Cadence, Plan};
+use super::sets::stored;
+use super::{Audience, AudienceMessage, Behaviour, ByteWriter, ContainerRef, Content, Delivery};
+use super::{Destination, Envelope, EnvelopeWriter, Flags, Limit, MemberSets, Policy, Spawn};
+use super::{StateMessage, SyncError, TickRate};
+use crate::storage::{self, take, take_mut, words_for};
+use crate::{Storage, StorageError};
+
+/// Decides what an entity sends each tick, on the worker that has authority over it.
+///
+/// Give gateways a [`spawn`](Self::spawn), and then call [`tick`](Self::tick) on every tick with
+/// the same behaviours in the same order. To hand the entity over, give a last spawn to the new
+/// worker's [`take_over`](Self::take_over), and drop this.
+#[derive(Debug)]
+pub struct Publisher<S> {
+    /// A `Cadence` for each behaviour, then the member sets.
+    storage: S,
+    behaviours: usize,
+    net_id: u64,
+    epoch: u32,
+    owner: u64,
+    container: ContainerRef,
+    rate: TickRate,
+    generation: u32,
+    member_interval: u32,
+    /// Ticks since members were asked for; `None` if they are to be asked now.
+    members_age: Option<u32>,
+    owes_sets: bool,
+    members_cut: usize,
+}
+
+impl Publisher<[u32; 0]> {
+    /// The words for so many behaviours, with `members` clients in all custom audiences together.
+    pub const fn storage_words(behaviours: usize, members: usize) -> usize {
+        words_for::<Cadence>(behaviours).saturating_add(stored::words(behaviours, members))
+    }
+}
+
+impl<S: Storage> Publisher<S> {
+    /// Takes authority over a new entity, at epoch 0 and 60 Hz, with no owner or container.
+    /// The words that `behaviours` leave over hold the member sets.
+    pub fn new(mut storage: S, behaviours: usize, net_id: u64) -> Result<Self, StorageError> {
+        storage::claim(storage.as_mut(), Publisher::storage_words(behaviours, 0))?;
+        let mut publisher = Self {
+            storage,
+            behaviours: behaviours.min(MAX_BEHAVIOURS),
+            net_id,
+            epoch: 0,
+            owner: 0,
+            container: ContainerRef::None,
+            rate: TickRate::DEFAULT,
+            generation: 0,
+            member_interval: 30,
+            members_age: None,
+            owes_sets: false,
+            members_cut: 0,
+        };
+        publisher.parts().0.iter_mut().for_each(Cadence::demand_keyframe);
+        Ok(publisher)
+    }
+
+    /// Takes authority from another worker, at the epoch after `from`'s. Its owner, container,
+    /// generation and sets carry over; the first tick sends every keyframe.
+    ///
+    /// Apply the snapshot with [`Replica::spawn`](super::Replica::spawn), and then give gateways
+    /// a spawn, which makes this worker the one that they listen to.
+    pub fn take_over(storage: S, behaviours: usize, from: &Spawn<'_>) -> Result<Self, SyncError> {
+        let mut publisher = Self {
+            epoch: from.epoch.wrapping_add(1),
+            owner: from.owner,
+            container: from.container,
+            generation: from.generation,
+            ..Self::new(storage, behaviours, from.net_id)?
+        };
+        let sets = publisher.parts().1;
+        stored::check(sets, from.sets)?;
+        stored::save(sets, from.sets);
+        Ok(publisher)
+    }
+
+    /// Sets the rate at which [`tick`](Self::tick) is called.
+    pub const fn set_rate(&mut self, rate: TickRate) {
+        self.rate = rate;
+    }
+
+    /// Sets the owning client, or 0 for none. Gateways learn of it from the next spawn.
+    pub const fn set_owner(&mut self, client: u64) {
+        self.owner = client;
+    }
+
+    /// Sets the container that messages name.
+    pub const fn set_container(&mut self, container: ContainerRef) {
+        self.container = container;
+    }
+
+    /// Sets how often behaviours are asked for their members: every 30 ticks unless set, and
+    /// only on request if 0.
+    pub const fn set_member_interval(&mut self, ticks: u32) {
+        self.member_interval = ticks;
+    }
+
+    /// Has the next tick or spawn ask behaviours for their members.
+    pub const fn refresh_members(&mut self) {
+        self.members_age = None;
+    }
+
+    /// Has every custom audience that `client` is in send a keyframe.
+    pub fn reconnected(&mut self, client: u64) {
+        let (cadences, sets) = self.parts();
+        let sets = stored::load(sets);
+        let admitted = (0..=u8::MAX).zip(cadences).filter(|(index, _)| sets.admits(*index, client));
+        admitted.for_each(|(_, cadence)| cadence.demand_keyframe());
+    }
+
+    /// The epoch that its messages carry.
+    pub const fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
+    /// How many clients were left out of sets of over 256, when members were last asked for.
+    pub const fn members_cut(&self) -> usize {
+        self.members_cut
+    }
+
+    /// Writes every behaviour's whole state into `buffer`, for a gateway, a ghost or the next
+    /// authority. What is dirty stays dirty.
+    pub fn spawn<'a>(
+        &'a mut self,
+        destination: Destination,
+        behaviours: &[&mut dyn Behaviour],
+        buffer: &'a mut [u8],
+    ) -> Result<Spawn<'a>, SyncError> {
+        self.prepare(behaviours, buffer)?;
+        let snapshot = Envelope::build(buffer, |envelope| {
+            for (index, behaviour, policy) in synced(behaviours) {
+                if reaches(policy.audience, destination) {
+                    let flags = Flags::FULL | policy.audience.flags();
+                    push(envelope, index, behaviour, flags, Content::Snapshot)?;
+                }
+            }
+            Ok(())
+        })?;
+        let Self { net_id, epoch, owner, container, generation, .. } = *self;
+        Ok(Spawn { net_id, epoch, owner, container, generation, sets: self.view().1, snapshot })
+    }
+
+    /// Writes this tick's messages into `buffer`, which needs room for each chunk twice (once for
+    /// gateways), for five times [`StateMessage::MAX_OVERHEAD`] and for the member sets.
+    ///
+    /// If it fails, no behaviour counts as sent, and the next call sends it all.
+    pub fn tick<'a>(
+        &mut self,
+        tick: u32,
+        behaviours: &mut [&mut dyn Behaviour],
+        buffer: &'a mut [u8],
+    ) -> Result<Outgoing<'a>, SyncError> {
+        self.prepare(behaviours, buffer)?;
+        for (behaviour, cadence) in behaviours.iter_mut().zip(self.parts().0) {
+            if behaviour.poll_dirty() {
+                cadence.mark_dirty();
+            }
+        }
+
+        let mut writer = ByteWriter::new(buffer);
+        if self.owes_sets {
+            let Self { net_id, epoch, generation, .. } = *self;
+            writer.write(AudienceMessage { net_id, epoch, generation, sets: self.view().1 })?;
+        }
+        let (sets, buffer) = writer.split();
+        let (reliable, buffer) = self.write_class(Delivery::Reliable, tick, behaviours, buffer)?;
+        let (sequenced, _) = self.write_class(Delivery::Sequenced, tick, behaviours, buffer)?;
+
+        let rate = self.rate;
+        for (behaviour, cadence) in behaviours.iter_mut().zip(self.parts().0) {
+            let plan = behaviour.policy().and_then(|policy| cadence.plan(policy, tick, rate));
+            cadence.advance(plan, tick, rate);
+            if plan.is_some() {
+                behaviour.sent();
+            }
+        }
+        self.owes_sets = false;
+        let age = self.members_age.map(|age| age.saturating_add(1));
+        self.members_age =
+            age.filter(|&age| self.member_interval == 0 || age < self.member_interval);
+        Ok(Outgoing { sets, reliable, sequenced })
+    }
+
+    /// Checks that the behaviours fit, and asks for their members if it is time.
+    fn prepare(
+        &mut self,
+        behaviours: &[&mut dyn Behaviour],
+        scratch: &mut [u8],
+    ) -> Result<(), SyncError> {
+        Limit::Behaviours.check(behaviours.len(), self.behaviours)?;
+        if self.members_age.is_some() {
+            return Ok(());
+        }
+        let custom = synced(behaviours).filter(|(.., policy)| policy.audience == Audience::Custom);
+        let members = custom.map(|(index, behaviour, _)| (index, behaviour.members()));
+        let (new, cut) = MemberSets::build(scratch, members)?;
+        let (cadences, sets) = self.parts();
+        stored::check(sets, new)?;
+
+        let old = stored::load(sets);
+        let mut changed = false;
+        for index in old.behaviours().chain(new.behaviours()) {
+            if old.members(index).ne(new.members(index)) {
+                changed = true;
+                cadences.get_mut(usize::from(index)).map(Cadence::demand_keyframe);
+            }
+        }
+        if changed {
+            stored::save(sets, new);
+            self.generation = self.generation.wrapping_add(1);
+            self.owes_sets = true;
+        }
+        (self.members_age, self.members_cut) = (Some(0), cut);
+        Ok(())
+    }
+
+    /// Writes one class's message for workers, and copies from it the one for gateways.
+    fn write_class<'a>(
+        &self,
+        delivery: Delivery,
+        tick: u32,
+        behaviours: &[&mut dyn Behaviour],
+        buffer: &'a mut [u8],
+    ) -> Result<(Class<'a>, &'a mut [u8]), SyncError> {
+        let Self { net_id, epoch, container, generation, .. } = *self;
+        let (destination, envelope) = (Destination::Worker, Envelope::EMPTY);
+        let header = StateMessage {
+            destination,
+            net_id,
+            epoch,
+            tick,
+            container,
+            delivery,
+            envelope,
+            generation,
+        };
+        let cadences = self.view().0;
+        let (workers, buffer) = header.build(buffer, |envelope| {
+            for (index, behaviour, policy) in synced(behaviours) {
+                let cadence = cadences.get(usize::from(index));
+                let plan = cadence.and_then(|cadence| cadence.plan(policy, tick, self.rate));
+                if let Some(plan) = plan.filter(|plan| plan.delivery == delivery) {
+                    push_planned(envelope, index, behaviour, plan)?;
+                }
+            }
+            Ok(())
+        })?;
+        if workers.is_empty() {
+            return Ok((Class::default(), buffer));
+        }
+
+        let chunks = StateMessage::parse(workers)?.envelope.chunks();
+        let destination = Destination::Gateway;
+        let mut chunks = chunks.filter(|chunk| reaches(chunk.flags.audience(), destination));
+        let (gateways, buffer) = StateMessage { destination, ..header }
+            .build(buffer, |envelope| chunks.try_for_each(|chunk| envelope.push(chunk)))?;
+        Ok((Class { workers, gateways }, buffer))
+    }
+
+    fn view(&self) -> (&[Cadence], MemberSets<'_>) {
+        let mut words = self.storage.as_ref();
+        (take(&mut words, self.behaviours), stored::load(words))
+    }
+
+    fn parts(&mut self) -> (&mut [Cadence], &mut [u32]) {
+        let mut words = self.storage.as_mut();
+        (take_mut(&mut words, self.behaviours), words)
+    }
+}
+
+/// The behaviours that send, with their indices.
+fn synced<'a>(
+    behaviours: &'a [&mut dyn Behaviour],
+) -> impl Iterator<Item = (u8, &'a dyn Behaviour, Policy)> {
+    let indexed = (0..=u8::MAX).zip(behaviours);
+    indexed.filter_map(|(index, behaviour)| Some((index, &**behaviour as _, behaviour.policy()?)))
+}
+
+fn reaches(audience: Audience, destination: Destination) -> bool {
+    audience != Audience::WorkersOnly || destination == Destination::Worker
+}
+
+fn push_planned(
+    envelope: &mut EnvelopeWriter<'_, '_>,
+    index: u8,
+    behaviour: &dyn Behaviour,
+    plan: Plan,
+) -> Result<(), SyncError> {
+    push(envelope, index, behaviour, plan.flags, plan.content())?;
+    // Gateways cache the last keyframe, and cannot take its events out.
+    if plan.content() == Content::Keyframe && behaviour.has_events() {
+        push(envelope, index, behaviour, plan.flags, Content::Snapshot)?;
+    }
+    Ok(())
+}
+
+fn push(
+    envelope: &mut EnvelopeWriter<'_, '_>,
+    index: u8,
+    behaviour: &dyn Behaviour,
+    flags: Flags,
+    content: Content,
+) -> Result<(), SyncError> {
+    envelope.push_with(index, flags, |body| behaviour.write(content, body))
+}
+
+/// One delivery class's messages; empty where there is none.
+#[derive(Clone, Copy, Debug, Default)]
+struct Class<'a> {
+    workers: &'a [u8],
+    gateways: &'a [u8],
+}
+
+/// The messages of one [`Publisher::tick`].
+#[derive(Clone, Copy, Debug)]
+#[must_use = "the behaviours count these messages as sent"]
+pub struct Outgoing<'a> {
+    sets: &'a [u8],
+    reliable: Class<'a>,
+    sequenced: Class<'a>,
+}
+
+impl<'a> Outgoing<'a> {
+    /// The messages for each gateway or each worker with a ghost, in the order to send them.
+    pub fn to(self, destination: Destination) -> impl Iterator<Item = (Delivery, &'a [u8])> {
+        let Self { sets, reliable, sequenced } = self;
+        let messages = match destination {
+            Destination::Gateway => [sets, reliable.gateways, sequenced.gateways],
+            Destination::Worker => [&[], reliable.workers, sequenced.workers],
+        };
+        let classes = [Delivery::Reliable, Delivery::Reliable, Delivery::Sequenced];
+        classes.into_iter().zip(messages).filter(|(_, bytes)| !bytes.is_empty())
+    }
+}

@@ -1,0 +1,94 @@
+//! Entity locations.
+
+use std::hash::{BuildHasher, RandomState};
+
+use posewire::sync::*;
+use posewire::{Quat, Vec3};
+
+use crate::common::hex;
+use crate::support::encode;
+
+const CABIN: Location =
+    Location::new("interior/alice", "rt_11", Vec3::new(1.0, 2.0, 3.0), Quat::IDENTITY);
+
+#[derive(Debug, PartialEq)]
+struct Room(&'static str, &'static str);
+
+impl Container for Room {
+    fn scope(&self) -> &str {
+        self.0
+    }
+
+    fn id(&self) -> &str {
+        self.1
+    }
+}
+
+#[test]
+fn nebulas_vectors() {
+    let wire = hex("0f00696e746572696f722f616c696365 060072745f3131
+        0000803f0000004000004040 0000000000000000000000000000803f");
+    assert_eq!(encode(CABIN), wire);
+    assert_eq!(ByteReader::new(&wire).read(), Ok(CABIN));
+    assert_eq!(CABIN.to_string(), "interior/alice:rt_11@(1, 2, 3)/(0, 0, 0, 1)");
+
+    assert_eq!(encode(Location::NONE), [hex("01000100"), vec![0; 24], hex("0000803f")].concat());
+    assert_eq!(Location::NONE.to_string(), "public:none@(0, 0, 0)/(0, 0, 0, 1)");
+    assert!(Location::NONE.is_public() && !Location::NONE.has_container());
+}
+
+#[test]
+fn null_strings_become_empty() {
+    let zeroed: Location = ByteReader::new(&[0; 32]).read().unwrap();
+    assert_eq!(encode(zeroed)[..4], [1, 0, 1, 0]);
+    assert_ne!(zeroed, Location::NONE);
+    assert_eq!(Location { rotation: Quat::IDENTITY, ..zeroed }, Location::NONE);
+}
+
+#[test]
+fn the_id_gives_the_kind() {
+    let kinds: [(ContainerKind, &[&str]); 4] = [
+        (ContainerKind::None, &[""]),
+        (ContainerKind::Dynamic, &["ship#42", "rt_1#2"]),
+        (ContainerKind::Runtime, &["rt_11", "rt_18446744073709551615", "rt_007"]),
+        (
+            ContainerKind::Static,
+            &["plaza", "rt_", "rt_x", "rt_+1", "rt_ 1", "RT_1", "rt_18446744073709551616"],
+        ),
+    ];
+    for (kind, ids) in kinds {
+        for &id in ids {
+            assert_eq!(Location { container: id.into(), ..CABIN }.kind(), kind, "{id}");
+        }
+    }
+    assert_eq!(CABIN.runtime_id(), Some(11));
+}
+
+#[test]
+fn a_location_resolves_only_within_its_scope() {
+    let rooms = [Room("interior/alice", "rt_11"), Room("", "plaza"), Room("", "")];
+    let resolve =
+        |location: Location| location.resolve(|id| rooms.iter().find(|room| room.1 == id));
+    assert_eq!(Location::of(Some(&rooms[0]), CABIN.position, CABIN.rotation), CABIN);
+    assert_eq!(Location::of(None, Vec3::ZERO, Quat::IDENTITY), Location::NONE);
+    assert_eq!(resolve(CABIN), Some(&rooms[0]));
+    assert_eq!(resolve(Location { scope: "Interior/alice".into(), ..CABIN }), None);
+    assert_eq!(resolve(Location { container: "rt_12".into(), ..CABIN }), None);
+    assert_eq!(resolve(Location::NONE), None);
+}
+
+#[test]
+fn equality_is_the_floats_own_and_equal_values_hash_alike() {
+    let at = |x| Location { position: Vec3::new(x, 0.0, 0.0), ..CABIN };
+    assert_eq!(at(0.0), at(-0.0));
+    assert_ne!(at(f32::NAN), at(f32::NAN));
+    assert_ne!(CABIN, Location { rotation: Quat::new(0.0, 0.0, 0.0, -1.0), ..CABIN });
+
+    let hasher = RandomState::new();
+    assert_eq!(hasher.hash_one(at(0.0)), hasher.hash_one(at(-0.0)));
+    assert_ne!(hasher.hash_one(at(0.0)), hasher.hash_one(at(0.5)));
+
+    let damaged = Location { scope: ByteReader::new(&[2, 0, 0xFF]).read().unwrap(), ..CABIN };
+    let repaired = Location { scope: "\u{FFFD}".into(), ..CABIN };
+    assert_eq!((damaged, hasher.hash_one(damaged)), (repaired, hasher.hash_one(repaired)));
+}
