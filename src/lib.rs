@@ -15,6 +15,7 @@
 
 pub mod bits;
 mod id_table;
+pub mod motion;
 pub mod quantize;
 pub mod record;
 pub mod scene;
@@ -22,5 +23,5 @@ mod storage;
 pub mod sync;
 mod tick;
 
-pub use posewire_simd::{Backend, DVec3, Quat, Transform, Vec3, member};
+pub use posewire_simd::{Affine, Backend, DVec3, Mat4, Quat, Transform, Vec3, member};
 pub use storage::{Storage, StorageError};

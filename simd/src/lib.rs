@@ -17,9 +17,15 @@ mod backend;
 pub mod codec;
 mod lanes;
 mod math;
+mod slerp;
 mod strided;
+mod world;
 
 pub use backend::Backend;
 pub use codec::{Grid, Pose, Tally};
-pub use math::{DVec3, Quat, Transform, Vec3};
+pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
+pub use slerp::slerp;
 pub use strided::{AsStrided, AsStridedMut, Member, Strided, StridedMut};
+#[doc(hidden)]
+pub use world::{Levels, world_matrices};
+pub use world::{Locals, NO_PARENT, Node, WorldMatrix};

@@ -1,8 +1,12 @@
 //! Plain values that an engine's own types convert to, or are cast to.
 
+mod convert;
+mod matrix;
 mod ops;
 
 use bytemuck::{Pod, Zeroable};
+
+pub use matrix::{Affine, Mat4};
 
 /// A position, offset or scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

@@ -1,8 +1,50 @@
 //! Joins the wire to a game's nodes and rigs.
+//!
+//! A [`Publisher`] works out what to send for each node, a [`Placer`] puts what arrives under the
+//! right parent, and a [`Hierarchy`] resolves world matrices. [`Rigs`] and [`Animators`] do the same
+//! for a character's joints and its animator.
+//!
+//! ```
+//! use posewire::scene::{Hierarchy, Node, Placement, Placer};
+//! use posewire::{Affine, Quat, Transform, Vec3};
+//!
+//! let at = |x, y| Transform::new(Vec3::new(x, y, 0.0), Quat::IDENTITY);
+//! let mut nodes = [Node::new(7, at(99.0, 0.0)), Node::EMPTY];
+//! let mut placer = Placer::new(2, [0; Placer::storage_words(2)])?;
+//!
+//! // The rider boards boat 9, which has not arrived yet.
+//! placer.apply(&[Placement { node: 0, parent_id: 9, transform: at(0.0, 1.5) }], &mut nodes);
+//! assert!(placer.is_held(0));
+//!
+//! nodes[1] = Node::new(9, at(100.0, 0.0));
+//! placer.apply(&[], &mut nodes);
+//!
+//! let mut world = [Affine::IDENTITY; 2];
+//! Hierarchy::new(2, [0; Hierarchy::storage_words(2)])?.update(&nodes, &mut world)?;
+//! assert_eq!(world[0].translation, Vec3::new(100.0, 1.5, 0.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod animator;
+mod frame;
+mod hierarchy;
+mod interest;
+mod nodes;
+mod placer;
+mod publisher;
+mod rig;
 mod selection;
 
+pub use animator::{
+    Animator, AnimatorCounters, Animators, CROSS_FADE_SECONDS, Parameter, Playback, with_animation,
+};
+pub(crate) use frame::change_frame;
+pub use frame::{Frame, FrameError};
+pub use hierarchy::{Hierarchy, HierarchyError};
+pub use interest::InterestSet;
+pub use nodes::{MAX_DEPTH, Nodes, NodesMut, Placement};
+pub use placer::{Placer, PlacerCounters};
+pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
+pub use publisher::{CapacityError, Published, Publisher, PublisherCounters};
+pub use rig::{Bones, RigCounters, Rigs};
 pub use selection::{RigError, Selection};
-
-/// The parent index of a root.
-pub const NO_PARENT: u32 = u32::MAX;

@@ -3,8 +3,9 @@
 use core::fmt;
 
 use super::NO_PARENT;
+use crate::record::Pose;
 
-const MAX_SLOTS: usize = 24;
+const MAX_SLOTS: usize = Pose::SLOTS;
 
 /// Why no selection could be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

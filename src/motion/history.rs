@@ -1,0 +1,160 @@
+//! What a server remembers, to judge a shot as the shooter saw it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::blend::{Timeline, blend_pose};
+use super::tracks::{Track, Tracks};
+use super::{Settings, Time};
+use crate::record::Pose;
+use crate::scene::{CapacityError, Nodes, Placement};
+use crate::{Storage, StorageError, Transform, Vec3};
+
+/// How far either side of a missing tick [`StateHistory::state_at`] looks.
+const NEARBY: u32 = 4;
+
+/// The ticks that a [`StateHistory`] needs to span `seconds`: from 1 to 1,024, or 0, which records
+/// nothing, if `seconds` is not above zero.
+pub const fn window_ticks(seconds: f32, tick_rate: u32) -> usize {
+    if seconds.is_nan() || seconds <= 0.0 {
+        return 0;
+    }
+    // The margin keeps 32/60 s at 60 Hz from rounding up to 33.
+    let ticks = (seconds * tick_rate as f32 - 0.001).max(1.0).min(1024.0);
+    let whole = ticks as usize;
+    if (whole as f32) < ticks { whole + 1 } else { whole }
+}
+
+/// What a server that shares entities with others usually records of one.
+///
+/// To record variables as well, put this in a `Pod` struct of the game's own, and implement
+/// `AsRef<Placement>` for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub struct EntityState {
+    /// Where it was, and in what container.
+    pub placement: Placement,
+    /// In world space.
+    pub velocity: Vec3,
+    /// How many times its authority had changed hands.
+    pub epoch: u32,
+    /// 1 if this server simulated it, and 0 if it was a ghost of another's.
+    pub from_authority: u32,
+}
+
+impl AsRef<Placement> for EntityState {
+    fn as_ref(&self) -> &Placement {
+        &self.placement
+    }
+}
+
+/// Each node's state over the last ticks.
+///
+/// `T` is a [`Placement`], an [`EntityState`], a [`Pose`] or any `Pod` whose size is a multiple of
+/// four and whose alignment is four at most.
+#[derive(Clone, Debug)]
+pub struct StateHistory<T, S> {
+    tracks: Tracks<T, S>,
+    window: u32,
+    settings: Settings,
+    stale: u64,
+}
+
+impl<T: Pod> StateHistory<T, ()> {
+    /// The storage for `window` ticks of each of `capacity` nodes.
+    pub const fn storage_words(capacity: usize, window: usize) -> usize {
+        Tracks::<T, ()>::storage_words(if window == 0 { 0 } else { capacity }, window)
+    }
+}
+
+impl<T: Pod, S: Storage> StateHistory<T, S> {
+    /// A history of `window` ticks for node indices below `capacity`. `settings` are the clients'.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words`](StateHistory::storage_words).
+    pub fn new(
+        capacity: usize,
+        window: usize,
+        settings: Settings,
+        storage: S,
+    ) -> Result<Self, StorageError> {
+        let tracks = Tracks::new(if window == 0 { 0 } else { capacity }, window, storage)?;
+        Ok(Self { tracks, window: window.try_into().unwrap_or(u32::MAX), settings, stale: 0 })
+    }
+
+    /// Records a node's state: every tick where it is simulated, and on receipt, under the
+    /// sender's tick, where it is a ghost. A tick no newer than the newest is dropped and counted.
+    ///
+    /// # Errors
+    /// If the node is beyond the capacity.
+    pub fn record(&mut self, tick: u32, node: u32, state: &T) -> Result<(), CapacityError> {
+        if self.window > 0 && !self.tracks.get_mut(node)?.push(tick, state) {
+            self.stale += 1;
+        }
+        Ok(())
+    }
+
+    /// Forgets a node, so that its index can be reused.
+    pub fn remove(&mut self, node: u32) {
+        self.tracks.clear(node);
+    }
+
+    /// How many records have been dropped as stale.
+    pub fn stale(&self) -> u64 {
+        self.stale
+    }
+
+    /// The oldest and the newest tick that a node has in the window.
+    pub fn ticks(&self, node: u32) -> Option<(u32, u32)> {
+        let track = self.tracks.get(node)?;
+        let tick = |back| track.sample(back).map(|(stamp, _)| stamp.from);
+        let newest = tick(0)?;
+        let in_window = track.count_after(newest.wrapping_sub(self.window));
+        Some((tick(in_window.checked_sub(1)?)?, newest))
+    }
+
+    /// A state as it was recorded, and its tick: that of `tick`, or else the nearest within four,
+    /// the later of two. `None` outside [`ticks`](Self::ticks).
+    pub fn state_at(&self, node: u32, tick: u32) -> Option<(u32, &T)> {
+        let recorded = |tick| {
+            let track = self.covering(node, Time::at(tick))?;
+            let (stamp, state) = track.sample(track.count_after(tick))?;
+            (stamp.from == tick).then_some((tick, state))
+        };
+        self.covering(node, Time::at(tick))?;
+        (0..=NEARBY).find_map(|by| {
+            recorded(tick.wrapping_add(by)).or_else(|| recorded(tick.wrapping_sub(by)))
+        })
+    }
+
+    /// Where a node was in the world at `time`, by the interpolation that a client draws with:
+    /// in its parent's space, with the parent rewound too. `nodes` gives ids and scales, and
+    /// ancestors with no history.
+    ///
+    /// `None` outside [`ticks`](Self::ticks), or if a parent of that time is gone.
+    pub fn rewind(&self, node: u32, time: Time, nodes: &(impl Nodes + ?Sized)) -> Option<Transform>
+    where
+        T: AsRef<Placement>,
+    {
+        self.covering(node, time)?;
+        Timeline { tracks: &self.tracks, nodes, settings: &self.settings }.world(node, time)
+    }
+
+    /// A node's pose at `time`, by the interpolation that a client draws with. `None` outside
+    /// [`ticks`](Self::ticks).
+    pub fn rewind_pose(&self, node: u32, time: Time) -> Option<Pose>
+    where
+        T: AsRef<Pose>,
+    {
+        let mut pose = Pose::zeroed();
+        blend_pose(self.covering(node, time)?.span(time)?, &mut pose);
+        Some(pose)
+    }
+
+    /// A node's samples, if `time` lies within those of the window.
+    fn covering(&self, node: u32, time: Time) -> Option<Track<'_, T>> {
+        let (oldest, newest) = self.ticks(node)?;
+        let offset = |time: Time| time.to_bits().wrapping_sub(Time::at(oldest).to_bits());
+        self.tracks.get(node).filter(|_| offset(time) <= offset(Time::at(newest)))
+    }
+}

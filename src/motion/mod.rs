@@ -1,0 +1,38 @@
+//! What is drawn between packets, and what a server remembers of it.
+//!
+//! A [`RenderClock`] says which instant to draw, and a [`Smoother`] blends each node's samples
+//! there. A server's [`StateHistory`] rewinds to that instant with the same blend.
+//!
+//! ```
+//! use posewire::motion::{Settings, Smoother, Time};
+//! use posewire::scene::{Node, Placement};
+//! use posewire::{Quat, Transform, Vec3};
+//!
+//! const WORDS: usize = Smoother::<Placement, _>::storage_words(1, 8);
+//! let mut smoother = Smoother::<Placement, _>::new(1, 8, Settings::new(30), [0; WORDS])?;
+//! for (tick, x) in [(10, 1.0), (11, 2.0)] {
+//!     let transform = Transform::new(Vec3::new(x, 0.0, 0.0), Quat::IDENTITY);
+//!     smoother.push(tick, &Placement { node: 0, parent_id: 0, transform })?;
+//! }
+//!
+//! let mut drawn = [Placement::default()];
+//! smoother.sample(Time::new(10, 0.25), &[Node::EMPTY], &mut drawn)?;
+//! assert_eq!(drawn[0].transform.position.x, 1.25);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod blend;
+mod clock;
+mod gap;
+mod history;
+mod settings;
+mod smoother;
+mod time;
+mod tracks;
+
+pub use clock::RenderClock;
+pub use gap::GapDelay;
+pub use history::{EntityState, StateHistory, window_ticks};
+pub use settings::Settings;
+pub use smoother::{DEFAULT_DEPTH, Smoother, SmootherCounters};
+pub use time::Time;

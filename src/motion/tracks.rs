@@ -1,0 +1,216 @@
+//! A ring of timed samples for each node.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{GapDelay, Time};
+use crate::scene::CapacityError;
+use crate::storage::{claim, take, take_mut, words_for};
+use crate::tick::is_after;
+use crate::{Storage, StorageError};
+
+/// The ticks over which a value is known to have held, both included.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Stamp {
+    pub(super) from: u32,
+    pub(super) until: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    newest: u32,
+    len: u32,
+    gap: GapDelay,
+}
+
+/// One value and when it held.
+pub(super) type Sample<'a, T> = (Stamp, &'a T);
+
+/// Where an instant falls among a node's samples.
+pub(super) enum Span<'a, T> {
+    /// While a value is known to have held, or before the first there ever was.
+    Still(&'a T),
+    /// Before the oldest that the ring has kept.
+    Forgotten(&'a T),
+    /// A share `weight` of the way to the next value, `elapsed` ticks after leaving the last.
+    Between { from: &'a T, to: &'a T, weight: f32, elapsed: f32 },
+    /// `late` ticks after the newest. `previous` is the value before it, and how many ticks before.
+    Late { newest: &'a T, previous: Option<(&'a T, f32)>, late: f32 },
+}
+
+/// The rings of all nodes. Each node's head, stamps and values lie together.
+#[derive(Clone)]
+pub(super) struct Tracks<T, S> {
+    storage: S,
+    nodes: usize,
+    depth: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod, S> Tracks<T, S> {
+    /// A ring always has room for one sample.
+    const fn track_words(depth: usize) -> usize {
+        let depth = if depth == 0 { 1 } else { depth };
+        let samples = words_for::<Stamp>(depth).saturating_add(words_for::<T>(depth));
+        samples.saturating_add(words_for::<Head>(1))
+    }
+
+    pub(super) const fn storage_words(nodes: usize, depth: usize) -> usize {
+        nodes.saturating_mul(Self::track_words(depth))
+    }
+}
+
+impl<T: Pod, S: Storage> Tracks<T, S> {
+    pub(super) fn new(nodes: usize, depth: usize, mut storage: S) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Self::storage_words(nodes, depth))?;
+        Ok(Self { storage, nodes, depth: depth.max(1), values: PhantomData })
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = u32> + use<T, S> {
+        (0..u32::MAX).take(self.nodes)
+    }
+
+    /// `None` if the node has no samples.
+    #[inline]
+    pub(super) fn get(&self, node: u32) -> Option<Track<'_, T>> {
+        let words = &mut self.storage.as_ref().get(self.start(node)?..)?;
+        let head = take::<Head>(words, 1).first().filter(|head| head.len > 0)?;
+        Some(Track { head, stamps: take(words, self.depth), values: take(words, self.depth) })
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, CapacityError> {
+        let (depth, error) = (self.depth, CapacityError { node, capacity: self.nodes });
+        let start = self.start(node).ok_or(error)?;
+        let words = &mut self.storage.as_mut().get_mut(start..).ok_or(error)?;
+        let head = take_mut::<Head>(words, 1).first_mut().ok_or(error)?;
+        Ok(TrackMut { head, stamps: take_mut(words, depth), values: take_mut(words, depth) })
+    }
+
+    pub(super) fn clear(&mut self, node: u32) {
+        if let Ok(track) = self.get_mut(node) {
+            *track.head = Head::zeroed();
+        }
+    }
+
+    fn start(&self, node: u32) -> Option<usize> {
+        let node = node as usize;
+        (node < self.nodes).then(|| Self::storage_words(node, self.depth))
+    }
+}
+
+impl<T, S> fmt::Debug for Tracks<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { nodes, depth, .. } = self;
+        f.debug_struct("Tracks").field("nodes", nodes).field("depth", depth).finish_non_exhaustive()
+    }
+}
+
+/// One node's samples, of which there is at least one.
+pub(super) struct Track<'a, T> {
+    head: &'a Head,
+    stamps: &'a [Stamp],
+    values: &'a [T],
+}
+
+impl<'a, T> Track<'a, T> {
+    /// The sample that came `back` before the newest.
+    #[inline]
+    pub(super) fn sample(&self, back: u32) -> Option<Sample<'a, T>> {
+        if back >= self.head.len {
+            return None;
+        }
+        let wrapped = if back > self.head.newest { self.stamps.len() as u32 } else { 0 };
+        let at = self.head.newest.wrapping_sub(back).wrapping_add(wrapped) as usize;
+        Some((*self.stamps.get(at)?, self.values.get(at)?))
+    }
+
+    /// How many samples began after `tick`, which is how far back the one that covers it is.
+    #[inline]
+    pub(super) fn count_after(&self, tick: u32) -> u32 {
+        let Some((Stamp { until, .. }, _)) = self.sample(0) else { return 0 };
+        if !is_after(until, tick) {
+            return 0;
+        }
+        // Ages stay in order across a wrap, and there is at most one sample a tick.
+        let age = until.wrapping_sub(tick);
+        let (mut low, mut high) = (0, self.head.len.min(age));
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match self.sample(middle) {
+                Some((stamp, _)) if until.wrapping_sub(stamp.from) < age => low = middle + 1,
+                _ => high = middle,
+            }
+        }
+        low
+    }
+
+    /// The instant that this node is drawn at while the clock shows `time`.
+    #[inline]
+    pub(super) fn own_time(&self, time: Time) -> Time {
+        time.plus(-self.head.gap.delay_ticks())
+    }
+
+    /// Where the node is among its samples while the clock shows `time`.
+    #[inline]
+    pub(super) fn span(&self, time: Time) -> Option<Span<'a, T>> {
+        let time = self.own_time(time);
+        let back = self.count_after(time.tick());
+        let next = back.checked_sub(1).and_then(|back| self.sample(back));
+        let Some((stamp, value)) = self.sample(back) else {
+            let is_full = self.head.len as usize == self.stamps.len();
+            let (_, oldest) = next?;
+            return Some(if is_full { Span::Forgotten(oldest) } else { Span::Still(oldest) });
+        };
+        let has_rested = stamp.until != stamp.from;
+        if !time.is_past(stamp.until) || has_rested && next.is_none() {
+            return Some(Span::Still(value));
+        }
+        let elapsed = time.since(Time::at(stamp.until));
+        let gap = |earlier: Stamp, later: Stamp| later.from.wrapping_sub(earlier.until) as f32;
+        Some(match next {
+            Some((next, to)) => {
+                Span::Between { from: value, to, weight: elapsed / gap(stamp, next), elapsed }
+            }
+            None => {
+                let previous = self.sample(1).map(|(earlier, value)| (value, gap(earlier, stamp)));
+                Span::Late { newest: value, previous, late: elapsed }
+            }
+        })
+    }
+}
+
+/// One node's samples, for writing.
+pub(super) struct TrackMut<'a, T> {
+    head: &'a mut Head,
+    stamps: &'a mut [Stamp],
+    values: &'a mut [T],
+}
+
+impl<T: Pod> TrackMut<'_, T> {
+    pub(super) fn newest(&mut self) -> Option<&mut Stamp> {
+        self.stamps.get_mut(self.head.newest as usize).filter(|_| self.head.len > 0)
+    }
+
+    pub(super) fn gap(&mut self) -> &mut GapDelay {
+        &mut self.head.gap
+    }
+
+    /// Adds a sample, in place of the oldest if need be. It refuses one that is not the newest.
+    pub(super) fn push(&mut self, tick: u32, value: &T) -> bool {
+        if self.newest().is_some_and(|newest| !is_after(tick, newest.until)) {
+            return false;
+        }
+        let depth = self.stamps.len() as u32;
+        let at = self.head.newest.checked_add(1).filter(|&at| at < depth).unwrap_or(0);
+        let cells = self.stamps.get_mut(at as usize).zip(self.values.get_mut(at as usize));
+        let Some((stamp, slot)) = cells else { return false };
+        (*stamp, *slot) = (Stamp { from: tick, until: tick }, *value);
+        (self.head.newest, self.head.len) = (at, self.head.len.saturating_add(1).min(depth));
+        true
+    }
+}

@@ -1,0 +1,249 @@
+//! World matrices for a forest of nodes, or model-space matrices for a skeleton.
+
+use core::fmt;
+
+use posewire_simd::{Levels, world_matrices};
+
+use super::{Locals, NO_PARENT, Node, WorldMatrix};
+use crate::record::{AsStrided, AsStridedMut, Strided};
+use crate::storage::{claim, take, take_mut, words_for};
+use crate::{Backend, Storage, StorageError};
+
+/// Why a forest could not be ordered or resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum HierarchyError {
+    /// There are more nodes than the capacity.
+    TooManyNodes {
+        /// How many there are.
+        nodes: usize,
+        /// The capacity to raise.
+        capacity: usize,
+    },
+    /// A parent index names no node.
+    ParentOutOfRange {
+        /// The child.
+        node: u32,
+        /// Its parent index.
+        parent: u32,
+    },
+    /// A node is its own ancestor, or its own parent.
+    Cycle {
+        /// A node on the cycle.
+        node: u32,
+    },
+    /// There are fewer local transforms or matrices than nodes.
+    TooShort {
+        /// How many nodes there are.
+        nodes: usize,
+        /// How many local transforms there are.
+        locals: usize,
+        /// How many matrices there are.
+        matrices: usize,
+    },
+}
+
+impl fmt::Display for HierarchyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooManyNodes { nodes, capacity } => {
+                write!(f, "there are {nodes} nodes: raise the capacity of {capacity}")
+            }
+            Self::ParentOutOfRange { node, parent } => {
+                write!(f, "node {node} has parent {parent}, which is out of range")
+            }
+            Self::Cycle { node } => write!(f, "node {node} is its own ancestor"),
+            Self::TooShort { nodes, locals, matrices } => {
+                write!(f, "{nodes} nodes have {locals} local transforms and {matrices} matrices")
+            }
+        }
+    }
+}
+
+impl core::error::Error for HierarchyError {}
+
+/// A forest's nodes in an order that puts parents first, from which it resolves world matrices.
+///
+/// The forest may be of any depth, with its nodes in any order.
+///
+/// ```
+/// use posewire::scene::{Hierarchy, Locals, NO_PARENT};
+/// use posewire::{Affine, Quat, Vec3};
+///
+/// let mut arm = Hierarchy::new(3, [0; Hierarchy::storage_words(3)])?;
+/// arm.set_parents(&[NO_PARENT, 0, 1])?;
+///
+/// let (offsets, rotations) = ([Vec3::new(0.0, 2.0, 0.0); 3], [Quat::IDENTITY; 3]);
+/// let mut model = [Affine::IDENTITY; 3];
+/// arm.resolve(Locals::unscaled(&offsets, &rotations), &mut model)?;
+/// assert_eq!(model[2].translation.y, 6.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Hierarchy<S> {
+    /// The order (links, then level ends), and what it is worked out from (parents, then depths).
+    storage: S,
+    capacity: usize,
+    nodes: usize,
+    levels: usize,
+    /// Whether the stored parents are those of the order.
+    is_current: bool,
+    backend: Backend,
+}
+
+impl Hierarchy<()> {
+    /// The storage for `capacity` nodes.
+    pub const fn storage_words(capacity: usize) -> usize {
+        words_for::<[u32; 5]>(capacity)
+    }
+}
+
+impl<S: Storage> Hierarchy<S> {
+    /// An empty forest with room for `capacity` nodes.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words`](Hierarchy::storage_words).
+    pub fn new(capacity: usize, mut storage: S) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Hierarchy::storage_words(capacity))?;
+        let backend = Backend::detect();
+        Ok(Self { storage, capacity, nodes: 0, levels: 0, is_current: true, backend })
+    }
+
+    /// Resolves on another backend than the fastest.
+    #[must_use]
+    pub fn with_backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Orders the forest, given each node's parent index or [`NO_PARENT`]. It takes linear time,
+    /// and only compares them if they are as before.
+    ///
+    /// # Errors
+    /// If they are too many or are no forest. The last good order stays in force.
+    pub fn set_parents(
+        &mut self,
+        parents: &(impl AsStrided<u32> + ?Sized),
+    ) -> Result<(), HierarchyError> {
+        self.order(parents.as_strided())
+    }
+
+    /// Writes each node's world matrix to `out`, as [`Affine`](crate::Affine) or
+    /// [`Mat4`](crate::Mat4). Threads may share one hierarchy, as the characters of one rig do.
+    ///
+    /// A non-uniform scale above a turned child shears it, and the matrices keep that shear. A zero
+    /// scale flattens a node's descendants, and a NaN spreads to them and no further.
+    ///
+    /// # Errors
+    /// If `locals` or `out` is shorter than the forest. Nothing is written.
+    pub fn resolve<M: WorldMatrix>(
+        &self,
+        locals: Locals<'_>,
+        out: &mut (impl AsStridedMut<M> + ?Sized),
+    ) -> Result<(), HierarchyError> {
+        let words = &mut self.storage.as_ref();
+        let links = take(words, self.capacity).get(..self.nodes).unwrap_or_default();
+        let levels = Levels { links, ends: take(words, self.levels) };
+        let out = out.as_strided_mut();
+        let matrices = out.as_read().len();
+        match world_matrices(self.backend, levels, locals, out) {
+            true => Ok(()),
+            false => Err(HierarchyError::TooShort {
+                nodes: self.nodes,
+                locals: locals.count(),
+                matrices,
+            }),
+        }
+    }
+
+    /// [`set_parents`](Self::set_parents) and then [`resolve`](Self::resolve), for a scene of
+    /// [`Node`]s.
+    ///
+    /// # Errors
+    /// As for those. No matrix is written.
+    pub fn update<M: WorldMatrix>(
+        &mut self,
+        nodes: &[Node],
+        out: &mut (impl AsStridedMut<M> + ?Sized),
+    ) -> Result<(), HierarchyError> {
+        self.order(nodes.as_strided().part(core::mem::offset_of!(Node, parent)))?;
+        self.resolve(Locals::of_nodes(nodes), out)
+    }
+
+    fn order(&mut self, given: Strided<'_, u32>) -> Result<(), HierarchyError> {
+        let (nodes, capacity) = (given.len(), self.capacity.min(NO_PARENT as usize));
+        if nodes > capacity {
+            return Err(HierarchyError::TooManyNodes { nodes, capacity });
+        }
+        let words = &mut self.storage.as_mut();
+        let links = take_mut::<[u32; 2]>(words, self.capacity);
+        let [ends, parents, depths] = [(); 3]
+            .map(|()| take_mut::<u32>(words, self.capacity).get_mut(..nodes).unwrap_or_default());
+
+        self.is_current &= nodes == self.nodes;
+        for (node, stored) in parents.iter_mut().enumerate() {
+            let parent = given.get(node).unwrap_or(NO_PARENT);
+            self.is_current &= core::mem::replace(stored, parent) == parent;
+        }
+        if !self.is_current {
+            let levels = measure_depths(parents, depths)?;
+            sort_by_depth(parents, depths, ends.get_mut(..levels).unwrap_or_default(), links);
+            (self.nodes, self.levels, self.is_current) = (nodes, levels, true);
+        }
+        Ok(())
+    }
+}
+
+/// Gives each node its depth, counting roots as 1, and returns the greatest.
+fn measure_depths(parents: &[u32], depths: &mut [u32]) -> Result<usize, HierarchyError> {
+    const UNKNOWN: u32 = 0;
+    const ON_THE_WAY: u32 = u32::MAX;
+    depths.fill(UNKNOWN);
+    let mut deepest = 0;
+    for start in (0..NO_PARENT).take(parents.len()) {
+        // Up to a node of known depth, then up again to number the way. No node is on two ways.
+        let (mut child, mut node, mut steps) = (start, start, 0u32);
+        let base = loop {
+            let entry = depths.get_mut(node as usize).zip(parents.get(node as usize));
+            match entry {
+                _ if node == NO_PARENT => break 0,
+                None => return Err(HierarchyError::ParentOutOfRange { node: child, parent: node }),
+                Some((&mut ON_THE_WAY, _)) => return Err(HierarchyError::Cycle { node }),
+                Some((depth @ &mut UNKNOWN, &parent)) => {
+                    (*depth, child, node, steps) = (ON_THE_WAY, node, parent, steps + 1);
+                }
+                Some((&mut depth, _)) => break depth,
+            }
+        };
+        deepest = deepest.max(base + steps);
+        let mut node = start as usize;
+        for step in (0..steps).rev() {
+            let Some((depth, &parent)) = depths.get_mut(node).zip(parents.get(node)) else { break };
+            (*depth, node) = (base + step + 1, parent as usize);
+        }
+    }
+    Ok(deepest as usize)
+}
+
+/// A counting sort. It keeps index order within a level, so that memory is read forwards.
+fn sort_by_depth(parents: &[u32], depths: &[u32], ends: &mut [u32], links: &mut [[u32; 2]]) {
+    // Each level's count goes into the next one's entry, so that the sums are where levels start.
+    ends.fill(0);
+    for &depth in depths {
+        if let Some(count) = ends.get_mut(depth as usize) {
+            *count += 1;
+        }
+    }
+    let mut sum = 0;
+    for entry in &mut *ends {
+        sum += *entry;
+        *entry = sum;
+    }
+    for (node, (&parent, &depth)) in (0..NO_PARENT).zip(parents.iter().zip(depths)) {
+        let Some(next) = ends.get_mut((depth as usize).wrapping_sub(1)) else { continue };
+        if let Some(link) = links.get_mut(*next as usize) {
+            *link = [node, if parent == NO_PARENT { node } else { parent }];
+        }
+        *next += 1;
+    }
+}

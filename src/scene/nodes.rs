@@ -1,0 +1,75 @@
+//! How the library sees a game's scene.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Node;
+use crate::Transform;
+
+/// The most ancestors that capture, apply and smoothing follow. A longer chain is taken for a
+/// cycle. World matrices have no such limit.
+pub const MAX_DEPTH: usize = 64;
+
+/// A scene whose nodes go by dense indices of the game's choosing.
+///
+/// An array, slice or `Vec` of [`Node`] is one. An engine implements this over its own storage.
+pub trait Nodes {
+    /// One more than the highest index in use.
+    fn count(&self) -> u32;
+
+    /// A copy of a node; `None` if there is none at `index`.
+    fn node(&self, index: u32) -> Option<Node>;
+
+    /// The index of the node whose network id is `id`, which is never 0.
+    ///
+    /// It is asked only for a child that is changing parent or waiting for one. The default
+    /// searches every node: a large scene should use the map that it has.
+    fn find(&self, id: u32) -> Option<u32> {
+        (0..self.count()).find(|&index| self.node(index).is_some_and(|node| node.id == id))
+    }
+}
+
+/// A scene that received transforms can be applied to.
+pub trait NodesMut: Nodes {
+    /// Sets a node's parent index and its transform in that parent's space.
+    fn place(&mut self, index: u32, parent: u32, transform: Transform);
+}
+
+impl<T: AsRef<[Node]> + ?Sized> Nodes for T {
+    #[inline]
+    fn count(&self) -> u32 {
+        u32::try_from(self.as_ref().len()).unwrap_or(u32::MAX)
+    }
+
+    #[inline]
+    fn node(&self, index: u32) -> Option<Node> {
+        self.as_ref().get(index as usize).copied()
+    }
+}
+
+impl<T: AsRef<[Node]> + AsMut<[Node]> + ?Sized> NodesMut for T {
+    #[inline]
+    fn place(&mut self, index: u32, parent: u32, transform: Transform) {
+        if let Some(node) = self.as_mut().get_mut(index as usize) {
+            *node = Node { transform, parent, ..*node };
+        }
+    }
+}
+
+/// A node's transform as it crosses the wire: relative to a parent that goes by its network id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub struct Placement {
+    /// The index of the node in this peer's scene.
+    pub node: u32,
+    /// The network id of its parent, or 0 for the world.
+    pub parent_id: u32,
+    /// In that parent's space.
+    pub transform: Transform,
+}
+
+impl AsRef<Self> for Placement {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}

@@ -1,0 +1,396 @@
+//! The receiving side of frames: from what crossed the wire to a scene.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::frame::{change_frame, walk_up};
+use super::{CapacityError, FrameError, MAX_DEPTH, NO_PARENT, Node, NodesMut, Placement};
+use crate::record::Axes;
+use crate::storage::{claim, take, take_mut, words_for};
+use crate::{Storage, StorageError, Transform, Vec3};
+
+/// What a [`Placer`] has met, summed over its calls. A held node counts again at every apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct PlacerCounters {
+    /// Nodes held because their parent is missing, or is itself waiting for its first place. A few
+    /// per boarding are normal; a steady climb means that a parent is never sent.
+    pub unresolved_frames: u64,
+    /// Nodes held because the parent would close a cycle or lead to no root.
+    pub broken_chains: u64,
+    /// Nodes held because they had to be converted into a space with a zero scale.
+    pub singular_frames: u64,
+    /// Nodes left standing in the world when their parent was removed.
+    pub orphans: u64,
+    /// Placements dropped because the scene or the placer has no such node.
+    pub unknown_nodes: u64,
+}
+
+/// What is known of one node.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Cell {
+    /// The sent axes of the newest placement, and the unsent ones as last supplied.
+    wanted: Transform,
+    parent_id: u32,
+    /// The parent id for which the unsent axes were supplied.
+    supplied_for: u32,
+    /// During an apply, the index of the parent-to-be.
+    target: u32,
+    unsent: Unsent,
+    flags: u32,
+}
+
+impl Cell {
+    /// `wanted` has not been applied yet.
+    const PENDING: u32 = 1;
+    /// The apply under way has still to decide on it.
+    const UNDECIDED: u32 = 2;
+    /// Some placement has been applied.
+    const PLACED: u32 = 4;
+    const SUPPLIED: u32 = 8;
+    /// The removal under way takes it.
+    const REMOVED: u32 = 16;
+
+    fn is(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// Whether it has been sent a place and has never stood in one.
+    fn is_adrift(&self) -> bool {
+        self.is(Self::PENDING) && !self.is(Self::PLACED)
+    }
+
+    fn supply(&mut self, parent_id: u32, values: Transform) {
+        self.wanted = self.unsent.fill(self.wanted, values);
+        self.supplied_for = parent_id;
+        self.flags |= Self::SUPPLIED;
+    }
+
+    fn want(&mut self, parent_id: u32, transform: Transform) {
+        self.wanted = self.unsent.fill(transform, self.wanted);
+        self.parent_id = parent_id;
+        self.flags |= Self::PENDING;
+    }
+}
+
+/// For x, y, z and the rotation, 1 if it is not sent.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+struct Unsent([u8; 4]);
+
+impl Unsent {
+    const NONE: Self = Self([0; 4]);
+
+    /// `sent`, with its unsent axes taken from `rest`.
+    fn fill(self, sent: Transform, rest: Transform) -> Transform {
+        fn pick<T>(unsent: u8, sent: T, rest: T) -> T {
+            if unsent == 0 { sent } else { rest }
+        }
+        let ([x, y, z, rotation], a, b) = (self.0, sent.position, rest.position);
+        Transform {
+            position: Vec3::new(pick(x, a.x, b.x), pick(y, a.y, b.y), pick(z, a.z, b.z)),
+            rotation: pick(rotation, sent.rotation, rest.rotation),
+            ..sent
+        }
+    }
+
+    /// Those that stay unsent in any other space: a turn mixes x, y and z.
+    fn in_any_frame(self) -> Self {
+        let [x, y, z, rotation] = self.0;
+        Self([x & y & z, x & y & z, x & y & z, rotation])
+    }
+}
+
+/// Why a node cannot be placed now.
+enum Hold {
+    /// An ancestor-to-be may yet move in this apply.
+    Undecided,
+    Unresolved,
+    BrokenChain,
+    Singular,
+}
+
+impl From<FrameError> for Hold {
+    fn from(error: FrameError) -> Self {
+        if error == FrameError::Singular { Self::Singular } else { Self::BrokenChain }
+    }
+}
+
+/// Puts received transforms into a scene, under the right parents.
+///
+/// A node whose parent is missing stays where it is, and is tried again at every
+/// [`apply`](Self::apply) though nothing new arrives. Its transform and its parent change together
+/// or not at all, and no cycle is ever made.
+#[derive(Clone, Debug)]
+pub struct Placer<S> {
+    storage: S,
+    capacity: usize,
+    counters: PlacerCounters,
+}
+
+impl Placer<()> {
+    /// The storage for a scene of `capacity` nodes.
+    pub const fn storage_words(capacity: usize) -> usize {
+        words_for::<Cell>(capacity)
+    }
+}
+
+impl<S: Storage> Placer<S> {
+    /// A placer for node indices below `capacity`.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words`](Placer::storage_words).
+    pub fn new(capacity: usize, mut storage: S) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Placer::storage_words(capacity))?;
+        Ok(Self { storage, capacity, counters: PlacerCounters::default() })
+    }
+
+    /// Says which axes are sent for a node; all are by default. The others keep the values that
+    /// the node has, converted into the new space when its parent changes.
+    ///
+    /// # Errors
+    /// If `node` is beyond the capacity.
+    pub fn set_axes(&mut self, node: u32, sent: Axes) -> Result<(), CapacityError> {
+        let all = [Axes::X, Axes::Y, Axes::Z, Axes::ROTATION];
+        self.cell(node)?.unsent = Unsent(all.map(|axis| u8::from(!sent.contains(axis))));
+        Ok(())
+    }
+
+    /// Gives the values that a node's unsent axes are to take, in place of converted ones, when it
+    /// is next placed under `parent_id`: the height of a seat, say.
+    ///
+    /// # Errors
+    /// If `node` is beyond the capacity.
+    pub fn supply(
+        &mut self,
+        node: u32,
+        parent_id: u32,
+        values: Transform,
+    ) -> Result<(), CapacityError> {
+        self.cell(node).map(|cell| cell.supply(parent_id, values))
+    }
+
+    /// Applies `placements`, in any order, and tries the held ones again. Call it every tick or
+    /// frame, also with none.
+    ///
+    /// A placement in world space makes its node a root, unless the node's parent has no network
+    /// id: then the node stays under it and the placement is converted into its space.
+    pub fn apply(&mut self, placements: &[Placement], nodes: &mut (impl NodesMut + ?Sized)) {
+        let cells = take_mut::<Cell>(&mut self.storage.as_mut(), self.capacity);
+        let counters = &mut self.counters;
+        for placement in placements {
+            match cells.get_mut(placement.node as usize) {
+                Some(cell) => cell.want(placement.parent_id, placement.transform),
+                None => counters.unknown_nodes += 1,
+            }
+        }
+
+        let mut undecided = 0;
+        for (index, cell) in (0..NO_PARENT).zip(&mut *cells).filter(|(_, c)| c.is(Cell::PENDING)) {
+            place_or_find_parent(index, cell, nodes, counters);
+            undecided += u64::from(cell.is(Cell::UNDECIDED));
+        }
+        // Each round settles at least one more level. What no round settles is in a cycle.
+        for _ in 0..=MAX_DEPTH {
+            let decided = if undecided > 0 { decide(cells, nodes, counters) } else { 0 };
+            if decided == 0 {
+                break;
+            }
+            undecided = undecided.saturating_sub(decided);
+        }
+        if undecided > 0 {
+            counters.broken_chains += undecided;
+            cells.iter_mut().for_each(|cell| cell.flags &= !Cell::UNDECIDED);
+        }
+    }
+
+    /// Forgets nodes that have despawned or left interest. Call it before they are destroyed. It
+    /// makes one pass over the scene, however many there are.
+    ///
+    /// Their networked children become roots where they stand, and are held until they are sent
+    /// another parent, or a node with the old one's id returns and takes them back.
+    pub fn remove(&mut self, removed: &[u32], nodes: &mut (impl NodesMut + ?Sized)) {
+        let cells = take_mut::<Cell>(&mut self.storage.as_mut(), self.capacity);
+        let reset = |cells: &mut [Cell], flags| {
+            for &node in removed {
+                if let Some(cell) = cells.get_mut(node as usize) {
+                    *cell = Cell { flags, ..Cell::zeroed() };
+                }
+            }
+        };
+        reset(cells, Cell::REMOVED);
+        for index in (0..nodes.count()).take(if removed.is_empty() { 0 } else { cells.len() }) {
+            let Some(child) = nodes.node(index).filter(|child| child.id != 0) else { continue };
+            if !hangs_from_removed(&child, cells, nodes) {
+                continue;
+            }
+            if let Some(cell) = cells.get_mut(index as usize).filter(|c| !c.is(Cell::REMOVED)) {
+                orphan(index, &child, cell, nodes);
+                self.counters.orphans += 1;
+            }
+        }
+        reset(cells, 0);
+    }
+
+    /// Whether a node's newest placement is still waiting.
+    pub fn is_held(&self, node: u32) -> bool {
+        self.flag(node, Cell::PENDING)
+    }
+
+    /// Whether any placement has reached a node. One that spawned ahead of its parent has nowhere
+    /// to stand until then: do not draw it.
+    pub fn is_placed(&self, node: u32) -> bool {
+        self.flag(node, Cell::PLACED)
+    }
+
+    /// What has been met so far.
+    pub fn counters(&self) -> PlacerCounters {
+        self.counters
+    }
+
+    fn flag(&self, node: u32, flag: u32) -> bool {
+        let cells = take::<Cell>(&mut self.storage.as_ref(), self.capacity);
+        cells.get(node as usize).is_some_and(|cell| cell.is(flag))
+    }
+
+    fn cell(&mut self, node: u32) -> Result<&mut Cell, CapacityError> {
+        let capacity = self.capacity;
+        let cells = take_mut(&mut self.storage.as_mut(), capacity);
+        cells.get_mut(node as usize).ok_or(CapacityError { node, capacity })
+    }
+}
+
+/// Places a node that is already in the space that it was sent in, as nearly all are. For any
+/// other it finds the parent-to-be.
+fn place_or_find_parent(
+    index: u32,
+    cell: &mut Cell,
+    nodes: &mut (impl NodesMut + ?Sized),
+    counters: &mut PlacerCounters,
+) {
+    let Some(node) = nodes.node(index) else {
+        counters.unknown_nodes += 1;
+        cell.flags &= !Cell::PENDING;
+        return;
+    };
+    let present_id = nodes.node(node.parent).map(|parent| parent.id);
+    let target = match (cell.parent_id, present_id) {
+        (0, Some(0)) => Some(node.parent),
+        (0, _) if node.parent != NO_PARENT => Some(NO_PARENT),
+        (id, present) if id == present.unwrap_or(0) => {
+            let rest = supplied(cell).unwrap_or(node.transform);
+            return commit(index, cell, node.parent, cell.unsent.fill(cell.wanted, rest), nodes);
+        }
+        (id, _) => nodes.find(id),
+    };
+    match target {
+        Some(target) => (cell.target, cell.flags) = (target, cell.flags | Cell::UNDECIDED),
+        None => counters.unresolved_frames += 1,
+    }
+}
+
+/// Places or holds each undecided node whose ancestors-to-be are decided, and says how many.
+fn decide(
+    cells: &mut [Cell],
+    nodes: &mut (impl NodesMut + ?Sized),
+    counters: &mut PlacerCounters,
+) -> u64 {
+    let mut decided = 0;
+    for index in (0..NO_PARENT).take(cells.len()) {
+        let Some(cell) = cells.get(index as usize).filter(|c| c.is(Cell::UNDECIDED)) else {
+            continue;
+        };
+        let outcome = check_ancestors(index, cell.target, cells, nodes)
+            .and_then(|()| nodes.node(index).ok_or(Hold::BrokenChain))
+            .and_then(|node| Ok(local_transform(&node, cell, nodes)?));
+        let Some(cell) = cells.get_mut(index as usize) else { continue };
+        match outcome {
+            Ok(transform) => commit(index, cell, cell.target, transform, nodes),
+            Err(Hold::Undecided) => continue,
+            Err(Hold::Unresolved) => counters.unresolved_frames += 1,
+            Err(Hold::BrokenChain) => counters.broken_chains += 1,
+            Err(Hold::Singular) => counters.singular_frames += 1,
+        }
+        cell.flags &= !Cell::UNDECIDED;
+        decided += 1;
+    }
+    decided
+}
+
+/// Whether the node at `index` can hang from `target` now. The nearest obstacle is the answer.
+fn check_ancestors(
+    index: u32,
+    target: u32,
+    cells: &[Cell],
+    nodes: &(impl NodesMut + ?Sized),
+) -> Result<(), Hold> {
+    let mut obstacle = None;
+    let walked = walk_up(nodes, target, |ancestor, _| {
+        obstacle = obstacle.take().or(match cells.get(ancestor as usize) {
+            _ if ancestor == index => Some(Hold::BrokenChain),
+            Some(cell) if cell.is(Cell::UNDECIDED) => Some(Hold::Undecided),
+            Some(cell) if cell.is_adrift() => Some(Hold::Unresolved),
+            _ => None,
+        });
+    });
+    obstacle.map_or(walked.map_err(Hold::from), Err)
+}
+
+/// The transform that `node` is to have under `cell.target`.
+fn local_transform(
+    node: &Node,
+    cell: &Cell,
+    nodes: &(impl NodesMut + ?Sized),
+) -> Result<Transform, FrameError> {
+    let sent_in = if cell.parent_id == 0 { NO_PARENT } else { cell.target };
+    let rest = match supplied(cell) {
+        Some(values) => values,
+        None if cell.unsent == Unsent::NONE => cell.wanted,
+        None => change_frame(nodes, node.transform, node.parent, sent_in)?,
+    };
+    let local = change_frame(nodes, cell.unsent.fill(cell.wanted, rest), sent_in, cell.target)?;
+    if node.parent == cell.target && supplied(cell).is_none() {
+        // Rounding on the way to the world and back must not make a door creep.
+        return Ok(cell.unsent.in_any_frame().fill(local, node.transform));
+    }
+    Ok(local)
+}
+
+fn supplied(cell: &Cell) -> Option<Transform> {
+    (cell.is(Cell::SUPPLIED) && cell.supplied_for == cell.parent_id).then_some(cell.wanted)
+}
+
+fn commit(
+    index: u32,
+    cell: &mut Cell,
+    parent: u32,
+    transform: Transform,
+    nodes: &mut (impl NodesMut + ?Sized),
+) {
+    nodes.place(index, parent, transform);
+    let used = if supplied(cell).is_some() { Cell::SUPPLIED } else { 0 };
+    cell.flags = cell.flags & !(Cell::PENDING | used) | Cell::PLACED;
+}
+
+/// Whether `child`'s parent is being removed, or leads to one that is through unnamed nodes.
+fn hangs_from_removed(child: &Node, cells: &[Cell], nodes: &(impl NodesMut + ?Sized)) -> bool {
+    let above = |&index: &u32| nodes.node(index).filter(|node| node.id == 0).map(|n| n.parent);
+    let mut chain = core::iter::successors(Some(child.parent), above).take(MAX_DEPTH);
+    chain.any(|index| cells.get(index as usize).is_some_and(|cell| cell.is(Cell::REMOVED)))
+}
+
+/// Makes `child` a root where it stands, and has it wait for its parent's id.
+fn orphan(index: u32, child: &Node, cell: &mut Cell, nodes: &mut (impl NodesMut + ?Sized)) {
+    if let Some(parent) = nodes.node(child.parent).filter(|parent| parent.id != 0) {
+        if !cell.is(Cell::PENDING) {
+            cell.want(parent.id, child.transform);
+        }
+        if cell.parent_id == parent.id {
+            cell.supply(parent.id, child.transform);
+        }
+    }
+    let world = change_frame(nodes, child.transform, child.parent, NO_PARENT);
+    nodes.place(index, NO_PARENT, world.unwrap_or(child.transform));
+    cell.flags |= Cell::PLACED;
+}

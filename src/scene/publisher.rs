@@ -1,0 +1,145 @@
+//! The sending side of frames: from a scene to what crosses the wire.
+
+use core::fmt;
+
+use super::frame::walk_up;
+use super::{Frame, FrameError, NO_PARENT, Node, Nodes, Placement};
+use crate::storage::{claim, take, take_mut, words_for};
+use crate::{Storage, StorageError, Transform};
+
+/// The scene has more nodes than an owner has room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct CapacityError {
+    /// The index of the first node that did not fit.
+    pub node: u32,
+    /// The capacity to raise.
+    pub capacity: usize,
+}
+
+impl fmt::Display for CapacityError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "node {} does not fit: raise the capacity of {} nodes", self.node, self.capacity)
+    }
+}
+
+impl core::error::Error for CapacityError {}
+
+/// What a [`Publisher`] has met, summed over its captures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct PublisherCounters {
+    /// Children of a parent with no network id, which were published in world space. Each costs a
+    /// matrix multiplication per level, and bandwidth whenever an ancestor moves.
+    pub unnameable_frames: u64,
+    /// Nodes left out because their parents lead to no root: see [`FrameError`].
+    pub broken_chains: u64,
+}
+
+/// What one capture found: parallel slices, with an entry for each networked node in index order.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Published<'a> {
+    /// The nodes' indices.
+    pub nodes: &'a [u32],
+    /// Their network ids.
+    pub ids: &'a [u32],
+    /// Their parents' network ids, with 0 for the world.
+    pub parent_ids: &'a [u32],
+    /// Their transforms, in those parents' spaces.
+    pub transforms: &'a [Transform],
+}
+
+impl Published<'_> {
+    /// The same entries one at a time, as a state history records them.
+    pub fn placements(&self) -> impl Iterator<Item = Placement> {
+        let entries = self.nodes.iter().zip(self.parent_ids).zip(self.transforms);
+        entries.map(|((&node, &parent_id), &transform)| Placement { node, parent_id, transform })
+    }
+}
+
+/// Works out what to send for each networked node of a scene.
+///
+/// A child of a networked parent is published as an offset from it. A parent with no network id
+/// cannot be named, so its child is published in world space.
+#[derive(Clone, Debug)]
+pub struct Publisher<S> {
+    storage: S,
+    capacity: usize,
+    counters: PublisherCounters,
+}
+
+impl Publisher<()> {
+    /// The storage for `capacity` networked nodes.
+    pub const fn storage_words(capacity: usize) -> usize {
+        words_for::<[u32; 3]>(capacity).saturating_add(words_for::<Transform>(capacity))
+    }
+}
+
+impl<S: Storage> Publisher<S> {
+    /// A publisher for up to `capacity` networked nodes.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words`](Publisher::storage_words).
+    pub fn new(capacity: usize, mut storage: S) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Publisher::storage_words(capacity))?;
+        Ok(Self { storage, capacity, counters: PublisherCounters::default() })
+    }
+
+    /// Reads the scene as it stands. Call it once a tick, after simulating.
+    ///
+    /// # Errors
+    /// If the scene has more networked nodes than the capacity.
+    pub fn capture(
+        &mut self,
+        nodes: &(impl Nodes + ?Sized),
+    ) -> Result<Published<'_>, CapacityError> {
+        let capacity = self.capacity;
+        let words = &mut self.storage.as_mut();
+        let [indices, ids, parent_ids] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
+        let transforms = take_mut::<Transform>(words, capacity);
+        let mut entries = indices.iter_mut().zip(ids).zip(parent_ids).zip(transforms);
+        let mut len = 0;
+        for index in 0..nodes.count() {
+            let Some(node) = nodes.node(index).filter(|node| node.id != 0) else { continue };
+            let Ok(published) = publish(nodes, &node, &mut self.counters) else {
+                self.counters.broken_chains += 1;
+                continue;
+            };
+            let (((at, id), parent_id), transform) =
+                entries.next().ok_or(CapacityError { node: index, capacity })?;
+            (*at, *id, (*parent_id, *transform)) = (index, node.id, published);
+            len += 1;
+        }
+
+        let words = &mut self.storage.as_ref();
+        let [nodes, ids, parent_ids] =
+            [(); 3].map(|()| take(words, capacity).get(..len).unwrap_or_default());
+        Ok(Published { nodes, ids, parent_ids, transforms: take(words, len) })
+    }
+
+    /// What has been met so far.
+    pub fn counters(&self) -> PublisherCounters {
+        self.counters
+    }
+}
+
+/// The parent id and the transform to send for `node`.
+fn publish(
+    nodes: &(impl Nodes + ?Sized),
+    node: &Node,
+    counters: &mut PublisherCounters,
+) -> Result<(u32, Transform), FrameError> {
+    if node.parent == NO_PARENT {
+        return Ok((0, node.transform));
+    }
+    if let Some(parent) = nodes.node(node.parent).filter(|parent| parent.id != 0) {
+        walk_up(nodes, node.parent, |_, _| {})?;
+        return Ok((parent.id, node.transform));
+    }
+    let world = Frame::of(nodes, node.parent)?.to_world(node.transform);
+    counters.unnameable_frames += 1;
+    Ok((0, world))
+}

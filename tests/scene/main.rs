@@ -1,0 +1,8 @@
+//! World matrices, frames and rigs.
+
+mod animator;
+mod conversions;
+mod frames;
+mod matrices;
+mod rigs;
+mod support;
