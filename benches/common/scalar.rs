@@ -112,7 +112,7 @@ pub(crate) fn dequantize_rotation(packed: u32, slot: &Slot) -> Quat {
         (level as i32 - slot.half).min(slot.half) as f32 * slot.step
     };
     let [a, b, c] = [component(0), component(1), component(2)];
-    let largest = (1.0 - a * a - b * b - c * c).max(0.0).sqrt();
+    let largest = (1.0 - (a * a + b * b + c * c)).max(0.0).sqrt();
     bytemuck::cast(normalize(match packed & 3 {
         0 => [largest, a, b, c],
         1 => [a, largest, b, c],

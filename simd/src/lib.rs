@@ -17,13 +17,15 @@ mod backend;
 pub mod codec;
 mod lanes;
 mod math;
+mod pose;
 mod slerp;
 mod strided;
 mod world;
 
 pub use backend::Backend;
-pub use codec::{Grid, Pose, Tally};
+pub use codec::{Grid, Tally};
 pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
+pub use pose::Pose;
 pub use slerp::slerp;
 pub use strided::{AsStrided, AsStridedMut, Member, Strided, StridedMut};
 #[doc(hidden)]

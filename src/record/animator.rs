@@ -100,7 +100,7 @@ pub struct AnimatorParametersLayout<'a> {
 macro_rules! parameter_fields {
     ($($index:literal)*) => {
         [
-            Field::new("count", FieldKind::Integer { min: 0, max: u8::MAX as i32 }),
+            Field::new("count", FieldKind::Bits(8)),
             $(Field::new(concat!("value", $index), FieldKind::Float),)*
         ]
     };
@@ -151,5 +151,9 @@ impl Record for AnimatorParameters {
     fn read_words(&mut self, next: &mut impl FnMut() -> u32) {
         self.count = next().min(Self::CAPACITY as u32);
         self.values.fill_with(|| f32::from_bits(next()));
+    }
+
+    fn is_clamped(&self) -> bool {
+        self.count as usize > Self::CAPACITY
     }
 }

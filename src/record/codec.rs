@@ -71,14 +71,17 @@ pub trait Quantize<Source: ?Sized>: Codec {
     fn encode(&self, values: &Source, out: &mut [u8]) -> Result<Encoded, CodecError> {
         let (layout, count) = (self.layout(), self.count(values));
         encode_with(layout.summary(), count, out, |out| {
+            let widths = widths(layout);
             let mut out = out.chunks_exact_mut(layout.bytes().max(1));
             let mut tally = Tally::CLEAN;
             for_each_chunk(layout, count, |first, levels| {
                 tally += self.quantize(values, first, levels);
                 for (levels, out) in levels.chunks(layout.level_count().max(1)).zip(&mut out) {
                     let mut writer = BitWriter::new(out);
-                    // There is room, and each level fits its lane.
-                    let _ = layout.write_levels(levels, &mut writer);
+                    for (&level, &width) in levels.iter().zip(&widths) {
+                        // There is room, and the level fits its lane.
+                        let _ = writer.write_bits(level, width.into());
+                    }
                     writer.finish();
                 }
             });
@@ -102,13 +105,14 @@ pub trait Dequantize<Target: ?Sized>: Codec {
     fn decode(&self, input: &[u8], target: &mut Target) -> Result<usize, CodecError> {
         let (layout, count) = (self.layout(), self.capacity(target));
         decode_with(layout.summary(), count, input, |input| {
-            let mut input = input.chunks_exact(layout.bytes().max(1));
+            let (widths, mut reader) = (widths(layout), BitReader::new(input));
             for_each_chunk(layout, count, |first, levels| {
-                for (levels, input) in
-                    levels.chunks_mut(layout.level_count().max(1)).zip(&mut input)
-                {
-                    // The record is whole.
-                    let _ = layout.read_levels(&mut BitReader::new(input), levels);
+                for levels in levels.chunks_mut(layout.level_count().max(1)) {
+                    for (level, &width) in levels.iter_mut().zip(&widths) {
+                        // The input holds every record.
+                        *level = reader.read_bits(width.into()).unwrap_or(0);
+                    }
+                    reader.align();
                 }
                 self.dequantize(levels, first, target);
             });
@@ -163,6 +167,13 @@ pub(super) fn decode_with(
     }
     unpack(input);
     Ok(needed)
+}
+
+/// Each lane's width, looked up once for a whole batch.
+fn widths(layout: Layout<'_>) -> [u8; Layout::MAX_LEVELS] {
+    let mut widths = [0; Layout::MAX_LEVELS];
+    widths.iter_mut().zip(layout.lanes()).for_each(|(width, lane)| *width = lane.width as u8);
+    widths
 }
 
 /// The levels that are worked on at a time on the stack, of which a microcontroller has little.

@@ -14,6 +14,11 @@ pub trait Record {
 
     /// Takes each word from `next`, in wire order.
     fn read_words(&mut self, next: &mut impl FnMut() -> u32);
+
+    /// Whether `write_words` had to clamp something that the layout would have let through.
+    fn is_clamped(&self) -> bool {
+        false
+    }
 }
 
 /// The layout of a struct that [`record!`](crate::record!) declared. It encodes and decodes arrays,
@@ -120,12 +125,15 @@ pub(super) use record_codec;
 record_codec!([T: Record] RecordLayout<T>, T);
 
 pub(super) fn quantize<T: Record>(layout: Layout<'_>, values: &[T], levels: &mut [u32]) -> Tally {
-    super::words::quantize_with(layout, values.len(), levels, |index, words| {
+    let mut own = Tally::CLEAN;
+    let tally = super::words::quantize_with(layout, values.len(), levels, |index, words| {
         let mut words = words.iter_mut();
         if let Some(value) = values.get(index) {
             value.write_words(&mut |word| words.next().into_iter().for_each(|slot| *slot = word));
+            own.clamped = own.clamped.saturating_add(value.is_clamped().into());
         }
-    })
+    });
+    tally + own
 }
 
 pub(super) fn dequantize<T: Record>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {

@@ -1,6 +1,6 @@
 //! The record that is one rotation.
 
-use posewire_simd::codec::RotationPlan;
+use posewire_simd::codec::RotationsPlan;
 
 use super::codec::{component, kernel_codec};
 use super::layout::{Summary, typed_layout};
@@ -13,7 +13,7 @@ use crate::quantize::{Rotation, Tally};
 pub struct RotationLayout<'a> {
     summary: Summary<'a>,
     fields: [Field<'static>; 1],
-    plan: RotationPlan,
+    plan: RotationsPlan,
 }
 
 impl<'a> RotationLayout<'a> {
@@ -23,7 +23,11 @@ impl<'a> RotationLayout<'a> {
     /// A layout under the name `rotation`.
     pub const fn new(rotation: Rotation) -> Self {
         let fields = [Field::new("rotation", FieldKind::Rotation(rotation))];
-        Self { summary: Summary::of("rotation", &fields), fields, plan: rotation.plan() }
+        Self {
+            summary: Summary::of("rotation", &fields),
+            fields,
+            plan: RotationsPlan::new(rotation.plan()),
+        }
     }
 
     /// The layout that has these fields, if they are a bare rotation's.

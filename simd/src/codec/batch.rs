@@ -1,83 +1,158 @@
 //! The loop over a batch of records, a record to a lane.
 
-use super::tally::{Counter, Tally};
-use super::wire::Word;
-use crate::Backend;
-use crate::lanes::{Kernel, Lanes};
+use bytemuck::Pod;
 
-/// Records of `N` levels, to be quantized. A level that is not sent has a width of zero.
+use super::pipeline::{three_stages, two_stages};
+use super::rotation::{Precision, Unnormalized};
+use super::tally::{Counter, Tally};
+use super::wire::{Packing, Word};
+use crate::lanes::{Kernel, Lanes};
+use crate::{Backend, Strided, StridedMut};
+
+/// Records of `N` levels, four of which are a rotation. That is the slow part, so the loop takes it
+/// through its stages and leaves the rest to the record.
 pub(super) trait Records<const N: usize> {
+    type Plan: Copy;
+
     fn len(&self) -> usize;
-    fn widths(&self) -> [u32; N];
-    /// The levels of the records from `first` on; `None` if there are too few to fill the lanes.
-    fn quantize<L: Lanes>(&self, first: usize, counter: &mut Counter<'_>) -> Option<[L::U32; N]>;
+    fn packing(plan: &Self::Plan) -> &Packing<N>;
+    /// `None` if no rotation is sent.
+    fn precision<L: Lanes>(plan: &Self::Plan) -> Option<Precision<L>>;
 }
 
-/// The mirror of [`Records`].
-pub(super) trait RecordsMut<const N: usize> {
-    fn len(&self) -> usize;
-    fn widths(&self) -> [u32; N];
-    fn dequantize<L: Lanes>(&self, first: usize, levels: [L::U32; N]) -> Option<()>;
+/// Each method works on the records from `first` on, and gives `None` if they do not fill the lanes.
+pub(super) trait Source<const N: usize>: Records<N> {
+    /// The bits of x, y, z and w.
+    fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]>;
+
+    /// All the levels, given the rotation's.
+    fn quantize<L: Lanes>(
+        &self,
+        plan: &Self::Plan,
+        first: usize,
+        rotation: [L::U32; 4],
+        counter: &mut Counter<'_>,
+    ) -> Option<[L::U32; N]>;
+}
+
+/// The mirror of [`Source`].
+pub(super) trait Target<const N: usize>: Records<N> {
+    /// Writes all but the rotation, and returns the rotation's levels.
+    fn dequantize<L: Lanes>(
+        &self,
+        plan: &Self::Plan,
+        first: usize,
+        levels: [L::U32; N],
+    ) -> Option<[L::U32; 4]>;
+
+    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()>;
+}
+
+/// A view of some records, for reading or for writing.
+pub(super) trait Count {
+    fn count(&self) -> usize;
+}
+
+impl<T: Pod> Count for Strided<'_, T> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T: Pod> Count for StridedMut<'_, T> {
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.len()
+    }
 }
 
 #[inline]
-pub(super) fn encode<R: Records<N>, W: Word, const N: usize>(
+pub(super) fn encode<R: Source<N>, W: Word, const N: usize>(
     backend: Backend,
+    plan: &R::Plan,
     records: R,
     out: &mut [W],
 ) -> Tally {
-    backend.fitting(records.len()).run(Encode { records, out })
+    backend.fitting(records.len()).run(Encode { plan, records, out })
 }
 
 #[inline]
-pub(super) fn decode<R: RecordsMut<N>, W: Word, const N: usize>(
+pub(super) fn decode<R: Target<N>, W: Word, const N: usize>(
     backend: Backend,
+    plan: &R::Plan,
     input: &[W],
     records: R,
 ) {
-    backend.fitting(records.len()).run(Decode { input, records });
+    backend.fitting(records.len()).run(Decode { plan, input, records });
 }
 
-struct Encode<'a, R, W, const N: usize> {
+struct Encode<'a, R: Records<N>, W, const N: usize> {
+    plan: &'a R::Plan,
     records: R,
     out: &'a mut [W],
 }
 
-impl<R: Records<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
+impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
     type Output = Tally;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Tally {
-        let Self { records, out } = self;
-        let (widths, mut tally) = (records.widths(), Tally::CLEAN);
+        // No store can alias a copy, so what derives from it is worked out before the loop.
+        let Self { plan: &plan, records, out } = self;
+        let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
         // Stores run past their record, and must not reach what follows the last one.
-        let end = W::per_record(widths).saturating_mul(records.len());
+        let end = W::per_record(packing).saturating_mul(records.len());
         let out = out.get_mut(..end).unwrap_or_default();
-        for (first, repeated) in blocks::<L>(records.len()) {
-            let mut counter = Counter { tally: &mut tally, lanes: u32::MAX << repeated };
-            let Some(levels) = records.quantize::<L>(first, &mut counter) else { break };
-            W::store::<L, N>(levels, widths, out, first);
-        }
+        let mut tally = Tally::CLEAN;
+        two_stages::<L, _, _>(
+            blocks::<L>(records.len()),
+            #[inline(always)]
+            |(first, _)| Some(Unnormalized::<L>::measure(records.rotation::<L>(first)?)),
+            #[inline(always)]
+            |(first, repeated), rotation| {
+                let counter = &mut Counter { tally: &mut tally, lanes: u32::MAX << repeated };
+                let rotation = match &precision {
+                    Some(precision) => precision.quantize(rotation, counter),
+                    None => [L::splat_u32(0); 4],
+                };
+                let levels = records.quantize::<L>(&plan, first, rotation, counter)?;
+                W::store::<L, N>(levels, packing, out, first)
+            },
+        );
         tally
     }
 }
 
-struct Decode<'a, R, W, const N: usize> {
+struct Decode<'a, R: Records<N>, W, const N: usize> {
+    plan: &'a R::Plan,
     input: &'a [W],
     records: R,
 }
 
-impl<R: RecordsMut<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
-    type Output = Option<()>;
+impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Option<()> {
-        let Self { input, records } = self;
-        let widths = records.widths();
-        for (first, _) in blocks::<L>(records.len()) {
-            records.dequantize::<L>(first, W::load::<L, N>(input, widths, first)?)?;
-        }
-        Some(())
+    fn run<L: Lanes>(self) {
+        let Self { plan: &plan, input, records } = self;
+        let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
+        let sent = precision.is_some();
+        let precision = precision.unwrap_or(super::RotationPlan::DEFAULT.splat::<L, false>());
+        three_stages::<L, _, _, _>(
+            blocks::<L>(records.len()),
+            #[inline(always)]
+            |(first, _)| {
+                let levels = W::load::<L, N>(input, packing, first)?;
+                Some(precision.restore(records.dequantize::<L>(&plan, first, levels)?))
+            },
+            #[inline(always)]
+            |restored| restored.measure(),
+            #[inline(always)]
+            |(first, _), rotation| {
+                if sent { records.set_rotation::<L>(first, rotation.normalize()) } else { Some(()) }
+            },
+        );
     }
 }
 
@@ -90,7 +165,7 @@ fn blocks<L: Lanes>(len: usize) -> impl Iterator<Item = (usize, usize)> {
     let last = len.saturating_sub(L::WIDTH);
     (0..len.div_ceil(L::WIDTH)).map(move |block| {
         let next = block * L::WIDTH;
-        let first = next.min(last);
+        let first = if L::WIDTH == 1 { next } else { next.min(last) };
         (first, next - first)
     })
 }

@@ -1,7 +1,7 @@
 //! One field of a game's own records, turned from floats into levels where it lies.
 
 use super::range::{RangePlan, top_level};
-use super::rotation::RotationPlan;
+use super::rotation::{RotationPlan, Unnormalized};
 use super::tally::{Counter, Tally};
 use super::wire::limit;
 use crate::Backend;
@@ -71,9 +71,9 @@ impl<const QUANTIZE: bool> InPlace<'_, QUANTIZE> {
                 let (words, precision) =
                     (rows.as_read().load_words::<0>(), plan.splat::<L, true>());
                 rows.store_words::<0>(if QUANTIZE {
-                    precision.quantize(words, counter)
+                    precision.quantize(Unnormalized::measure(words), counter)
                 } else {
-                    precision.dequantize(limit::<L, 4>(words, plan.widths()))
+                    precision.restore(limit::<L, 4>(words, plan.widths())).measure().normalize()
                 });
             }
         }

@@ -6,17 +6,22 @@
 
 mod batch;
 mod column;
+mod parts;
+mod pipeline;
 mod pose;
 mod range;
 mod rotation;
+mod rotations;
 mod tally;
 mod transform;
 mod wire;
 
 pub use column::{Column, dequantize_column, quantize_column};
-pub use pose::{Pose, PosePlan};
+pub use parts::{Columns, ColumnsMut, Positions};
+pub use pose::PosePlan;
 pub use range::{Grid, RangePlan};
 pub use rotation::RotationPlan;
+pub use rotations::RotationsPlan;
 pub use tally::Tally;
-pub use transform::{Columns, ColumnsMut, Positions, TransformPlan};
+pub use transform::TransformPlan;
 pub use wire::Word;

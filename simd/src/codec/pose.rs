@@ -2,58 +2,20 @@
 
 use core::mem::offset_of;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
+use super::pipeline::{three_stages, two_stages};
 use super::range::{Grid, top_level};
-use super::rotation::{Precision, RotationPlan};
+use super::rotation::{Precision, RotationPlan, Unnormalized};
 use super::tally::{Counter, Tally};
-use super::wire::Word;
+use super::wire::{Word, little_endian};
 use crate::lanes::{Kernel, Lanes};
 use crate::strided::{Rows, RowsMut};
-use crate::{Backend, Quat, Strided, StridedMut};
+use crate::{Backend, Pose, Quat, Strided, StridedMut};
 
-const SLOTS: usize = 24;
+const SLOTS: usize = Pose::SLOTS;
 const COUNT_BITS: u32 = 8;
 const ROTATIONS_AT: usize = offset_of!(Pose, rotations);
-
-/// The local rotations of the joints that a selection picked from a rig.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-pub struct Pose {
-    /// How many slots are in use, from the first.
-    pub count: u32,
-    /// The slots. Those not in use are ignored, and arrive as the identity.
-    pub rotations: [Quat; SLOTS],
-}
-
-impl Pose {
-    /// The most slots that a pose has.
-    pub const SLOTS: usize = SLOTS;
-    /// No slot is in use.
-    pub const EMPTY: Self = Self { count: 0, rotations: [Quat::IDENTITY; SLOTS] };
-
-    /// A pose of the first 24 of `rotations`.
-    pub fn new(rotations: &[Quat]) -> Self {
-        let mut pose = Self::EMPTY;
-        for (slot, rotation) in pose.rotations.iter_mut().zip(rotations) {
-            *slot = *rotation;
-            pose.count += 1;
-        }
-        pose
-    }
-
-    /// The slots that are in use.
-    pub fn used(&self) -> &[Quat] {
-        self.rotations.get(..self.count as usize).unwrap_or(&self.rotations)
-    }
-}
-
-impl Default for Pose {
-    fn default() -> Self {
-        Self::EMPTY
-    }
-}
 
 /// The constants for quantizing poses in one layout, an array for each so that they load as lanes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,8 +24,9 @@ pub struct PosePlan {
     step: [u32; SLOTS],
     bits: [u32; SLOTS],
     half: [u32; SLOTS],
-    /// Where each slot starts in a packed record, in bits.
-    offsets: [u16; SLOTS],
+    /// Where each slot starts in a packed record: in which byte, and at which of its bits.
+    byte: [u8; SLOTS],
+    bit: [u32; SLOTS],
     slots: usize,
     bytes: usize,
     grid: Grid,
@@ -73,10 +36,10 @@ impl PosePlan {
     /// The first `slots` slots are sent, with components of 10 `bits` at most.
     #[expect(clippy::indexing_slicing, reason = "a const fn has no `get`; the loop bounds it")]
     pub const fn new(bits: [u8; SLOTS], slots: usize, grid: Grid) -> Self {
-        let slots = if slots < SLOTS { slots } else { SLOTS };
+        let slots = if matches!(slots, 1..SLOTS) { slots } else { SLOTS };
         let zeros = [0; SLOTS];
-        let (scale, step, half, offsets) = (zeros, zeros, zeros, [0; SLOTS]);
-        let mut plan = Self { scale, step, bits: zeros, half, offsets, slots, bytes: 0, grid };
+        let (scale, step, half, byte, bit) = (zeros, zeros, zeros, [0; SLOTS], zeros);
+        let mut plan = Self { scale, step, bits: zeros, half, byte, bit, slots, bytes: 0, grid };
         let (mut slot, mut end) = (0, COUNT_BITS);
         while slot < SLOTS {
             let rotation = RotationPlan::new(if bits[slot] < 10 { bits[slot] } else { 10 }, grid);
@@ -84,7 +47,7 @@ impl PosePlan {
             plan.step[slot] = rotation.step.to_bits();
             plan.bits[slot] = rotation.bits as u32;
             plan.half[slot] = top_level(rotation.bits as u32) / 2;
-            plan.offsets[slot] = end as u16;
+            (plan.byte[slot], plan.bit[slot]) = ((end / 8) as u8, end % 8);
             if slot < slots {
                 end += 2 + 3 * rotation.bits as u32;
             }
@@ -109,7 +72,7 @@ impl PosePlan {
         match self.grid {
             Grid::Centered => on.run(Decode::<W, false> { plan: self, input, poses }),
             Grid::Vixen => on.run(Decode::<W, true> { plan: self, input, poses }),
-        };
+        }
     }
 
     #[inline(always)]
@@ -129,16 +92,28 @@ impl PosePlan {
     }
 }
 
+/// The pose and first slot of each block of slots.
+#[inline(always)]
+fn blocks<L: Lanes>(poses: usize, slots: usize) -> impl Iterator<Item = (usize, usize)> {
+    let (mut pose, mut first) = (0, 0);
+    core::iter::from_fn(move || {
+        let block = (pose < poses).then_some((pose, first % SLOTS))?;
+        (pose, first) =
+            if first + L::WIDTH < slots { (pose, first + L::WIDTH) } else { (pose + 1, 0) };
+        Some(block)
+    })
+}
+
 /// Which of the slots from `first` on are among the first `count`.
 #[inline(always)]
 fn in_use<L: Lanes>(first: usize, count: u32) -> L::Mask {
     L::lt_i32(L::load(&[0, 1, 2, 3, 4, 5, 6, 7]), L::splat_u32(count.wrapping_sub(first as u32)))
 }
 
-/// A packed slot is moved as the eight bytes from the one that it starts in. Offsets are reduced
-/// modulo `REACH`, which changes none of them and spares a bounds check on each.
+/// A packed slot is moved as up to 16 bytes from the one that it starts in, whose index is reduced
+/// modulo `REACH`. That changes no index, and spares a bounds check on each.
 const REACH: usize = 128;
-type Window = [u8; REACH + 8];
+type Window = [u8; REACH + 16];
 
 struct Encode<'a, W, const VIXEN: bool> {
     plan: &'a PosePlan,
@@ -150,91 +125,85 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
     type Output = Tally;
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self) -> Tally {
-        let mut tally = Tally::CLEAN;
-        let size = self.plan.per_record::<W>();
-        let end = size.saturating_mul(self.poses.len());
-        let mut out = core::mem::take(&mut self.out).get_mut(..end).unwrap_or_default();
-        for index in 0..self.poses.len() {
-            self.pose::<L>(index, out, &mut tally);
-            out = out.get_mut(size..).unwrap_or_default();
-        }
+    fn run<L: Lanes>(self) -> Tally {
+        let Self { plan, poses, out } = self;
+        let (size, slots) = (plan.per_record::<W>(), plan.slots);
+        let out = out.get_mut(..size.saturating_mul(poses.len())).unwrap_or_default();
+        let (mut tally, mut packed) = (Tally::CLEAN, [0; SLOTS]);
+        two_stages::<L, _, _>(
+            blocks::<L>(poses.len(), slots),
+            #[inline(always)]
+            |(pose, first)| {
+                let rotations = Rows::<L, Quat>::new(poses.array(pose, ROTATIONS_AT), first)?;
+                Some(Unnormalized::<L>::measure(rotations.load_words::<0>()))
+            },
+            #[inline(always)]
+            |(pose, first), rotation| {
+                let given = poses.part::<u32>(0).get(pose)?;
+                let count = given.min(slots as u32);
+                let (precision, used) =
+                    (plan.precision::<L>(first, VIXEN)?, in_use::<L>(first, count));
+                let counter = &mut Counter { tally: &mut tally, lanes: L::bitmask(used) };
+                let [dropped, a, b, c] = precision.quantize(rotation, counter);
+
+                let (used, bits) = (L::mask_to_u32(used), precision.bits);
+                let out = out.get_mut(pose.wrapping_mul(size)..)?;
+                if W::PACKED {
+                    let components = a | L::shl_each(b | L::shl_each(c, bits), bits);
+                    L::store((dropped | L::shl(components, 2)) & used, packed.get_mut(first..)?);
+                } else {
+                    let levels = [dropped & used, a & used, b & used, c & used];
+                    store_levels::<L>(levels, cast_slice_mut(out).get_mut(1 + 4 * first..size)?);
+                }
+                if first + L::WIDTH < slots {
+                    return Some(());
+                }
+                tally.clamped = tally.clamped.saturating_add(u32::from(count != given));
+                if W::PACKED {
+                    write_packed(plan, count, &packed, cast_slice_mut(out))
+                } else {
+                    cast_slice_mut(out).first_mut().map(|level| *level = count)
+                }
+            },
+        );
         tally
     }
 }
 
-impl<W: Word, const VIXEN: bool> Encode<'_, W, VIXEN> {
-    /// Writes one pose to the front of `out`, and may spoil what follows it.
-    #[inline(always)]
-    fn pose<L: Lanes>(&self, index: usize, out: &mut [W], tally: &mut Tally) -> Option<()> {
-        let plan = self.plan;
-        let given = self.poses.part::<u32>(0).get(index)?;
-        let count = given.min(plan.slots as u32);
-        tally.clamped = tally.clamped.saturating_add(u32::from(count != given));
-
-        let rotations = self.poses.array::<Quat>(index, ROTATIONS_AT);
-        let mut packed = [0; SLOTS];
-        for first in (0..plan.slots.min(SLOTS)).step_by(L::WIDTH) {
-            let (precision, used) = (plan.precision::<L>(first, VIXEN)?, in_use::<L>(first, count));
-            let rotation = Rows::<L, _>::new(rotations, first)?.load_words::<0>();
-            let [dropped, a, b, c] =
-                precision.quantize(rotation, &mut Counter { tally, lanes: L::bitmask(used) });
-            let (used, bits) = (L::mask_to_u32(used), precision.bits);
-            if W::PACKED {
-                let components = a | L::shl_each(b | L::shl_each(c, bits), bits);
-                L::store((dropped | L::shl(components, 2)) & used, packed.get_mut(first..)?);
-            } else {
-                let levels: &mut [u32] = cast_slice_mut(out);
-                let slots = levels.get_mut(1 + 4 * first..=4 * plan.slots)?.as_chunks_mut().0;
-                L::store_word_rows(
-                    [dropped & used, a & used, b & used, c & used],
-                    #[inline(always)]
-                    |lane, row| slots.get_mut(lane).into_iter().for_each(|slot| *slot = row),
-                );
-            }
-        }
-
-        if !W::PACKED {
-            *cast_slice_mut(out).first_mut()? = count;
-        } else if let Some(window) = cast_slice_mut(out).first_chunk_mut() {
-            join(plan, count, &packed, window);
-        } else {
-            let mut spare = [0; _];
-            join(plan, count, &packed, &mut spare);
-            let record = spare.get(..plan.bytes)?;
-            cast_slice_mut(out).get_mut(..record.len())?.copy_from_slice(record);
-        }
-        Some(())
+/// Writes as many lanes as `out` has room for.
+#[inline(always)]
+fn store_levels<L: Lanes>(levels: [L::U32; 4], out: &mut [u32]) {
+    if let Some(rows) = RowsMut::<L, [u32; 4]>::within(out, 0, 4) {
+        return rows.store_words::<0>(levels);
     }
+    let slots = out.as_chunks_mut().0;
+    L::store_word_rows(
+        levels,
+        #[inline(always)]
+        |lane, row| slots.get_mut(lane).into_iter().for_each(|slot| *slot = row),
+    );
 }
 
-/// Lays the count and the slots end to end.
+/// Lays the count and the slots end to end at the front of `out`, and may spoil what follows.
 #[inline(always)]
-fn join(plan: &PosePlan, count: u32, slots: &[u32; SLOTS], window: &mut Window) {
+fn write_packed(plan: &PosePlan, count: u32, slots: &[u32; SLOTS], out: &mut [u8]) -> Option<()> {
+    let mut spare = None;
+    let window: &mut Window = match out.first_chunk_mut() {
+        Some(window) => window,
+        None => spare.insert([0; _]),
+    };
     window[0] = count as u8;
-    let (mut pending, mut byte) = (0u64, 1);
-    for (&slot, &offset) in slots.iter().zip(&plan.offsets).take(plan.slots) {
-        let next = usize::from(offset / 8) % REACH;
-        pending = pending.wrapping_shr(8 * next.wrapping_sub(byte) as u32);
-        pending |= u64::from(slot) << (offset % 8);
-        byte = next;
-        if let Some(bytes) = window.get_mut(byte..).and_then(<[u8]>::first_chunk_mut) {
-            *bytes = pending.to_le_bytes();
-        }
+    let (mut pending, mut previous) = (0u64, 1);
+    for ((&slot, &byte), &bit) in slots.iter().zip(&plan.byte).zip(&plan.bit).take(plan.slots) {
+        let written = 8 * u32::from(byte.wrapping_sub(previous));
+        pending = pending.wrapping_shr(written) | u64::from(slot).wrapping_shl(bit);
+        *window.get_mut(usize::from(byte) % REACH..)?.first_chunk_mut()? = pending.to_le_bytes();
+        previous = byte;
     }
-}
-
-/// Each slot, with the bits that follow it above its own.
-#[inline(always)]
-fn split(plan: &PosePlan, window: &Window) -> [u32; SLOTS] {
-    let mut slots = [0; SLOTS];
-    for (slot, &offset) in slots.iter_mut().zip(&plan.offsets) {
-        let byte = usize::from(offset / 8) % REACH;
-        if let Some(bytes) = window.get(byte..).and_then(<[u8]>::first_chunk) {
-            *slot = (u64::from_le_bytes(*bytes) >> (offset % 8)) as u32;
-        }
+    if let Some(spare) = &spare {
+        out.get_mut(..plan.bytes)?.copy_from_slice(spare.get(..plan.bytes)?);
     }
-    slots
+    Some(())
 }
 
 struct Decode<'a, W, const VIXEN: bool> {
@@ -244,61 +213,85 @@ struct Decode<'a, W, const VIXEN: bool> {
 }
 
 impl<W: Word, const VIXEN: bool> Kernel for Decode<'_, W, VIXEN> {
-    type Output = Option<()>;
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Option<()> {
-        let mut input = self.input;
-        for index in 0..self.poses.len() {
-            self.pose::<L>(index, input)?;
-            input = input.get(self.plan.per_record::<W>()..)?;
-        }
-        Some(())
+    fn run<L: Lanes>(self) {
+        let Self { plan, input, poses } = self;
+        let (size, slots) = (plan.per_record::<W>(), plan.slots);
+        let mut spare: Window = [0; _];
+        three_stages::<L, _, _, _>(
+            blocks::<L>(poses.len(), slots),
+            #[inline(always)]
+            |(pose, first)| {
+                let input = input.get(pose.wrapping_mul(size)..)?;
+                let precision = plan.precision::<L>(first, VIXEN)?;
+                let (count, levels) = if W::PACKED {
+                    let input = cast_slice(input);
+                    if input.len() < spare.len() && first == 0 {
+                        spare.get_mut(..input.len())?.copy_from_slice(input);
+                    }
+                    let window = input.first_chunk().unwrap_or(&spare);
+                    (window[0].into(), read_packed(plan, &precision, window, first)?)
+                } else {
+                    let input = cast_slice(input);
+                    (*input.first()?, load_levels(&precision, input.get(1 + 4 * first..size)?))
+                };
+                poses.part(0).set(pose, count.min(slots as u32));
+                Some(precision.restore(levels))
+            },
+            #[inline(always)]
+            |restored| restored.measure(),
+            #[inline(always)]
+            |(pose, first), rotation| {
+                let rotations = poses.array::<Quat>(pose, ROTATIONS_AT);
+                RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(rotation.normalize());
+                if first + L::WIDTH >= slots {
+                    let count: u32 = poses.as_read().part(0).get(pose)?;
+                    (count as usize..SLOTS).for_each(|slot| rotations.set(slot, Quat::IDENTITY));
+                }
+                Some(())
+            },
+        );
     }
 }
 
-impl<W: Word, const VIXEN: bool> Decode<'_, W, VIXEN> {
-    #[inline(always)]
-    fn pose<L: Lanes>(&self, index: usize, input: &[W]) -> Option<()> {
-        let plan = self.plan;
-        let (count, packed) = if !W::PACKED {
-            (*cast_slice(input).first()?, [0; SLOTS])
-        } else if let Some(window) = cast_slice::<W, u8>(input).first_chunk::<{ REACH + 8 }>() {
-            (u32::from(window[0]), split(plan, window))
-        } else {
-            let mut spare: Window = [0; _];
-            let record = cast_slice(input).get(..plan.bytes)?;
-            spare.get_mut(..record.len())?.copy_from_slice(record);
-            (u32::from(spare[0]), split(plan, &spare))
-        };
-        let count = count.min(plan.slots as u32);
-        self.poses.part(0).set(index, count);
+/// The levels of the slots from `first` on.
+#[inline(always)]
+fn read_packed<L: Lanes>(
+    plan: &PosePlan,
+    precision: &Precision<L>,
+    window: &Window,
+    first: usize,
+) -> Option<[L::U32; 4]> {
+    let bytes = plan.byte.get(first..)?.get(..L::WIDTH)?;
+    let [low, high, ..] = L::load_word_rows(
+        #[inline(always)]
+        |lane| {
+            let byte = bytes.get(lane).map_or(0, |&byte| usize::from(byte) % REACH);
+            let row = window.get(byte..).and_then(<[u8]>::first_chunk::<16>);
+            cast(row.copied().unwrap_or_default())
+        },
+    );
+    let (bit, bits) = (L::load(plan.bit.get(first..)?), precision.bits);
+    let (low, high) = (little_endian::<L>(low), little_endian::<L>(high));
+    let slot = L::shr_each(low, bit) | L::shl_each(high + high, L::splat_u32(31) - bit);
 
-        let rotations = self.poses.array::<Quat>(index, ROTATIONS_AT);
-        let used = (count as usize).min(SLOTS);
-        for first in (0..used).step_by(L::WIDTH) {
-            let precision = plan.precision::<L>(first, VIXEN)?;
-            let (bits, top) = (precision.bits, precision.half + precision.half + L::splat_u32(1));
-            let levels = if W::PACKED {
-                let slot = L::load(packed.get(first..)?);
-                let a = L::shr(slot, 2);
-                let b = L::shr_each(a, bits);
-                [slot & L::splat_u32(3), a & top, b & top, L::shr_each(b, bits) & top]
-            } else {
-                let levels: &[u32] = cast_slice(input);
-                let slots = levels.get(1 + 4 * first..=4 * plan.slots)?.as_chunks().0;
-                let [dropped, a, b, c] = L::load_word_rows(
-                    #[inline(always)]
-                    |lane| slots.get(lane).copied().unwrap_or_default(),
-                );
-                let dropped = L::min_u32(dropped, L::splat_u32(3));
-                [dropped, L::min_u32(a, top), L::min_u32(b, top), L::min_u32(c, top)]
-            };
-            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(precision.dequantize(levels));
-        }
-        for slot in used..SLOTS {
-            rotations.set(slot, Quat::IDENTITY);
-        }
-        Some(())
-    }
+    let (a, top) = (L::shr(slot, 2), precision.top());
+    let b = L::shr_each(a, bits);
+    Some([slot & L::splat_u32(3), a & top, b & top, L::shr_each(b, bits) & top])
+}
+
+/// Reads as many lanes as `input` has.
+#[inline(always)]
+fn load_levels<L: Lanes>(precision: &Precision<L>, input: &[u32]) -> [L::U32; 4] {
+    let [dropped, a, b, c] = match Rows::<L, [u32; 4]>::within(input, 0, 4) {
+        Some(rows) => rows.load_words::<0>(),
+        None => L::load_word_rows(
+            #[inline(always)]
+            |lane| input.as_chunks().0.get(lane).copied().unwrap_or_default(),
+        ),
+    };
+    let (dropped, top) = (L::min_u32(dropped, L::splat_u32(3)), precision.top());
+    [dropped, L::min_u32(a, top), L::min_u32(b, top), L::min_u32(c, top)]
 }

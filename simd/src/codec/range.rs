@@ -109,18 +109,35 @@ impl RangePlan {
                 counter,
             );
         }
-        let offset = (value - L::splat(self.center)) * L::splat(self.scale);
-        let level = round_to_level::<L>(offset, L::splat_u32(self.half));
-        // NaN and offsets too large for the rounder land far outside too.
-        let top = L::splat_u32(self.half.wrapping_mul(2));
-        let outside = L::lt_u32(top, level);
+        let (level, outside) = self.attempt::<L>(value);
         if !L::any(outside) {
             return level;
         }
         cold_path();
+        self.repair::<L>(value, level, outside, counter)
+    }
+
+    /// The levels of a single range, and the lanes in which they are wrong because the value is
+    /// outside it. NaN and offsets too large for the rounder land outside too.
+    #[inline(always)]
+    pub(super) fn attempt<L: Lanes>(&self, value: L::F32) -> (L::U32, L::Mask) {
+        let offset = (value - L::splat(self.center)) * L::splat(self.scale);
+        let level = round_to_level::<L>(offset, L::splat_u32(self.half));
+        (level, L::lt_u32(L::splat_u32(self.half.wrapping_mul(2)), level))
+    }
+
+    /// Clamps and counts what [`attempt`](Self::attempt) got wrong.
+    #[inline(always)]
+    pub(super) fn repair<L: Lanes>(
+        &self,
+        value: L::F32,
+        level: L::U32,
+        outside: L::Mask,
+        counter: &mut Counter<'_>,
+    ) -> L::U32 {
         counter.numbers::<L>(outside, L::le(L::abs(value), L::splat(f32::MAX)));
-        let zero = L::splat(0.0);
-        let (below, above) = (L::lt(offset, zero), L::lt(zero, offset));
+        let (center, top) = (L::splat(self.center), L::splat_u32(self.half.wrapping_mul(2)));
+        let (below, above) = (L::lt(value, center), L::lt(center, value));
         let end = L::select_u32(above, top, L::splat_u32(self.half) & L::mask_to_u32(!below));
         L::select_u32(outside, end, level)
     }

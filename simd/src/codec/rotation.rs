@@ -4,13 +4,11 @@ use core::f32::consts::FRAC_1_SQRT_2;
 use core::hint::cold_path;
 use core::num::Wrapping;
 
-use super::batch::{self, Records, RecordsMut};
+use super::pipeline::start_now;
 use super::range::{Grid, RangePlan, round_to_level, top_level};
 use super::tally::{Counter, Tally};
-use super::wire::Word;
+use crate::Quat;
 use crate::lanes::{Lanes, SIGN, Scalar};
-use crate::strided::{Rows, RowsMut};
-use crate::{Backend, Quat, Strided, StridedMut};
 
 /// A quaternion whose squared length is less has no direction to speak of.
 const MIN_LENGTH_SQUARED: f32 = 1e-12;
@@ -41,7 +39,7 @@ impl RotationPlan {
     /// The four levels of one rotation.
     #[inline]
     pub fn quantize_one(&self, rotation: Quat, tally: &mut Tally) -> [u32; 4] {
-        let rotation = bytemuck::cast(rotation);
+        let rotation = Unnormalized::measure(bytemuck::cast(rotation));
         let levels =
             self.splat::<Scalar, true>().quantize(rotation, &mut Counter::all_lanes(tally));
         levels.map(|level| level.0)
@@ -51,33 +49,9 @@ impl RotationPlan {
     #[inline]
     pub fn dequantize_one(&self, levels: [u32; 4]) -> Quat {
         let levels = super::wire::limit::<Scalar, 4>(levels.map(Wrapping), self.widths());
-        bytemuck::cast(self.splat::<Scalar, true>().dequantize(levels).map(|bits| bits.0))
-    }
-
-    /// Quantizes all of `rotations` into the front of `out`.
-    #[inline(always)]
-    pub fn encode<W: Word>(&self, on: Backend, from: Strided<'_, Quat>, out: &mut [W]) -> Tally {
-        let plan = *self;
-        if plan.is_default() && from.is_dense() {
-            batch::encode(on, Rotations::<_, true, false> { plan, values: from }, out)
-        } else if plan.is_single() {
-            batch::encode(on, Rotations::<_, false, false> { plan, values: from }, out)
-        } else {
-            batch::encode(on, Rotations::<_, false, true> { plan, values: from }, out)
-        }
-    }
-
-    /// Fills `to` from the front of `input`.
-    #[inline(always)]
-    pub fn decode<W: Word>(&self, on: Backend, input: &[W], to: StridedMut<'_, Quat>) {
-        let plan = *self;
-        if plan.is_default() && to.as_read().is_dense() {
-            batch::decode(on, input, Rotations::<_, true, false> { plan, values: to });
-        } else if plan.is_single() {
-            batch::decode(on, input, Rotations::<_, false, false> { plan, values: to });
-        } else {
-            batch::decode(on, input, Rotations::<_, false, true> { plan, values: to });
-        }
+        bytemuck::cast(
+            self.splat::<Scalar, true>().restore(levels).measure().normalize().map(|bits| bits.0),
+        )
     }
 
     #[inline(always)]
@@ -109,6 +83,7 @@ impl RotationPlan {
 }
 
 /// A [`RotationPlan`] for each lane.
+#[derive(Clone, Copy)]
 pub(super) struct Precision<L: Lanes> {
     pub(super) scale: L::F32,
     pub(super) step: L::F32,
@@ -119,12 +94,14 @@ pub(super) struct Precision<L: Lanes> {
 }
 
 impl<L: Lanes> Precision<L> {
-    /// From the bits of x, y, z and w, to the dropped component's index and the others' levels.
+    /// The dropped component's index, and the others' levels.
     #[inline(always)]
-    pub(super) fn quantize(&self, bits: [L::U32; 4], counter: &mut Counter<'_>) -> [L::U32; 4] {
-        let [x, y, z, w] = bits;
-        let rotation = [L::from_bits(x), L::from_bits(y), L::from_bits(z), L::from_bits(w)];
-        let [x, y, z, w] = normalize_or_identity::<L>(rotation, counter);
+    pub(super) fn quantize(
+        &self,
+        given: Unnormalized<L>,
+        counter: &mut Counter<'_>,
+    ) -> [L::U32; 4] {
+        let [x, y, z, w] = given.normalize_or_identity(counter);
 
         // Strict comparisons, so that the first of equals is the largest.
         let [size_x, size_y, size_z, size_w] = [L::abs(x), L::abs(y), L::abs(z), L::abs(w)];
@@ -146,23 +123,18 @@ impl<L: Lanes> Precision<L> {
         ]
     }
 
-    /// From levels that fit their widths, to the bits of x, y, z and w.
+    /// The first stage of decoding, from levels that fit their widths.
     #[inline(always)]
-    pub(super) fn dequantize(&self, [dropped, a, b, c]: [L::U32; 4]) -> [L::U32; 4] {
+    pub(super) fn restore(&self, [dropped, a, b, c]: [L::U32; 4]) -> Restored<L> {
         let [a, b, c] = [self.component(a), self.component(b), self.component(c)];
-        let largest = L::sqrt(L::max(L::splat(1.0) - a * a - b * b - c * c, L::splat(0.0)));
+        let largest = L::sqrt(L::max(L::splat(1.0) - (a * a + b * b + c * c), L::splat(0.0)));
+        Restored { dropped, largest: start_now::<L>(largest), others: [a, b, c] }
+    }
 
-        let past_x = L::lt_i32(L::splat_u32(0), dropped);
-        let past_y = L::lt_i32(L::splat_u32(1), dropped);
-        let past_z = L::lt_i32(L::splat_u32(2), dropped);
-        let rotation = [
-            L::select(past_x, a, largest),
-            L::select(past_y, b, L::select(past_x, largest, a)),
-            L::select(past_z, c, L::select(past_y, largest, b)),
-            L::select(past_z, largest, c),
-        ];
-        let [x, y, z, w] = normalize::<L>(rotation, length_squared::<L>(rotation));
-        [L::to_bits(x), L::to_bits(y), L::to_bits(z), L::to_bits(w)]
+    /// The largest level that fits a component.
+    #[inline(always)]
+    pub(super) fn top(&self) -> L::U32 {
+        self.half + self.half + L::splat_u32(1)
     }
 
     /// The level of a component, which is negated where `sign` is set. It needs no clamp: only
@@ -196,94 +168,84 @@ impl<L: Lanes> Precision<L> {
     }
 }
 
-#[inline(always)]
-fn length_squared<L: Lanes>([x, y, z, w]: [L::F32; 4]) -> L::F32 {
-    x * x + y * y + z * z + w * w
+/// A decoded rotation whose components are not yet in order.
+#[derive(Clone, Copy)]
+pub(super) struct Restored<L: Lanes> {
+    dropped: L::U32,
+    largest: L::F32,
+    others: [L::F32; 3],
 }
 
-#[inline(always)]
-fn normalize<L: Lanes>([x, y, z, w]: [L::F32; 4], length_squared: L::F32) -> [L::F32; 4] {
-    let inverse = L::splat(1.0) / L::sqrt(length_squared);
-    [x * inverse, y * inverse, z * inverse, w * inverse]
-}
-
-#[inline(always)]
-fn normalize_or_identity<L: Lanes>(
-    rotation: [L::F32; 4],
-    counter: &mut Counter<'_>,
-) -> [L::F32; 4] {
-    let squared = length_squared::<L>(rotation);
-    let [x, y, z, w] = normalize::<L>(rotation, squared);
-
-    // Floats that are not negative are ordered as their bits are, with infinity and NaN last.
-    let (least, most) = (MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
-    let unusable = L::lt_u32(L::splat_u32(most - least), L::to_bits(squared) - L::splat_u32(least));
-    if !L::any(unusable) {
-        return [x, y, z, w];
-    }
-    cold_path();
-    counter.rotations::<L>(unusable, L::le(squared, L::splat(f32::MAX)));
-    let (zero, one) = (L::splat(0.0), L::splat(1.0));
-    [
-        L::select(unusable, zero, x),
-        L::select(unusable, zero, y),
-        L::select(unusable, zero, z),
-        L::select(unusable, one, w),
-    ]
-}
-
-/// A batch of rotations. `DEFAULT` stands for a slice of them at the default width.
-struct Rotations<V, const DEFAULT: bool, const DOUBLES: bool> {
-    plan: RotationPlan,
-    values: V,
-}
-
-impl<V, const DEFAULT: bool, const DOUBLES: bool> Rotations<V, DEFAULT, DOUBLES> {
+impl<L: Lanes> Restored<L> {
     #[inline(always)]
-    fn plan(&self) -> RotationPlan {
-        if DEFAULT { RotationPlan::DEFAULT } else { self.plan }
+    pub(super) fn measure(self) -> Unnormalized<L> {
+        let Self { dropped, largest, others: [a, b, c] } = self;
+        let past_x = L::lt_i32(L::splat_u32(0), dropped);
+        let past_y = L::lt_i32(L::splat_u32(1), dropped);
+        let past_z = L::lt_i32(L::splat_u32(2), dropped);
+        Unnormalized::new([
+            L::select(past_x, a, largest),
+            L::select(past_y, b, L::select(past_x, largest, a)),
+            L::select(past_z, c, L::select(past_y, largest, b)),
+            L::select(past_z, largest, c),
+        ])
     }
 }
 
-impl<const DEFAULT: bool, const DOUBLES: bool> Records<4>
-    for Rotations<Strided<'_, Quat>, DEFAULT, DOUBLES>
-{
-    #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len()
-    }
-
-    #[inline(always)]
-    fn widths(&self) -> [u32; 4] {
-        self.plan().widths()
-    }
-
-    #[inline(always)]
-    fn quantize<L: Lanes>(&self, first: usize, counter: &mut Counter<'_>) -> Option<[L::U32; 4]> {
-        let values = if DEFAULT { self.values.dense() } else { self.values };
-        let rotation = Rows::<L, _>::new(values, first)?.load_words::<0>();
-        Some(self.plan().splat::<L, DOUBLES>().quantize(rotation, counter))
-    }
+/// A quaternion, and what it must be multiplied by to be of unit length.
+#[derive(Clone, Copy)]
+pub(super) struct Unnormalized<L: Lanes> {
+    components: [L::F32; 4],
+    length_squared: L::F32,
+    inverse: L::F32,
 }
 
-impl<const DEFAULT: bool, const DOUBLES: bool> RecordsMut<4>
-    for Rotations<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
-{
+impl<L: Lanes> Unnormalized<L> {
+    /// From the bits of x, y, z and w.
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len()
+    pub(super) fn measure([x, y, z, w]: [L::U32; 4]) -> Self {
+        Self::new([L::from_bits(x), L::from_bits(y), L::from_bits(z), L::from_bits(w)])
+    }
+
+    /// The bits of x, y, z and w.
+    #[inline(always)]
+    pub(super) fn normalize(self) -> [L::U32; 4] {
+        let [x, y, z, w] = self.scaled();
+        [L::to_bits(x), L::to_bits(y), L::to_bits(z), L::to_bits(w)]
     }
 
     #[inline(always)]
-    fn widths(&self) -> [u32; 4] {
-        self.plan().widths()
+    fn new(components @ [x, y, z, w]: [L::F32; 4]) -> Self {
+        let length_squared = x * x + y * y + z * z + w * w;
+        let inverse = start_now::<L>(L::splat(1.0) / L::sqrt(length_squared));
+        Self { components, length_squared, inverse }
     }
 
     #[inline(always)]
-    fn dequantize<L: Lanes>(&self, first: usize, levels: [L::U32; 4]) -> Option<()> {
-        let values = if DEFAULT { self.values.dense() } else { self.values };
-        let rotation = self.plan().splat::<L, DOUBLES>().dequantize(levels);
-        RowsMut::<L, _>::new(values, first)?.store_words::<0>(rotation);
-        Some(())
+    fn scaled(self) -> [L::F32; 4] {
+        let Self { components: [x, y, z, w], inverse, .. } = self;
+        [x * inverse, y * inverse, z * inverse, w * inverse]
+    }
+
+    #[inline(always)]
+    fn normalize_or_identity(self, counter: &mut Counter<'_>) -> [L::F32; 4] {
+        let [x, y, z, w] = self.scaled();
+
+        // Floats that are not negative are ordered as their bits are, with infinity and NaN last.
+        let (least, most) = (MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
+        let above_least = L::to_bits(self.length_squared) - L::splat_u32(least);
+        let unusable = L::lt_u32(L::splat_u32(most - least), above_least);
+        if !L::any(unusable) {
+            return [x, y, z, w];
+        }
+        cold_path();
+        counter.rotations::<L>(unusable, L::le(self.length_squared, L::splat(f32::MAX)));
+        let (zero, one) = (L::splat(0.0), L::splat(1.0));
+        [
+            L::select(unusable, zero, x),
+            L::select(unusable, zero, y),
+            L::select(unusable, zero, z),
+            L::select(unusable, one, w),
+        ]
     }
 }

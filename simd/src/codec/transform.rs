@@ -1,16 +1,19 @@
 //! Transforms: three axes, a rotation and a teleport counter.
 
-use super::batch::{self, Records, RecordsMut};
+use core::hint::cold_path;
+
+use super::batch::{self, Count, Records, Source, Target};
+use super::parts::{Columns, ColumnsMut, Positions};
 use super::range::RangePlan;
-use super::rotation::RotationPlan;
+use super::rotation::{Precision, RotationPlan};
 use super::tally::{Counter, Tally};
-use super::wire::Word;
+use super::wire::{Packing, Word};
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
-use crate::{Backend, DVec3, Quat, Strided, StridedMut, Transform, Vec3};
+use crate::{Backend, Strided, StridedMut, Transform};
 
 const TELEPORT_BITS: u32 = 8;
-const DEFAULT_WIDTHS: [u32; 8] = [16, 16, 16, 2, 10, 10, 10, TELEPORT_BITS];
+const DEFAULT_PACKING: Packing<8> = Packing::new([16, 16, 16, 2, 10, 10, 10, TELEPORT_BITS]);
 
 /// What a copy of the kernel may take for granted.
 ///
@@ -28,50 +31,9 @@ const GENERAL: u8 = 3;
 pub struct TransformPlan {
     axes: [Option<RangePlan>; 3],
     rotation: Option<RotationPlan>,
-    widths: [u32; 8],
+    packing: Packing<8>,
     /// The narrowest copy of the kernel that suits the layout.
     shape: u8,
-}
-
-/// Positions in either precision.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it")]
-pub enum Positions<Singles, Doubles> {
-    None,
-    F32(Singles),
-    F64(Doubles),
-}
-
-impl<S, D> Positions<S, D> {
-    /// Applies whichever function suits.
-    #[inline]
-    pub fn map<T, E>(self, f32: impl FnOnce(S) -> T, f64: impl FnOnce(D) -> E) -> Positions<T, E> {
-        match self {
-            Self::None => Positions::None,
-            Self::F32(positions) => Positions::F32(f32(positions)),
-            Self::F64(positions) => Positions::F64(f64(positions)),
-        }
-    }
-}
-
-/// The parts of `len` transforms. One that is missing reads as the identity's.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it")]
-pub struct Columns<'a> {
-    pub len: usize,
-    pub positions: Positions<Strided<'a, Vec3>, Strided<'a, DVec3>>,
-    pub rotations: Option<Strided<'a, Quat>>,
-    pub teleports: Option<Strided<'a, u32>>,
-}
-
-/// The parts of `len` transforms. One that is missing is not written.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it")]
-pub struct ColumnsMut<'a> {
-    pub len: usize,
-    pub positions: Positions<StridedMut<'a, Vec3>, StridedMut<'a, DVec3>>,
-    pub rotations: Option<StridedMut<'a, Quat>>,
-    pub teleports: Option<StridedMut<'a, u32>>,
 }
 
 // The entry points are inlined so that, for a constant layout, the linker drops the copies of the
@@ -98,7 +60,7 @@ impl TransformPlan {
             [1..=32, 1..=32, 1..=32, 2, ..] => WHOLE,
             _ => SINGLE,
         };
-        Self { axes, rotation, widths, shape }
+        Self { axes, rotation, packing: Packing::new(widths), shape }
     }
 
     /// Quantizes all of `from` into the front of `out`.
@@ -110,8 +72,8 @@ impl TransformPlan {
         out: &mut [W],
     ) -> Tally {
         match self.shape {
-            DEFAULT if from.is_dense() => batch::encode(on, self.batch::<_, DEFAULT>(from), out),
-            WHOLE if from.is_dense() => batch::encode(on, self.batch::<_, WHOLE>(from), out),
+            DEFAULT if from.is_dense() => batch::encode(on, self, Batch::<_, DEFAULT>(from), out),
+            WHOLE if from.is_dense() => batch::encode(on, self, Batch::<_, WHOLE>(from), out),
             _ => self.encode_columns(on, Columns::of(from), out),
         }
     }
@@ -120,9 +82,9 @@ impl TransformPlan {
     #[inline(always)]
     pub fn encode_columns<W: Word>(&self, on: Backend, from: Columns<'_>, out: &mut [W]) -> Tally {
         if self.shape == GENERAL || matches!(from.positions, Positions::F64(_)) {
-            batch::encode(on, self.batch::<_, GENERAL>(from), out)
+            batch::encode(on, self, Batch::<_, GENERAL>(from), out)
         } else {
-            batch::encode(on, self.batch::<_, SINGLE>(from), out)
+            batch::encode(on, self, Batch::<_, SINGLE>(from), out)
         }
     }
 
@@ -131,8 +93,8 @@ impl TransformPlan {
     pub fn decode<W: Word>(&self, on: Backend, input: &[W], to: StridedMut<'_, Transform>) {
         let dense = to.as_read().is_dense();
         match self.shape {
-            DEFAULT if dense => batch::decode(on, input, self.batch::<_, DEFAULT>(to)),
-            WHOLE if dense => batch::decode(on, input, self.batch::<_, WHOLE>(to)),
+            DEFAULT if dense => batch::decode(on, self, input, Batch::<_, DEFAULT>(to)),
+            WHOLE if dense => batch::decode(on, self, input, Batch::<_, WHOLE>(to)),
             _ => self.decode_columns(on, input, ColumnsMut::of(to)),
         }
     }
@@ -141,90 +103,35 @@ impl TransformPlan {
     #[inline(always)]
     pub fn decode_columns<W: Word>(&self, on: Backend, input: &[W], to: ColumnsMut<'_>) {
         if self.shape == GENERAL || matches!(to.positions, Positions::F64(_)) {
-            batch::decode(on, input, self.batch::<_, GENERAL>(to));
+            batch::decode(on, self, input, Batch::<_, GENERAL>(to));
         } else {
-            batch::decode(on, input, self.batch::<_, SINGLE>(to));
-        }
-    }
-
-    #[inline(always)]
-    fn batch<V, const SHAPE: u8>(&self, values: V) -> Batch<'_, V, SHAPE> {
-        Batch { plan: self, values }
-    }
-}
-
-const TELEPORTS_AT: usize = core::mem::offset_of!(Transform, teleports);
-const ROTATION_AT: usize = core::mem::offset_of!(Transform, rotation);
-
-impl<'a> Columns<'a> {
-    /// The parts of whole transforms.
-    #[inline(always)]
-    pub fn of(transforms: Strided<'a, Transform>) -> Self {
-        Self {
-            len: transforms.len(),
-            positions: Positions::F32(transforms.part(0)),
-            rotations: Some(transforms.part(ROTATION_AT)),
-            teleports: Some(transforms.part(TELEPORTS_AT)),
+            batch::decode(on, self, input, Batch::<_, SINGLE>(to));
         }
     }
 }
 
-impl<'a> ColumnsMut<'a> {
-    /// The parts of whole transforms.
-    #[inline(always)]
-    pub fn of(transforms: StridedMut<'a, Transform>) -> Self {
-        Self {
-            len: transforms.len(),
-            positions: Positions::F32(transforms.part(0)),
-            rotations: Some(transforms.part(ROTATION_AT)),
-            teleports: Some(transforms.part(TELEPORTS_AT)),
-        }
-    }
-}
+struct Batch<V, const SHAPE: u8>(V);
 
-struct Batch<'a, V, const SHAPE: u8> {
-    plan: &'a TransformPlan,
-    values: V,
-}
+impl<V: Count, const SHAPE: u8> Records<8> for Batch<V, SHAPE> {
+    type Plan = TransformPlan;
 
-impl<V, const SHAPE: u8> Batch<'_, V, SHAPE> {
     #[inline(always)]
-    fn lane_widths(&self) -> [u32; 8] {
-        if SHAPE == DEFAULT { DEFAULT_WIDTHS } else { self.plan.widths }
+    fn len(&self) -> usize {
+        self.0.count()
     }
 
     #[inline(always)]
-    fn rotation(&self) -> Option<RotationPlan> {
-        if SHAPE == DEFAULT { Some(RotationPlan::DEFAULT) } else { self.plan.rotation }
-    }
-
-    /// From the bits of floats to levels.
-    #[inline(always)]
-    fn quantize_axis<L: Lanes>(
-        axis: &RangePlan,
-        bits: L::U32,
-        counter: &mut Counter<'_>,
-    ) -> L::U32 {
-        if SHAPE == GENERAL {
-            axis.quantize::<L, true>(L::from_bits(bits), counter)
-        } else {
-            axis.quantize::<L, false>(L::from_bits(bits), counter)
-        }
+    fn packing(plan: &TransformPlan) -> &Packing<8> {
+        if SHAPE == DEFAULT { &DEFAULT_PACKING } else { &plan.packing }
     }
 
     #[inline(always)]
-    fn dequantize_axis<L: Lanes>(axis: &RangePlan, level: L::U32) -> L::U32 {
-        L::to_bits(if SHAPE == GENERAL {
-            axis.dequantize::<L, true>(level)
-        } else {
-            axis.dequantize::<L, false>(level)
+    fn precision<L: Lanes>(plan: &TransformPlan) -> Option<Precision<L>> {
+        Some(match SHAPE {
+            DEFAULT => RotationPlan::DEFAULT.splat::<L, false>(),
+            GENERAL => plan.rotation?.splat::<L, true>(),
+            _ => plan.rotation?.splat::<L, false>(),
         })
-    }
-
-    #[inline(always)]
-    fn precision<L: Lanes>(&self) -> Option<super::rotation::Precision<L>> {
-        let plan = self.rotation()?;
-        Some(if SHAPE == GENERAL { plan.splat::<L, true>() } else { plan.splat::<L, false>() })
     }
 }
 
@@ -233,152 +140,174 @@ fn teleport_level<L: Lanes>(teleports: L::U32) -> L::U32 {
     teleports & L::splat_u32((1 << TELEPORT_BITS) - 1)
 }
 
-impl<const SHAPE: u8> Records<8> for Batch<'_, Strided<'_, Transform>, SHAPE> {
+impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len()
+    fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
+        Some(Rows::<L, _>::new(self.0.dense(), first)?.load_words::<4>())
     }
 
     #[inline(always)]
-    fn widths(&self) -> [u32; 8] {
-        self.lane_widths()
-    }
-
-    #[inline(always)]
-    fn quantize<L: Lanes>(&self, first: usize, counter: &mut Counter<'_>) -> Option<[L::U32; 8]> {
-        let rows = Rows::<L, _>::new(self.values.dense(), first)?;
-        let [Some(along_x), Some(along_y), Some(along_z)] = &self.plan.axes else { return None };
-        let [dropped, a, b, c] = self.precision::<L>()?.quantize(rows.load_words::<4>(), counter);
-        let [x, y, z, teleports] = rows.load_words::<0>();
-        let x = Self::quantize_axis::<L>(along_x, x, counter);
-        let y = Self::quantize_axis::<L>(along_y, y, counter);
-        let z = Self::quantize_axis::<L>(along_z, z, counter);
-        Some([x, y, z, dropped, a, b, c, teleport_level::<L>(teleports)])
+    fn quantize<L: Lanes>(
+        &self,
+        plan: &TransformPlan,
+        first: usize,
+        [dropped, a, b, c]: [L::U32; 4],
+        counter: &mut Counter<'_>,
+    ) -> Option<[L::U32; 8]> {
+        let [Some(along_x), Some(along_y), Some(along_z)] = &plan.axes else { return None };
+        let [x, y, z, teleports] = Rows::<L, _>::new(self.0.dense(), first)?.load_words::<0>();
+        let [x, y, z] = [L::from_bits(x), L::from_bits(y), L::from_bits(z)];
+        let (mut level_x, outside_x) = along_x.attempt::<L>(x);
+        let (mut level_y, outside_y) = along_y.attempt::<L>(y);
+        let (mut level_z, outside_z) = along_z.attempt::<L>(z);
+        if L::any(outside_x | outside_y | outside_z) {
+            cold_path();
+            level_x = along_x.repair::<L>(x, level_x, outside_x, counter);
+            level_y = along_y.repair::<L>(y, level_y, outside_y, counter);
+            level_z = along_z.repair::<L>(z, level_z, outside_z, counter);
+        }
+        Some([level_x, level_y, level_z, dropped, a, b, c, teleport_level::<L>(teleports)])
     }
 }
 
-impl<const SHAPE: u8> RecordsMut<8> for Batch<'_, StridedMut<'_, Transform>, SHAPE> {
+impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len()
+    fn dequantize<L: Lanes>(
+        &self,
+        plan: &TransformPlan,
+        first: usize,
+        [x, y, z, dropped, a, b, c, teleports]: [L::U32; 8],
+    ) -> Option<[L::U32; 4]> {
+        let [Some(along_x), Some(along_y), Some(along_z)] = &plan.axes else { return None };
+        let x = L::to_bits(along_x.dequantize::<L, false>(x));
+        let y = L::to_bits(along_y.dequantize::<L, false>(y));
+        let z = L::to_bits(along_z.dequantize::<L, false>(z));
+        RowsMut::<L, _>::new(self.0.dense(), first)?.store_words::<0>([x, y, z, teleports]);
+        Some([dropped, a, b, c])
     }
 
     #[inline(always)]
-    fn widths(&self) -> [u32; 8] {
-        self.lane_widths()
-    }
-
-    #[inline(always)]
-    fn dequantize<L: Lanes>(&self, first: usize, levels: [L::U32; 8]) -> Option<()> {
-        let [x, y, z, dropped, a, b, c, teleports] = levels;
-        let rows = RowsMut::<L, _>::new(self.values.dense(), first)?;
-        let [Some(along_x), Some(along_y), Some(along_z)] = &self.plan.axes else { return None };
-        let rotation = self.precision::<L>()?.dequantize([dropped, a, b, c]);
-        let x = Self::dequantize_axis::<L>(along_x, x);
-        let y = Self::dequantize_axis::<L>(along_y, y);
-        let z = Self::dequantize_axis::<L>(along_z, z);
-        rows.store_words::<0>([x, y, z, teleports]);
-        rows.store_words::<4>(rotation);
+    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()> {
+        RowsMut::<L, _>::new(self.0.dense(), first)?.store_words::<4>(bits);
         Some(())
     }
 }
 
-impl<const SHAPE: u8> Records<8> for Batch<'_, Columns<'_>, SHAPE> {
+impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len
-    }
-
-    #[inline(always)]
-    fn widths(&self) -> [u32; 8] {
-        self.lane_widths()
-    }
-
-    #[inline(always)]
-    fn quantize<L: Lanes>(&self, first: usize, counter: &mut Counter<'_>) -> Option<[L::U32; 8]> {
+    fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         let zero = L::splat_u32(0);
-        let rotation = match self.values.rotations {
+        Some(match self.0.rotations {
             Some(rotations) => Rows::<L, _>::new(rotations, first)?.load_words::<0>(),
             None => [zero, zero, zero, L::to_bits(L::splat(1.0))],
-        };
-        let [dropped, a, b, c] = match self.precision::<L>() {
-            Some(precision) => precision.quantize(rotation, counter),
-            None => [zero; 4],
-        };
+        })
+    }
 
-        let mut position = [zero; 3];
-        if let Positions::F32(positions) = self.values.positions {
-            let rows = Rows::<L, _>::new(positions, first)?;
-            let [x, y, z, _] = L::load_word_rows(
-                #[inline(always)]
-                |lane| {
-                    let [x, y, z]: [u32; 3] = bytemuck::cast(rows.get(lane));
-                    [x, y, z, 0]
-                },
-            );
-            position = [x, y, z];
-        }
-        for (index, (value, axis)) in position.iter_mut().zip(&self.plan.axes).enumerate() {
-            *value = match (axis, self.values.positions) {
-                (None, _) => zero,
-                (Some(axis), Positions::F64(positions)) if SHAPE == GENERAL => {
-                    let rows = Rows::<L, f64>::new(positions.part(8 * index), first)?;
-                    axis.quantize_f64::<L>(
-                        #[inline(always)]
-                        |lane| rows.get(lane),
-                        counter,
-                    )
-                }
-                (Some(axis), _) => Self::quantize_axis::<L>(axis, *value, counter),
-            };
-        }
-
-        let teleports = match self.values.teleports {
+    #[inline(always)]
+    fn quantize<L: Lanes>(
+        &self,
+        plan: &TransformPlan,
+        first: usize,
+        [dropped, a, b, c]: [L::U32; 4],
+        counter: &mut Counter<'_>,
+    ) -> Option<[L::U32; 8]> {
+        let zero = L::splat_u32(0);
+        let [x, y, z] = match self.0.positions {
+            Positions::F32(positions) => Rows::<L, _>::new(positions, first)?.load_three_words(),
+            _ => [zero; 3],
+        };
+        let x = self.quantize_axis::<L, 0>(plan, first, x, counter)?;
+        let y = self.quantize_axis::<L, 1>(plan, first, y, counter)?;
+        let z = self.quantize_axis::<L, 2>(plan, first, z, counter)?;
+        let teleports = match self.0.teleports {
             Some(teleports) => Rows::<L, _>::new(teleports, first)?.load_word::<0>(),
             None => zero,
         };
-        let [x, y, z] = position;
         Some([x, y, z, dropped, a, b, c, teleport_level::<L>(teleports)])
     }
 }
 
-impl<const SHAPE: u8> RecordsMut<8> for Batch<'_, ColumnsMut<'_>, SHAPE> {
+impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
+    /// `bits` holds the axis, unless the positions are `f64`.
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.values.len
+    fn quantize_axis<L: Lanes, const AXIS: usize>(
+        &self,
+        plan: &TransformPlan,
+        first: usize,
+        bits: L::U32,
+        counter: &mut Counter<'_>,
+    ) -> Option<L::U32> {
+        Some(match (plan.axes.get(AXIS)?, self.0.positions, SHAPE) {
+            (None, ..) => L::splat_u32(0),
+            (Some(axis), Positions::F64(positions), GENERAL) => {
+                let rows = Rows::<L, f64>::new(positions.part(8 * AXIS), first)?;
+                axis.quantize_f64::<L>(
+                    #[inline(always)]
+                    |lane| rows.get(lane),
+                    counter,
+                )
+            }
+            (Some(axis), _, GENERAL) => axis.quantize::<L, true>(L::from_bits(bits), counter),
+            (Some(axis), ..) => axis.quantize::<L, false>(L::from_bits(bits), counter),
+        })
     }
+}
 
+impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
     #[inline(always)]
-    fn widths(&self) -> [u32; 8] {
-        self.lane_widths()
-    }
-
-    #[inline(always)]
-    fn dequantize<L: Lanes>(&self, first: usize, levels: [L::U32; 8]) -> Option<()> {
-        let [x, y, z, dropped, a, b, c, counter] = levels;
-        if let (Some(precision), Some(rotations)) = (self.precision::<L>(), self.values.rotations) {
-            let rotation = precision.dequantize([dropped, a, b, c]);
-            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(rotation);
-        }
-        for (index, (&level, axis)) in [x, y, z].iter().zip(&self.plan.axes).enumerate() {
-            match (axis, self.values.positions) {
-                (Some(axis), Positions::F32(positions)) => {
-                    RowsMut::<L, f32>::new(positions.part(4 * index), first)?
-                        .store_word::<0>(Self::dequantize_axis::<L>(axis, level));
-                }
-                (Some(axis), Positions::F64(positions)) if SHAPE == GENERAL => {
+    fn dequantize<L: Lanes>(
+        &self,
+        plan: &TransformPlan,
+        first: usize,
+        [x, y, z, dropped, a, b, c, teleports]: [L::U32; 8],
+    ) -> Option<[L::U32; 4]> {
+        let [along_x, along_y, along_z] = &plan.axes;
+        match self.0.positions {
+            Positions::F32(positions) if plan.axes.iter().any(Option::is_some) => {
+                let rows = RowsMut::<L, _>::new(positions, first)?;
+                let is_whole = plan.axes.iter().all(Option::is_some);
+                let kept = if is_whole { [x, y, z] } else { rows.as_read().load_three_words() };
+                rows.store_three_words([
+                    Self::dequantize_axis::<L>(along_x, x, kept[0]),
+                    Self::dequantize_axis::<L>(along_y, y, kept[1]),
+                    Self::dequantize_axis::<L>(along_z, z, kept[2]),
+                ]);
+            }
+            Positions::F64(positions) if SHAPE == GENERAL => {
+                for (index, (&level, axis)) in [x, y, z].iter().zip(&plan.axes).enumerate() {
+                    let Some(axis) = axis else { continue };
                     let rows = RowsMut::<L, f64>::new(positions.part(8 * index), first)?;
                     let values = axis.dequantize_f64::<L>(level);
                     for (lane, &value) in values.iter().take(L::WIDTH).enumerate() {
                         rows.set(lane, value);
                     }
                 }
-                _ => {}
             }
+            _ => {}
         }
-        if let Some(teleports) = self.values.teleports {
-            RowsMut::<L, _>::new(teleports, first)?.store_word::<0>(counter);
+        if let Some(counters) = self.0.teleports {
+            RowsMut::<L, _>::new(counters, first)?.store_word::<0>(teleports);
+        }
+        Some([dropped, a, b, c])
+    }
+
+    #[inline(always)]
+    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()> {
+        if let Some(rotations) = self.0.rotations {
+            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(bits);
         }
         Some(())
+    }
+}
+
+impl<const SHAPE: u8> Batch<ColumnsMut<'_>, SHAPE> {
+    /// The bits of the axis's value: `kept` if it is not sent.
+    #[inline(always)]
+    fn dequantize_axis<L: Lanes>(axis: &Option<RangePlan>, level: L::U32, kept: L::U32) -> L::U32 {
+        match (axis, SHAPE) {
+            (None, _) => kept,
+            (Some(axis), GENERAL) => L::to_bits(axis.dequantize::<L, true>(level)),
+            (Some(axis), _) => L::to_bits(axis.dequantize::<L, false>(level)),
+        }
     }
 }

@@ -6,6 +6,26 @@ use super::range::top_level;
 use crate::lanes::{Lanes, MAX_WIDTH};
 use crate::strided::{Rows, RowsMut};
 
+/// Where a record's levels go. One that is not sent has a width of zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Packing<const N: usize> {
+    widths: [u32; N],
+    /// How many levels are sent.
+    levels: usize,
+    bytes: usize,
+}
+
+impl<const N: usize> Packing<N> {
+    pub(super) const fn new(widths: [u32; N]) -> Self {
+        let (mut rest, mut levels, mut bits) = (widths.as_slice(), 0, 0u32);
+        while let [width, tail @ ..] = rest {
+            (rest, levels, bits) =
+                (tail, levels + (*width != 0) as usize, bits.wrapping_add(*width));
+        }
+        Self { widths, levels, bytes: bits.div_ceil(8) as usize }
+    }
+}
+
 /// What a batch is made of: `u8` for packed records, each padded to whole bytes, or `u32` for one
 /// level a word.
 #[expect(private_bounds, reason = "sealed")]
@@ -18,12 +38,12 @@ pub(super) trait Sealed: Pod {
     const PACKED: bool;
 
     /// How many of these a record takes.
-    fn per_record<const N: usize>(widths: [u32; N]) -> usize;
+    fn per_record<const N: usize>(packing: &Packing<N>) -> usize;
 
     /// Writes the records from `first` on. It may spoil later ones.
     fn store<L: Lanes, const N: usize>(
         levels: [L::U32; N],
-        widths: [u32; N],
+        packing: &Packing<N>,
         out: &mut [Self],
         first: usize,
     ) -> Option<()>;
@@ -31,7 +51,7 @@ pub(super) trait Sealed: Pod {
     /// Reads the records from `first` on. Each level fits its width.
     fn load<L: Lanes, const N: usize>(
         input: &[Self],
-        widths: [u32; N],
+        packing: &Packing<N>,
         first: usize,
     ) -> Option<[L::U32; N]>;
 }
@@ -40,18 +60,18 @@ impl Sealed for u32 {
     const PACKED: bool = false;
 
     #[inline(always)]
-    fn per_record<const N: usize>(widths: [u32; N]) -> usize {
-        widths.iter().filter(|&&width| width != 0).count()
+    fn per_record<const N: usize>(packing: &Packing<N>) -> usize {
+        packing.levels
     }
 
     #[inline(always)]
     fn store<L: Lanes, const N: usize>(
         levels: [L::U32; N],
-        widths: [u32; N],
+        packing: &Packing<N>,
         out: &mut [u32],
         first: usize,
     ) -> Option<()> {
-        let count = Self::per_record(widths);
+        let count = Self::per_record(packing);
         let mut at = first.wrapping_mul(count);
         if count == N {
             for &four in levels.as_chunks().0 {
@@ -60,7 +80,7 @@ impl Sealed for u32 {
             }
             return Some(());
         }
-        for (&level, &width) in levels.iter().zip(&widths) {
+        for (&level, &width) in levels.iter().zip(&packing.widths) {
             if width != 0 {
                 RowsMut::<L, u32>::within(out, at, count)?.store_word::<0>(level);
                 at += 1;
@@ -72,10 +92,10 @@ impl Sealed for u32 {
     #[inline(always)]
     fn load<L: Lanes, const N: usize>(
         input: &[u32],
-        widths: [u32; N],
+        packing: &Packing<N>,
         first: usize,
     ) -> Option<[L::U32; N]> {
-        let count = Self::per_record(widths);
+        let count = Self::per_record(packing);
         let mut at = first.wrapping_mul(count);
         let mut levels = [L::splat_u32(0); N];
         if count == N {
@@ -84,14 +104,14 @@ impl Sealed for u32 {
                 at += 4;
             }
         } else {
-            for (level, &width) in levels.iter_mut().zip(&widths) {
+            for (level, &width) in levels.iter_mut().zip(&packing.widths) {
                 if width != 0 {
                     *level = Rows::<L, u32>::within(input, at, count)?.load_word::<0>();
                     at += 1;
                 }
             }
         }
-        Some(limit::<L, N>(levels, widths))
+        Some(limit::<L, N>(levels, packing.widths))
     }
 }
 
@@ -119,18 +139,18 @@ impl Sealed for u8 {
     const PACKED: bool = true;
 
     #[inline(always)]
-    fn per_record<const N: usize>(widths: [u32; N]) -> usize {
-        widths.iter().sum::<u32>().div_ceil(8) as usize
+    fn per_record<const N: usize>(packing: &Packing<N>) -> usize {
+        packing.bytes
     }
 
     #[inline(always)]
     fn store<L: Lanes, const N: usize>(
         levels: [L::U32; N],
-        widths: [u32; N],
+        packing: &Packing<N>,
         out: &mut [u8],
         first: usize,
     ) -> Option<()> {
-        let (words, size) = (pack::<L, N>(levels, widths), Self::per_record(widths));
+        let (words, size) = (pack::<L, N>(levels, packing.widths)?, Self::per_record(packing));
         let at = first.wrapping_mul(size);
         if store_packed::<L>(words, out, at, size).is_none() {
             let mut spare: Spare = [0; _];
@@ -144,10 +164,10 @@ impl Sealed for u8 {
     #[inline(always)]
     fn load<L: Lanes, const N: usize>(
         input: &[u8],
-        widths: [u32; N],
+        packing: &Packing<N>,
         first: usize,
     ) -> Option<[L::U32; N]> {
-        let size = Self::per_record(widths);
+        let size = Self::per_record(packing);
         let at = first.wrapping_mul(size);
         let words = match load_packed::<L>(input, at, size) {
             Some(words) => words,
@@ -158,44 +178,69 @@ impl Sealed for u8 {
                 load_packed::<L>(&spare, 0, size)?
             }
         };
-        Some(unpack::<L, N>(words, widths))
+        unpack::<L, N>(words, packing.widths)
     }
+}
+
+/// Runs a block for each level's index. It is unrolled by hand because the compiler will not do it
+/// for widths that are not constant, and the levels then go through memory.
+macro_rules! for_each_level {
+    ($count:ident, |$index:ident| $body:block) => {{
+        const { assert!($count <= 8) };
+        for_each_level!(@each $count, $index, $body, 0 1 2 3 4 5 6 7)
+    }};
+    (@each $count:ident, $index:ident, $body:block, $($each:literal)*) => {{$(
+        if $each < $count {
+            let $index: usize = $each;
+            $body
+        }
+    )*}};
 }
 
 /// Joins levels into words, least significant bit first.
 #[inline(always)]
-fn pack<L: Lanes, const N: usize>(levels: [L::U32; N], widths: [u32; N]) -> [L::U32; WORDS] {
+fn pack<L: Lanes, const N: usize>(
+    levels: [L::U32; N],
+    widths: [u32; N],
+) -> Option<[L::U32; WORDS]> {
     let mut words = [L::splat_u32(0); WORDS];
-    let mut at = 0;
-    for (&level, &width) in levels.iter().zip(&widths) {
-        let (index, shift) = (at as usize / 32, at % 32);
-        if let Some(word) = words.get_mut(index) {
-            *word = *word | L::shl(level, shift);
-        }
-        if let Some(word) = words.get_mut(index + 1).filter(|_| shift + width > 32) {
-            *word = L::shr(level, 32 - shift);
+    let (mut pending, mut at) = (L::splat_u32(0), 0u32);
+    for_each_level!(N, |index| {
+        let (&level, &width) = (levels.get(index)?, widths.get(index)?);
+        let shift = at % 32;
+        pending = pending | L::shl(level, shift);
+        if shift + width >= 32 {
+            *words.get_mut(at as usize / 32)? = pending;
+            pending = if shift + width > 32 { L::shr(level, 32 - shift) } else { L::splat_u32(0) };
         }
         at += width;
+    });
+    if let Some(word) = words.get_mut(at as usize / 32) {
+        *word = pending;
     }
-    words
+    Some(words)
 }
 
 #[inline(always)]
-fn unpack<L: Lanes, const N: usize>(words: [L::U32; WORDS], widths: [u32; N]) -> [L::U32; N] {
+fn unpack<L: Lanes, const N: usize>(
+    words: [L::U32; WORDS],
+    widths: [u32; N],
+) -> Option<[L::U32; N]> {
     let mut levels = [L::splat_u32(0); N];
-    let mut at = 0;
-    for (level, &width) in levels.iter_mut().zip(&widths) {
-        let (index, shift) = (at as usize / 32, at % 32);
-        if let Some(&word) = words.get(index) {
-            *level = L::shr(word, shift);
-        }
-        if let Some(&word) = words.get(index + 1).filter(|_| shift + width > 32) {
-            *level = *level | L::shl(word, 32 - shift);
-        }
-        *level = *level & L::splat_u32(top_level(width));
+    let ([mut word, ..], mut at) = (words, 0u32);
+    for_each_level!(N, |index| {
+        let (shift, &width) = (at % 32, widths.get(index)?);
+        let mut level = L::shr(word, shift);
         at += width;
-    }
-    levels
+        if shift + width >= 32 {
+            word = *words.get(at as usize / 32)?;
+            if shift + width > 32 {
+                level = level | L::shl(word, 32 - shift);
+            }
+        }
+        *levels.get_mut(index)? = level & L::splat_u32(top_level(width));
+    });
+    Some(levels)
 }
 
 /// Records are stored first to last, so each overwrites what the one before ran over.
@@ -206,7 +251,7 @@ fn store_packed<L: Lanes>(
     at: usize,
     size: usize,
 ) -> Option<()> {
-    let [a, b, c, d, e] = little_endian::<L>(words);
+    let [a, b, c, d, e] = all_little_endian::<L>(words);
     match size {
         ..=4 => RowsMut::<L, u32>::within(out, at, size)?.store_word::<0>(a),
         5..=16 => RowsMut::<L, [u32; 4]>::within(out, at, size)?.store_words::<0>([a, b, c, d]),
@@ -232,16 +277,23 @@ fn load_packed<L: Lanes>(input: &[u8], at: usize, size: usize) -> Option<[L::U32
             (records.load_words::<0>(), records.load_word::<4>())
         }
     };
-    Some(little_endian::<L>([a, b, c, d, e]))
+    Some(all_little_endian::<L>([a, b, c, d, e]))
 }
 
-/// Swaps each word's bytes on a big-endian processor.
+/// Swaps each lane's bytes on a big-endian processor.
 #[inline(always)]
-fn little_endian<L: Lanes>(mut words: [L::U32; WORDS]) -> [L::U32; WORDS] {
+pub(super) fn little_endian<L: Lanes>(word: L::U32) -> L::U32 {
     if cfg!(target_endian = "big") {
-        for word in &mut words {
-            *word = L::load(&L::to_array(*word).map(u32::swap_bytes));
-        }
+        L::load(&L::to_array(word).map(u32::swap_bytes))
+    } else {
+        word
+    }
+}
+
+#[inline(always)]
+fn all_little_endian<L: Lanes>(mut words: [L::U32; WORDS]) -> [L::U32; WORDS] {
+    for word in &mut words {
+        *word = little_endian::<L>(*word);
     }
     words
 }

@@ -71,6 +71,20 @@ impl<'a, L: Lanes, T: Pod> Rows<'a, L, T> {
         )
     }
 
+    /// The first three words of each value, without touching a fourth.
+    #[inline(always)]
+    pub(crate) fn load_three_words(self) -> [L::U32; 3] {
+        let rows = self.part::<[u32; 3], 0>();
+        let [a, b, c, _] = L::load_word_rows(
+            #[inline(always)]
+            |lane| {
+                let [a, b, c] = rows.get(lane);
+                [a, b, c, 0]
+            },
+        );
+        [a, b, c]
+    }
+
     /// The `U` that starts at word `C` of each value.
     #[inline(always)]
     fn part<U: Pod, const C: usize>(self) -> Rows<'a, L, U> {
@@ -113,6 +127,17 @@ impl<'a, L: Lanes, T: Pod> RowsMut<'a, L, T> {
             word,
             #[inline(always)]
             |lane, word| words.set(lane, word),
+        );
+    }
+
+    /// Overwrites the first three words of each value.
+    #[inline(always)]
+    pub(crate) fn store_three_words(self, [a, b, c]: [L::U32; 3]) {
+        let rows = RowsMut(self.0.part::<[u32; 3], 0>());
+        L::store_word_rows(
+            [a, b, c, c],
+            #[inline(always)]
+            |lane, [a, b, c, _]| rows.set(lane, [a, b, c]),
         );
     }
 

@@ -1,0 +1,131 @@
+//! Noise changes nothing under a dead band, and real motion stays within the stated error.
+
+use posewire::quantize::{DeadBand, Grid, Range, Rotation};
+use posewire::record::{
+    AnimatorState, AnimatorStateLayout, Axes, Dequantize, Pose, PoseLayout, Quantize,
+    TransformLayout, Transforms,
+};
+use posewire::{DVec3, Quat, Transform, Vec3};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use crate::{all_rotations, at, cube, degrees_between, inputs, levels_of};
+
+const BAND: DeadBand = DeadBand::DEFAULT;
+
+fn steady<S: ?Sized>(codec: &impl Quantize<S>, values: &S, previous: &[u32]) -> Vec<u32> {
+    let mut levels = vec![0; previous.len()];
+    codec.quantize_steady(values, 0, previous, BAND, &mut levels);
+    levels
+}
+
+/// `observe` gives the same resting values with new noise, enough to change levels without a band.
+fn assert_rests<S>(codec: &impl Quantize<S>, mut observe: impl FnMut() -> S) {
+    let first = levels_of(codec, &observe());
+    let mut trembled = false;
+    for _ in 0..12 {
+        let values = observe();
+        assert_eq!(steady(codec, &values, &first), first);
+        trembled |= levels_of(codec, &values) != first;
+    }
+    assert!(trembled);
+}
+
+/// A quarter of a step, either way.
+fn noise(step: f32, rng: &mut SmallRng) -> f32 {
+    if rng.random() { step / 4.0 } else { -step / 4.0 }
+}
+
+fn shaken(q: Quat, rotation: Rotation, rng: &mut SmallRng) -> Quat {
+    let parts: [f32; 4] = bytemuck::cast(q);
+    bytemuck::cast(parts.map(|part| part + noise(rotation.step(), rng)))
+}
+
+/// Any rotations, and those on a tie for the largest component.
+fn resting_rotations(rng: &mut SmallRng) -> Vec<Quat> {
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let ties = [Quat::new(0.0, half, 0.0, -half), Quat::new(0.5, -0.5, 0.5, 0.5)].repeat(4);
+    (0..16).map(|_| inputs::unit_rotation(rng)).chain(ties).collect()
+}
+
+#[test]
+fn noisy_transforms_rest() {
+    let rng = &mut SmallRng::seed_from_u64(1);
+    for rotation in all_rotations() {
+        let range = Range::on_grid(-1000.0, 1000.0, 16, rotation.grid()).unwrap();
+        let whole = TransformLayout::new([range; 3], rotation);
+        for layout in [whole, whole.with_axes(Axes::Z | Axes::ROTATION).unwrap()] {
+            let place = |q| (glam::Vec3::from_array(rng.random()) * 999.0, q);
+            let rest: Vec<_> =
+                resting_rotations(&mut SmallRng::seed_from_u64(9)).into_iter().map(place).collect();
+            assert_rests(&layout, || {
+                let observe = |&(position, q): &(glam::Vec3, Quat)| {
+                    let [x, y, z] = position.to_array().map(|axis| axis + noise(range.step(), rng));
+                    Transform::new(Vec3::new(x, y, z), shaken(q, rotation, rng))
+                };
+                rest.iter().map(observe).collect::<Vec<_>>()
+            });
+        }
+    }
+}
+
+#[test]
+fn noisy_poses_and_own_records_rest() {
+    let rng = &mut SmallRng::seed_from_u64(2);
+    let layout = PoseLayout::new(24, &[10, 4, 6, 8]).unwrap();
+    let rest = resting_rotations(rng);
+    assert_rests(&layout, || {
+        let slot = |slot: usize| shaken(rest[slot], layout.slot(slot).unwrap(), rng);
+        [Pose { count: 22, rotations: std::array::from_fn(slot) }]
+    });
+    assert_rests(&AnimatorStateLayout::DEFAULT, || {
+        [AnimatorState { state: 1, time: 0.0, speed: 8.0 / 1022.0 + noise(16.0 / 1022.0, rng) }]
+    });
+}
+
+#[test]
+fn noisy_f64_positions_rest() {
+    let layout = cube(100_000.0, 30, Grid::Centered);
+    let range = layout.position()[0].unwrap();
+    let boundary = range.dequantize_f64(1_000_000_000) + f64::from(range.step()) / 2.0;
+    let [below, above] =
+        [-0.25, 0.25].map(|n| [DVec3::new(boundary + n * f64::from(range.step()), 0.0, 0.0)]);
+    let (below, above) = (Transforms::from_positions(&below), Transforms::from_positions(&above));
+    let first = levels_of(&layout, &below);
+    assert_ne!(levels_of(&layout, &above), first);
+    assert_eq!(steady(&layout, &above, &first), first);
+}
+
+#[test]
+fn a_slow_drift_stays_within_the_stated_error() {
+    let rng = &mut SmallRng::seed_from_u64(3);
+    for rotation in all_rotations() {
+        let layout = TransformLayout::new([Range::POSITION; 3], rotation);
+        let (mut sent, mut received) = ([at(500.0, 0.0, 0.0)], [at(0.0, 0.0, 0.0)]);
+        let mut turn = glam::Vec4::from_array(bytemuck::cast(inputs::unit_rotation(rng)));
+        let drift = glam::Vec4::from_array(rng.random()) * rotation.step() * 0.2;
+        let mut levels = vec![u32::MAX; 8];
+        let (mut metres, mut degrees) = (0f32, 0f64);
+        for _ in 0..300 {
+            turn = (turn + drift).normalize();
+            sent[0].position.x += 0.003;
+            sent[0].rotation = bytemuck::cast(turn.to_array());
+            levels = steady(&layout, &sent, &levels);
+            layout.dequantize(&levels, 0, &mut received);
+            metres = metres.max((sent[0].position.x - received[0].position.x).abs());
+            degrees = degrees.max(degrees_between(sent[0].rotation, received[0].rotation));
+        }
+        assert!((Range::POSITION.max_error()..=BAND.max_error(Range::POSITION)).contains(&metres));
+        assert!(degrees <= BAND.max_error_degrees(rotation).into(), "{rotation:?}");
+    }
+}
+
+#[test]
+fn counters_and_records_with_no_past_are_never_held() {
+    let layout = TransformLayout::DEFAULT;
+    let (before, after) =
+        ([Transform::IDENTITY], [Transform { teleports: 1, ..Transform::IDENTITY }]);
+    for previous in [levels_of(&layout, &before), vec![u32::MAX; 8]] {
+        assert_eq!(steady(&layout, &after, &previous), levels_of(&layout, &after));
+    }
+}

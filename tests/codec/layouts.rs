@@ -1,0 +1,171 @@
+//! What layouts say about themselves, and the bytes that the wire page shows.
+
+use posewire::bits::{BitReader, BitWriter};
+use posewire::quantize::{Grid, Range, Rotation};
+use posewire::record::{
+    AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout, Axes,
+    Dequantize, Field, FieldKind, Layout, Pose, PoseLayout, RecordKind, RotationLayout,
+    TransformLayout,
+};
+use posewire::{Backend, Quat, Transform, Vec3, checked};
+use proptest::prelude::*;
+
+use crate::common::hex;
+use crate::inputs::{self, config};
+use crate::{at, bytes_of, cube, levels_of};
+
+const DOOR: TransformLayout =
+    checked!(TransformLayout::DEFAULT.with_axes(Axes::ROTATION)).named("door");
+const SAMPLE: Transform = Transform {
+    position: Vec3::new(1.0, 0.0, -1000.0),
+    teleports: 258,
+    rotation: Quat::new(0.0, 0.6, 0.0, -0.8),
+};
+
+#[test]
+fn sizes_are_constants() {
+    const MIXED: [u8; 24] =
+        [10, 10, 10, 10, 8, 8, 8, 8, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6];
+    const BITS: [u32; 8] = [
+        TransformLayout::DEFAULT.bits(),
+        DOOR.bits(),
+        PoseLayout::DEFAULT.bits(),
+        checked!(PoseLayout::new(24, &MIXED)).bits(),
+        checked!(PoseLayout::new(24, &[6; 24])).bits(),
+        checked!(PoseLayout::new(24, &[4; 24])).bits(),
+        AnimatorStateLayout::DEFAULT.bits(),
+        AnimatorParametersLayout::DEFAULT.bits(),
+    ];
+    assert_eq!(BITS, [88, 40, 776, 560, 488, 344, 34, 520]);
+}
+
+#[test]
+fn records_have_the_bytes_on_the_wire_page() {
+    assert_eq!(
+        levels_of(&TransformLayout::DEFAULT, &[SAMPLE]),
+        [32800, 32767, 0, 3, 511, 77, 511, 2]
+    );
+    assert_eq!(bytes_of(&TransformLayout::DEFAULT, &[SAMPLE]), hex("2080 FF7F 0000 FFD7C47F 02"));
+    assert_eq!(bytes_of(&DOOR, &[SAMPLE]), hex("FFD7C47F 02"));
+    let pose = [Pose::new(&[SAMPLE.rotation])];
+    assert_eq!(bytes_of(&PoseLayout::new(2, &[10, 4]).unwrap(), &pose), hex("01 FFD7C47F 0000"));
+    let state = [AnimatorState { state: 3, time: 0.5, speed: 1.0 }];
+    assert_eq!(bytes_of(&AnimatorStateLayout::DEFAULT, &state), hex("0300 7F 3F02"));
+}
+
+#[test]
+fn the_fingerprint_is_the_hash_on_the_wire_page() {
+    let axis = [16, 0, (-1000f32).to_bits(), 1000f32.to_bits()];
+    let fields = [&[5][..], &axis, &axis, &axis, &[6, 10, 0], &[2, 8]].concat();
+    let mut bytes = [&9u32.to_le_bytes()[..], b"transform"].concat();
+    bytes.extend(fields.iter().flat_map(|word| word.to_le_bytes()));
+    let fnv = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+    let expected = bytes.iter().fold(0xCBF2_9CE4_8422_2325, fnv);
+    assert_eq!(TransformLayout::DEFAULT.layout().fingerprint(), expected);
+}
+
+#[test]
+fn whatever_changes_the_wire_changes_the_fingerprint() {
+    let default = TransformLayout::DEFAULT;
+    let layouts = [
+        default,
+        default.named("player"),
+        default.with_axes(Axes::X).unwrap(),
+        default.with_axes(Axes::Y).unwrap(),
+        cube(1001.0, 16, Grid::Centered),
+        cube(1000.0, 17, Grid::Centered),
+        cube(1000.0, 16, Grid::Vixen),
+        TransformLayout::new([Range::POSITION; 3], Rotation::new(9).unwrap()),
+    ];
+    let prints: std::collections::HashSet<_> =
+        layouts.iter().map(|l| l.layout().fingerprint()).collect();
+    assert_eq!(prints.len(), layouts.len());
+    let pinned = default.with_backend(Backend::SCALAR);
+    assert!(pinned == default && prints.contains(&pinned.layout().fingerprint()));
+}
+
+/// As an inspector has it: from a name and fields alone.
+fn rebuilt(layout: Layout<'_>) -> Layout<'_> {
+    let rebuilt = Layout::new(layout.name(), layout.fields()).unwrap();
+    assert_eq!((rebuilt.fingerprint(), rebuilt.bits()), (layout.fingerprint(), layout.bits()));
+    rebuilt
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn typed_layouts_are_found_again_from_their_fields(
+        transform in inputs::transform_layouts(),
+        pose in inputs::pose_layouts(),
+    ) {
+        let (transform, pose) = (transform.named("cart"), pose.named("horse"));
+        let (cart, horse) = (rebuilt(transform.layout()), rebuilt(pose.layout()));
+        prop_assert_eq!([cart.kind(), horse.kind()], [RecordKind::Transform, RecordKind::Pose]);
+        prop_assert_eq!(TransformLayout::from_layout(cart), Some(transform));
+        prop_assert_eq!(PoseLayout::from_layout(horse), Some(pose));
+    }
+}
+
+#[test]
+fn the_other_kinds_are_told_apart() {
+    let vixen = AnimatorStateLayout::on_grid(Grid::Vixen);
+    assert_eq!(rebuilt(vixen.layout()).kind(), RecordKind::AnimatorState);
+    assert_eq!(AnimatorParametersLayout::DEFAULT.layout().kind(), RecordKind::AnimatorParameters);
+    assert_eq!(RotationLayout::DEFAULT.layout().kind(), RecordKind::Rotation);
+    let counter = [Field::new("teleports", FieldKind::Bits(8))];
+    assert_eq!(Layout::new("transform", &counter).unwrap().kind(), RecordKind::Custom);
+}
+
+#[test]
+fn an_axis_that_is_not_sent_keeps_its_value() {
+    let mut door = [at(5.0, 6.0, 7.0)];
+    DOOR.decode(&bytes_of(&DOOR, &[SAMPLE]), &mut door).unwrap();
+    assert_eq!((door[0].position, door[0].teleports), (Vec3::new(5.0, 6.0, 7.0), 2));
+    assert_eq!(DOOR.axes(), Axes::ROTATION);
+}
+
+#[test]
+fn lanes_read_out_as_numbers() {
+    for layout in [TransformLayout::DEFAULT, cube(1000.0, 16, Grid::Vixen)] {
+        let lanes = layout.layout().lanes().zip(levels_of(&layout, &[SAMPLE]));
+        let errors = [0.016, 0.016, 0.0, 0.0, 0.0007, 0.0007, 0.0007, 0.0];
+        let values = [1.0, 0.0, -1000.0, 3.0, 0.0, -0.6, 0.0, 2.0].into_iter().zip(errors);
+        for ((lane, level), (value, error)) in lanes.zip(values) {
+            assert!((lane.value(level) - value).abs() <= error, "{lane:?}");
+        }
+    }
+}
+
+#[test]
+fn levels_cross_a_bit_stream_without_padding() {
+    let layout = AnimatorStateLayout::DEFAULT;
+    let levels = [3, 127, 575, 65535, 254, 0];
+    let mut bytes = [0; 9];
+    let mut writer = BitWriter::new(&mut bytes);
+    writer.write_bool(true).unwrap();
+    layout.layout().write_levels(&levels, &mut writer).unwrap();
+    assert_eq!(writer.position(), 1 + 2 * 34);
+
+    let (mut reader, mut read) = (BitReader::new(writer.finish()), [0; 6]);
+    reader.skip(1).unwrap();
+    layout.layout().read_levels(&mut reader, &mut read).unwrap();
+    assert_eq!(read, levels);
+}
+
+#[test]
+fn animator_values_cross() {
+    let mut states = [AnimatorState { state: 70_000, time: 1.0, speed: 0.0 }];
+    assert_eq!(AnimatorStateLayout::DEFAULT.round(&mut states).clamped, 1);
+    assert_eq!(states, [AnimatorState { state: 65_535, time: 1.0, speed: 0.0 }]);
+
+    let sent = AnimatorParameters::new(&[0.1, -7.0, 1.0]);
+    let mut stale = [sent];
+    stale[0].values[9] = f32::NAN;
+    assert!(AnimatorParametersLayout::DEFAULT.round(&mut stale).is_clean());
+    assert_eq!(stale, [sent]);
+
+    let mut too_many = [AnimatorParameters { count: 17, ..sent }];
+    assert_eq!(AnimatorParametersLayout::DEFAULT.round(&mut too_many).clamped, 1);
+    assert_eq!(too_many[0].count, 16);
+}
