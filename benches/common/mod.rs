@@ -8,6 +8,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub(crate) mod forest;
 mod motion;
 pub(crate) mod scalar;
 

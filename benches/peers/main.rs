@@ -11,6 +11,7 @@ mod rotations;
 mod serializers;
 mod staged;
 mod transforms;
+mod world;
 
 use common::{Contender, Harness, Motion};
 use serde_json::json;
@@ -27,6 +28,7 @@ fn main() {
     #[cfg(target_arch = "x86_64")]
     rotations::run(&mut bench);
     poses::run(&mut bench);
+    world::run(&mut bench);
 
     if bench.harness.is_full_run() {
         common::save("peers.json", &bench.rows.into());

@@ -1,3 +1,5 @@
+use std::iter::successors;
+
 use glam::{DAffine3, DVec3};
 use posewire::record::{Strided, StridedMut};
 use posewire::scene::{Frame, Hierarchy, HierarchyError, Locals, NO_PARENT, Node};
@@ -56,9 +58,12 @@ fn random_forests_match_glam_in_f64() {
     for nodes in forests() {
         for (index, matrix) in resolve(&nodes).unwrap().into_iter().enumerate() {
             let expected = in_f64(&nodes, index as u32).to_cols_array();
-            let size = expected.iter().fold(1.0, |size, value| value.abs().max(size));
+            // Each level rounds once more, at the size of an offset or of the result.
+            let size = expected.iter().fold(5.0, |size, value| value.abs().max(size));
+            let depth = successors(nodes.get(index), |n| nodes.get(n.parent as usize)).count();
+            let slack = 1e-6 * size * depth as f64;
             for (ours, theirs) in <[f32; 12]>::from(matrix).into_iter().zip(expected) {
-                assert!((f64::from(ours) - theirs).abs() < 1e-5 * size, "{ours} is not {theirs}");
+                assert!((f64::from(ours) - theirs).abs() < slack, "{ours} is not {theirs}");
             }
         }
     }

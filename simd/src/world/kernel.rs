@@ -1,12 +1,12 @@
 //! Level by level across lanes, and node by node where levels are narrow.
+//!
+//! Work goes in blocks of two passes: local matrices into a buffer, then their products. As one
+//! loop it is too long for the processor to overlap one batch's latency with the next.
 
-use core::hint::assert_unchecked;
-
-use bytemuck::{Pod, cast};
-
+use super::block::{BLOCK, Block};
 use super::locals::{LocalRows, Locals, Source};
-use super::matrix::{Columns, WorldMatrix, compose, multiply, multiply_row};
-use crate::lanes::{Kernel, Lanes, MAX_WIDTH};
+use super::matrix::{Columns, WorldMatrix, compose, product};
+use crate::lanes::{Kernel, Lanes, MAX_WIDTH, Scalar};
 use crate::{Backend, StridedMut};
 
 /// A forest's nodes in order of depth.
@@ -48,21 +48,31 @@ impl<R: LocalRows, M: WorldMatrix> Kernel for Resolve<'_, R, M> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
-        let Levels { links, ends } = self.levels;
-        let Some(forest) = Forest::new(&self) else { return links.is_empty() };
-        let roots = ends.first().map_or(0, |&end| end as usize);
-        // Narrow levels pile up in `done..start`, so that their local matrices can share lanes.
-        let (mut done, mut start) = (0, 0);
-        for &end in ends {
-            let end = end as usize;
-            if end.saturating_sub(start) >= L::WIDTH {
-                forest.node_by_node::<L>(done, start, roots);
-                forest.level::<L>(start, end, start >= roots);
-                done = end;
+        let Some(forest) = Forest::new(&self) else { return self.levels.links.is_empty() };
+        let mut ends = self.levels.ends.iter().map(|&end| end as usize).peekable();
+        let roots = ends.next().unwrap_or(0);
+        if roots >= L::WIDTH {
+            forest.roots::<L>(roots)
+        } else {
+            forest.roots::<Scalar>(roots)
+        };
+
+        let mut start = roots;
+        while let Some(end) = ends.next() {
+            #[cfg(wide_backend)]
+            if end.saturating_sub(start) < L::WIDTH {
+                // A run of narrow levels shares the lanes for its local matrices.
+                let mut end = end;
+                while let Some(next) = ends.next_if(|next| next.saturating_sub(end) < L::WIDTH) {
+                    end = next;
+                }
+                forest.node_by_node::<L>(start, end);
+                start = end;
+                continue;
             }
+            forest.level::<L>(start, end);
             start = end;
         }
-        forest.node_by_node::<L>(done, start, roots);
         true
     }
 }
@@ -75,9 +85,18 @@ struct Forest<'a, R, M> {
     out: StridedMut<'a, M>,
 }
 
-/// A node of a [`Forest`], or its parent. Only [`Forest::link`] makes one.
+/// A link of a [`Forest`] for each lane. Only [`Forest::batch`] makes one.
 #[derive(Clone, Copy)]
-struct Index(usize);
+struct Batch<'a>(&'a [[u32; 2]]);
+
+impl Batch<'_> {
+    /// A lane's node and its parent. Past the lanes both are node 0, which exists as others do.
+    #[inline(always)]
+    fn link(self, lane: usize) -> (usize, usize) {
+        let [node, parent] = self.0.get(lane).copied().unwrap_or_default();
+        (node as usize, parent as usize)
+    }
+}
 
 impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     /// `None` if there are no links, or one is out of range.
@@ -92,74 +111,100 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
         (!links.is_empty() && (highest as usize) < job.count).then_some(forest)
     }
 
-    /// The nodes in `start..end`, which are of one depth and fill the lanes.
     #[inline(always)]
-    fn level<L: Lanes>(self, start: usize, end: usize, has_parents: bool) {
-        let mut first = start;
-        while first < end {
-            // The last batch goes over some nodes again, which is cheaper than a part batch.
-            let from = first.min(end - L::WIDTH);
-            let Some(batch) = self.links.get(from..).and_then(|rest| rest.get(..L::WIDTH)) else {
-                return;
-            };
-            let mut matrices = self.local_matrices::<L>(batch);
-            if has_parents {
-                matrices = multiply::<L>(self.load_parents::<L>(batch), &matrices);
-            }
-            self.store::<L>(batch, matrices);
-            first = from + L::WIDTH;
+    fn batch<L: Lanes>(self, first: usize) -> Option<Batch<'a>> {
+        self.links.get(first..)?.get(..L::WIDTH).map(Batch)
+    }
+
+    /// The nodes before `end`, which fill the lanes.
+    #[inline(always)]
+    fn roots<L: Lanes>(self, end: usize) -> Option<()> {
+        for first in (0..end).step_by(L::WIDTH) {
+            let batch = self.batch::<L>(first.min(end.saturating_sub(L::WIDTH)))?;
+            let matrices = self.local_matrices::<L>(batch);
+            self.store::<L>(
+                batch,
+                #[inline(always)]
+                |column| matrices.get(column).copied().unwrap_or(matrices[0]),
+            );
         }
+        Some(())
+    }
+
+    /// The nodes in `start..end`, which are of one depth and fill the lanes. The last batch goes
+    /// over some again, which is cheaper than a part batch.
+    #[inline(always)]
+    fn level<L: Lanes>(self, start: usize, end: usize) -> Option<()> {
+        let last = end.checked_sub(L::WIDTH)?;
+        let mut block = Block::EMPTY;
+        for start in (start..end).step_by(BLOCK) {
+            let count = (end - start).min(BLOCK);
+            for at in (0..count).step_by(L::WIDTH) {
+                let batch = self.batch::<L>(last.min(start + at))?;
+                block.store::<L>(at, self.local_matrices::<L>(batch));
+            }
+            for at in (0..count).step_by(L::WIDTH) {
+                let batch = self.batch::<L>(last.min(start + at))?;
+                let [x, y, z, t] = self.parents::<L>(batch);
+                self.store::<L>(
+                    batch,
+                    #[inline(always)]
+                    |column| {
+                        let local = block.column::<L>(at, column);
+                        [
+                            product([x[0], y[0], z[0], t[0]], local, column),
+                            product([x[1], y[1], z[1], t[1]], local, column),
+                            product([x[2], y[2], z[2], t[2]], local, column),
+                        ]
+                    },
+                );
+            }
+        }
+        Some(())
     }
 
     /// The nodes in `start..end`, any of which may be the parent of a later one.
+    #[cfg(wide_backend)]
     #[inline(always)]
-    fn node_by_node<L: Lanes>(self, start: usize, end: usize, roots: usize) {
-        let links = self.links.get(start..end).unwrap_or_default();
-        let mut position = start;
-        for batch in links.chunks(L::WIDTH) {
-            let [x, y, z, t] = self.local_matrices::<L>(batch);
-            let locals = [spill::<L>(x), spill::<L>(y), spill::<L>(z), spill::<L>(t)];
-            for lane in 0..batch.len().min(L::WIDTH) {
-                let [node, parent] = Self::link(batch, lane);
-                let [x, y, z, t] = &locals;
-                let local = [pick(x, lane), pick(y, lane), pick(z, lane), pick(t, lane)];
-                let columns = match position < roots {
-                    true => [pad(local[0]), pad(local[1]), pad(local[2]), pad(local[3])],
-                    false => multiply_one(self.matrix::<M>(parent, 0).columns(), local),
-                };
-                self.set(node, 0, M::from_columns(columns));
-                position += 1;
-            }
+    fn node_by_node<L: Lanes>(self, start: usize, end: usize) -> Option<()> {
+        let last = self.links.len().checked_sub(L::WIDTH)?;
+        for start in (start..end).step_by(L::WIDTH) {
+            let first = start.min(last);
+            let (batch, lanes) = (self.batch::<L>(first)?, start - first..end - first);
+            let locals = self.local_matrices::<L>(batch);
+            // SAFETY: `new` found every index of the links to have a matrix.
+            unsafe { super::narrow::multiply_in_turn::<L, M>(batch.0, lanes, &locals, self.out) };
         }
+        Some(())
     }
 
     #[inline(always)]
-    fn local_matrices<L: Lanes>(self, batch: &[[u32; 2]]) -> Columns<L::F32> {
-        let [x, y, z, _] = self.load_local::<L, 0>(batch);
-        let [sx, sy, sz, _] = self.load_local::<L, 2>(batch);
-        compose::<L>([x, y, z], self.load_local::<L, 1>(batch), [sx, sy, sz])
+    fn local_matrices<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
+        let rotation = self.local_row::<L>(batch, 1);
+        let [x, y, z, _] = self.local_row::<L>(batch, 0);
+        let [sx, sy, sz, _] = self.local_row::<L>(batch, 2);
+        compose::<L>([x, y, z], rotation, [sx, sy, sz])
     }
 
     #[inline(always)]
-    fn load_local<L: Lanes, const ROW: usize>(self, batch: &[[u32; 2]]) -> [L::F32; 4] {
+    fn local_row<L: Lanes>(self, batch: Batch<'_>, row: usize) -> [L::F32; 4] {
         L::load_rows(
             #[inline(always)]
             |lane| {
-                let [Index(node), _] = Self::link(batch, lane);
                 // SAFETY: `new` found every index of the links to have a local transform.
-                let rows = unsafe { self.locals.rows(node).unwrap_unchecked() };
-                rows.get(ROW).copied().unwrap_or_default()
+                let rows = unsafe { self.locals.rows(batch.link(lane).0) };
+                rows.get(row).copied().unwrap_or_default()
             },
         )
     }
 
     #[inline(always)]
-    fn load_parents<L: Lanes>(self, batch: &[[u32; 2]]) -> Columns<L::F32> {
-        let a = self.load_parent_row::<L>(batch, 0);
-        let b = self.load_parent_row::<L>(batch, 1);
-        let c = self.load_parent_row::<L>(batch, 2);
+    fn parents<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
+        let a = self.parent_row::<L, 0>(batch);
+        let b = self.parent_row::<L, 1>(batch);
+        let c = self.parent_row::<L, 2>(batch);
         if M::PADDED {
-            let d = self.load_parent_row::<L>(batch, 3);
+            let d = self.parent_row::<L, 3>(batch);
             [[a[0], a[1], a[2]], [b[0], b[1], b[2]], [c[0], c[1], c[2]], [d[0], d[1], d[2]]]
         } else {
             [[a[0], a[1], a[2]], [a[3], b[0], b[1]], [b[2], b[3], c[0]], [c[1], c[2], c[3]]]
@@ -167,88 +212,54 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     }
 
     #[inline(always)]
-    fn load_parent_row<L: Lanes>(self, batch: &[[u32; 2]], row: usize) -> [L::F32; 4] {
+    fn parent_row<L: Lanes, const ROW: usize>(self, batch: Batch<'_>) -> [L::F32; 4] {
         L::load_rows(
             #[inline(always)]
-            |lane| self.matrix(Self::link(batch, lane)[1], row),
+            |lane| {
+                // SAFETY: `new` found every index of the links to have a matrix, and `parents` asks
+                // only for rows inside it.
+                unsafe { self.out.as_read().part(16 * ROW).get_unchecked(batch.link(lane).1) }
+            },
         )
     }
 
+    /// Asks for each column just before it is stored, so that few are in registers at once.
     #[inline(always)]
-    fn store<L: Lanes>(self, batch: &[[u32; 2]], [x, y, z, t]: Columns<L::F32>) {
+    fn store<L: Lanes>(self, batch: Batch<'_>, column: impl Fn(usize) -> [L::F32; 3]) {
+        let mut nodes = [0; MAX_WIDTH];
+        for (lane, node) in nodes.iter_mut().enumerate().take(L::WIDTH) {
+            *node = batch.link(lane).0;
+        }
+        let (x, zero) = (column(0), L::splat(0.0));
         if M::PADDED {
-            let (zero, one) = (L::splat(0.0), L::splat(1.0));
-            self.store_row::<L>(batch, 0, [x[0], x[1], x[2], zero]);
-            self.store_row::<L>(batch, 1, [y[0], y[1], y[2], zero]);
-            self.store_row::<L>(batch, 2, [z[0], z[1], z[2], zero]);
-            self.store_row::<L>(batch, 3, [t[0], t[1], t[2], one]);
+            self.store_row::<L>(&nodes, 0, [x[0], x[1], x[2], zero]);
+            let y = column(1);
+            self.store_row::<L>(&nodes, 1, [y[0], y[1], y[2], zero]);
+            let z = column(2);
+            self.store_row::<L>(&nodes, 2, [z[0], z[1], z[2], zero]);
+            let t = column(3);
+            self.store_row::<L>(&nodes, 3, [t[0], t[1], t[2], L::splat(1.0)]);
         } else {
-            self.store_row::<L>(batch, 0, [x[0], x[1], x[2], y[0]]);
-            self.store_row::<L>(batch, 1, [y[1], y[2], z[0], z[1]]);
-            self.store_row::<L>(batch, 2, [z[2], t[0], t[1], t[2]]);
+            let y = column(1);
+            self.store_row::<L>(&nodes, 0, [x[0], x[1], x[2], y[0]]);
+            let z = column(2);
+            self.store_row::<L>(&nodes, 1, [y[1], y[2], z[0], z[1]]);
+            let t = column(3);
+            self.store_row::<L>(&nodes, 2, [z[2], t[0], t[1], t[2]]);
         }
     }
 
     #[inline(always)]
-    fn store_row<L: Lanes>(self, batch: &[[u32; 2]], row: usize, values: [L::F32; 4]) {
+    fn store_row<L: Lanes>(self, nodes: &[usize; MAX_WIDTH], row: usize, values: [L::F32; 4]) {
         L::store_rows(
             values,
             #[inline(always)]
-            |lane, values| self.set(Self::link(batch, lane)[0], row, values),
+            |lane, values| {
+                let node = nodes.get(lane).copied().unwrap_or(0);
+                // SAFETY: `new` found every index of the links to have a matrix, and `store` gives
+                // only rows inside it.
+                unsafe { self.out.part(16 * row).set_unchecked(node, values) };
+            },
         );
     }
-
-    /// The node in a lane, and its parent. Spare lanes get node 0, which exists as others do.
-    #[inline(always)]
-    fn link(batch: &[[u32; 2]], lane: usize) -> [Index; 2] {
-        let [node, parent] = batch.get(lane).copied().unwrap_or_default();
-        [Index(node as usize), Index(parent as usize)]
-    }
-
-    /// The `T` that starts at a row of four floats in a node's matrix.
-    #[inline(always)]
-    fn matrix<T: Pod>(self, Index(node): Index, row: usize) -> T {
-        // SAFETY: `new` found every index of the links to have a matrix.
-        unsafe { assert_unchecked(node < self.out.as_read().len()) };
-        self.out.as_read().part(16 * row).get(node).unwrap_or(T::zeroed())
-    }
-
-    #[inline(always)]
-    fn set<T: Pod>(self, Index(node): Index, row: usize, value: T) {
-        // SAFETY: as above.
-        unsafe { assert_unchecked(node < self.out.as_read().len()) };
-        self.out.part(16 * row).set(node, value);
-    }
-}
-
-#[inline(always)]
-fn spill<L: Lanes>([x, y, z]: [L::F32; 3]) -> [[f32; MAX_WIDTH]; 3] {
-    cast([L::to_array(L::to_bits(x)), L::to_array(L::to_bits(y)), L::to_array(L::to_bits(z))])
-}
-
-#[inline(always)]
-fn pick([x, y, z]: &[[f32; MAX_WIDTH]; 3], lane: usize) -> [f32; 3] {
-    [*x.get(lane).unwrap_or(&0.0), *y.get(lane).unwrap_or(&0.0), *z.get(lane).unwrap_or(&0.0)]
-}
-
-#[inline(always)]
-fn pad([x, y, z]: [f32; 3]) -> [f32; 4] {
-    [x, y, z, 0.0]
-}
-
-/// `parent * local` for one node, with the rows across four lanes.
-#[cfg(wide_backend)]
-#[inline(always)]
-fn multiply_one(parent: [[f32; 4]; 4], [x, y, z, t]: Columns<f32>) -> [[f32; 4]; 4] {
-    #[inline(always)]
-    fn splat([x, y, z]: [f32; 3]) -> [wide::f32x4; 3] {
-        [x.into(), y.into(), z.into()]
-    }
-    cast(multiply_row(cast(parent), &[splat(x), splat(y), splat(z), splat(t)]))
-}
-
-#[cfg(not(wide_backend))]
-fn multiply_one(parent: [[f32; 4]; 4], local: Columns<f32>) -> [[f32; 4]; 4] {
-    let _ = multiply_row::<f32>;
-    multiply::<crate::lanes::Scalar>(parent.map(|[x, y, z, _]| [x, y, z]), &local).map(pad)
 }

@@ -96,26 +96,37 @@ impl<'a> Locals<'a> {
     }
 }
 
-/// A node's translation, rotation and scale as rows of four, where what follows a vector is junk.
+/// A source of local transforms, for the kernel.
 pub(super) trait LocalRows: Copy {
-    /// `None` only for an index at or past [`Locals::count`].
-    fn rows(self, index: usize) -> Option<[[f32; 4]; 3]>;
+    /// A node's translation, rotation and scale as rows of four. What follows a vector is junk.
+    ///
+    /// # Safety
+    /// `index` must be below [`Locals::count`].
+    unsafe fn rows(self, index: usize) -> [[f32; 4]; 3];
 }
 
 impl LocalRows for &[Node] {
     #[inline(always)]
-    fn rows(self, index: usize) -> Option<[[f32; 4]; 3]> {
+    unsafe fn rows(self, index: usize) -> [[f32; 4]; 3] {
         #[derive(Clone, Copy, Pod, Zeroable)]
         #[repr(C)]
         struct Rows([[f32; 4]; 3], u32);
-        Some(bytemuck::cast_ref::<Node, Rows>(self.get(index)?).0)
+        // SAFETY: the caller has checked the index.
+        bytemuck::cast_ref::<Node, Rows>(unsafe { self.get_unchecked(index) }).0
     }
 }
 
 impl LocalRows for Fields<'_> {
     #[inline(always)]
-    fn rows(self, index: usize) -> Option<[[f32; 4]; 3]> {
-        let (p, s) = (self.positions.get(index)?, self.scales.get(index)?);
-        Some([[p.x, p.y, p.z, 0.0], self.rotations.get(index)?.into(), [s.x, s.y, s.z, 0.0]])
+    unsafe fn rows(self, index: usize) -> [[f32; 4]; 3] {
+        // SAFETY: the caller has checked the index against the shortest of the three.
+        let (p, rotation, s) = unsafe {
+            (
+                self.positions.get_unchecked(index),
+                self.rotations.get_unchecked(index),
+                self.scales.get_unchecked(index),
+            )
+        };
+        [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
     }
 }

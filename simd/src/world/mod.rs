@@ -1,8 +1,14 @@
 //! World matrices from local transforms.
 
+#[cfg(avx2_backend)]
+mod avx2;
+mod block;
 mod kernel;
 mod locals;
 mod matrix;
+#[cfg(wide_backend)]
+mod narrow;
+mod unchecked;
 
 pub use kernel::{Levels, world_matrices};
 pub use locals::{Locals, NO_PARENT, Node};

@@ -1,0 +1,136 @@
+//! One node's product with two columns to a vector, which takes half the multiplications.
+//!
+//! Everything here is inlined into the AVX2 backend's entry point, and must only be called there.
+
+use core::arch::x86_64::*;
+use core::ops::Range;
+
+use bytemuck::cast;
+
+use super::matrix::{Columns, WorldMatrix};
+use crate::StridedMut;
+
+/// Two columns side by side, of four nodes.
+type Pair = [__m256; 3];
+
+/// [`multiply_in_turn`](super::narrow::multiply_in_turn) for eight lanes.
+///
+/// # Safety
+/// The processor must have AVX2, and every index in `links` must be inside `out`.
+#[inline(always)]
+pub(super) unsafe fn multiply_in_turn<M: WorldMatrix>(
+    links: &[[u32; 2]],
+    lanes: Range<usize>,
+    locals: Columns<[u32; 8]>,
+    out: StridedMut<'_, M>,
+) {
+    let [x, y, z, t]: Columns<__m256> = cast(locals);
+    // SAFETY: the caller has checked the processor and the indices.
+    unsafe {
+        let low = [pair::<0x20>(x, y), pair::<0x20>(z, t)];
+        let high = [pair::<0x31>(x, y), pair::<0x31>(z, t)];
+        for (first, locals) in [0, 4].into_iter().zip(&[low, high]) {
+            let link = |lane: usize| links.get(lane).filter(|_| lanes.contains(&lane));
+            one_node::<M, 0x00>(link(first), locals, out);
+            one_node::<M, 0x55>(link(first + 1), locals, out);
+            one_node::<M, 0xAA>(link(first + 2), locals, out);
+            one_node::<M, 0xFF>(link(first + 3), locals, out);
+        }
+    }
+}
+
+/// `locals` holds the x and y columns, then the z and translation columns. `SPREAD` is the shuffle
+/// that picks this node's out of four.
+///
+/// # Safety
+/// As for [`multiply_in_turn`].
+#[inline(always)]
+unsafe fn one_node<M: WorldMatrix, const SPREAD: i32>(
+    link: Option<&[u32; 2]>,
+    [xy, zt]: &[Pair; 2],
+    out: StridedMut<'_, M>,
+) {
+    let Some(&[node, parent]) = link else { return };
+    // SAFETY: the caller has checked the processor and the indices.
+    unsafe {
+        let [x, y, z, t] = load(out, parent as usize);
+        let xy = product::<SPREAD>([x, y, z], xy);
+        // Adding −0 changes nothing, not even the sign of a zero.
+        let t = _mm256_blend_ps::<0xF0>(_mm256_set1_ps(-0.0), t);
+        store(out, node as usize, xy, _mm256_add_ps(product::<SPREAD>([x, y, z], zt), t));
+    }
+}
+
+/// # Safety
+/// The processor must have AVX2.
+#[inline(always)]
+unsafe fn pair<const HALVES: i32>(a: [__m256; 3], b: [__m256; 3]) -> Pair {
+    // SAFETY: the caller has checked the processor.
+    unsafe {
+        [
+            _mm256_permute2f128_ps::<HALVES>(a[0], b[0]),
+            _mm256_permute2f128_ps::<HALVES>(a[1], b[1]),
+            _mm256_permute2f128_ps::<HALVES>(a[2], b[2]),
+        ]
+    }
+}
+
+/// # Safety
+/// The processor must have AVX2.
+#[inline(always)]
+unsafe fn product<const SPREAD: i32>([x, y, z]: [__m256; 3], &[a, b, c]: &Pair) -> __m256 {
+    // SAFETY: the caller has checked the processor.
+    unsafe {
+        let x = _mm256_mul_ps(x, _mm256_permute_ps::<SPREAD>(a));
+        let y = _mm256_mul_ps(y, _mm256_permute_ps::<SPREAD>(b));
+        _mm256_add_ps(_mm256_add_ps(x, y), _mm256_mul_ps(z, _mm256_permute_ps::<SPREAD>(c)))
+    }
+}
+
+/// # Safety
+/// The processor must have AVX2.
+#[inline(always)]
+unsafe fn twice(row: __m128) -> __m256 {
+    // SAFETY: the caller has checked the processor.
+    unsafe { _mm256_set_m128(row, row) }
+}
+
+/// A matrix's columns, each in both halves of a vector. No load straddles two of [`store`]'s
+/// stores, or it would wait for them to reach the cache.
+///
+/// # Safety
+/// The processor must have AVX2, and `node` must be inside `out`.
+#[inline(always)]
+unsafe fn load<M: WorldMatrix>(out: StridedMut<'_, M>, node: usize) -> [__m256; 4] {
+    // SAFETY: the caller has checked both, and only rows inside the matrix are read.
+    unsafe {
+        let row = |row: usize| out.as_read().part::<__m128>(16 * row).get_unchecked(node);
+        let [a, b, c] = [twice(row(0)), twice(row(1)), twice(row(2))];
+        if M::PADDED {
+            return [a, b, c, twice(row(3))];
+        }
+        let y = cast(_mm256_alignr_epi8::<12>(cast(b), cast(a)));
+        [a, y, _mm256_shuffle_ps::<0b01_00_11_10>(b, c), _mm256_permute_ps::<0b11_11_10_01>(c)]
+    }
+}
+
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+unsafe fn store<M: WorldMatrix>(out: StridedMut<'_, M>, node: usize, xy: __m256, zt: __m256) {
+    // SAFETY: the caller has checked both, and only rows inside the matrix are written.
+    unsafe {
+        if M::PADDED {
+            let last_row = _mm256_setr_ps(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
+            out.part(0).set_unchecked(node, _mm256_blend_ps::<0x88>(xy, _mm256_setzero_ps()));
+            out.part(32).set_unchecked(node, _mm256_blend_ps::<0x88>(zt, last_row));
+        } else {
+            let (x, y) = (_mm256_castps256_ps128(xy), _mm256_extractf128_ps::<1>(xy));
+            let (z, t) = (_mm256_castps256_ps128(zt), _mm256_extractf128_ps::<1>(zt));
+            let last = _mm_insert_ps::<0x80>(_mm_permute_ps::<0b10_01_00_00>(t), z);
+            out.part(0).set_unchecked(node, _mm_insert_ps::<0x30>(x, y));
+            out.part(16).set_unchecked(node, _mm_shuffle_ps::<0b01_00_10_01>(y, z));
+            out.part(32).set_unchecked(node, last);
+        }
+    }
+}
