@@ -15,8 +15,8 @@ pub(crate) mod scalar;
 pub(crate) use motion::Motion;
 
 /// A sample is long enough for the clock, and short enough to often miss every interrupt.
-const SAMPLE: Duration = Duration::from_micros(200);
-const TIME_PER_CONTENDER: Duration = Duration::from_millis(120);
+const SAMPLE: Duration = Duration::from_micros(50);
+const TIME_PER_CONTENDER: Duration = Duration::from_millis(200);
 const MIN_ROUNDS: usize = 7;
 
 /// One way to do a job. It should pass its buffers through `std::hint::black_box`.

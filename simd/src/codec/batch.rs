@@ -1,8 +1,10 @@
 //! The loop over a batch of records, a record to a lane.
 
+use core::marker::PhantomData;
+
 use bytemuck::Pod;
 
-use super::pipeline::{three_stages, two_stages};
+use super::pipeline::{RUN, in_stages};
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Tally};
 use super::wire::{Packing, Word};
@@ -104,23 +106,30 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
         // Stores run past their record, and must not reach what follows the last one.
         let end = W::per_record(packing).saturating_mul(records.len());
         let out = out.get_mut(..end).unwrap_or_default();
-        let mut tally = Tally::CLEAN;
-        two_stages::<L, _, _>(
-            blocks::<L>(records.len()),
-            #[inline(always)]
-            |(first, _)| Some(Unnormalized::<L>::measure(records.rotation::<L>(first)?)),
-            #[inline(always)]
-            |(first, repeated), rotation| {
-                let counter = &mut Counter { tally: &mut tally, lanes: u32::MAX << repeated };
-                let rotation = match &precision {
-                    Some(precision) => precision.quantize(rotation, counter),
-                    None => [L::splat_u32(0); 4],
-                };
-                let levels = records.quantize::<L>(&plan, first, rotation, counter)?;
-                W::store::<L, N>(levels, packing, out, first)
-            },
-        );
-        tally
+        let (mut rotations, mut others) = (Tally::CLEAN, Tally::CLEAN);
+        for run in Runs::<L>::new(records.len()) {
+            let lanes = u32::MAX << run.repeated;
+            in_stages::<L, _, _>(
+                run.blocks,
+                #[inline(always)]
+                |block| Some(Unnormalized::<L>::measure(records.rotation::<L>(run.first(block))?)),
+                #[inline(always)]
+                |_, rotation| {
+                    let Some(precision) = &precision else { return Some([L::splat_u32(0); 4]) };
+                    Some(
+                        precision.quantize(rotation, &mut Counter { tally: &mut rotations, lanes }),
+                    )
+                },
+                #[inline(always)]
+                |block, rotation| {
+                    let counter = &mut Counter { tally: &mut others, lanes };
+                    let levels =
+                        records.quantize::<L>(&plan, run.first(block), rotation, counter)?;
+                    W::store::<L, N>(levels, packing, out, run.first(block))
+                },
+            );
+        }
+        rotations + others
     }
 }
 
@@ -139,33 +148,76 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
         let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
         let sent = precision.is_some();
         let precision = precision.unwrap_or(super::RotationPlan::DEFAULT.splat::<L, false>());
-        three_stages::<L, _, _, _>(
-            blocks::<L>(records.len()),
-            #[inline(always)]
-            |(first, _)| {
-                let levels = W::load::<L, N>(input, packing, first)?;
-                Some(precision.restore(records.dequantize::<L>(&plan, first, levels)?))
-            },
-            #[inline(always)]
-            |restored| restored.measure(),
-            #[inline(always)]
-            |(first, _), rotation| {
-                if sent { records.set_rotation::<L>(first, rotation.normalize()) } else { Some(()) }
-            },
-        );
+        for run in Runs::<L>::new(records.len()) {
+            in_stages::<L, _, _>(
+                run.blocks,
+                #[inline(always)]
+                |block| {
+                    let levels = W::load::<L, N>(input, packing, run.first(block))?;
+                    Some(precision.restore(records.dequantize::<L>(
+                        &plan,
+                        run.first(block),
+                        levels,
+                    )?))
+                },
+                #[inline(always)]
+                |_, restored| Some(restored.measure()),
+                #[inline(always)]
+                |block, rotation| {
+                    if sent {
+                        records.set_rotation::<L>(run.first(block), rotation.normalize())?;
+                    }
+                    Some(())
+                },
+            );
+        }
     }
 }
 
-/// The first record of each block, and how many of its records the block before has covered.
-///
-/// The last block steps back to end on the last record, so that there is no second loop for a
-/// remainder. `len` is zero or at least `L::WIDTH`.
-#[inline(always)]
-fn blocks<L: Lanes>(len: usize) -> impl Iterator<Item = (usize, usize)> {
-    let last = len.saturating_sub(L::WIDTH);
-    (0..len.div_ceil(L::WIDTH)).map(move |block| {
-        let next = block * L::WIDTH;
-        let first = if L::WIDTH == 1 { next } else { next.min(last) };
-        (first, next - first)
-    })
+/// Consecutive blocks of records.
+struct Run<L> {
+    first: usize,
+    blocks: usize,
+    /// How many of its records an earlier run has covered.
+    repeated: usize,
+    lanes: PhantomData<L>,
+}
+
+impl<L: Lanes> Run<L> {
+    #[inline(always)]
+    fn first(&self, block: usize) -> usize {
+        self.first + block * L::WIDTH
+    }
+}
+
+/// Cuts records into runs. What is left over makes one last block that steps back to end on the
+/// last record, so that there is no second copy of the kernel for a remainder.
+struct Runs<L> {
+    next: usize,
+    len: usize,
+    lanes: PhantomData<L>,
+}
+
+impl<L> Runs<L> {
+    /// `len` is zero or at least `L::WIDTH`.
+    #[inline(always)]
+    fn new(len: usize) -> Self {
+        Self { next: 0, len, lanes: PhantomData }
+    }
+}
+
+impl<L: Lanes> Iterator for Runs<L> {
+    type Item = Run<L>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Run<L>> {
+        let left = self.len.checked_sub(self.next).filter(|&left| left > 0)?;
+        let (first, blocks, repeated) = match left / L::WIDTH {
+            _ if L::WIDTH == 1 => (self.next, left, 0),
+            0 => (self.len.checked_sub(L::WIDTH)?, 1, L::WIDTH - left),
+            whole => (self.next, whole.min(RUN), 0),
+        };
+        self.next = first + blocks * L::WIDTH;
+        Some(Run { first, blocks, repeated, lanes: PhantomData })
+    }
 }

@@ -9,6 +9,7 @@ mod column;
 mod parts;
 mod pipeline;
 mod pose;
+mod pose_wire;
 mod range;
 mod rotation;
 mod rotations;

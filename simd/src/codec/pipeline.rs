@@ -1,70 +1,41 @@
-//! Software pipelining.
+//! Takes blocks of records through a kernel's stages, a run of blocks at a time.
 //!
-//! A rotation waits about 30 cycles for each square root and division, and all that follows waits
-//! with it, filling the processor's scheduler before it can look ahead to the next block. So each
-//! turn of a loop here starts the slow work of one block and finishes a block that was started
-//! earlier. One lane takes each block straight through, which suits a microcontroller.
-//!
-//! The stages must be `#[inline(always)]` closures. One that gives `None` ends the loop.
+//! A rotation waits about 30 cycles for each square root and division. In a single loop, all that
+//! depends on them waits too, and fills the processor's scheduler before it can look ahead to the
+//! next block. A short loop for each stage keeps several blocks in flight. One lane takes each
+//! block straight through, which suits a microcontroller and its stack.
+
+use heapless::Vec;
 
 use crate::lanes::Lanes;
 
-/// Keeps a slow result in its stage. The compiler would otherwise move its computation down to
-/// where it is used, which undoes the pipeline.
-#[inline(always)]
-pub(super) fn start_now<L: Lanes>(value: L::F32) -> L::F32 {
-    if L::WIDTH == 1 { value } else { core::hint::black_box(value) }
-}
+/// The most blocks in a run. What lies between the stages stays in the nearest cache.
+pub(super) const RUN: usize = if cfg!(wide_backend) { 16 } else { 1 };
 
+/// Takes blocks `0..count` through the stages, which must be `#[inline(always)]` closures. One
+/// that gives `None` ends the work. With several lanes, `count` is [`RUN`] at most.
 #[inline(always)]
-pub(super) fn two_stages<L: Lanes, Block: Copy, Started>(
-    mut blocks: impl Iterator<Item = Block>,
-    mut start: impl FnMut(Block) -> Option<Started>,
-    mut finish: impl FnMut(Block, Started) -> Option<()>,
+pub(super) fn in_stages<L: Lanes, Started: Copy, Advanced: Copy>(
+    count: usize,
+    mut start: impl FnMut(usize) -> Option<Started>,
+    mut advance: impl FnMut(usize, Started) -> Option<Advanced>,
+    mut finish: impl FnMut(usize, Advanced) -> Option<()>,
 ) -> Option<()> {
     if L::WIDTH == 1 {
-        for block in blocks {
-            finish(block, start(block)?)?;
+        for block in 0..count {
+            finish(block, advance(block, start(block)?)?)?;
         }
         return Some(());
     }
-    let mut block = blocks.next()?;
-    let mut started = start(block)?;
-    loop {
-        // The last block is started again, which costs less than a second copy of `finish`.
-        let next = blocks.next();
-        let next_started = start(next.unwrap_or(block))?;
-        finish(block, started)?;
-        (block, started) = (next?, next_started);
+    let (mut started, mut advanced) = (Vec::<_, RUN>::new(), Vec::<_, RUN>::new());
+    for block in 0..count.min(RUN) {
+        started.push(start(block)?).ok()?;
     }
-}
-
-#[inline(always)]
-pub(super) fn three_stages<L: Lanes, Block: Copy, Started, Advanced>(
-    mut blocks: impl Iterator<Item = Block>,
-    mut start: impl FnMut(Block) -> Option<Started>,
-    mut advance: impl FnMut(Started) -> Advanced,
-    mut finish: impl FnMut(Block, Advanced) -> Option<()>,
-) -> Option<()> {
-    if L::WIDTH == 1 {
-        for block in blocks {
-            finish(block, advance(start(block)?))?;
-        }
-        return Some(());
+    for (block, &started) in started.iter().enumerate() {
+        advanced.push(advance(block, started)?).ok()?;
     }
-    let mut block = blocks.next()?;
-    let mut started = start(block)?;
-    let mut advanced = None;
-    for next in blocks {
-        let next_started = start(next)?;
-        if let Some((earlier, advanced)) = advanced.replace((block, advance(started))) {
-            finish(earlier, advanced)?;
-        }
-        (block, started) = (next, next_started);
+    for (block, &advanced) in advanced.iter().enumerate() {
+        finish(block, advanced)?;
     }
-    let last = advance(started);
-    if let Some((earlier, advanced)) = advanced {
-        finish(earlier, advanced)?;
-    }
-    finish(block, last)
+    Some(())
 }

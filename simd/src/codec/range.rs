@@ -70,6 +70,17 @@ impl RangePlan {
         self.single
     }
 
+    /// Whether it is 16 bits around zero, with exact ends.
+    pub(super) const fn is_like_default(&self) -> bool {
+        self.single && self.bits == 16 && self.center == 0.0 && self.exact_ends
+    }
+
+    /// A range that [`is_like_default`](Self::is_like_default), with that known to the compiler.
+    #[inline(always)]
+    pub(super) const fn like_default(self) -> Self {
+        Self { center: 0.0, half: top_level(15), exact_ends: true, ..self }
+    }
+
     /// The level of one value.
     #[inline]
     pub fn quantize_one(&self, value: f32, tally: &mut Tally) -> u32 {
@@ -171,7 +182,8 @@ impl RangePlan {
         }
         let half = L::splat(self.half as f32);
         let offset = L::min(L::from_signed(level - L::splat_u32(self.half)), half);
-        let value = L::splat(self.center) + offset * L::splat(self.step);
+        // Adds the center in a form that the compiler drops when it is known to be zero.
+        let value = offset * L::splat(self.step) - L::splat(0.0 - self.center);
         if self.exact_ends {
             return value;
         }

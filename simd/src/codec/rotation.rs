@@ -4,7 +4,6 @@ use core::f32::consts::FRAC_1_SQRT_2;
 use core::hint::cold_path;
 use core::num::Wrapping;
 
-use super::pipeline::start_now;
 use super::range::{Grid, RangePlan, round_to_level, top_level};
 use super::tally::{Counter, Tally};
 use crate::Quat;
@@ -128,7 +127,7 @@ impl<L: Lanes> Precision<L> {
     pub(super) fn restore(&self, [dropped, a, b, c]: [L::U32; 4]) -> Restored<L> {
         let [a, b, c] = [self.component(a), self.component(b), self.component(c)];
         let largest = L::sqrt(L::max(L::splat(1.0) - (a * a + b * b + c * c), L::splat(0.0)));
-        Restored { dropped, largest: start_now::<L>(largest), others: [a, b, c] }
+        Restored { dropped, largest, others: [a, b, c] }
     }
 
     /// The largest level that fits a component.
@@ -217,7 +216,7 @@ impl<L: Lanes> Unnormalized<L> {
     #[inline(always)]
     fn new(components @ [x, y, z, w]: [L::F32; 4]) -> Self {
         let length_squared = x * x + y * y + z * z + w * w;
-        let inverse = start_now::<L>(L::splat(1.0) / L::sqrt(length_squared));
+        let inverse = L::splat(1.0) / L::sqrt(length_squared);
         Self { components, length_squared, inverse }
     }
 

@@ -17,7 +17,7 @@ const DEFAULT_PACKING: Packing<8> = Packing::new([16, 16, 16, 2, 10, 10, 10, TEL
 
 /// What a copy of the kernel may take for granted.
 ///
-/// `DEFAULT`: a slice of transforms, the default widths and `f32` arithmetic.
+/// `DEFAULT`: a slice of transforms, ranges like the default and `f32` arithmetic.
 const DEFAULT: u8 = 0;
 /// A slice of transforms, every axis and `f32` arithmetic.
 const WHOLE: u8 = 1;
@@ -47,6 +47,9 @@ impl TransformPlan {
         const fn is_single(axis: Option<RangePlan>) -> bool {
             if let Some(axis) = axis { axis.is_single() } else { true }
         }
+        const fn like_default(axis: Option<RangePlan>) -> bool {
+            matches!(axis, Some(axis) if axis.is_like_default())
+        }
 
         let [x, y, z] = axes;
         let ([dropped, a, b, c], single_rotation) = match rotation {
@@ -56,11 +59,21 @@ impl TransformPlan {
         let widths = [width(x), width(y), width(z), dropped, a, b, c, TELEPORT_BITS];
         let shape = match widths {
             _ if !(is_single(x) && is_single(y) && is_single(z) && single_rotation) => GENERAL,
-            [16, 16, 16, 2, 10, ..] => DEFAULT,
+            [.., 10, _] if like_default(x) && like_default(y) && like_default(z) => DEFAULT,
             [1..=32, 1..=32, 1..=32, 2, ..] => WHOLE,
             _ => SINGLE,
         };
         Self { axes, rotation, packing: Packing::new(widths), shape }
+    }
+
+    #[inline(always)]
+    fn all_axes<const SHAPE: u8>(&self) -> Option<[RangePlan; 3]> {
+        let [Some(x), Some(y), Some(z)] = self.axes else { return None };
+        Some(if SHAPE == DEFAULT {
+            [x.like_default(), y.like_default(), z.like_default()]
+        } else {
+            [x, y, z]
+        })
     }
 
     /// Quantizes all of `from` into the front of `out`.
@@ -154,7 +167,7 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
         [dropped, a, b, c]: [L::U32; 4],
         counter: &mut Counter<'_>,
     ) -> Option<[L::U32; 8]> {
-        let [Some(along_x), Some(along_y), Some(along_z)] = &plan.axes else { return None };
+        let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
         let [x, y, z, teleports] = Rows::<L, _>::new(self.0.dense(), first)?.load_words::<0>();
         let [x, y, z] = [L::from_bits(x), L::from_bits(y), L::from_bits(z)];
         let (mut level_x, outside_x) = along_x.attempt::<L>(x);
@@ -178,7 +191,7 @@ impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
         first: usize,
         [x, y, z, dropped, a, b, c, teleports]: [L::U32; 8],
     ) -> Option<[L::U32; 4]> {
-        let [Some(along_x), Some(along_y), Some(along_z)] = &plan.axes else { return None };
+        let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
         let x = L::to_bits(along_x.dequantize::<L, false>(x));
         let y = L::to_bits(along_y.dequantize::<L, false>(y));
         let z = L::to_bits(along_z.dequantize::<L, false>(z));

@@ -34,7 +34,7 @@ pub trait Word: Sealed {}
 impl Word for u8 {}
 impl Word for u32 {}
 
-pub(super) trait Sealed: Pod {
+pub(super) trait Sealed: Pod + Into<u32> {
     const PACKED: bool;
 
     /// How many of these a record takes.

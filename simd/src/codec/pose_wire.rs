@@ -1,0 +1,95 @@
+//! A pose's slots in lanes, to and from a record in memory.
+
+use bytemuck::cast;
+
+use super::pose::{PosePlan, SLOTS};
+use super::rotation::Precision;
+use super::wire::little_endian;
+use crate::lanes::Lanes;
+use crate::strided::{Rows, RowsMut};
+
+/// A packed slot is moved as up to 16 bytes from the one that it starts in, whose index is reduced
+/// modulo `REACH`. That changes no index, and spares a bounds check on each.
+const REACH: usize = 128;
+pub(super) type Window = [u8; REACH + 16];
+
+/// Writes as many lanes as `out` has room for.
+#[inline(always)]
+pub(super) fn store_levels<L: Lanes>(levels: [L::U32; 4], out: &mut [u32]) {
+    if let Some(rows) = RowsMut::<L, [u32; 4]>::within(out, 0, 4) {
+        return rows.store_words::<0>(levels);
+    }
+    let slots = out.as_chunks_mut().0;
+    L::store_word_rows(
+        levels,
+        #[inline(always)]
+        |lane, row| slots.get_mut(lane).into_iter().for_each(|slot| *slot = row),
+    );
+}
+
+/// Lays the count and the slots end to end at the front of `out`, and may spoil what follows.
+#[inline(always)]
+pub(super) fn write_packed(
+    plan: &PosePlan,
+    count: u32,
+    slots: &[u32; SLOTS],
+    out: &mut [u8],
+) -> Option<()> {
+    let mut spare = None;
+    let window: &mut Window = match out.first_chunk_mut() {
+        Some(window) => window,
+        None => spare.insert([0; _]),
+    };
+    window[0] = count as u8;
+    let (mut pending, mut previous) = (0u64, 1);
+    for ((&slot, &byte), &bit) in slots.iter().zip(&plan.byte).zip(&plan.bit).take(plan.slots) {
+        let written = 8 * u32::from(byte.wrapping_sub(previous));
+        pending = pending.wrapping_shr(written) | u64::from(slot).wrapping_shl(bit);
+        *window.get_mut(usize::from(byte) % REACH..)?.first_chunk_mut()? = pending.to_le_bytes();
+        previous = byte;
+    }
+    if let Some(spare) = &spare {
+        out.get_mut(..plan.bytes)?.copy_from_slice(spare.get(..plan.bytes)?);
+    }
+    Some(())
+}
+
+/// The levels of the slots from `first` on.
+#[inline(always)]
+pub(super) fn read_packed<L: Lanes>(
+    plan: &PosePlan,
+    precision: &Precision<L>,
+    window: &Window,
+    first: usize,
+) -> Option<[L::U32; 4]> {
+    let bytes = plan.byte.get(first..)?.get(..L::WIDTH)?;
+    let [low, high, ..] = L::load_word_rows(
+        #[inline(always)]
+        |lane| {
+            let byte = bytes.get(lane).map_or(0, |&byte| usize::from(byte) % REACH);
+            let row = window.get(byte..).and_then(<[u8]>::first_chunk::<16>);
+            cast(row.copied().unwrap_or_default())
+        },
+    );
+    let (bit, bits) = (L::load(plan.bit.get(first..)?), precision.bits);
+    let (low, high) = (little_endian::<L>(low), little_endian::<L>(high));
+    let slot = L::shr_each(low, bit) | L::shl_each(high + high, L::splat_u32(31) - bit);
+
+    let (a, top) = (L::shr(slot, 2), precision.top());
+    let b = L::shr_each(a, bits);
+    Some([slot & L::splat_u32(3), a & top, b & top, L::shr_each(b, bits) & top])
+}
+
+/// Reads as many lanes as `input` has.
+#[inline(always)]
+pub(super) fn load_levels<L: Lanes>(precision: &Precision<L>, input: &[u32]) -> [L::U32; 4] {
+    let [dropped, a, b, c] = match Rows::<L, [u32; 4]>::within(input, 0, 4) {
+        Some(rows) => rows.load_words::<0>(),
+        None => L::load_word_rows(
+            #[inline(always)]
+            |lane| input.as_chunks().0.get(lane).copied().unwrap_or_default(),
+        ),
+    };
+    let (dropped, top) = (L::min_u32(dropped, L::splat_u32(3)), precision.top());
+    [dropped, L::min_u32(a, top), L::min_u32(b, top), L::min_u32(c, top)]
+}
