@@ -39,15 +39,17 @@ pub(super) trait Source<const N: usize>: Records<N> {
 
 /// The mirror of [`Source`].
 pub(super) trait Target<const N: usize>: Records<N> {
-    /// Writes all but the rotation, and returns the rotation's levels.
+    /// Which of the levels is the rotation's first.
+    const ROTATION: usize;
+
+    /// Writes the records, given the bits of the rotation's x, y, z and w.
     fn dequantize<L: Lanes>(
         &self,
         plan: &Self::Plan,
         first: usize,
         levels: [L::U32; N],
-    ) -> Option<[L::U32; 4]>;
-
-    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()>;
+        rotation: [L::U32; 4],
+    ) -> Option<()>;
 }
 
 /// A view of some records, for reading or for writing.
@@ -121,7 +123,7 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
                     )
                 },
                 #[inline(always)]
-                |block, rotation| {
+                |block, _, rotation| {
                     let counter = &mut Counter { tally: &mut others, lanes };
                     let levels =
                         records.quantize::<L>(&plan, run.first(block), rotation, counter)?;
@@ -146,7 +148,7 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
     fn run<L: Lanes>(self) {
         let Self { plan: &plan, input, records } = self;
         let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
-        let sent = precision.is_some();
+        // A rotation that is not sent is decoded from zeros, and then ignored.
         let precision = precision.unwrap_or(super::RotationPlan::DEFAULT.splat::<L, false>());
         for run in Runs::<L>::new(records.len()) {
             in_stages::<L, _, _>(
@@ -154,20 +156,13 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
                 #[inline(always)]
                 |block| {
                     let levels = W::load::<L, N>(input, packing, run.first(block))?;
-                    Some(precision.restore(records.dequantize::<L>(
-                        &plan,
-                        run.first(block),
-                        levels,
-                    )?))
+                    Some((levels, precision.restore(*levels.get(R::ROTATION..)?.first_chunk()?)))
                 },
                 #[inline(always)]
-                |_, restored| Some(restored.measure()),
+                |_, (_, restored)| Some(restored.measure()),
                 #[inline(always)]
-                |block, rotation| {
-                    if sent {
-                        records.set_rotation::<L>(run.first(block), rotation.normalize())?;
-                    }
-                    Some(())
+                |block, (levels, _), rotation| {
+                    records.dequantize::<L>(&plan, run.first(block), levels, rotation.normalize())
                 },
             );
         }

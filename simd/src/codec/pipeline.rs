@@ -19,11 +19,12 @@ pub(super) fn in_stages<L: Lanes, Started: Copy, Advanced: Copy>(
     count: usize,
     mut start: impl FnMut(usize) -> Option<Started>,
     mut advance: impl FnMut(usize, Started) -> Option<Advanced>,
-    mut finish: impl FnMut(usize, Advanced) -> Option<()>,
+    mut finish: impl FnMut(usize, Started, Advanced) -> Option<()>,
 ) -> Option<()> {
     if L::WIDTH == 1 {
         for block in 0..count {
-            finish(block, advance(block, start(block)?)?)?;
+            let started = start(block)?;
+            finish(block, started, advance(block, started)?)?;
         }
         return Some(());
     }
@@ -34,8 +35,8 @@ pub(super) fn in_stages<L: Lanes, Started: Copy, Advanced: Copy>(
     for (block, &started) in started.iter().enumerate() {
         advanced.push(advance(block, started)?).ok()?;
     }
-    for (block, &advanced) in advanced.iter().enumerate() {
-        finish(block, advanced)?;
+    for (block, (&started, &advanced)) in started.iter().zip(&advanced).enumerate() {
+        finish(block, started, advanced)?;
     }
     Some(())
 }

@@ -29,6 +29,8 @@ pub struct PosePlan {
     /// Where each slot starts in a packed record: in which byte, and at which of its bits.
     pub(super) byte: [u8; SLOTS],
     pub(super) bit: [u32; SLOTS],
+    /// The bits from the previous slot's first byte to this one's.
+    pub(super) advance: [u8; SLOTS],
     pub(super) slots: usize,
     pub(super) bytes: usize,
     grid: Grid,
@@ -41,8 +43,19 @@ impl PosePlan {
         let slots = if matches!(slots, 1..SLOTS) { slots } else { SLOTS };
         let zeros = [0; SLOTS];
         let (scale, step, half, byte, bit) = (zeros, zeros, zeros, [0; SLOTS], zeros);
-        let mut plan = Self { scale, step, bits: zeros, half, byte, bit, slots, bytes: 0, grid };
-        let (mut slot, mut end) = (0, COUNT_BITS);
+        let mut plan = Self {
+            scale,
+            step,
+            bits: zeros,
+            half,
+            byte,
+            bit,
+            advance: byte,
+            slots,
+            bytes: 0,
+            grid,
+        };
+        let (mut slot, mut previous, mut end) = (0, COUNT_BITS, COUNT_BITS);
         while slot < SLOTS {
             let rotation = RotationPlan::new(if bits[slot] < 10 { bits[slot] } else { 10 }, grid);
             plan.scale[slot] = rotation.scale.to_bits();
@@ -50,6 +63,8 @@ impl PosePlan {
             plan.bits[slot] = rotation.bits as u32;
             plan.half[slot] = top_level(rotation.bits as u32) / 2;
             (plan.byte[slot], plan.bit[slot]) = ((end / 8) as u8, end % 8);
+            plan.advance[slot] = (8 * (end / 8 - previous / 8)) as u8;
+            previous = end;
             if slot < slots {
                 end += 2 + 3 * rotation.bits as u32;
             }
@@ -157,7 +172,7 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
                 Some([dropped & used, a & used, b & used, c & used])
             },
             #[inline(always)]
-            |pose, levels| {
+            |pose, _, levels| {
                 if !W::PACKED {
                     let record = cast_slice_mut(out).get_mut(pose * size..)?;
                     store_levels::<L>(levels, record.get_mut(1 + 4 * first..size)?);
@@ -231,7 +246,7 @@ fn decode_run<L: Lanes, W: Word, const VIXEN: bool>(
             #[inline(always)]
             |_, restored| Some(restored.measure()),
             #[inline(always)]
-            |pose, rotation| {
+            |pose, _, rotation| {
                 let rotations = RowsMut::<L, Quat>::new(poses.array(pose, ROTATIONS_AT), first)?;
                 rotations.store_words::<0>(rotation.normalize());
                 Some(())

@@ -41,12 +41,12 @@ pub(super) fn write_packed(
         None => spare.insert([0; _]),
     };
     window[0] = count as u8;
-    let (mut pending, mut previous) = (0u64, 1);
-    for ((&slot, &byte), &bit) in slots.iter().zip(&plan.byte).zip(&plan.bit).take(plan.slots) {
-        let written = 8 * u32::from(byte.wrapping_sub(previous));
-        pending = pending.wrapping_shr(written) | u64::from(slot).wrapping_shl(bit);
+    // Slots that are not sent are zero, and lie at the end of the record.
+    let mut pending = 0u64;
+    let places = plan.byte.iter().zip(&plan.bit).zip(&plan.advance);
+    for (&slot, ((&byte, &bit), &advance)) in slots.iter().zip(places) {
+        pending = pending.wrapping_shr(advance.into()) | u64::from(slot).wrapping_shl(bit);
         *window.get_mut(usize::from(byte) % REACH..)?.first_chunk_mut()? = pending.to_le_bytes();
-        previous = byte;
     }
     if let Some(spare) = &spare {
         out.get_mut(..plan.bytes)?.copy_from_slice(spare.get(..plan.bytes)?);

@@ -94,18 +94,16 @@ impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
 impl<const DEFAULT: bool, const DOUBLES: bool> Target<4>
     for Batch<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
 {
+    const ROTATION: usize = 0;
+
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         _: &RotationsPlan,
-        _: usize,
-        levels: [L::U32; 4],
-    ) -> Option<[L::U32; 4]> {
-        Some(levels)
-    }
-
-    #[inline(always)]
-    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()> {
+        first: usize,
+        _: [L::U32; 4],
+        bits: [L::U32; 4],
+    ) -> Option<()> {
         let rotations = if DEFAULT { self.0.dense() } else { self.0 };
         RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(bits);
         Some(())

@@ -184,24 +184,23 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
 }
 
 impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
+    const ROTATION: usize = 3;
+
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [x, y, z, dropped, a, b, c, teleports]: [L::U32; 8],
-    ) -> Option<[L::U32; 4]> {
+        [x, y, z, .., teleports]: [L::U32; 8],
+        rotation: [L::U32; 4],
+    ) -> Option<()> {
         let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
         let x = L::to_bits(along_x.dequantize::<L, false>(x));
         let y = L::to_bits(along_y.dequantize::<L, false>(y));
         let z = L::to_bits(along_z.dequantize::<L, false>(z));
-        RowsMut::<L, _>::new(self.0.dense(), first)?.store_words::<0>([x, y, z, teleports]);
-        Some([dropped, a, b, c])
-    }
-
-    #[inline(always)]
-    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()> {
-        RowsMut::<L, _>::new(self.0.dense(), first)?.store_words::<4>(bits);
+        let rows = RowsMut::<L, _>::new(self.0.dense(), first)?;
+        rows.store_words::<0>([x, y, z, teleports]);
+        rows.store_words::<4>(rotation);
         Some(())
     }
 }
@@ -267,13 +266,16 @@ impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
 }
 
 impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
+    const ROTATION: usize = 3;
+
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [x, y, z, dropped, a, b, c, teleports]: [L::U32; 8],
-    ) -> Option<[L::U32; 4]> {
+        [x, y, z, .., teleports]: [L::U32; 8],
+        rotation: [L::U32; 4],
+    ) -> Option<()> {
         let [along_x, along_y, along_z] = &plan.axes;
         match self.0.positions {
             Positions::F32(positions) if plan.axes.iter().any(Option::is_some) => {
@@ -301,13 +303,8 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
         if let Some(counters) = self.0.teleports {
             RowsMut::<L, _>::new(counters, first)?.store_word::<0>(teleports);
         }
-        Some([dropped, a, b, c])
-    }
-
-    #[inline(always)]
-    fn set_rotation<L: Lanes>(&self, first: usize, bits: [L::U32; 4]) -> Option<()> {
-        if let Some(rotations) = self.0.rotations {
-            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(bits);
+        if let (Some(rotations), Some(_)) = (self.0.rotations, plan.rotation) {
+            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(rotation);
         }
         Some(())
     }
