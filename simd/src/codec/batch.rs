@@ -39,15 +39,18 @@ pub(super) trait Source<const N: usize>: Records<N> {
 
 /// The mirror of [`Source`].
 pub(super) trait Target<const N: usize>: Records<N> {
-    /// Which of the levels is the rotation's first.
-    const ROTATION: usize;
+    /// The levels that are not the rotation's.
+    type Rest<L: Lanes>: Copy;
+
+    /// Sets the rotation's levels apart.
+    fn split<L: Lanes>(levels: [L::U32; N]) -> ([L::U32; 4], Self::Rest<L>);
 
     /// Writes the records, given the bits of the rotation's x, y, z and w.
     fn dequantize<L: Lanes>(
         &self,
         plan: &Self::Plan,
         first: usize,
-        levels: [L::U32; N],
+        rest: Self::Rest<L>,
         rotation: [L::U32; 4],
     ) -> Option<()>;
 }
@@ -156,13 +159,14 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
                 #[inline(always)]
                 |block| {
                     let levels = W::load::<L, N>(input, packing, run.first(block))?;
-                    Some((levels, precision.restore(*levels.get(R::ROTATION..)?.first_chunk()?)))
+                    let (rotation, rest) = R::split::<L>(levels);
+                    Some((rest, precision.restore(rotation)))
                 },
                 #[inline(always)]
                 |_, (_, restored)| Some(restored.measure()),
                 #[inline(always)]
-                |block, (levels, _), rotation| {
-                    records.dequantize::<L>(&plan, run.first(block), levels, rotation.normalize())
+                |block, (rest, _), rotation| {
+                    records.dequantize::<L>(&plan, run.first(block), rest, rotation.normalize())
                 },
             );
         }

@@ -186,7 +186,7 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
         let count = given.min(slots as u32);
         tally.clamped = tally.clamped.saturating_add(u32::from(count != given));
         if W::PACKED {
-            write_packed(plan, count, packed, cast_slice_mut(out))?;
+            write_packed::<L>(plan, count, packed, cast_slice_mut(out))?;
         } else {
             *cast_slice_mut(out).first_mut()? = count;
         }

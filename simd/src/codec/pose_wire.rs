@@ -8,10 +8,9 @@ use super::wire::little_endian;
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
 
-/// A packed slot is moved as up to 16 bytes from the one that it starts in, whose index is reduced
-/// modulo `REACH`. That changes no index, and spares a bounds check on each.
-const REACH: usize = 128;
-pub(super) type Window = [u8; REACH + 16];
+/// A packed slot is moved as up to 16 bytes from the one that it starts in. Any `u8` is a start that
+/// fits in this, which spares a bounds check for each slot.
+pub(super) type Window = [u8; u8::MAX as usize + 16];
 
 /// Writes as many lanes as `out` has room for.
 #[inline(always)]
@@ -29,7 +28,7 @@ pub(super) fn store_levels<L: Lanes>(levels: [L::U32; 4], out: &mut [u32]) {
 
 /// Lays the count and the slots end to end at the front of `out`, and may spoil what follows.
 #[inline(always)]
-pub(super) fn write_packed(
+pub(super) fn write_packed<L: Lanes>(
     plan: &PosePlan,
     count: u32,
     slots: &[u32; SLOTS],
@@ -43,10 +42,14 @@ pub(super) fn write_packed(
     window[0] = count as u8;
     // Slots that are not sent are zero, and lie at the end of the record.
     let mut pending = 0u64;
-    let places = plan.byte.iter().zip(&plan.bit).zip(&plan.advance);
-    for (&slot, ((&byte, &bit), &advance)) in slots.iter().zip(places) {
-        pending = pending.wrapping_shr(advance.into()) | u64::from(slot).wrapping_shl(bit);
-        *window.get_mut(usize::from(byte) % REACH..)?.first_chunk_mut()? = pending.to_le_bytes();
+    for group in (0..SLOTS).step_by(L::WIDTH) {
+        // An inner loop this short is unrolled.
+        for slot in group..group + L::WIDTH {
+            let shifted = u64::from(*slots.get(slot)?).wrapping_shl(*plan.bit.get(slot)?);
+            pending = pending.wrapping_shr((*plan.advance.get(slot)?).into()) | shifted;
+            let byte = usize::from(*plan.byte.get(slot)?);
+            *window.get_mut(byte..)?.first_chunk_mut()? = pending.to_le_bytes();
+        }
     }
     if let Some(spare) = &spare {
         out.get_mut(..plan.bytes)?.copy_from_slice(spare.get(..plan.bytes)?);
@@ -66,7 +69,7 @@ pub(super) fn read_packed<L: Lanes>(
     let [low, high, ..] = L::load_word_rows(
         #[inline(always)]
         |lane| {
-            let byte = bytes.get(lane).map_or(0, |&byte| usize::from(byte) % REACH);
+            let byte = bytes.get(lane).map_or(0, |&byte| usize::from(byte));
             let row = window.get(byte..).and_then(<[u8]>::first_chunk::<16>);
             cast(row.copied().unwrap_or_default())
         },

@@ -94,14 +94,19 @@ impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
 impl<const DEFAULT: bool, const DOUBLES: bool> Target<4>
     for Batch<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
 {
-    const ROTATION: usize = 0;
+    type Rest<L: Lanes> = ();
+
+    #[inline(always)]
+    fn split<L: Lanes>(levels: [L::U32; 4]) -> ([L::U32; 4], ()) {
+        (levels, ())
+    }
 
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         _: &RotationsPlan,
         first: usize,
-        _: [L::U32; 4],
+        _: (),
         bits: [L::U32; 4],
     ) -> Option<()> {
         let rotations = if DEFAULT { self.0.dense() } else { self.0 };

@@ -184,14 +184,21 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
 }
 
 impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
-    const ROTATION: usize = 3;
+    type Rest<L: Lanes> = [L::U32; 4];
+
+    #[inline(always)]
+    fn split<L: Lanes>(
+        [x, y, z, rotation @ .., teleports]: [L::U32; 8],
+    ) -> ([L::U32; 4], [L::U32; 4]) {
+        (rotation, [x, y, z, teleports])
+    }
 
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [x, y, z, .., teleports]: [L::U32; 8],
+        [x, y, z, teleports]: [L::U32; 4],
         rotation: [L::U32; 4],
     ) -> Option<()> {
         let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
@@ -266,14 +273,21 @@ impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
 }
 
 impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
-    const ROTATION: usize = 3;
+    type Rest<L: Lanes> = [L::U32; 4];
+
+    #[inline(always)]
+    fn split<L: Lanes>(
+        [x, y, z, rotation @ .., teleports]: [L::U32; 8],
+    ) -> ([L::U32; 4], [L::U32; 4]) {
+        (rotation, [x, y, z, teleports])
+    }
 
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [x, y, z, .., teleports]: [L::U32; 8],
+        [x, y, z, teleports]: [L::U32; 4],
         rotation: [L::U32; 4],
     ) -> Option<()> {
         let [along_x, along_y, along_z] = &plan.axes;
