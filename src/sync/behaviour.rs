@@ -72,7 +72,7 @@ impl Policy {
     }
 }
 
-/// A replicated part of an entity. A [`Publisher`](super::Publisher) has it write, and a
+/// A replicated part of an entity. An [`Authority`](super::Authority) has it write, and a
 /// [`Replica`](super::Replica) has it read.
 ///
 /// Its index on the wire is its place in the slice that those are given. Put `&mut ()` where an

@@ -2,6 +2,7 @@
 
 use super::SyncError;
 use crate::bits::{BitError, BitReader, BitWriter};
+use crate::record::{Dequantize, Quantize, Tally};
 
 /// A value with a wire form, for [`ByteWriter::write`].
 pub trait Encode {
@@ -50,7 +51,19 @@ impl<'a> ByteWriter<'a> {
         Ok(())
     }
 
-    /// Lets `pack` write bit fields or records, and pads them to a whole byte.
+    /// Writes `values` as bit-packed records of `layout`. Returns what had to be clamped.
+    pub fn write_records<V: ?Sized>(
+        &mut self,
+        layout: &impl Quantize<V>,
+        values: &V,
+    ) -> Result<Tally, SyncError> {
+        let free = self.free();
+        let encoded = layout.encode(values, free)?;
+        self.position += encoded.bytes.min(free.len());
+        Ok(encoded.tally)
+    }
+
+    /// Lets `pack` write bit fields, and pads them to a whole byte.
     pub fn write_packed(
         &mut self,
         pack: impl FnOnce(&mut BitWriter<'_>) -> Result<(), BitError>,
@@ -158,7 +171,16 @@ impl<'a> ByteReader<'a> {
         Ok(bytes)
     }
 
-    /// Lets `unpack` read bit fields or records, and goes on from the next whole byte.
+    /// Fills `values` with bit-packed records of `layout`, or if it fails leaves them alone.
+    pub fn read_records<V: ?Sized>(
+        &mut self,
+        layout: &impl Dequantize<V>,
+        values: &mut V,
+    ) -> Result<(), SyncError> {
+        self.read_raw(layout.decode(self.rest, values)?).map(drop)
+    }
+
+    /// Lets `unpack` read bit fields, and goes on from the next whole byte.
     pub fn read_packed<T>(
         &mut self,
         unpack: impl FnOnce(&mut BitReader<'a>) -> Result<T, BitError>,

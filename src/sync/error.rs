@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::StorageError;
 use crate::bits::BitError;
+use crate::record::CodecError;
 
 /// Why a call failed. Unless its documentation says otherwise, the call changed nothing.
 ///
@@ -29,6 +30,8 @@ pub enum SyncError {
     ReservedContainer { index: u16 },
     /// A bit-packed body could not be written or read.
     Bits(BitError),
+    /// A body's records could not be written or read.
+    Records(CodecError),
     /// The storage is too short.
     Storage(StorageError),
     /// A capacity that was chosen at construction is too small.
@@ -92,6 +95,12 @@ impl From<BitError> for SyncError {
     }
 }
 
+impl From<CodecError> for SyncError {
+    fn from(error: CodecError) -> Self {
+        Self::Records(error)
+    }
+}
+
 impl From<StorageError> for SyncError {
     fn from(error: StorageError) -> Self {
         Self::Storage(error)
@@ -117,6 +126,7 @@ impl fmt::Display for SyncError {
             Self::WrongMessage { id } => write!(f, "a message of id {id} does not belong here"),
             Self::ReservedContainer { index } => write!(f, "container index {index} is reserved"),
             Self::Bits(error) => write!(f, "in a bit-packed body, {error}"),
+            Self::Records(error) => write!(f, "in a body, {error}"),
             Self::Storage(error) => error.fmt(f),
             Self::Full { limit, needed } => write!(f, "no room for {needed} {}", limit.unit()),
             Self::UnknownEntity { net_id } => write!(f, "entity {net_id} is not known"),

@@ -5,7 +5,8 @@ use core::hash::{Hash, Hasher};
 
 use super::crc::Crc32;
 use super::{ByteReader, ByteWriter, Decode, Encode, SyncError, Text};
-use crate::{Quat, Vec3};
+use crate::scene::{Frame, FrameError};
+use crate::{Quat, Transform, Vec3};
 
 /// Something that entities can be inside: a room, a ship, a zone.
 pub trait Container {
@@ -14,6 +15,9 @@ pub trait Container {
 
     /// Its id, which every peer agrees on.
     fn id(&self) -> &str;
+
+    /// Its space as it is now: for a node of the scene, [`Frame::of`] that node.
+    fn frame(&self) -> Frame;
 }
 
 /// What a [`Location`]'s container id says of its container.
@@ -60,6 +64,28 @@ impl<'a> Location<'a> {
     pub fn of(container: Option<&'a dyn Container>, position: Vec3, rotation: Quat) -> Self {
         let (scope, id) = container.map_or(("", ""), |inside| (inside.scope(), inside.id()));
         Self::new(scope, id, position, rotation)
+    }
+
+    /// A pose in the world, taken into `container`'s space. It fails if that has a zero scale.
+    pub fn from_world(
+        container: Option<&'a dyn Container>,
+        world: Transform,
+    ) -> Result<Self, FrameError> {
+        let local = container.map_or(Ok(world), |inside| inside.frame().to_local(world))?;
+        Ok(Self::of(container, local.position, local.rotation))
+    }
+
+    /// Its pose in the world; none while it names a container that does not
+    /// [`resolve`](Self::resolve), because its numbers are then an offset from nowhere.
+    pub fn to_world<'r, C: Container + ?Sized + 'r>(
+        &self,
+        registry: impl FnOnce(&str) -> Option<&'r C>,
+    ) -> Option<Transform> {
+        let local = Transform::new(self.position, self.rotation);
+        if !self.has_container() {
+            return Some(local);
+        }
+        Some(self.resolve(registry)?.frame().to_world(local))
     }
 
     /// Whether it is in the public world.

@@ -15,17 +15,18 @@ pub enum Delivery {
 }
 
 /// Whom a worker writes for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Destination {
     /// Gateways, and through them clients: Nebula's `EntityState`, id 17.
+    #[default]
     Gateway = 17,
     /// Other workers, which see every behaviour: Nebula's `GhostSyncState`, id 47.
     Worker = 47,
 }
 
 /// One tick's chunks of one entity and delivery class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct StateMessage<'a> {
     /// Which of the two messages it is.

@@ -1,7 +1,7 @@
 //! Behaviours' state, sent from workers through gateways that relay it without reading it.
 //!
 //! The bytes are those of [Nebula](https://github.com/1by3/nebula)'s sync channel. An entity's
-//! replicated parts implement [`Behaviour`]. On its worker a [`Publisher`] has them write chunks,
+//! replicated parts implement [`Behaviour`]. On its worker an [`Authority`] has them write chunks,
 //! a [`Gateway`] gives each client the chunks that it may see, and there a [`Replica`] has the
 //! same behaviours read them. [`NetworkAnimator`] is a ready-made behaviour.
 //!
@@ -31,20 +31,20 @@
 //!
 //! let (worker, hero, alice, bob) = (1, 7, 100, 200);
 //! let (mut purse, mut buffer) = (Purse::default(), [0; 256]);
-//! let mut publisher = Publisher::new([0; Publisher::storage_words(1, 0)], 1, hero)?;
-//! publisher.set_owner(alice);
+//! let mut authority = Authority::new([0; Authority::storage_words(1, 0)], 1, hero)?;
+//! authority.set_owner(alice);
 //!
 //! const CAPACITY: GatewayCapacity = GatewayCapacity::new(16, 2);
 //! let storage = vec![0; Gateway::storage_words(CAPACITY)];
 //! let mut gateway = Gateway::new(storage, CAPACITY, TickRate::DEFAULT)?;
-//! let spawn = publisher.spawn(Destination::Gateway, &[&mut purse], &mut buffer)?;
+//! let spawn = authority.spawn(Destination::Gateway, &[&mut purse], &mut buffer)?;
 //! gateway.spawn(worker, &spawn, |_, _| {})?;
 //! assert_eq!(gateway.observe(hero, alice)?.len(), 1);
 //! assert_eq!(gateway.observe(hero, bob)?.len(), 0);
 //!
 //! purse = Purse { gold: 50, dirty: true };
 //! let mut inbox = Vec::new();
-//! for (_, message) in publisher.tick(1, &mut [&mut purse], &mut buffer)?.to(Destination::Gateway) {
+//! for (_, message) in authority.tick(1, &mut [&mut purse], &mut buffer)?.to(Destination::Gateway) {
 //!     gateway.receive(worker, message, |client, what| {
 //!         assert_eq!(client, alice);
 //!         if let ToClient::Message { bytes, .. } = what {
@@ -61,6 +61,7 @@
 //! ```
 
 mod animator;
+mod authority;
 mod behaviour;
 mod bytes;
 mod cadence;
@@ -73,7 +74,6 @@ mod index_set;
 mod location;
 mod message;
 mod primitives;
-mod publisher;
 mod replica;
 mod sets;
 mod text;
@@ -84,6 +84,7 @@ pub use animator::{
     NetworkAnimator, OwnerUpdate, Parameter, ParameterValue, Role, Transition, TransitionDuration,
     Triggered, name_hash,
 };
+pub use authority::{Authority, Outgoing};
 pub use behaviour::{Behaviour, Content, Policy, Rating};
 pub use bytes::{ByteReader, ByteWriter, Decode, Encode};
 pub use envelope::{Chunk, Envelope, EnvelopeWriter};
@@ -93,7 +94,6 @@ pub use gateway::{Gateway, GatewayCapacity, GatewayCounters, Tiers, ToClient, Vi
 pub use location::{Container, ContainerKind, Location};
 pub use message::{AudienceMessage, Delivery, Destination, Spawn, StateMessage};
 pub use primitives::ContainerRef;
-pub use publisher::{Outgoing, Publisher};
 pub use replica::{Received, Replica};
 pub use sets::MemberSets;
 pub use text::Text;

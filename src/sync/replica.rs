@@ -57,7 +57,7 @@ impl Guard {
     }
 }
 
-impl Replica<[u32; 0]> {
+impl Replica<()> {
     /// The words for an entity with so many behaviours.
     pub const fn storage_words(behaviours: usize) -> usize {
         words_for::<Guard>(behaviours)

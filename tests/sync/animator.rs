@@ -276,6 +276,6 @@ fn a_missing_animator_is_an_error_and_loses_nothing() {
     assert_eq!(server.set_trigger(ATTACK).err(), missing);
     assert_eq!(server.set_role(Role::Remote).err(), missing);
     assert_eq!(server.read(Content::Delta, &mut ByteReader::new(&[0])).err(), missing);
-    assert_eq!(publisher().tick(0, &mut [&mut server], &mut [0; 256]).err(), missing);
+    assert_eq!(authority().tick(0, &mut [&mut server], &mut [0; 256]).err(), missing);
     assert_eq!(delta(&mut server, |engine| engine.present = true), Some(hex("02 01 0d286c40")));
 }

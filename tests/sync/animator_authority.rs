@@ -12,15 +12,15 @@ struct Stage {
     worker: Puppet,
     owner: Puppet,
     other: Puppet,
-    publisher: Publisher<Vec<u32>>,
+    authority: Authority<Vec<u32>>,
     relay: Relay,
 }
 
 impl Stage {
-    fn new(authority: AnimatorAuthority, policy: Policy) -> Self {
-        let copy = |role| puppet(role, |o| (o.authority, o.policy) = (authority, policy));
+    fn new(mode: AnimatorAuthority, policy: Policy) -> Self {
+        let copy = |role| puppet(role, |o| (o.authority, o.policy) = (mode, policy));
         let [worker, owner, other] = [SERVER, Role::Owner, Role::Remote].map(copy);
-        Self { worker, owner, other, publisher: publisher(), relay: Relay::new(spawn(&[]), &[1]) }
+        Self { worker, owner, other, authority: authority(), relay: Relay::new(spawn(&[]), &[1]) }
     }
 
     fn tick(&mut self, tick: u32) {
@@ -30,7 +30,7 @@ impl Stage {
             assert_eq!(self.worker.relay(&update, |_| false), Ok(true));
         }
         for bytes in
-            publish(&mut self.publisher, tick, &mut [&mut self.worker], Destination::Gateway)
+            publish(&mut self.authority, tick, &mut [&mut self.worker], Destination::Gateway)
         {
             self.relay.receive(WORKER, &bytes).unwrap();
             for client in [&mut self.owner, &mut self.other] {
@@ -109,7 +109,7 @@ fn a_late_joiner_gets_the_state_a_fresh_playhead_and_no_old_trigger() {
 fn triggers_join_a_keyframe_but_do_not_fire_from_a_snapshot() {
     let mut stage = Stage::new(AnimatorAuthority::Server, Policy::SEQUENCED);
     stage.worker.set_trigger(ATTACK).unwrap();
-    let sent = publish(&mut stage.publisher, 30, &mut [&mut stage.worker], Destination::Gateway);
+    let sent = publish(&mut stage.authority, 30, &mut [&mut stage.worker], Destination::Gateway);
     let message = StateMessage::parse(&sent[0]).unwrap();
     let keyframes = chunks(message.envelope);
     assert_eq!(message.delivery, Delivery::Reliable);

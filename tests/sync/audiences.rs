@@ -166,6 +166,6 @@ fn clients_and_entities_come_and_go_within_the_capacity() {
 fn short_storage_is_refused() {
     let capacity = GatewayCapacity::new(usize::MAX, usize::MAX);
     assert!(Gateway::new([0; 64], capacity, TickRate::DEFAULT).is_err());
-    assert!(Publisher::new([0; 4], 4, 1).is_err());
+    assert!(Authority::new([0; 4], 4, 1).is_err());
     assert!(Replica::new([0; 7], 4).is_err());
 }

@@ -2,8 +2,9 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use posewire::scene::{Frame, FrameError, Node};
 use posewire::sync::*;
-use posewire::{Quat, Vec3};
+use posewire::{Quat, Transform, Vec3};
 
 use crate::common::hex;
 use crate::support::encode;
@@ -12,7 +13,7 @@ const CABIN: Location =
     Location::new("interior/alice", "rt_11", Vec3::new(1.0, 2.0, 3.0), Quat::IDENTITY);
 
 #[derive(Debug, PartialEq)]
-struct Room(&'static str, &'static str);
+struct Room(&'static str, &'static str, Vec3);
 
 impl Container for Room {
     fn scope(&self) -> &str {
@@ -21,6 +22,13 @@ impl Container for Room {
 
     fn id(&self) -> &str {
         self.1
+    }
+
+    /// At (10, 0, 0), turned a quarter about z, and with the room's scale.
+    fn frame(&self) -> Frame {
+        let turn = Quat::from_axis_angle(Vec3::new(0.0, 0.0, 1.0), std::f32::consts::FRAC_PI_2);
+        let node = Node::new(1, Transform::new(Vec3::new(10.0, 0.0, 0.0), turn));
+        Frame::of(&[Node { scale: self.2, ..node }], 0).unwrap()
     }
 }
 
@@ -66,7 +74,7 @@ fn the_id_gives_the_kind() {
 
 #[test]
 fn a_location_resolves_only_within_its_scope() {
-    let rooms = [Room("interior/alice", "rt_11"), Room("", "plaza"), Room("", "")];
+    let rooms = [Room("interior/alice", "rt_11", Vec3::ONE), Room("", "", Vec3::ONE)];
     let resolve =
         |location: Location| location.resolve(|id| rooms.iter().find(|room| room.1 == id));
     assert_eq!(Location::of(Some(&rooms[0]), CABIN.position, CABIN.rotation), CABIN);
@@ -75,6 +83,25 @@ fn a_location_resolves_only_within_its_scope() {
     assert_eq!(resolve(Location { scope: "Interior/alice".into(), ..CABIN }), None);
     assert_eq!(resolve(Location { container: "rt_12".into(), ..CABIN }), None);
     assert_eq!(resolve(Location::NONE), None);
+}
+
+#[test]
+fn a_pose_converts_to_and_from_the_world() {
+    let ship = Room("", "ship#42", Vec3::new(2.0, 1.0, 1.0));
+    let registry = |id: &str| (id == ship.1).then_some(&ship);
+    let aboard = Location::of(Some(&ship), Vec3::new(1.0, 1.0, 0.0), Quat::IDENTITY);
+    let world = aboard.to_world(registry).unwrap();
+    assert!((world.position - Vec3::new(9.0, 2.0, 0.0)).length() < 1e-5);
+    assert!((world.rotation * Vec3::new(1.0, 0.0, 0.0)).y > 0.99999);
+
+    let back = Location::from_world(Some(&ship), world).unwrap();
+    assert_eq!(back.container, "ship#42");
+    assert!((back.position - aboard.position).length() < 1e-5 && back.rotation.w > 0.99999);
+
+    assert_eq!(Location::from_world(None, world).unwrap().to_world(registry), Some(world));
+    assert_eq!(CABIN.to_world(registry), None);
+    let flat = Room("", "flat", Vec3::ZERO);
+    assert_eq!(Location::from_world(Some(&flat), world), Err(FrameError::Singular));
 }
 
 #[test]

@@ -136,7 +136,7 @@ struct World {
     owner: u64,
     /// By client and behaviour, the last step at which the worker admitted it.
     admitted_until: BTreeMap<(u64, u8), u32>,
-    publisher: Publisher<Vec<u32>>,
+    authority: Authority<Vec<u32>>,
     uplink: Network,
     gateway: Gateway<Vec<u32>>,
     /// The epoch and owner of the newest spawn to have reached the gateway.
@@ -157,7 +157,7 @@ impl World {
             truth: cells(Some(0)),
             owner: 0,
             admitted_until: BTreeMap::new(),
-            publisher: publisher(),
+            authority: authority(),
             uplink: Network::default(),
             gateway: Gateway::new(storage, capacity, TickRate::DEFAULT).unwrap(),
             announced: (0, 0),
@@ -188,18 +188,18 @@ impl World {
             }
             if rng.random_bool(0.05) {
                 cells.members = (1..=CLIENTS).filter(|_| rng.random()).collect();
-                self.publisher.refresh_members();
+                self.authority.refresh_members();
             }
         }
         let (sold, handed_over) = (rng.random_bool(0.015), rng.random_bool(0.01));
         if sold {
             self.owner = rng.random_range(0..=CLIENTS);
-            self.publisher.set_owner(self.owner);
+            self.authority.set_owner(self.owner);
         }
         if handed_over {
             let (all, mut buffer) = (behaviours(&mut self.truth), [0; 512]);
-            let spawn = self.publisher.spawn(Destination::Worker, &all, &mut buffer).unwrap();
-            self.publisher = Publisher::take_over(vec![0; 64], 8, &spawn).unwrap();
+            let spawn = self.authority.spawn(Destination::Worker, &all, &mut buffer).unwrap();
+            self.authority = Authority::take_over(vec![0; 64], 8, &spawn).unwrap();
         }
         sold || handed_over
     }
@@ -215,16 +215,16 @@ impl World {
         }
 
         // Two workers take turns, and each has a link of its own.
-        let worker = u64::from(self.publisher.epoch() % 2);
+        let worker = u64::from(self.authority.epoch() % 2);
         let (mut all, mut buffer) = (behaviours(&mut self.truth), [0; 1024]);
         if respawns {
             let Spawn { epoch, owner, generation, sets, snapshot, .. } =
-                self.publisher.spawn(Destination::Gateway, &all, &mut buffer).unwrap();
+                self.authority.spawn(Destination::Gateway, &all, &mut buffer).unwrap();
             let (sets, snapshot) = (sets.as_bytes().to_vec(), snapshot.as_bytes().to_vec());
             let packet = Packet::Spawn { epoch, owner, generation, sets, snapshot };
             self.uplink.send(&mut self.rng, step, worker, Delivery::Reliable, packet);
         }
-        let outgoing = self.publisher.tick(tick, &mut all, &mut buffer).unwrap();
+        let outgoing = self.authority.tick(tick, &mut all, &mut buffer).unwrap();
         for (delivery, bytes) in outgoing.to(Destination::Gateway) {
             self.uplink.send(
                 &mut self.rng,

@@ -38,16 +38,7 @@ pub(crate) fn sets(sets: &[(u8, &[u64])]) -> MemberSets<'static> {
 }
 
 pub(crate) fn reliable(tick: u32, chunks: &[Raw]) -> StateMessage<'static> {
-    StateMessage {
-        destination: Destination::Gateway,
-        net_id: ENTITY,
-        epoch: 0,
-        tick,
-        container: ContainerRef::None,
-        delivery: Delivery::Reliable,
-        envelope: envelope(chunks),
-        generation: 0,
-    }
+    StateMessage { net_id: ENTITY, tick, envelope: envelope(chunks), ..StateMessage::default() }
 }
 
 pub(crate) fn sequenced(tick: u32, chunks: &[Raw]) -> StateMessage<'static> {
@@ -105,8 +96,8 @@ impl Behaviour for Number {
     }
 }
 
-pub(crate) fn publisher() -> Publisher<Vec<u32>> {
-    Publisher::new(vec![!0; Publisher::storage_words(8, 300)], 8, ENTITY).unwrap()
+pub(crate) fn authority() -> Authority<Vec<u32>> {
+    Authority::new(vec![!0; Authority::storage_words(8, 300)], 8, ENTITY).unwrap()
 }
 
 pub(crate) fn replica() -> Replica<[u32; 16]> {
@@ -115,13 +106,13 @@ pub(crate) fn replica() -> Replica<[u32; 16]> {
 
 /// One tick's messages for a destination.
 pub(crate) fn publish(
-    publisher: &mut Publisher<Vec<u32>>,
+    authority: &mut Authority<Vec<u32>>,
     tick: u32,
     behaviours: &mut [&mut dyn Behaviour],
     destination: Destination,
 ) -> Vec<Vec<u8>> {
     let mut buffer = [0; 4096];
-    let outgoing = publisher.tick(tick, behaviours, &mut buffer).unwrap();
+    let outgoing = authority.tick(tick, behaviours, &mut buffer).unwrap();
     outgoing.to(destination).map(|(_, bytes)| bytes.to_vec()).collect()
 }
 

@@ -1,7 +1,8 @@
 //! Primitives, envelopes, member sets and the messages that carry them.
 
+use posewire::record::TransformLayout;
 use posewire::sync::*;
-use posewire::{Quat, Vec3};
+use posewire::{Quat, Transform, Vec3};
 
 use crate::common::hex;
 use crate::support::*;
@@ -115,6 +116,28 @@ fn the_other_messages() {
     assert_wire(audience(4, &[(3, &[])]), "25 0700000000000000 00000000 04000000 0400 01030000");
     assert_eq!(StateMessage::parse(&[37]), Err(SyncError::WrongMessage { id: 37 }));
     assert_eq!(AudienceMessage::parse(&[17]), Err(SyncError::WrongMessage { id: 17 }));
+}
+
+#[test]
+fn a_body_can_hold_records_and_bit_fields() {
+    const LAYOUT: TransformLayout = TransformLayout::DEFAULT;
+    let sent = [Transform::new(Vec3::new(1000.0, 0.0, -1000.0), Quat::IDENTITY); 2];
+    let write = |body: &mut ByteWriter| {
+        body.write_packed(|bits| bits.write_ranged(5, 0..=7))?;
+        assert!(body.write_records(&LAYOUT, &sent)?.is_clean());
+        body.write(9_u8)
+    };
+    let mut buffer = [0; 64];
+    let built = Envelope::build(&mut buffer, |out| out.push_with(0, Flags::FULL, write)).unwrap();
+    let body = built.chunks().next().unwrap().body;
+    assert_eq!(body.len(), 1 + 2 * 11 + 1);
+
+    let (mut reader, mut received) = (ByteReader::new(body), [Transform::IDENTITY; 2]);
+    assert_eq!(reader.read_packed(|bits| bits.read_ranged(0..=7)), Ok(5));
+    let too_many = reader.read_records(&LAYOUT, &mut [Transform::IDENTITY; 3]);
+    assert!(matches!(too_many, Err(SyncError::Records(_))));
+    reader.read_records(&LAYOUT, &mut received).unwrap();
+    assert_eq!((received, reader.read()), (sent, Ok(9_u8)));
 }
 
 #[test]

@@ -13,11 +13,11 @@ fn schedule(
     ticks: impl Iterator<Item = u32>,
     changes: &[u32],
 ) -> Vec<(u32, Delivery, u8)> {
-    let (mut publisher, mut number) = (publisher(), Number::new(policy));
+    let (mut authority, mut number) = (authority(), Number::new(policy));
     let mut sent = Vec::new();
     for tick in ticks {
         number.dirty = changes.contains(&tick);
-        for bytes in publish(&mut publisher, tick, &mut [&mut number], Destination::Gateway) {
+        for bytes in publish(&mut authority, tick, &mut [&mut number], Destination::Gateway) {
             let message = StateMessage::parse(&bytes).unwrap();
             sent.extend(message.envelope.chunks().map(|c| (tick, message.delivery, c.flags.0)));
         }
@@ -31,10 +31,10 @@ fn the_keyframe_interval_rounds_ties_to_even() {
     assert_eq!([10, 25, 27, 60, 240].map(interval), [5, 12, 14, 30, 120].map(Some));
     assert_eq!([9, 241].map(interval), [None, None]);
 
-    let (mut publisher, mut number) = (publisher(), Number::new(Policy::SEQUENCED));
-    publisher.set_rate(TickRate::new(20).unwrap());
+    let (mut authority, mut number) = (authority(), Number::new(Policy::SEQUENCED));
+    authority.set_rate(TickRate::new(20).unwrap());
     let sends =
-        |&t: &u32| !publish(&mut publisher, t, &mut [&mut number], Destination::Worker).is_empty();
+        |&t: &u32| !publish(&mut authority, t, &mut [&mut number], Destination::Worker).is_empty();
     assert!((1..25).filter(sends).eq([1, 10, 20]));
 }
 
@@ -102,11 +102,11 @@ fn each_class_is_one_message_and_gateways_get_no_workers_only_chunk() {
     let ghost = |message| encode(StateMessage { destination: Destination::Worker, ..message });
     let to_workers =
         [ghost(reliable(1, &public)), ghost(sequenced(1, std::slice::from_ref(&hidden)))];
-    assert_eq!(publish(&mut publisher(), 1, behaviours, Destination::Worker), to_workers);
+    assert_eq!(publish(&mut authority(), 1, behaviours, Destination::Worker), to_workers);
     let to_gateways = [encode(reliable(1, &public))];
-    assert_eq!(publish(&mut publisher(), 1, behaviours, Destination::Gateway), to_gateways);
+    assert_eq!(publish(&mut authority(), 1, behaviours, Destination::Gateway), to_gateways);
 
-    let snapshot = |to| chunks(publisher().spawn(to, behaviours, &mut [0; 64]).unwrap().snapshot);
+    let snapshot = |to| chunks(authority().spawn(to, behaviours, &mut [0; 64]).unwrap().snapshot);
     assert_eq!(snapshot(Destination::Gateway), public);
     assert_eq!(snapshot(Destination::Worker)[1], hidden);
 }
@@ -114,23 +114,23 @@ fn each_class_is_one_message_and_gateways_get_no_workers_only_chunk() {
 #[test]
 fn a_spawn_is_flagged_full_plus_audience_only() {
     let policy = Policy::SEQUENCED.with_rating(Rating::WholeState).with_audience(Audience::Owner);
-    let (mut publisher, mut buffer) = (publisher(), [0; 64]);
-    let spawn = publisher.spawn(Destination::Gateway, &[&mut Number::new(policy)], &mut buffer);
+    let (mut authority, mut buffer) = (authority(), [0; 64]);
+    let spawn = authority.spawn(Destination::Gateway, &[&mut Number::new(policy)], &mut buffer);
     assert_eq!(chunks(spawn.unwrap().snapshot), [raw(0, 3, &[0; 4])]);
-    let empty = publisher.spawn(Destination::Gateway, &[], &mut buffer).unwrap();
+    let empty = authority.spawn(Destination::Gateway, &[], &mut buffer).unwrap();
     assert_eq!(empty.snapshot.as_bytes(), [0]);
 }
 
 #[test]
 fn changed_sets_go_ahead_of_a_keyframe_of_their_generation() {
-    let (mut publisher, mut same, mut party) =
-        (publisher(), Number::new(CUSTOM), Number::new(CUSTOM));
+    let (mut authority, mut same, mut party) =
+        (authority(), Number::new(CUSTOM), Number::new(CUSTOM));
     same.members = vec![1];
     let mut changes = Vec::new();
     for tick in 1..100 {
         party.members = if tick < 5 { vec![2] } else { vec![3, 2, 3] };
         let sent =
-            publish(&mut publisher, tick, &mut [&mut same, &mut party], Destination::Gateway);
+            publish(&mut authority, tick, &mut [&mut same, &mut party], Destination::Gateway);
         changes.extend((tick > 1 && !sent.is_empty()).then_some(sent));
     }
     let keyframe = StateMessage { generation: 2, ..reliable(31, &[raw(1, 7, &[0; 4])]) };
@@ -139,37 +139,37 @@ fn changed_sets_go_ahead_of_a_keyframe_of_their_generation() {
 
 #[test]
 fn members_can_be_asked_for_on_request_alone() {
-    let (mut publisher, mut party) = (publisher(), Number::new(CUSTOM));
-    publisher.set_member_interval(0);
-    publish(&mut publisher, 1, &mut [&mut party], Destination::Gateway);
+    let (mut authority, mut party) = (authority(), Number::new(CUSTOM));
+    authority.set_member_interval(0);
+    publish(&mut authority, 1, &mut [&mut party], Destination::Gateway);
     party.members = (701..=1000).collect();
     for tick in 2..100 {
-        assert!(publish(&mut publisher, tick, &mut [&mut party], Destination::Gateway).is_empty());
+        assert!(publish(&mut authority, tick, &mut [&mut party], Destination::Gateway).is_empty());
     }
-    publisher.refresh_members();
-    let sent = publish(&mut publisher, 100, &mut [&mut party], Destination::Gateway);
+    authority.refresh_members();
+    let sent = publish(&mut authority, 100, &mut [&mut party], Destination::Gateway);
     assert!(AudienceMessage::parse(&sent[0]).unwrap().sets.members(0).eq(701..=956));
-    assert_eq!(publisher.members_cut(), 44);
+    assert_eq!(authority.members_cut(), 44);
 }
 
 #[test]
 fn a_member_that_reconnects_gets_a_keyframe() {
-    let (mut publisher, mut party) = (publisher(), Number::new(CUSTOM));
+    let (mut authority, mut party) = (authority(), Number::new(CUSTOM));
     party.members = vec![5];
-    publish(&mut publisher, 1, &mut [&mut party], Destination::Gateway);
-    publisher.reconnected(6);
-    assert!(publish(&mut publisher, 2, &mut [&mut party], Destination::Gateway).is_empty());
-    publisher.reconnected(5);
+    publish(&mut authority, 1, &mut [&mut party], Destination::Gateway);
+    authority.reconnected(6);
+    assert!(publish(&mut authority, 2, &mut [&mut party], Destination::Gateway).is_empty());
+    authority.reconnected(5);
     let keyframe = StateMessage { generation: 1, ..reliable(3, &[raw(0, 7, &[0; 4])]) };
     assert_eq!(
-        publish(&mut publisher, 3, &mut [&mut party], Destination::Gateway),
+        publish(&mut authority, 3, &mut [&mut party], Destination::Gateway),
         [encode(keyframe)]
     );
 }
 
 #[test]
 fn a_new_authority_keeps_the_generation_and_sends_every_keyframe() {
-    let (mut old, mut party) = (publisher(), Number::new(CUSTOM));
+    let (mut old, mut party) = (authority(), Number::new(CUSTOM));
     party.members = vec![5];
     old.set_container(ContainerRef::Static(4));
     publish(&mut old, 1, &mut [&mut party], Destination::Gateway);
@@ -177,7 +177,7 @@ fn a_new_authority_keeps_the_generation_and_sends_every_keyframe() {
     let handover = old.spawn(Destination::Worker, &[&mut party], &mut buffer).unwrap();
 
     let take_over =
-        |members| Publisher::take_over(vec![0; Publisher::storage_words(1, members)], 1, &handover);
+        |members| Authority::take_over(vec![0; Authority::storage_words(1, members)], 1, &handover);
     assert_eq!(take_over(0).err(), Some(SyncError::Full { limit: Limit::SetBytes, needed: 12 }));
     let sent = publish(&mut take_over(1).unwrap(), 2, &mut [&mut party], Destination::Gateway);
     let keyframe = reliable(2, &[raw(0, 7, &[0; 4])]);
@@ -191,14 +191,14 @@ fn a_tick_that_does_not_fit_loses_nothing() {
         [CUSTOM, Policy::SEQUENCED].map(|policy| Number { members: vec![5], ..Number::new(policy) })
     };
     let [mut a, mut b] = fresh();
-    let expected = publish(&mut publisher(), 1, &mut [&mut a, &mut b], Destination::Gateway);
+    let expected = publish(&mut authority(), 1, &mut [&mut a, &mut b], Destination::Gateway);
     let mut failures = 0;
     for len in 0..200 {
-        let ([mut a, mut b], mut publisher) = (fresh(), publisher());
-        if publisher.tick(1, &mut [&mut a, &mut b], &mut vec![0; len]).is_err() {
+        let ([mut a, mut b], mut authority) = (fresh(), authority());
+        if authority.tick(1, &mut [&mut a, &mut b], &mut vec![0; len]).is_err() {
             failures += 1;
             assert_eq!(
-                publish(&mut publisher, 1, &mut [&mut a, &mut b], Destination::Gateway),
+                publish(&mut authority, 1, &mut [&mut a, &mut b], Destination::Gateway),
                 expected
             );
         }
@@ -208,10 +208,10 @@ fn a_tick_that_does_not_fit_loses_nothing() {
 
 #[test]
 fn an_index_does_not_wrap() {
-    let mut publisher = Publisher::new(vec![0; Publisher::storage_words(300, 0)], 300, 1).unwrap();
+    let mut authority = Authority::new(vec![0; Authority::storage_words(300, 0)], 300, 1).unwrap();
     let mut numbers: Vec<_> = (0..257).map(|_| Number::default()).collect();
     let mut behaviours: Vec<_> = numbers.iter_mut().map(|n| n as &mut dyn Behaviour).collect();
-    let mut tick = |count| publisher.tick(0, &mut behaviours[..count], &mut [0; 8192]).err();
+    let mut tick = |count| authority.tick(0, &mut behaviours[..count], &mut [0; 8192]).err();
     assert_eq!(tick(257), Some(SyncError::Full { limit: Limit::Behaviours, needed: 257 }));
     assert_eq!(tick(256), Some(SyncError::TooManyEntries { offset: 22 }));
     assert_eq!(tick(255), None);

@@ -74,7 +74,7 @@ pub struct AnimatorCounters {
     pub skipped_entries: u32,
 }
 
-impl NetworkAnimator<(), [u32; 0]> {
+impl NetworkAnimator<(), ()> {
     /// The words for an animator of this controller.
     pub const fn storage_words(controller: &Controller<'_>) -> usize {
         state::storage_words(controller)

@@ -9,8 +9,8 @@ use super::tiers::{Band, Bands};
 use crate::storage::take_mut;
 use crate::sync::sets::stored;
 use crate::sync::time::is_before;
-use crate::sync::{Audience, ByteReader, ByteWriter, ContainerRef, Delivery, Destination};
-use crate::sync::{Envelope, MemberSets, StateMessage, SyncError};
+use crate::sync::{Audience, ByteReader, ByteWriter, ContainerRef};
+use crate::sync::{MemberSets, StateMessage, SyncError};
 use crate::tick::is_after;
 
 /// A `u64` at the alignment of the storage's words.
@@ -42,16 +42,9 @@ impl Header {
 
     /// The head of a message that the gateway makes itself.
     pub(super) fn message(&self, tick: u32) -> StateMessage<'static> {
-        StateMessage {
-            destination: Destination::Gateway,
-            net_id: self.net_id.0,
-            epoch: self.epoch,
-            tick,
-            container: ByteReader::new(&self.container).read().unwrap_or_default(),
-            delivery: Delivery::Reliable,
-            envelope: Envelope::EMPTY,
-            generation: 0,
-        }
+        let container = ByteReader::new(&self.container).read().unwrap_or_default();
+        let Self { net_id: Wide(net_id), epoch, .. } = *self;
+        StateMessage { net_id, epoch, tick, container, ..StateMessage::default() }
     }
 
     /// Whether deltas may have followed a cached keyframe.

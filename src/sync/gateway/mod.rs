@@ -94,7 +94,7 @@ impl GatewayCounters {
     }
 }
 
-impl Gateway<[u32; 0]> {
+impl Gateway<()> {
     /// The words for a gateway of this capacity.
     pub const fn storage_words(capacity: GatewayCapacity) -> usize {
         capacity.storage_words()

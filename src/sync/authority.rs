@@ -15,7 +15,7 @@ use crate::{Storage, StorageError};
 /// the same behaviours in the same order. To hand the entity over, give a last spawn to the new
 /// worker's [`take_over`](Self::take_over), and drop this.
 #[derive(Debug)]
-pub struct Publisher<S> {
+pub struct Authority<S> {
     /// A `Cadence` for each behaviour, then the member sets.
     storage: S,
     behaviours: usize,
@@ -32,19 +32,19 @@ pub struct Publisher<S> {
     members_cut: usize,
 }
 
-impl Publisher<[u32; 0]> {
+impl Authority<()> {
     /// The words for so many behaviours, with `members` clients in all custom audiences together.
     pub const fn storage_words(behaviours: usize, members: usize) -> usize {
         words_for::<Cadence>(behaviours).saturating_add(stored::words(behaviours, members))
     }
 }
 
-impl<S: Storage> Publisher<S> {
+impl<S: Storage> Authority<S> {
     /// Takes authority over a new entity, at epoch 0 and 60 Hz, with no owner or container.
     /// The words that `behaviours` leave over hold the member sets.
     pub fn new(mut storage: S, behaviours: usize, net_id: u64) -> Result<Self, StorageError> {
-        storage::claim(storage.as_mut(), Publisher::storage_words(behaviours, 0))?;
-        let mut publisher = Self {
+        storage::claim(storage.as_mut(), Authority::storage_words(behaviours, 0))?;
+        let mut authority = Self {
             storage,
             behaviours: behaviours.min(MAX_BEHAVIOURS),
             net_id,
@@ -58,8 +58,8 @@ impl<S: Storage> Publisher<S> {
             owes_sets: false,
             members_cut: 0,
         };
-        publisher.parts().0.iter_mut().for_each(Cadence::demand_keyframe);
-        Ok(publisher)
+        authority.parts().0.iter_mut().for_each(Cadence::demand_keyframe);
+        Ok(authority)
     }
 
     /// Takes authority from another worker, at the epoch after `from`'s. Its owner, container,
@@ -68,17 +68,17 @@ impl<S: Storage> Publisher<S> {
     /// Apply the snapshot with [`Replica::spawn`](super::Replica::spawn), and then give gateways
     /// a spawn, which makes this worker the one that they listen to.
     pub fn take_over(storage: S, behaviours: usize, from: &Spawn<'_>) -> Result<Self, SyncError> {
-        let mut publisher = Self {
+        let mut authority = Self {
             epoch: from.epoch.wrapping_add(1),
             owner: from.owner,
             container: from.container,
             generation: from.generation,
             ..Self::new(storage, behaviours, from.net_id)?
         };
-        let sets = publisher.parts().1;
+        let sets = authority.parts().1;
         stored::check(sets, from.sets)?;
         stored::save(sets, from.sets);
-        Ok(publisher)
+        Ok(authority)
     }
 
     /// Sets the rate at which [`tick`](Self::tick) is called.
@@ -230,17 +230,8 @@ impl<S: Storage> Publisher<S> {
         buffer: &'a mut [u8],
     ) -> Result<(Class<'a>, &'a mut [u8]), SyncError> {
         let Self { net_id, epoch, container, generation, .. } = *self;
-        let (destination, envelope) = (Destination::Worker, Envelope::EMPTY);
-        let header = StateMessage {
-            destination,
-            net_id,
-            epoch,
-            tick,
-            container,
-            delivery,
-            envelope,
-            generation,
-        };
+        let entity = StateMessage { net_id, epoch, container, generation, ..Default::default() };
+        let header = StateMessage { destination: Destination::Worker, tick, delivery, ..entity };
         let cadences = self.view().0;
         let (workers, buffer) = header.build(buffer, |envelope| {
             for (index, behaviour, policy) in synced(behaviours) {
@@ -318,7 +309,7 @@ struct Class<'a> {
     gateways: &'a [u8],
 }
 
-/// The messages of one [`Publisher::tick`].
+/// The messages of one [`Authority::tick`].
 #[derive(Clone, Copy, Debug)]
 #[must_use = "the behaviours count these messages as sent"]
 pub struct Outgoing<'a> {
