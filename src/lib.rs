@@ -14,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bits;
+mod crc;
 mod id_table;
 pub mod motion;
 pub mod quantize;

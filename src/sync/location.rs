@@ -3,8 +3,8 @@
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-use super::crc::Crc32;
 use super::{ByteReader, ByteWriter, Decode, Encode, SyncError, Text};
+use crate::crc::Crc32;
 use crate::scene::{Frame, FrameError};
 use crate::{Quat, Transform, Vec3};
 

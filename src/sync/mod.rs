@@ -65,7 +65,6 @@ mod authority;
 mod behaviour;
 mod bytes;
 mod cadence;
-mod crc;
 mod envelope;
 mod error;
 mod flags;

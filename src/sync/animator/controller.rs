@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::crc::Crc32;
 use crate::sync::SyncError;
-use crate::sync::crc::Crc32;
 
 /// The hash of a parameter's name or a state's full path, as Unity's `Animator.StringToHash`
 /// gives it: the CRC-32 of its UTF-8.
