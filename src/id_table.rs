@@ -1,5 +1,4 @@
 //! A map from ids to indices, in the caller's storage.
-#![allow(dead_code)]
 
 use bytemuck::Pod;
 

@@ -19,6 +19,7 @@ mod id_table;
 pub mod motion;
 pub mod quantize;
 pub mod record;
+pub mod replicate;
 pub mod scene;
 mod storage;
 pub mod sync;

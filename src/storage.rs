@@ -1,5 +1,4 @@
 //! Memory that the caller provides.
-#![allow(dead_code)]
 
 use core::fmt;
 

@@ -1,5 +1,4 @@
 //! Order among ticks, which wrap.
-#![allow(dead_code)]
 
 /// How many ticks `tick` lies after `other`; negative if before. Right across the wrap while
 /// the two are less than 2³¹ apart.

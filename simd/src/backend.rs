@@ -80,8 +80,9 @@ impl Backend {
     }
 
     /// Runs `kernel` on this backend's lanes.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             Kind::Scalar => run_on::<Scalar, K>(kernel),
             #[cfg(wide_backend)]

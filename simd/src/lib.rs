@@ -18,12 +18,17 @@ pub mod codec;
 mod lanes;
 mod math;
 mod pose;
+#[doc(hidden)]
+pub mod residual;
 mod slerp;
 mod strided;
 mod world;
 
 pub use backend::Backend;
+pub use codec::{Grid, Pose, Tally};
 pub use codec::{Grid, Tally};
+#[doc(hidden)]
+pub use lanes::{Kernel, Lanes};
 pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
 pub use pose::Pose;
 pub use slerp::slerp;

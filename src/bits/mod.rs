@@ -22,6 +22,7 @@
 //! ```
 
 mod error;
+mod golomb;
 mod reader;
 mod writer;
 

@@ -102,7 +102,7 @@ macro_rules! checked {
             match $result {
                 ::core::result::Result::Ok(value) => value,
                 ::core::result::Result::Err(error) => {
-                    ::core::panic!("{}", $crate::quantize::LayoutError::message(&error))
+                    ::core::panic!("{}", error.message())
                 }
             }
         }

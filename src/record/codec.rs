@@ -177,7 +177,15 @@ fn widths(layout: Layout<'_>) -> [u8; Layout::MAX_LEVELS] {
 }
 
 /// The levels that are worked on at a time on the stack, of which a microcontroller has little.
-const CHUNK_LEVELS: usize = Layout::MAX_LEVELS * if cfg!(target_os = "none") { 1 } else { 4 };
+pub(crate) const CHUNK_LEVELS: usize =
+    Layout::MAX_LEVELS * if cfg!(target_os = "none") { 1 } else { 4 };
+
+/// How many records of that many levels make a chunk: whole vectors, where there is room for one.
+#[inline]
+pub(crate) fn records_per_chunk(levels: usize) -> usize {
+    let fit = CHUNK_LEVELS / levels.max(1);
+    (if fit >= 8 { fit & !7 } else { fit }).max(1)
+}
 
 /// Calls `work` with the first record of each chunk of `count` records, and room for its levels.
 pub(super) fn for_each_chunk(
@@ -186,9 +194,7 @@ pub(super) fn for_each_chunk(
     mut work: impl FnMut(usize, &mut [u32]),
 ) {
     let mut levels = [0; CHUNK_LEVELS];
-    let fit = layout.summary().records_in(CHUNK_LEVELS).max(1);
-    // Whole vectors, where there is room for one.
-    let step = if fit >= 8 { fit & !7 } else { fit };
+    let step = records_per_chunk(layout.level_count());
     let mut first = 0;
     while first < count {
         let records = step.min(count - first);

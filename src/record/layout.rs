@@ -271,12 +271,12 @@ impl<'a> Summary<'a> {
 
 /// 64-bit FNV-1a, over the description that the wire page specifies.
 #[derive(Clone, Copy)]
-struct Fnv(u64);
+pub(super) struct Fnv(pub(super) u64);
 
 impl Fnv {
-    const START: Self = Self(0xCBF2_9CE4_8422_2325);
+    pub(super) const START: Self = Self(0xCBF2_9CE4_8422_2325);
 
-    const fn bytes(mut self, mut bytes: &[u8]) -> Self {
+    pub(super) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
         while let [byte, rest @ ..] = bytes {
             self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
             bytes = rest;

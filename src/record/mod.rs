@@ -36,7 +36,9 @@ mod custom;
 mod declare;
 mod error;
 mod field;
+mod handshake;
 mod layout;
+mod manifest;
 mod pose;
 mod rotation;
 mod transform;
@@ -46,13 +48,16 @@ mod words;
 pub use animator::{
     AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout,
 };
+pub(crate) use codec::{CHUNK_LEVELS, records_per_chunk};
 pub use codec::{Codec, Dequantize, Encoded, Quantize};
 pub use custom::RecordLayout;
 #[doc(hidden)]
 pub use custom::{FieldValue, Record, checked_kind};
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};
+pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
+pub use manifest::{Coding, Manifest, ManifestError, RecordSet};
 pub use pose::PoseLayout;
 pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
 pub use rotation::RotationLayout;

@@ -95,6 +95,11 @@ impl Lanes for Avx2 {
         fn max(a: F32, b: F32) -> F32 = F32(avx2!(_mm256_max_ps(a.0, b.0)));
         fn min_u32(a: U32, b: U32) -> U32 = U32(avx2!(_mm256_min_epu32(a.0, b.0)));
 
+        fn mul_u32(a: U32, b: U32) -> U32 = U32(avx2!(_mm256_mullo_epi32(a.0, b.0)));
+        fn abs_i32(value: U32) -> U32 = U32(avx2!(_mm256_abs_epi32(value.0)));
+
+        fn sar(value: U32, by: u32) -> U32 =
+            U32(avx2!(_mm256_srav_epi32(value.0, Self::splat_u32(by).0)));
         fn shl(value: U32, by: u32) -> U32 = Self::shl_each(value, Self::splat_u32(by));
         fn shr(value: U32, by: u32) -> U32 = Self::shr_each(value, Self::splat_u32(by));
         fn shl_each(value: U32, by: U32) -> U32 = U32(avx2!(_mm256_sllv_epi32(value.0, by.0)));
@@ -115,6 +120,24 @@ impl Lanes for Avx2 {
         fn gather(word: impl Fn(usize) -> u32) -> U32 =
             U32(cast([word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7)]));
         fn to_array(value: U32) -> [u32; MAX_WIDTH] = cast(value.0);
+    }
+
+    /// Neighbours are joined in three rounds, in 64-bit lanes.
+    #[inline(always)]
+    fn concatenate(codes: &[u32; 8], lengths: &[u32; 8]) -> (u64, u32) {
+        avx2!({
+            let (codes, lengths): (__m256i, __m256i) = (cast(*codes), cast(*lengths));
+            let even = |lanes| _mm256_blend_epi32::<0b1010_1010>(lanes, _mm256_setzero_si256());
+            let odd = _mm256_sllv_epi64(_mm256_srli_epi64::<32>(codes), even(lengths));
+            let codes = _mm256_or_si256(even(codes), odd);
+            let lengths = _mm256_add_epi64(even(lengths), _mm256_srli_epi64::<32>(lengths));
+
+            let odd = _mm256_sllv_epi64(_mm256_bsrli_epi128::<8>(codes), lengths);
+            let [low, _, high, _]: [u64; 4] = cast(_mm256_or_si256(codes, odd));
+            let [length, _, more, _]: [u64; 4] =
+                cast(_mm256_add_epi64(lengths, _mm256_bsrli_epi128::<8>(lengths)));
+            (low | high.wrapping_shl(length as u32), (length + more) as u32)
+        })
     }
 
     #[inline(always)]

@@ -25,7 +25,8 @@ pub(crate) use scalar::Scalar;
 pub(crate) const MAX_WIDTH: usize = 8;
 
 /// An algorithm that runs on any backend. See `Backend::run`.
-pub(crate) trait Kernel {
+#[doc(hidden)]
+pub trait Kernel {
     type Output;
 
     /// Implementations must be `#[inline(always)]`.
@@ -33,7 +34,8 @@ pub(crate) trait Kernel {
 }
 
 /// Vectors of `WIDTH` 32-bit lanes.
-pub(crate) trait Lanes: Copy {
+#[doc(hidden)]
+pub trait Lanes: Copy {
     const WIDTH: usize;
 
     type F32: Copy
@@ -67,9 +69,15 @@ pub(crate) trait Lanes: Copy {
     fn max(a: Self::F32, b: Self::F32) -> Self::F32;
     fn min_u32(a: Self::U32, b: Self::U32) -> Self::U32;
 
+    /// The low half of each product.
+    fn mul_u32(a: Self::U32, b: Self::U32) -> Self::U32;
+    fn abs_i32(value: Self::U32) -> Self::U32;
+
     /// Every shift is by less than 32.
     fn shl(value: Self::U32, by: u32) -> Self::U32;
     fn shr(value: Self::U32, by: u32) -> Self::U32;
+    /// Shifts the lanes as `i32`s.
+    fn sar(value: Self::U32, by: u32) -> Self::U32;
     fn shl_each(value: Self::U32, by: Self::U32) -> Self::U32;
     fn shr_each(value: Self::U32, by: Self::U32) -> Self::U32;
 
@@ -114,6 +122,21 @@ pub(crate) trait Lanes: Copy {
     #[inline(always)]
     fn select_u32(mask: Self::Mask, yes: Self::U32, no: Self::U32) -> Self::U32 {
         Self::to_bits(Self::select(mask, Self::from_bits(yes), Self::from_bits(no)))
+    }
+
+    /// The index of each lane's top bit, for lanes of 1 to 2²⁴: a float's exponent.
+    #[inline(always)]
+    fn ilog2(value: Self::U32) -> Self::U32 {
+        Self::shr(Self::to_bits(Self::from_signed(value)), 23) - Self::splat_u32(127)
+    }
+
+    /// Eight codes of under 32 bits one after another, and their length. Where that is over 64,
+    /// the bits mean nothing.
+    #[inline(always)]
+    fn concatenate(codes: &[u32; 8], lengths: &[u32; 8]) -> (u64, u32) {
+        codes.iter().zip(lengths).fold((0, 0), |(bits, length), (&code, more)| {
+            (bits | u64::from(code).wrapping_shl(length), length + more)
+        })
     }
 
     /// The first `WIDTH` of `words`, or zeros if there are fewer.

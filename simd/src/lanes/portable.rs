@@ -28,6 +28,10 @@ impl Lanes for Wide {
         fn max(a: f32x4, b: f32x4) -> f32x4 = a.fast_max(b);
         fn min_u32(a: u32x4, b: u32x4) -> u32x4 = a.min(b);
 
+        fn mul_u32(a: u32x4, b: u32x4) -> u32x4 = a * b;
+        fn abs_i32(value: u32x4) -> u32x4 = cast(signed(value).abs());
+
+        fn sar(value: u32x4, by: u32) -> u32x4 = cast(signed(value) >> by);
         fn shl(value: u32x4, by: u32) -> u32x4 = value << by;
         fn shr(value: u32x4, by: u32) -> u32x4 = value >> by;
         fn shl_each(value: u32x4, by: u32x4) -> u32x4 = value << by;

@@ -29,6 +29,11 @@ impl Lanes for Scalar {
         fn max(a: f32, b: f32) -> f32 = if a > b { a } else { b };
         fn min_u32(a: U32, b: U32) -> U32 = a.min(b);
 
+        fn mul_u32(a: U32, b: U32) -> U32 = a * b;
+        fn abs_i32(value: U32) -> U32 = Wrapping((value.0 as i32).unsigned_abs());
+        fn ilog2(value: U32) -> U32 = Wrapping((value.0 | 1).ilog2());
+
+        fn sar(value: U32, by: u32) -> U32 = Wrapping((value.0 as i32).wrapping_shr(by) as u32);
         fn shl(value: U32, by: u32) -> U32 = value << by as usize;
         fn shr(value: U32, by: u32) -> U32 = value >> by as usize;
         fn shl_each(value: U32, by: U32) -> U32 = value << by.0 as usize;

@@ -1,0 +1,290 @@
+//! The record types of a game, which both ends of a link must agree on.
+
+use core::fmt;
+use core::ops::{BitAnd, BitOr};
+
+use super::Layout;
+use super::layout::Fnv;
+
+/// The version of the formats that the manifest stands for.
+pub(super) const FORMAT: u8 = 1;
+
+/// How records are coded against their earlier values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum Coding {
+    /// Exponential Golomb codes of the miss from a damped line through three baselines.
+    #[default]
+    DampedLine = 1,
+}
+
+/// The record types that a game uses, and all else that its two ends must have in common.
+///
+/// The order in which the types are given does not matter: a type's *index* is its place in the
+/// order of their names.
+///
+/// ```
+/// use posewire::manifest;
+/// use posewire::record::{Manifest, PoseLayout, TransformLayout};
+///
+/// const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
+/// const SERVER: Manifest = manifest![TRANSFORM, PoseLayout::DEFAULT];
+/// const OLD_CLIENT: Manifest = manifest![TRANSFORM];
+///
+/// let mut buffer = [0; OLD_CLIENT.handshake_bytes()];
+/// let handshake = OLD_CLIENT.write_handshake(&mut buffer)?;
+/// let refusal = SERVER.check_handshake(handshake).unwrap_err();
+/// assert_eq!(refusal.to_string(), "the peer lacks the record type `pose`");
+/// # Ok::<(), posewire::bits::BitError>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Manifest<'a> {
+    types: &'a [Layout<'a>],
+    /// For each index, the place in `types`.
+    order: [u8; Manifest::MAX_TYPES],
+    content: u64,
+    coding: Coding,
+    baselines: u8,
+}
+
+/// A constant [`Manifest`] of constant record types. Two of the same name do not compile.
+///
+/// ```compile_fail,E0080
+/// use posewire::record::{Manifest, TransformLayout};
+///
+/// const TWICE: Manifest = posewire::manifest![TransformLayout::DEFAULT, TransformLayout::DEFAULT];
+/// ```
+#[macro_export]
+macro_rules! manifest {
+    ($($layout:expr),* $(,)?) => {{
+        const LAYOUTS: &[$crate::record::Layout<'static>] = &[$($layout.layout()),*];
+        $crate::checked!($crate::record::Manifest::new(LAYOUTS))
+    }};
+}
+
+/// Some record types do not make a [`Manifest`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are told with their variants")]
+pub enum ManifestError {
+    /// There are more than [`Manifest::MAX_TYPES`].
+    TooManyTypes,
+    /// The type at `position` in the list has the name of an earlier one.
+    DuplicateName { position: usize },
+}
+
+impl<'a> Manifest<'a> {
+    /// The most record types.
+    pub const MAX_TYPES: usize = 32;
+
+    /// Registers `types`, whose names must differ. For constants, see [`manifest!`](crate::manifest).
+    pub const fn new(types: &'a [Layout<'a>]) -> Result<Self, ManifestError> {
+        if types.len() > Self::MAX_TYPES {
+            return Err(ManifestError::TooManyTypes);
+        }
+        let mut order = [0; Self::MAX_TYPES];
+        let mut position = 0;
+        while let Some(this) = nth(types, position) {
+            let (mut index, mut other) = (0, 0);
+            while let Some(that) = nth(types, other) {
+                match compare(that.name(), this.name()) {
+                    0 if other < position => return Err(ManifestError::DuplicateName { position }),
+                    ..0 => index += 1,
+                    _ => {}
+                }
+                other += 1;
+            }
+            if let Some((_, [place, ..])) = order.split_at_mut_checked(index) {
+                *place = position as u8;
+            }
+            position += 1;
+        }
+        Ok(Self { types, order, content: 0, coding: Coding::DampedLine, baselines: 8 })
+    }
+
+    /// Adds a hash of whatever else the game needs to be the same, such as its rigs and maps.
+    #[must_use]
+    pub const fn with_content(self, content: u64) -> Self {
+        Self { content, ..self }
+    }
+
+    /// Chooses the delta coding.
+    #[must_use]
+    pub const fn with_coding(self, coding: Coding) -> Self {
+        Self { coding, ..self }
+    }
+
+    /// How many earlier values of each entity a receiver keeps: 8 by default, and at least 2.
+    ///
+    /// With 2 more than the round trip in ticks, every update can be a baseline. With fewer, only
+    /// some can, and deltas grow a little.
+    #[must_use]
+    pub const fn with_baselines(self, baselines: u8) -> Self {
+        Self { baselines: if baselines < 2 { 2 } else { baselines }, ..self }
+    }
+
+    /// The game's own hash; 0 by default.
+    pub const fn content(&self) -> u64 {
+        self.content
+    }
+
+    /// The delta coding.
+    pub const fn coding(&self) -> Coding {
+        self.coding
+    }
+
+    /// How many earlier values of each entity a receiver keeps.
+    pub const fn baselines(&self) -> u8 {
+        self.baselines
+    }
+
+    /// The number of record types.
+    pub const fn type_count(&self) -> usize {
+        self.types.len()
+    }
+
+    /// The record type with that index.
+    pub const fn layout(&self, index: usize) -> Option<Layout<'a>> {
+        match nth(&self.order, index) {
+            Some(position) if index < self.types.len() => nth(self.types, position as usize),
+            _ => None,
+        }
+    }
+
+    /// The record types, by index.
+    pub fn layouts(&self) -> impl Iterator<Item = Layout<'a>> + Clone + use<'a> {
+        let manifest = *self;
+        (0..self.types.len()).filter_map(move |index| manifest.layout(index))
+    }
+
+    /// The index of a record type, if it is registered.
+    pub const fn index_of(&self, layout: Layout<'_>) -> Option<usize> {
+        let mut index = 0;
+        while let Some(other) = self.layout(index) {
+            if other.fingerprint() == layout.fingerprint() {
+                return Some(index);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    /// The set of those of `layouts` that are registered.
+    pub const fn records(&self, mut layouts: &[Layout<'_>]) -> RecordSet {
+        let mut bits = 0;
+        while let [layout, rest @ ..] = layouts {
+            if let Some(index) = self.index_of(*layout) {
+                bits |= 1 << index;
+            }
+            layouts = rest;
+        }
+        RecordSet(bits)
+    }
+
+    /// A hash of all of it and of the format's version, the same on every platform.
+    pub const fn hash(&self) -> u64 {
+        let head = [FORMAT, self.coding as u8, self.baselines];
+        let mut hash = Fnv::START.bytes(&head).bytes(&self.content.to_le_bytes());
+        let mut index = 0;
+        while let Some(layout) = self.layout(index) {
+            hash = hash.bytes(&layout.fingerprint().to_le_bytes());
+            index += 1;
+        }
+        hash.0
+    }
+}
+
+/// `get`, for constants.
+const fn nth<T: Copy>(items: &[T], index: usize) -> Option<T> {
+    if let Some((_, [item, ..])) = items.split_at_checked(index) { Some(*item) } else { None }
+}
+
+/// Below, at or above zero as `a` sorts before, with or after `b`, byte by byte.
+const fn compare(a: &str, b: &str) -> i16 {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    loop {
+        match (a, b) {
+            ([x, a_rest @ ..], [y, b_rest @ ..]) if *x == *y => (a, b) = (a_rest, b_rest),
+            ([x, ..], [y, ..]) => return *x as i16 - *y as i16,
+            _ => return b.is_empty() as i16 - a.is_empty() as i16,
+        }
+    }
+}
+
+impl ManifestError {
+    /// The cause in words, without the place. [`checked!`](crate::checked) shows it.
+    pub const fn message(&self) -> &'static str {
+        match self {
+            Self::TooManyTypes => "a manifest holds at most 32 record types",
+            Self::DuplicateName { .. } => "two record types have the same name",
+        }
+    }
+}
+
+impl fmt::Display for ManifestError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DuplicateName { position } => write!(f, "{} (type {position})", self.message()),
+            Self::TooManyTypes => f.write_str(self.message()),
+        }
+    }
+}
+
+impl core::error::Error for ManifestError {}
+
+/// Some of a [`Manifest`]'s record types, from [`Manifest::records`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct RecordSet(u32);
+
+impl RecordSet {
+    /// No type.
+    pub const EMPTY: Self = Self(0);
+    /// Every type.
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// The set in which bit `i` stands for the type with index `i`.
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    /// A bit for each type, by its index.
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// Whether all of `other` is in this set.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// This set less `other`.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The types with an index below `count`.
+    pub(crate) const fn first(count: usize) -> Self {
+        Self(!u32::MAX.unbounded_shl(count as u32))
+    }
+}
+
+impl BitOr for RecordSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for RecordSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}

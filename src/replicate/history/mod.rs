@@ -1,0 +1,199 @@
+//! The world as it has been captured, tick by tick.
+
+mod capture;
+mod ownership;
+mod world;
+
+use core::fmt;
+
+pub use self::ownership::Grant;
+use self::world::{Census, Roster, RosterMut, WorldMut};
+pub(super) use self::world::{Entity, World};
+use super::capacity::Capacity;
+use super::error::{CaptureError, SendError};
+use super::pool::{Pool, PoolMut, PoolSize};
+use super::timeline::era_floor;
+use crate::Backend;
+use crate::record::Codec;
+use crate::storage::{Storage, StorageError, claim};
+use crate::tick::is_after;
+
+pub(super) const fn storage_words(size: &PoolSize) -> usize {
+    Roster::words(size).saturating_add(Pool::words(size))
+}
+
+/// The recent levels of every entity, from which any number of [`Sender`](super::Sender)s write.
+///
+/// Each tick:
+/// 1. [`begin_tick`](Self::begin_tick);
+/// 2. [`capture`](Self::capture) each record type, [`set_parents`](Self::set_parents) and
+///    [`despawn`](Self::despawn), in any order;
+/// 3. [`end_tick`](Self::end_tick), after which the Senders write.
+///
+/// An entity is spawned when it is first captured, and keeps whatever is not captured again. The
+/// History finds out what changed, so the game may capture everything every tick.
+pub struct History<S> {
+    storage: S,
+    size: PoolSize,
+    manifest: u64,
+    backend: Backend,
+    tick: Option<u32>,
+    open: bool,
+    census: Census,
+    counters: HistoryCounters,
+}
+
+/// What a [`History`] has survived or refused since it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct HistoryCounters {
+    /// Captured values that lay outside their range.
+    pub clamped: u64,
+    /// Captured values that were not finite.
+    pub non_finite: u64,
+    /// Captured rotations too short to have a direction.
+    pub zero_rotations: u64,
+    /// Clients' writes that [`History::adopt`] refused.
+    pub writes_refused: u64,
+}
+
+impl<S: Storage> History<S> {
+    /// An empty History, in [`Capacity::history_words`] of storage.
+    pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
+        let size = capacity.history_size();
+        claim(storage.as_mut(), storage_words(&size))?;
+        let words = &mut storage.as_mut();
+        RosterMut::take(words, &size).free.iter_mut().zip(0..).for_each(|(free, at)| *free = at);
+        PoolMut::take(words, &size).furnish(capacity, size.places);
+        Ok(Self {
+            storage,
+            size,
+            manifest: capacity.manifest.hash(),
+            backend: Backend::detect(),
+            tick: None,
+            open: false,
+            census: Census::default(),
+            counters: HistoryCounters::default(),
+        })
+    }
+
+    /// Has its Senders write on `backend`, and not on the fastest.
+    pub const fn set_backend(&mut self, backend: Backend) {
+        self.backend = backend;
+    }
+
+    /// Opens `tick` for changes. The first may be any number; each later one is after the one
+    /// before, by any step under 2³¹ and across the wrap.
+    pub fn begin_tick(&mut self, tick: u32) -> Result<(), CaptureError> {
+        if let Some(previous) = self.tick {
+            if !is_after(tick, previous) {
+                return Err(CaptureError::TickOrder { tick, previous });
+            }
+            if let Some(floor) = era_floor(previous, tick) {
+                let cells = RosterMut::take(&mut self.storage.as_mut(), &self.size).cells;
+                cells.iter_mut().for_each(|cell| cell.changes.raise_to(floor, tick));
+            }
+        }
+        (self.tick, self.open) = (Some(tick), true);
+        Ok(())
+    }
+
+    /// Closes the tick. What a Sender has sent of it may become a baseline, so it must not change
+    /// any more.
+    pub const fn end_tick(&mut self) {
+        self.open = false;
+    }
+
+    /// Makes the transform of `ids[i]` relative to the entity `parents[i]`, or to the world if that
+    /// is 0. A parent reaches a client together with the records of the same tick.
+    pub fn set_parents(&mut self, ids: &[u32], parents: &[u32]) -> Result<(), CaptureError> {
+        let mut world = self.world_mut()?;
+        if ids.len() != parents.len() {
+            return Err(CaptureError::LengthMismatch { ids: ids.len(), values: parents.len() });
+        }
+        let (mut outcome, mut guess) = (Ok(()), 0);
+        for (&id, &parent) in ids.iter().zip(parents) {
+            match world.find_or_spawn(id, guess) {
+                Ok(index) => {
+                    world.set_parent(index, parent);
+                    guess = index + 1;
+                }
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
+        }
+        outcome
+    }
+
+    /// Takes one record from an entity, if it has it.
+    pub fn remove_record(&mut self, layout: &impl Codec, id: u32) -> Result<(), CaptureError> {
+        let mut world = self.world_mut()?;
+        let record = world.pool.shared().find(layout.layout()).ok_or(CaptureError::UnknownType)?;
+        world.remove_record(id, record).ok_or(CaptureError::UnknownEntity { id })
+    }
+
+    /// Ends an entity. Its id may be captured again at once, and is then another entity.
+    pub fn despawn(&mut self, id: u32) -> Result<(), CaptureError> {
+        self.world_mut()?.despawn(id).ok_or(CaptureError::UnknownEntity { id })
+    }
+
+    /// The tick last begun.
+    pub const fn tick(&self) -> Option<u32> {
+        self.tick
+    }
+
+    /// The ids of all entities.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        let entities = self.world().roster.entities.iter().take(self.census.end as usize);
+        entities.map(|entity| entity.id).filter(|&id| id != 0)
+    }
+
+    /// The present levels of one record.
+    pub fn levels(&self, layout: &impl Codec, id: u32) -> Option<&[u32]> {
+        let world = self.world();
+        world.levels(world.find(id)?.0, world.pool.find(layout.layout())?)
+    }
+
+    /// What it has survived or refused so far.
+    pub const fn counters(&self) -> HistoryCounters {
+        self.counters
+    }
+
+    /// The tick that a Sender with that manifest may write, once there is one.
+    #[inline]
+    pub(super) const fn tick_to_send(&self, manifest: u64) -> Result<Option<u32>, SendError> {
+        if manifest != self.manifest {
+            Err(SendError::OtherManifest)
+        } else if self.open {
+            Err(SendError::OpenTick)
+        } else {
+            Ok(self.tick)
+        }
+    }
+
+    pub(super) const fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    #[inline]
+    pub(super) fn world(&self) -> World<'_> {
+        let (words, size) = (&mut self.storage.as_ref(), &self.size);
+        let (roster, pool) = (Roster::take(words, size), Pool::take(words, size));
+        World { roster, pool, places: size.places as u32 }
+    }
+
+    #[inline]
+    fn world_mut(&mut self) -> Result<WorldMut<'_>, CaptureError> {
+        let tick = self.tick.filter(|_| self.open).ok_or(CaptureError::NoOpenTick)?;
+        let (words, size) = (&mut self.storage.as_mut(), &self.size);
+        let (roster, pool) = (RosterMut::take(words, size), PoolMut::take(words, size));
+        Ok(WorldMut { roster, pool, census: &mut self.census, places: size.places as u32, tick })
+    }
+}
+
+impl<S> fmt::Debug for History<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut debug = f.debug_struct("History");
+        debug.field("tick", &self.tick).field("entities", &self.census.live).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,77 @@
+//! Cutting an owner's storage into typed slices.
+
+/// Declares the slices that an owner's storage is cut into, once, and derives from that their
+/// total size, a shared view and an exclusive one.
+macro_rules! parts {
+    (
+        $(#[$doc:meta])*
+        struct $shared:ident / $exclusive:ident($sizes:ident: $sizes_type:ty) {
+            $($(#[$field_doc:meta])* $field:ident: [$type:ty; $count:expr],)*
+        }
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        #[allow(dead_code, reason = "some slices are only used through the exclusive view")]
+        pub(in crate::replicate) struct $shared<'a> {
+            $($(#[$field_doc])* pub(in crate::replicate) $field: &'a [$type],)*
+        }
+
+        $(#[$doc])*
+        pub(in crate::replicate) struct $exclusive<'a> {
+            $($(#[$field_doc])* pub(in crate::replicate) $field: &'a mut [$type],)*
+        }
+
+        #[allow(dead_code, reason = "not every owner needs both views")]
+        impl<'a> $shared<'a> {
+            pub(in crate::replicate) const fn words($sizes: &$sizes_type) -> usize {
+                0usize $(.saturating_add($crate::storage::words_for::<$type>($count)))*
+            }
+
+            /// Splits the slices off the front of `words`.
+            #[inline]
+            pub(in crate::replicate) fn take(words: &mut &'a [u32], $sizes: &$sizes_type) -> Self {
+                Self { $($field: $crate::storage::take(words, $count),)* }
+            }
+        }
+
+        #[allow(dead_code, reason = "not every owner needs both views")]
+        impl<'a> $exclusive<'a> {
+            /// Splits the slices off the front of `words`.
+            #[inline]
+            pub(in crate::replicate) fn take(
+                words: &mut &'a mut [u32],
+                $sizes: &$sizes_type,
+            ) -> Self {
+                Self { $($field: $crate::storage::take_mut(words, $count),)* }
+            }
+
+            #[inline(always)]
+            pub(in crate::replicate) fn shared(&self) -> $shared<'_> {
+                $shared { $($field: self.$field,)* }
+            }
+        }
+    };
+}
+pub(super) use parts;
+
+/// A `u64` at the alignment of the storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Wide([u32; 2]);
+
+impl Wide {
+    #[inline(always)]
+    pub(super) const fn new(value: u64) -> Self {
+        Self([value as u32, (value >> 32) as u32])
+    }
+
+    #[inline(always)]
+    pub(super) const fn get(self) -> u64 {
+        self.0[0] as u64 | (self.0[1] as u64) << 32
+    }
+
+    #[inline(always)]
+    pub(super) const fn add(&mut self, amount: u64) {
+        *self = Self::new(self.get().wrapping_add(amount));
+    }
+}

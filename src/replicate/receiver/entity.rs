@@ -1,0 +1,59 @@
+//! What a Receiver knows of one entity.
+
+use super::mirror::Slot;
+use crate::record::RecordSet;
+use crate::replicate::history::Grant;
+
+/// An entity that a [`Receiver`](super::Receiver) holds. Its records, its parent and its grant were
+/// all captured at one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Entity {
+    /// The game's id for it.
+    pub id: u32,
+    /// An index below the receiver's capacity that is its own for as long as it stays, for the
+    /// game's own arrays.
+    pub slot: usize,
+    /// The entity that its transform is relative to; 0 for the world.
+    pub parent: u32,
+    /// The records that it has here.
+    pub records: RecordSet,
+    /// The tick at which what is held of it was captured.
+    pub tick: u32,
+    /// The newest tick at which all that is known to be still so. It goes on rising while the
+    /// entity rests, as long as packets come and the sender holds nothing back.
+    pub current_at: u32,
+    /// The tick of the last update that changed anything.
+    pub changed_at: u32,
+    /// The last tick at which what it had before that change is known to have been so: where a
+    /// move after a rest begins. For an entity that has only spawned, `changed_at`.
+    pub held_until: u32,
+    /// Set if this client owns it.
+    pub grant: Option<Grant>,
+}
+
+impl Entity {
+    /// `now` is the newest packet's tick.
+    #[inline]
+    pub(super) fn new(
+        index: usize,
+        slot: &Slot,
+        tick: u32,
+        now: u32,
+        confirmed: Option<u32>,
+    ) -> Self {
+        let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(tick);
+        Self {
+            id: slot.id,
+            slot: index,
+            parent: slot.shape.parent,
+            records: RecordSet::from_bits(slot.shape.records),
+            tick,
+            current_at: confirmed.filter(is_newer).unwrap_or(tick),
+            changed_at: slot.changed_at,
+            held_until: slot.held_until,
+            grant: Grant::from_parts(slot.shape.grant, RecordSet::from_bits(slot.shape.granted)),
+        }
+    }
+}

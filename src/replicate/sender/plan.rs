@@ -1,0 +1,222 @@
+//! Deciding, once a tick, which slots are due.
+
+use super::priority;
+use super::view::{Extent, Slot, ViewMut, Watch, flag, vacate};
+use crate::id_table;
+use crate::replicate::history::{Entity, World};
+use crate::replicate::pool::set_bits;
+use crate::replicate::timeline::Timeline;
+use crate::replicate::wire::whole::Shape;
+use crate::tick::is_after;
+
+/// A pause of more ticks than this is a rest, whose end the client is told, so that it does not
+/// draw the first move as a slow glide. Shorter ones are not worth the bits.
+const SHORTEST_REST: u32 = 8;
+
+/// What a tick's decisions depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Planner<'a> {
+    pub world: World<'a>,
+    pub tick: u32,
+    /// The tick that was planned before this one.
+    pub previous: u32,
+    /// All that was sent before this tick is known to have arrived, or to be lost.
+    pub horizon: u32,
+    pub client: u32,
+    /// The last tick's packets told the client that all it holds is current. It then sees for
+    /// itself where a rest ends.
+    pub just_confirmed: bool,
+}
+
+/// The outcome of planning.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Plan {
+    /// The length of the queue.
+    pub due: usize,
+    /// The entities that have changed and wait for their interval.
+    pub deferred: u32,
+}
+
+enum Verdict {
+    Idle,
+    Due,
+    Deferred,
+    Vacant,
+}
+
+impl Planner<'_> {
+    #[inline(always)]
+    pub(super) fn plan(&self, view: &mut ViewMut<'_>, extent: &mut Extent) -> Plan {
+        // Most entities rest, so the loop over all of them does nothing but compare.
+        let revisions = self.world.roster.revisions;
+        let mut touched = 0;
+        for (index, watch) in view.watches.iter().take(extent.end).enumerate() {
+            if revisions.get(watch.entity as usize).copied().unwrap_or(0) != watch.revision
+                && let Some(entry) = view.queue.get_mut(touched)
+            {
+                *entry = index as u32;
+                touched += 1;
+            }
+        }
+
+        let mut plan = Plan::default();
+        let (mut any, mut all) = (0, u32::MAX);
+        for at in 0..touched {
+            let index = view.queue.get(at).map_or(usize::MAX, |&index| index as usize);
+            let Some((slot, watch)) = view.slots.get_mut(index).zip(view.watches.get_mut(index))
+            else {
+                continue;
+            };
+            match self.review(slot, watch) {
+                Verdict::Idle => {}
+                Verdict::Deferred => plan.deferred += 1,
+                Verdict::Vacant => vacate(slot, index, view.slot_of, extent),
+                Verdict::Due => {
+                    let standing = priority::standing(slot);
+                    (any, all) = (any | standing, all & standing);
+                    if let Some(entry) = view.queue.get_mut(plan.due) {
+                        *entry = index as u32;
+                        plan.due += 1;
+                    }
+                }
+            }
+        }
+        if any != all {
+            priority::sort(
+                view.queue.get_mut(..plan.due).unwrap_or_default(),
+                view.spare,
+                view.slots,
+            );
+        }
+        plan
+    }
+
+    #[inline(always)]
+    fn review(&self, slot: &mut Slot, watch: &mut Watch) -> Verdict {
+        let index = watch.entity as usize;
+        let present = flag::WANTED | flag::BOUND;
+        let entity = self.world.roster.entities.get(index);
+        let entity = entity.filter(|entity| entity.incarnation == slot.incarnation);
+        let (Some(entity), Some(&revision), true) = (
+            entity,
+            self.world.roster.revisions.get(index),
+            slot.flags & (present | flag::REMOVING) == present,
+        ) else {
+            return self.review_presence(slot, watch, entity.is_some());
+        };
+
+        watch.revision = revision;
+        let shape = self.shape_of(entity, slot.allowed);
+        let was_owed = slot.has(flag::OWED);
+        if shape != slot.shape {
+            (slot.shape, slot.kept) = (shape, Timeline::EMPTY);
+            slot.flags |= flag::OWED;
+        }
+        if !slot.has(flag::OWED) {
+            if !slot.has(flag::CONFIRMED) && !self.has_changed(index, slot) {
+                return Verdict::Idle;
+            }
+            if slot.interval > 1 && !self.interval_is_over(slot) {
+                watch.alert();
+                return Verdict::Deferred;
+            }
+        }
+        if slot.has(flag::CONFIRMED) {
+            watch.alert();
+        }
+        if self.tick.wrapping_sub(slot.last_sent) > SHORTEST_REST
+            && !was_owed
+            && !self.just_confirmed
+        {
+            self.note_rest(index, slot);
+        }
+        Verdict::Due
+    }
+
+    /// Deals with a slot whose entity is coming or going.
+    #[inline(never)]
+    fn review_presence(&self, slot: &mut Slot, watch: &mut Watch, exists: bool) -> Verdict {
+        watch.alert();
+        if slot.has(flag::REMOVING) {
+            if slot.has(flag::OWED) {
+                return Verdict::Due;
+            } else if !is_after(self.horizon, slot.last_sent) {
+                return Verdict::Idle;
+            }
+            slot.flags &= !(flag::REMOVING | flag::BOUND);
+        } else if slot.has(flag::BOUND) {
+            let left = if exists { flag::LEFT } else { 0 };
+            slot.flags = slot.flags & !flag::LEFT | flag::REMOVING | flag::OWED | left;
+            return Verdict::Due;
+        }
+
+        if !slot.has(flag::WANTED) {
+            *watch = Watch::NOTHING;
+            return Verdict::Vacant;
+        }
+        let Some((index, entity)) = self.world.find(slot.id) else { return Verdict::Idle };
+        watch.entity = index as u32;
+        *slot = Slot {
+            flags: slot.flags & !flag::RESTED | flag::BOUND | flag::OWED,
+            incarnation: entity.incarnation,
+            shape: self.shape_of(entity, slot.allowed),
+            last_sent: self.tick,
+            kept: Timeline::EMPTY,
+            generation: slot.generation.wrapping_add(1),
+            ..*slot
+        };
+        Verdict::Due
+    }
+
+    /// The entity as this client is to know it.
+    #[inline(always)]
+    fn shape_of(&self, entity: &Entity, allowed: u32) -> Shape {
+        let (parent, records) = (entity.parent, entity.records & allowed);
+        let Entity { grant, granted, .. } = *entity;
+        if grant == 0 {
+            Shape { parent, records, grant: 0, granted: 0 }
+        } else if entity.owner == 0 {
+            Shape { parent, records: records & granted, grant, granted }
+        } else if entity.owner == self.client {
+            Shape { parent, records: records & !entity.adopted, grant, granted }
+        } else {
+            Shape { parent, records, grant: 0, granted: 0 }
+        }
+    }
+
+    /// Whether a record that the client sees has changed since the slot was last sent.
+    #[inline(always)]
+    fn has_changed(&self, entity: usize, slot: &Slot) -> bool {
+        for record in set_bits(slot.shape.records) {
+            if let Some((_, _, cell)) = self.world.record(entity, record)
+                && is_after(cell.changes.latest(), slot.last_sent)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Time is cut into intervals at an offset that differs between ids, so that entities with the
+    /// same interval do not all go on the same tick.
+    #[inline]
+    fn interval_is_over(&self, slot: &Slot) -> bool {
+        let offset = slot.id.wrapping_mul(id_table::GOLDEN) >> 24;
+        let interval_of = |tick: u32| tick.wrapping_add(offset).checked_div(slot.interval.into());
+        interval_of(self.tick) != interval_of(slot.last_sent)
+    }
+
+    #[inline(never)]
+    fn note_rest(&self, entity: usize, slot: &mut Slot) {
+        let cells = set_bits(slot.shape.records).filter_map(|at| self.world.record(entity, at));
+        let changes = cells.filter_map(|(_, _, cell)| cell.changes.first_after(slot.last_sent));
+        let since = |tick: u32| tick.wrapping_sub(slot.last_sent);
+        // A new shape has no tick of its own, but it was not there when the slot was last planned.
+        let length =
+            changes.map(|tick| since(tick).wrapping_sub(1)).fold(since(self.previous), u32::min);
+        if length >= SHORTEST_REST {
+            slot.rest = [slot.last_sent, slot.last_sent.wrapping_add(length)];
+            slot.flags |= flag::RESTED;
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A set of recent ticks in four words.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::tick::ticks_after;
+
+/// The ticks at which something happened: all of the 64 up to the latest, and the newest before
+/// those. So the value that a thing had through a long rest can still be found after it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Timeline {
+    latest: u32,
+    /// Bit `i` stands for the tick `latest - i`.
+    recent: [u32; 2],
+    /// How long before `latest` the newest tick that has left `recent` lies; 0 if none.
+    spilled: u32,
+}
+
+impl Timeline {
+    pub(super) const EMPTY: Self = Self { latest: 0, recent: [0; 2], spilled: 0 };
+
+    /// The tick that was inserted last, even if it has been removed.
+    #[inline(always)]
+    pub(super) const fn latest(&self) -> u32 {
+        self.latest
+    }
+
+    #[inline(always)]
+    pub(super) const fn is_empty(&self) -> bool {
+        self.bits() == 0 && self.spilled == 0
+    }
+
+    /// The same ticks, counted back from the later tick `now`.
+    #[inline(always)]
+    pub(super) const fn seen_from(self, now: u32) -> Self {
+        let (by, bits) = (now.wrapping_sub(self.latest), self.bits());
+        let leaving = bits.unbounded_shr(u64::BITS.saturating_sub(by));
+        let spilled = match (leaving, self.spilled) {
+            (0, 0) => 0,
+            (0, spilled) => spilled.saturating_add(by),
+            _ if by < u64::BITS => u64::BITS + leaving.trailing_zeros(),
+            _ => by.saturating_add(leaving.trailing_zeros()),
+        };
+        Self { latest: now, recent: halves(bits.unbounded_shl(by)), spilled }
+    }
+
+    /// Adds a tick that is no earlier than the latest.
+    #[inline(always)]
+    pub(super) const fn insert(&mut self, tick: u32) {
+        *self = self.seen_from(tick);
+        self.recent[0] |= 1;
+    }
+
+    pub(super) const fn remove(&mut self, tick: u32) {
+        let age = self.latest.wrapping_sub(tick);
+        self.recent = halves(self.bits() & !1u64.unbounded_shl(age));
+        if self.spilled == age {
+            self.spilled = 0;
+        }
+    }
+
+    /// How many ticks lie after `tick`; `None` if some of them have been forgotten.
+    #[inline(always)]
+    pub(super) const fn count_after(&self, tick: u32) -> Option<u32> {
+        let age = ticks_after(self.latest, tick);
+        if age < u64::BITS as i32 {
+            let age = if age > 0 { age } else { 0 };
+            Some((self.bits() & !(u64::MAX << age)).count_ones())
+        } else if self.spilled == 0 || age as u32 <= self.spilled {
+            Some(self.bits().count_ones())
+        } else {
+            None
+        }
+    }
+
+    /// The oldest tick after `tick`, if there is one; `tick + 1` if it may have been forgotten.
+    pub(super) const fn first_after(&self, tick: u32) -> Option<u32> {
+        match self.count_after(tick) {
+            None => Some(tick.wrapping_add(1)),
+            Some(0) => None,
+            Some(_) => {
+                let later = self.bits() & !u64::MAX.unbounded_shl(self.latest.wrapping_sub(tick));
+                Some(self.latest.wrapping_sub((later | 1).ilog2()))
+            }
+        }
+    }
+
+    /// Splits the ticks at `age` before the latest: how many are that recent, and the ages of the
+    /// newest three of the rest, with 0 in place of those that there are not or that are an era old.
+    #[inline(always)]
+    pub(super) const fn split(&self, age: u32) -> (u32, [u32; 3]) {
+        let bits = self.bits();
+        let first = bits & (!1u64).unbounded_shl(age);
+        let second = first & first.wrapping_sub(1);
+        let third = second & second.wrapping_sub(1);
+        let newest = match first {
+            0 if self.spilled > age && self.spilled < ERA => self.spilled,
+            _ => first.trailing_zeros() % u64::BITS,
+        };
+        let ages = [newest, second.trailing_zeros() % 64, third.trailing_zeros() % 64];
+        ((bits ^ first).count_ones(), ages)
+    }
+
+    /// Moves the latest tick up to `floor` if it is older, so that it stays comparable.
+    pub(super) const fn raise_to(&mut self, floor: u32, now: u32) {
+        if raised(self.latest, floor, now) != self.latest {
+            *self = Self { latest: floor, recent: [1, 0], spilled: 0 };
+        }
+    }
+
+    #[inline(always)]
+    const fn bits(&self) -> u64 {
+        self.recent[0] as u64 | (self.recent[1] as u64) << 32
+    }
+}
+
+#[inline(always)]
+const fn halves(bits: u64) -> [u32; 2] {
+    [bits as u32, (bits >> 32) as u32]
+}
+
+/// Two ticks compare only while they are under 2³¹ apart. So time is cut into eras, and whoever
+/// enters a new one deals with the ticks from before the last.
+const ERA: u32 = 1 << 29;
+
+/// The oldest tick to keep, if the step from `previous` to `now` enters a new era.
+pub(super) const fn era_floor(previous: u32, now: u32) -> Option<u32> {
+    if previous / ERA == now / ERA { None } else { Some((now / ERA * ERA).wrapping_sub(ERA)) }
+}
+
+/// The later of `tick` and `floor`, both of which are before `now`.
+pub(super) const fn raised(tick: u32, floor: u32, now: u32) -> u32 {
+    if now.wrapping_sub(tick) > now.wrapping_sub(floor) { floor } else { tick }
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+
+    use std::vec::Vec;
+
+    use rand::{Rng, SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_list_of_ticks() {
+        let mut random = SmallRng::seed_from_u64(2);
+        let (mut timeline, mut ticks, mut now) = (Timeline::EMPTY, Vec::new(), u32::MAX - 9_000);
+        for _ in 0..2_000 {
+            now =
+                now.wrapping_add([1, 1, 1, 2, 5, 62, 63, 64, 65, 200][random.random_range(0..10)]);
+            timeline.insert(now);
+            ticks.insert(0, now);
+            let ages = || ticks.iter().map(|&tick| now.wrapping_sub(tick));
+            let spilled = ages().find(|&age| age >= 64);
+
+            let age = random.random_range(0..150);
+            let tick = now.wrapping_sub(age);
+            let later = ages().filter(|&other| other < age).count();
+            let known = spilled.is_none_or(|spilled| spilled >= age);
+            assert_eq!(timeline.count_after(tick), known.then_some(later as u32));
+            if known {
+                assert_eq!(timeline.first_after(tick), later.checked_sub(1).map(|at| ticks[at]));
+            }
+
+            let mut older: Vec<u32> = ages().filter(|&other| other > age && other < 64).collect();
+            if older.is_empty() {
+                older.extend(spilled.filter(|&spilled| spilled > age));
+            }
+            older.resize(3, 0);
+            let recent = ages().filter(|&other| other <= age.min(63)).count() as u32;
+            assert_eq!(timeline.split(age), (recent, [older[0], older[1], older[2]]));
+        }
+    }
+}
