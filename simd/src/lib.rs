@@ -25,7 +25,6 @@ mod strided;
 mod world;
 
 pub use backend::Backend;
-pub use codec::{Grid, Pose, Tally};
 pub use codec::{Grid, Tally};
 #[doc(hidden)]
 pub use lanes::{Kernel, Lanes};
