@@ -9,11 +9,13 @@ use crate::record::{
 /// animator's state and its parameters. It does not compile unless `ALL` is `OWN + 3`.
 ///
 /// ```
-/// use posewire::record::{Layout, PoseLayout, TransformLayout};
+/// use posewire::record::{Layout, Manifest, PoseLayout, TransformLayout};
 /// use posewire::scene::with_animation;
 ///
 /// const LAYOUTS: [Layout; 4] =
 ///     with_animation([TransformLayout::DEFAULT.layout()], &PoseLayout::DEFAULT);
+/// const MANIFEST: Manifest = posewire::checked!(Manifest::new(&LAYOUTS));
+/// assert_eq!(MANIFEST.type_count(), 4);
 /// assert_eq!(LAYOUTS.map(|layout| layout.bits()), [88, 776, 34, 520]);
 /// ```
 pub const fn with_animation<'a, const OWN: usize, const ALL: usize>(

@@ -3,6 +3,7 @@
 mod clock;
 mod gap;
 mod history;
+mod link;
 mod smoothing;
 #[path = "../scene/support.rs"]
 mod support;

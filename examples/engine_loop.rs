@@ -1,0 +1,114 @@
+//! A whole small engine loop with no allocator: nodes, capture, packets, apply, smoothing and
+//! world matrices.
+//!
+//! A rider boards a moving boat and leaves it again. The link loses a packet in five, and the
+//! client draws two frames for each tick.
+
+use core::error::Error;
+
+use posewire::motion::{DEFAULT_DEPTH, RenderClock, Settings, Smoother};
+use posewire::record::{Manifest, TransformLayout};
+use posewire::replicate::{Capacity, History, Receiver, Sender};
+use posewire::scene::{Hierarchy, NO_PARENT, Node, Placement, Placer, Publisher};
+use posewire::{Affine, Quat, Transform, Vec3, manifest};
+
+const NODES: usize = 8;
+const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
+const MANIFEST: Manifest = manifest![TRANSFORM];
+const CAPACITY: Capacity = Capacity::new(&MANIFEST, NODES);
+const MOTION: Settings = Settings::new(30);
+const SMOOTHER_WORDS: usize = Smoother::<Placement, _>::storage_words(NODES, DEFAULT_DEPTH);
+
+const BOAT: u32 = 1;
+const RIDER: u32 = 2;
+
+/// The game. It parents its nodes as it would with no network.
+fn simulate(tick: u32) -> [Node; 2] {
+    let at = |x, z| Transform::new(Vec3::new(x, 0.0, z), Quat::IDENTITY);
+    let (parent, transform) = match tick {
+        ..30 => (NO_PARENT, at(106.0, 1.0)),
+        30..60 => (0, at(0.0, 0.5)),
+        _ => (NO_PARENT, at(112.0, 1.0)),
+    };
+    let boat = Node::new(BOAT, at(100.0 + 0.2 * tick.min(90) as f32, 0.0));
+    [boat, Node { parent, ..Node::new(RIDER, transform) }]
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    // The server has one publisher and one history, and a sender for each client.
+    let mut publisher = Publisher::new(NODES, [0; Publisher::storage_words(NODES)])?;
+    let mut history = History::new(&CAPACITY, [0; CAPACITY.history_words()])?;
+    let mut sender = Sender::new(&CAPACITY, [0; CAPACITY.sender_words()])?;
+    sender.set_interest([BOAT, RIDER])?;
+
+    // The client keeps each entity's node at the index of its slot.
+    let mut receiver = Receiver::new(&CAPACITY, [0; CAPACITY.receiver_words()])?;
+    let mut clock = RenderClock::new(MOTION);
+    let mut smoother =
+        Smoother::<Placement, _>::new(NODES, DEFAULT_DEPTH, MOTION, [0; SMOOTHER_WORDS])?;
+    let mut placer = Placer::new(NODES, [0; Placer::storage_words(NODES)])?;
+    let mut hierarchy = Hierarchy::new(NODES, [0; Hierarchy::storage_words(NODES)])?;
+    let (mut nodes, mut world) = ([Node::EMPTY; NODES], [Affine::IDENTITY; NODES]);
+    let (mut buffer, mut drawn) = ([0; 1200], [Placement::default(); NODES]);
+
+    let mut rider = Vec3::new(106.0, 0.0, 1.0);
+    for tick in 0..120 {
+        // Server: simulate and capture.
+        let published = publisher.capture(&simulate(tick))?;
+        history.begin_tick(tick)?;
+        history.capture(&TRANSFORM, published.ids, published.transforms)?;
+        history.set_parents(published.ids, published.parent_ids)?;
+        history.end_tick();
+
+        // The game's transport.
+        while let Some(packet) = sender.write(&history, &mut buffer)? {
+            if tick % 5 != 4 {
+                clock.observe(receiver.read(packet)?);
+            }
+        }
+        sender.acknowledge(receiver.ack().as_bytes())?;
+
+        // Client: hand what arrived to the smoother.
+        while let Some(event) = receiver.next_event() {
+            let node = event.slot as u32;
+            match receiver.entity(event.id).filter(|_| !event.kind.is_removal()) {
+                Some(entity) => {
+                    nodes[event.slot].id = entity.id;
+                    let mut sent = [nodes[event.slot].transform];
+                    receiver.dequantize(&TRANSFORM, &[entity.id], &mut sent);
+                    let placement =
+                        Placement { node, parent_id: entity.parent, transform: sent[0] };
+                    smoother.hold(node, entity.held_until);
+                    smoother.push(entity.changed_at, &placement)?;
+                }
+                None => {
+                    smoother.remove(node);
+                    placer.remove(&[node], &mut nodes);
+                    nodes[event.slot] = Node::EMPTY;
+                }
+            }
+        }
+        receiver.entities().for_each(|entity| smoother.hold(entity.slot as u32, entity.current_at));
+
+        // Client: each frame, smooth, apply and resolve.
+        for _ in 0..2 {
+            let Some(time) = clock.advance(1.0 / 60.0) else { continue };
+            placer.apply(smoother.sample(time, &nodes, &mut drawn)?, &mut nodes);
+            hierarchy.update(&nodes, &mut world)?;
+
+            // A game would now draw each node for which `placer.is_placed`.
+            let now = world[receiver.entity(RIDER).ok_or("no rider")?.slot].translation;
+            assert!((now - rider).length() < 0.35, "the rider jumped at tick {tick}");
+            rider = now;
+        }
+    }
+
+    assert!((rider - Vec3::new(112.0, 0.0, 1.0)).length() < 0.03);
+    println!("The rider glided aboard and ashore, and stands at x = {:.2}.", rider.x);
+    Ok(())
+}
+
+#[test]
+fn runs() {
+    main().unwrap();
+}
