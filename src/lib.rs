@@ -15,6 +15,7 @@
 
 pub mod bits;
 mod crc;
+pub mod dump;
 mod id_table;
 pub mod motion;
 pub mod quantize;

@@ -1,0 +1,135 @@
+//! The `.pwr` format.
+
+use posewire::checked;
+use posewire::dump::{self, DumpError, Entry, Header, Moment};
+use posewire::quantize::{Grid, Range, Rotation};
+use posewire::record::{Field, FieldKind, Layout, Manifest, PoseLayout, TransformLayout};
+use posewire::replicate::Capacity;
+
+const RANGE: Range = checked!(Range::on_grid(-1.0, 3.0, 9, Grid::Vixen));
+const FIELDS: [Field; 7] = [
+    Field::new("a", FieldKind::Bool),
+    Field::new("b", FieldKind::Integer { min: -5, max: 90 }),
+    Field::new("c", FieldKind::Bits(32)),
+    Field::new("d", FieldKind::Float),
+    Field::new("e", FieldKind::Range(RANGE)),
+    Field::new("f", FieldKind::Vector([None, Some(RANGE), Some(Range::POSITION)])),
+    Field::new("g", FieldKind::Rotation(checked!(Rotation::new(16)))),
+];
+const EVERY_KIND: Layout = checked!(Layout::new("säkki", &FIELDS));
+const POSE: PoseLayout = checked!(PoseLayout::new(2, &[4]));
+const TYPES: [Layout; 3] = [TransformLayout::DEFAULT.layout(), EVERY_KIND, POSE.layout()];
+const MANIFEST: Manifest = checked!(Manifest::new(&TYPES)).with_content(7).with_baselines(5);
+const CAPACITY: Capacity = Capacity::new(&MANIFEST, 300).with_records(POSE.layout(), 4);
+const AT: Moment = Moment { tick: u32::MAX, micros: 1 << 40 };
+const HEADER: Header = Header::new(&CAPACITY, 62.5, AT).with_budget(Some(900));
+
+const ENTRIES: [Entry; 9] = [
+    Entry::EntityName { id: 9, name: "船" },
+    Entry::FieldName { record: "pose", field: 1, name: "Hips" },
+    Entry::Note { key: "map", value: &[0, 255] },
+    Entry::Sent { number: 0, at: AT, packet: &[1, 2, 3] },
+    Entry::Arrived { number: 0, at: AT },
+    Entry::Restarted { epoch: 3, at: AT },
+    Entry::Sent { number: 1, at: AT, packet: &[] },
+    Entry::Lost { number: 1 },
+    Entry::End { at: AT },
+];
+
+/// The header and each entry.
+fn pieces() -> Vec<Vec<u8>> {
+    let mut buffer = [0xAA; 1000];
+    let header = HEADER.write(&mut buffer).unwrap().to_vec();
+    let entries = ENTRIES.iter().map(|entry| entry.write(&mut buffer).unwrap().to_vec());
+    [header].into_iter().chain(entries).collect()
+}
+
+/// How many entries were read, which must be as written, and the error that came then.
+fn read(bytes: &[u8]) -> (usize, Option<DumpError>) {
+    let (mut fields, mut layouts) = ([Field::new("", FieldKind::Bool); 13], [EVERY_KIND; 3]);
+    let (header, entries) = match dump::read(bytes, &mut fields, &mut layouts) {
+        Ok(opened) => opened,
+        Err(error) => return (0, Some(error)),
+    };
+    assert_eq!((header.tick_rate, header.budget, header.start), (62.5, Some(900), AT));
+    assert!(header.capacity.manifest().layouts().eq(MANIFEST.layouts()));
+    assert_eq!(header.capacity.manifest().hash(), MANIFEST.hash());
+    assert_eq!(header.capacity.receiver_words(), CAPACITY.receiver_words());
+    let whole: Vec<Entry> = entries.clone().flatten().collect();
+    assert!(ENTRIES.starts_with(&whole));
+    (whole.len(), entries.filter_map(Result::err).next())
+}
+
+#[test]
+fn all_that_is_written_is_read() {
+    assert_eq!(read(&pieces().concat()), (ENTRIES.len(), None));
+}
+
+#[test]
+fn the_bytes_are_as_specified() {
+    let pieces = pieces();
+    assert!(pieces[0].starts_with(b"\x89PWR\r\n\x1A\n\x01\x00H"));
+    // The checksums are zlib's.
+    assert_eq!(pieces[8], *b"L\x04\x00\x00\x00\x02\xD5\x43\x01\x00\x00\x00\xD5\x96\xE6\x8C");
+}
+
+#[test]
+fn a_cut_dump_gives_its_whole_entries_and_says_so() {
+    let (pieces, bytes) = (pieces(), pieces().concat());
+    let ends: Vec<usize> = (1..=pieces.len()).map(|count| pieces[..count].concat().len()).collect();
+    for length in 1..bytes.len() {
+        let (count, error) = read(&bytes[..length]);
+        assert_eq!(count, ends[1..].iter().filter(|&&end| end <= length).count());
+        assert!(matches!(error, Some(DumpError::CutShort { offset }) if offset <= length));
+    }
+}
+
+#[test]
+fn no_flipped_bit_passes_or_looks_like_a_cut() {
+    let bytes = pieces().concat();
+    for bit in 0..8 * bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        match (bit / 8, read(&damaged).1) {
+            (..10, Some(DumpError::NotADump)) | (8..10, Some(DumpError::NewerFormat { .. })) => {}
+            (at, Some(DumpError::Damaged { offset })) if offset <= at => {}
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let error = read(b"\x89PWR\r\n\x1A\n\x02\x00").1.unwrap();
+    assert!(error.to_string().contains("format 2"));
+}
+
+#[test]
+fn a_kind_of_entry_from_a_later_release_is_skipped() {
+    let mut pieces = pieces();
+    pieces.insert(2, b"?\x02\x00\x00\x00\xC1\x10\x5A\x68\x69\x84\x9C\x89\x28".into());
+    assert_eq!(read(&pieces.concat()), (ENTRIES.len(), None));
+}
+
+#[test]
+fn a_short_buffer_is_told_the_size_that_would_do() {
+    let pieces = pieces();
+    for (index, piece) in pieces.iter().enumerate() {
+        let write = |length| {
+            let buffer = &mut vec![0; length];
+            let entry = index.checked_sub(1).map(|index| ENTRIES[index]);
+            if let Some(entry) = entry { entry.write(buffer) } else { HEADER.write(buffer) }
+                .map(Vec::from)
+        };
+        let needed = piece.len();
+        assert!((0..needed).all(|length| write(length) == Err(DumpError::BufferFull { needed })));
+        assert_eq!(write(needed).as_ref(), Ok(piece));
+    }
+    assert_eq!(pieces[7].len(), Entry::OVERHEAD);
+}
+
+#[test]
+fn too_little_room_for_the_manifest_is_an_error() {
+    let (mut fields, mut layouts) = ([Field::new("", FieldKind::Bool); 12], [EVERY_KIND; 3]);
+    assert_eq!(dump::read(&pieces()[0], &mut fields, &mut layouts).err(), Some(DumpError::NoRoom));
+}
