@@ -12,3 +12,7 @@ pub(crate) const NESTING: usize = 1_000;
 pub(crate) const TICK_SPAN: u32 = 10_000_000;
 /// The length of a joint's name.
 pub(crate) const NAME_BYTES: usize = 1_000;
+/// Ticks a second.
+pub(crate) const TICK_RATES: std::ops::RangeInclusive<f32> = 0.01..=10_000.0;
+/// The storage of the receiver that a dump asks for.
+pub(crate) const RECEIVER_BYTES: usize = 2 << 30;

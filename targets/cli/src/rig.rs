@@ -6,8 +6,9 @@ use posewire::{Quat, Transform, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::input::Clip;
+use crate::limits;
 
-/// A dump carries this, so that `inspect` can name and draw the joints.
+/// A dump carries this, so that `inspect` can draw the skeleton.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rig {
     /// Each parent comes before its children.
@@ -24,6 +25,9 @@ pub(crate) struct RigJoint {
 }
 
 impl Rig {
+    /// Of its note in a dump.
+    pub(crate) const KEY: &str = "posewire.rig";
+
     /// The `wanted` joints fill the slots or, if there are none, the trunk fills `slots` of them.
     pub(crate) fn new(joints: Vec<RigJoint>, wanted: &[String], slots: usize) -> Result<Self> {
         let names: Vec<&str> = joints.iter().map(|joint| joint.name.as_str()).collect();
@@ -54,16 +58,17 @@ impl Rig {
             .collect()
     }
 
-    /// For a rig that comes from a file.
-    pub(crate) fn check(&self) -> Result<()> {
-        let mut joints = self.joints.iter().enumerate();
-        ensure!(joints.all(|(index, joint)| joint.parent < Some(index)), "a parent comes late");
-        ensure!(self.slots.iter().all(|&joint| joint < self.joints.len()), "a slot has no joint");
-        Ok(())
+    pub(crate) fn from_json(json: &[u8]) -> Result<Self> {
+        let Self { joints, slots } = serde_json::from_slice(json)?;
+        ensure!(joints.len() <= limits::JOINTS, "more joints than the limit of {}", limits::JOINTS);
+        let is_ordered = joints.iter().enumerate().all(|(index, joint)| joint.parent < Some(index));
+        ensure!(is_ordered, "a joint comes before its parent");
+        ensure!(slots.iter().all(|&joint| joint < joints.len()), "a slot names no joint");
+        Ok(Self { joints, slots })
     }
 
-    pub(crate) fn slot_name(&self, slot: usize) -> Option<&str> {
-        self.slots.get(slot).map(|&joint| self.joints[joint].name.as_str())
+    pub(crate) fn slot_names(&self) -> impl Iterator<Item = &str> {
+        self.slots.iter().map(|&joint| self.joints[joint].name.as_str())
     }
 
     /// Each joint in the model's space. Joints without a slot stay at rest.

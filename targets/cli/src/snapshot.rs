@@ -1,6 +1,7 @@
 //! A world at one tick, as the server has it or as the client does.
 
-use posewire::{Quat, Transform};
+use posewire::Transform;
+use posewire::record::Pose;
 
 /// Both lists of ids ascend.
 #[derive(Clone, Debug, Default)]
@@ -11,8 +12,7 @@ pub(crate) struct Snapshot {
     pub(crate) transforms: Vec<Transform>,
     /// The entities that have a pose.
     pub(crate) posed: Vec<u32>,
-    /// Their slots, one character after another.
-    pub(crate) joints: Vec<Quat>,
+    pub(crate) poses: Vec<Pose>,
 }
 
 impl Snapshot {
@@ -21,17 +21,27 @@ impl Snapshot {
         self.parents.clear();
         self.transforms.clear();
         self.posed.clear();
-        self.joints.clear();
+        self.poses.clear();
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.ids.is_empty() && self.posed.is_empty()
     }
 
+    /// The ids of a source's world, in which either every entity has a transform or none has.
+    pub(crate) fn entities(&self) -> &[u32] {
+        if self.ids.is_empty() { &self.posed } else { &self.ids }
+    }
+
     pub(crate) fn push(&mut self, id: u32, parent: u32, transform: Transform) {
         self.ids.push(id);
         self.parents.push(parent);
         self.transforms.push(transform);
+    }
+
+    pub(crate) fn push_pose(&mut self, id: u32, pose: Pose) {
+        self.posed.push(id);
+        self.poses.push(pose);
     }
 
     /// Each entity's id, parent and transform.
@@ -44,16 +54,7 @@ impl Snapshot {
         self.ids.binary_search(&id).ok().map(|at| (self.parents[at], self.transforms[at]))
     }
 
-    pub(crate) fn poses(&self) -> impl Iterator<Item = (u32, &[Quat])> {
-        self.posed.iter().copied().zip(self.joints.chunks(self.slots().max(1)))
-    }
-
-    pub(crate) fn pose_of(&self, id: u32) -> Option<&[Quat]> {
-        let at = self.posed.binary_search(&id).ok()?;
-        self.joints.get(at * self.slots()..(at + 1) * self.slots())
-    }
-
-    fn slots(&self) -> usize {
-        self.joints.len().checked_div(self.posed.len()).unwrap_or(0)
+    pub(crate) fn pose_of(&self, id: u32) -> Option<&Pose> {
+        self.posed.binary_search(&id).ok().map(|at| &self.poses[at])
     }
 }

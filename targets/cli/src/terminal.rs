@@ -11,13 +11,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub(crate) const HEADING: Style = Style::new().bold();
 pub(crate) const FAINT: Style = Style::new().dimmed();
 
-/// Standard output, which drops colour in a pipe.
-pub(crate) fn stdout() -> impl Write {
-    anstream::stdout().lock()
-}
-
-pub(crate) fn warn(message: impl Display) {
-    tell("warning", AnsiColor::Yellow, &message);
+/// Where a summary goes: standard output, unless a file does. Both drop colour in a pipe.
+pub(crate) fn summary(is_stdout_taken: bool) -> Box<dyn Write> {
+    if is_stdout_taken { Box::new(anstream::stderr()) } else { Box::new(anstream::stdout()) }
 }
 
 pub(crate) fn error(message: impl Display) {
@@ -90,5 +86,25 @@ impl Progress {
         if let Some(bar) = &self.bar {
             bar.set_position(done.min(self.total));
         }
+    }
+}
+
+/// One labelled line of a summary.
+pub(crate) fn line(to: &mut dyn Write, label: &str, text: impl Display) -> io::Result<()> {
+    writeln!(to, "  {FAINT}{label:<15}{FAINT:#} {text}")
+}
+
+/// Told as they come, and kept for the JSON and the report.
+#[derive(Debug, Default, serde::Serialize)]
+pub(crate) struct Warnings(Vec<String>);
+
+impl Warnings {
+    pub(crate) fn add(&mut self, warning: impl Display) {
+        tell("warning", AnsiColor::Yellow, &warning);
+        self.0.push(warning.to_string());
+    }
+
+    pub(crate) fn add_all(&mut self, warnings: impl IntoIterator<Item: Display>) {
+        warnings.into_iter().for_each(|warning| self.add(warning));
     }
 }

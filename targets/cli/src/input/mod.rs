@@ -89,6 +89,11 @@ pub(crate) fn label(path: &Path) -> String {
     if is_standard_stream(path) { "standard input".into() } else { path.display().to_string() }
 }
 
+/// The same without its folder, which is nobody else's business in a report.
+pub(crate) fn title(path: &Path) -> String {
+    label(path.file_name().map_or(path, Path::new))
+}
+
 /// The whole of a file, or of standard input.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let check = |size: u64| {

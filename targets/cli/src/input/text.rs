@@ -1,7 +1,7 @@
 //! From a file's bytes to text whose lines end in `\n`.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Problem;
 
@@ -90,10 +90,6 @@ fn evident_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 fn guess_encoding(bytes: &[u8], first_invalid: usize) -> &'static Encoding {
-    // Valid UTF-8 beyond ASCII is no accident: the rest is damage, not another encoding.
-    if !bytes[..first_invalid].is_ascii() && first_invalid > 1 << 16 {
-        return UTF_8;
-    }
     let sample = first_invalid.saturating_sub(1 << 16)..bytes.len().min(first_invalid + (1 << 16));
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[sample], false);

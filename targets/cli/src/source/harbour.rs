@@ -5,9 +5,10 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
+use posewire::record::Pose;
 use posewire::{Quat, Transform, Vec3};
 
-use super::{Crowd, Source, walker};
+use super::{Source, walker};
 use crate::rig::{Rig, RigJoint};
 use crate::snapshot::Snapshot;
 
@@ -47,10 +48,6 @@ impl Source for Harbour {
         (SECONDS * self.tick_rate).ceil() as u32
     }
 
-    fn crowd(&self) -> Crowd {
-        Crowd { placed: 1000, posed: CHARACTERS as usize }
-    }
-
     fn fill(&self, tick: u32, world: &mut Snapshot) {
         let time = (f64::from(tick) / self.tick_rate) as f32;
         let mut add =
@@ -64,8 +61,8 @@ impl Source for Harbour {
 
         for index in 0..CHARACTERS {
             let pose = walker::pose(time * between(0.85, 1.15, index, 1) + index as f32);
-            world.posed.push(FIRST_BOAT + BOATS + RIDERS + index);
-            world.joints.extend(self.slots.iter().map(|&joint| pose[joint]));
+            let slots: Vec<Quat> = self.slots.iter().map(|&joint| pose[joint]).collect();
+            world.push_pose(FIRST_BOAT + BOATS + RIDERS + index, Pose::new(&slots));
         }
     }
 }

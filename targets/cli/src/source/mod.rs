@@ -5,6 +5,7 @@ mod walker;
 
 use anyhow::{Result, ensure};
 use posewire::Quat;
+use posewire::record::Pose;
 
 pub(crate) use harbour::Harbour;
 
@@ -18,9 +19,6 @@ pub(crate) trait Source {
     /// At least 1.
     fn ticks(&self) -> u32;
 
-    /// The most entities at one tick that have a transform, and that have a pose.
-    fn crowd(&self) -> Crowd;
-
     /// Adds the world at `tick`, which is below [`Self::ticks`], to an empty snapshot.
     fn fill(&self, tick: u32, world: &mut Snapshot);
 
@@ -28,13 +26,6 @@ pub(crate) trait Source {
     fn next_populated(&self, tick: u32) -> u32 {
         tick
     }
-}
-
-/// Numbers of entities.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Crowd {
-    pub(crate) placed: usize,
-    pub(crate) posed: usize,
 }
 
 impl Trace {
@@ -54,10 +45,6 @@ impl Trace {
 impl Source for Trace {
     fn ticks(&self) -> u32 {
         self.rows.last().map_or(0, |last| self.offset(last)) + 1
-    }
-
-    fn crowd(&self) -> Crowd {
-        Crowd { placed: self.by_tick().map(<[Row]>::len).max().unwrap_or(0), posed: 0 }
     }
 
     fn fill(&self, tick: u32, world: &mut Snapshot) {
@@ -106,16 +93,12 @@ impl Source for Performance {
         self.ticks
     }
 
-    fn crowd(&self) -> Crowd {
-        Crowd { placed: 0, posed: 1 }
-    }
-
     fn fill(&self, tick: u32, world: &mut Snapshot) {
         let frame = self.frame_at(tick);
-        world.posed.push(1);
-        world.joints.extend(self.slots.iter().map(|&joint| {
+        let rotation = |&joint: &usize| {
             let [x, y, z, w] = self.clip.local(frame, joint).1.as_quat().to_array();
             Quat::new(x, y, z, w)
-        }));
+        };
+        world.push_pose(1, Pose::new(&self.slots.iter().map(rotation).collect::<Vec<_>>()));
     }
 }

@@ -1,4 +1,10 @@
 //! The command and its readers, as users meet them.
 
 mod clips;
+mod game;
+mod inspect;
+mod manners;
+mod recorded;
+mod replay;
+mod sandbox;
 mod traces;

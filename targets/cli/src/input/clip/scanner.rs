@@ -1,6 +1,7 @@
 //! The words of a BVH file.
 
 use crate::input::{DecimalMark, Problem, quoted, text};
+use crate::limits::NAME_BYTES;
 
 #[derive(Clone)]
 pub(super) struct Scanner<'a> {
@@ -80,7 +81,8 @@ impl<'a> Scanner<'a> {
             let mut after = Self { rest: &self.rest[at + c.len_utf8()..], ..*self };
             c == '{' && ["OFFSET", "CHANNELS"].iter().any(|keyword| after.accept(keyword))
         };
-        let end = self.rest.char_indices().find(|found| found.1 == '\n' || opens_joint(found));
+        let is_end = |it: &(usize, char)| it.1 == '\n' || it.0 > 2 * NAME_BYTES || opens_joint(it);
+        let end = self.rest.char_indices().find(is_end);
         let (name, rest) = self.rest.split_at(end.map_or(self.rest.len(), |(at, _)| at));
         self.rest = rest;
         let name = name.trim();

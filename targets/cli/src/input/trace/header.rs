@@ -78,10 +78,9 @@ impl Header {
                     best = Some(header);
                 }
             }
-            // A comment that describes the columns gives way to a header below it.
+            // A title that describes the columns gives way to a header below it.
             if let Some(header) = best.take_if(|best| best.missing().is_empty()) {
-                let described = text::is_comment(line).then(|| Self::find_below(text, &header));
-                return described.flatten().unwrap_or(header).check();
+                return Self::find_below(text, &header).unwrap_or(header).check();
             }
         }
         let none = format!(
@@ -91,8 +90,10 @@ impl Header {
     }
 
     fn find_below(text: &str, above: &Self) -> Option<Self> {
-        let (index, (start, line)) = (text::lines(text, above.end).enumerate())
-            .find(|(_, (_, line))| !line.trim().is_empty() && !text::is_comment(line))?;
+        let (index, (start, line)) =
+            (text::lines(text, above.end).enumerate()).find(|(_, (_, line))| {
+                line.contains(char::is_alphanumeric) && !text::is_comment(line)
+            })?;
         let end = text.len().min(start + line.len() + 1);
         let with = |by| Self::new(table::split(line, by), by, above.line + index + 1, end);
         Separator::ALL.into_iter().map(with).find(|header| header.missing().is_empty())

@@ -1,0 +1,72 @@
+//! Turns what a receiver holds into floats.
+
+use std::time::{Duration, Instant};
+
+use posewire::Backend;
+use posewire::record::{Pose, PoseLayout, RecordSet, TransformLayout};
+use posewire::replicate::{Entity, Receiver};
+
+use crate::connection::Connection;
+use crate::snapshot::Snapshot;
+
+pub(super) struct Mirror<'a> {
+    connection: &'a Connection<'a>,
+    transforms: Vec<TransformLayout<'a>>,
+    poses: Vec<PoseLayout<'a>>,
+    /// The record types of each of those two lists.
+    types: [RecordSet; 2],
+    entities: Vec<Entity>,
+    pub(super) snapshot: Snapshot,
+}
+
+impl<'a> Mirror<'a> {
+    pub(super) fn new(connection: &'a Connection<'a>, backend: Backend) -> Self {
+        let transforms: Vec<_> =
+            connection.transform_layouts().map(|it| it.with_backend(backend)).collect();
+        let poses: Vec<_> = connection.pose_layouts().map(|it| it.with_backend(backend)).collect();
+        let layouts: [Vec<_>; 2] = [
+            transforms.iter().map(TransformLayout::layout).collect(),
+            poses.iter().map(PoseLayout::layout).collect(),
+        ];
+        let types = layouts.map(|layouts| connection.capacity.manifest().records(&layouts));
+        Self {
+            connection,
+            transforms,
+            poses,
+            types,
+            entities: Vec::new(),
+            snapshot: Snapshot::default(),
+        }
+    }
+
+    /// Gives the time that dequantizing took.
+    pub(super) fn update(&mut self, receiver: &Receiver<Vec<u32>>) -> Duration {
+        let Self { snapshot, entities, .. } = self;
+        entities.clear();
+        entities.extend(receiver.entities());
+        entities.sort_by_key(|entity| entity.id);
+        snapshot.clear();
+        for &Entity { id, parent, records, .. } in &*entities {
+            let [is_placed, is_posed] = self.types.map(|types| types & records != RecordSet::EMPTY);
+            if is_placed {
+                snapshot.push(id, parent, self.connection.notes.first_place(id, parent));
+            }
+            if is_posed {
+                snapshot.push_pose(id, Pose::EMPTY);
+            }
+        }
+        let started = Instant::now();
+        for layout in &self.transforms {
+            receiver.dequantize(layout, &snapshot.ids, &mut snapshot.transforms[..]);
+        }
+        for layout in &self.poses {
+            receiver.dequantize(layout, &snapshot.posed, &mut snapshot.poses[..]);
+        }
+        started.elapsed()
+    }
+
+    /// In the order of their ids.
+    pub(super) fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+}

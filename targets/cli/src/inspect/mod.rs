@@ -1,0 +1,158 @@
+//! `posewire inspect`.
+
+mod listing;
+mod log;
+mod sent;
+
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use posewire::record::{Field, FieldKind, Manifest, TransformLayout};
+use posewire::{Backend, dump};
+use serde::Serialize;
+
+use crate::client::{Client, Wanted};
+use crate::output::{Output, Outputs};
+use crate::report::Report;
+use crate::snapshot::Snapshot;
+use crate::terminal::{self, Progress, Warnings, grouped, line, plain};
+use crate::traffic::{Parts, Totals};
+use crate::{args, input};
+use listing::Listing;
+use log::{Event, Log};
+use sent::Sent;
+
+const LISTED_ENTITIES: usize = 10;
+
+/// Its fields are the keys of `--json`.
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    totals: &'a Totals,
+    budget: Option<u32>,
+    cut_short: bool,
+    #[serde(flatten)]
+    parts: Parts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    listing: Option<Listing>,
+    warnings: &'a Warnings,
+}
+
+pub(crate) fn run(args: &args::Inspect) -> Result<()> {
+    let mut outputs = Outputs::new(Some(&args.file));
+    let out = outputs.open(args.results.out.as_deref())?;
+    let report = outputs.open(args.results.report.as_deref())?;
+    let to = &mut terminal::summary(outputs.uses_stdout());
+    with_log(&input::read(&args.file)?, |log| {
+        inspect(&log.context(input::label(&args.file))?, args, (out, report), to)
+    })
+}
+
+/// Decodes a whole dump, as `inspect` does, and gives its `wire_bytes`.
+pub fn decode(dump: &[u8]) -> Result<u64> {
+    with_log(dump, |log| {
+        let (log, wanted) = (log?, Wanted { out: None, world: true, playback: true });
+        let mut client = Client::new(&log.connection, wanted, Backend::detect())?;
+        play(&log, &mut client, None)?;
+        let parts = client.traffic.parts(&log.connection, usize::MAX);
+        Ok(parts.by_entity.iter().map(|part| part.bytes).sum())
+    })
+}
+
+fn with_log<T>(dump: &[u8], then: impl FnOnce(Result<Log<'_>>) -> T) -> T {
+    let mut fields = vec![Field::new("", FieldKind::Bool); dump::MAX_FIELDS];
+    let mut layouts = vec![TransformLayout::DEFAULT.layout(); Manifest::MAX_TYPES];
+    let opened = dump::read(dump, &mut fields, &mut layouts).map_err(Into::into);
+    then(opened.and_then(|(header, entries)| Log::read(&header, entries)))
+}
+
+fn inspect(
+    log: &Log<'_>,
+    args: &args::Inspect,
+    (out, mut report): (Option<Output>, Option<Output>),
+    to: &mut dyn Write,
+) -> Result<()> {
+    let (connection, count) = (&log.connection, log.packets.len());
+    let mut warnings = Warnings::default();
+    if let Some(flaw) = log.flaw {
+        let (label, count) = (input::label(&args.file), grouped(count));
+        warnings.add(format!("{label}: {flaw}; its {count} whole packets are read"));
+    }
+    ensure!(args.packet < Some(count), "--packet counts from 0, and the dump has {count} packets");
+
+    let world = args.results.world || connection.notes.world;
+    let wanted = Wanted { out, world, playback: report.is_some() };
+    let mut client = Client::new(connection, wanted, Backend::detect())?;
+    let listing = play(log, &mut client, args.packet)?;
+    let out = client.finish(&mut warnings);
+
+    let (title, totals) = (input::title(&args.file), client.traffic.totals(connection, log.ticks));
+    let mut settings = vec![("records", connection.describe_records())];
+    settings
+        .extend(connection.budget.map(|it| ("budget", format!("{} bytes a tick", grouped(it)))));
+    if let Some(to) = &mut report {
+        let settings = settings.clone();
+        let report = Report {
+            title: &title,
+            settings,
+            warnings: &warnings,
+            traffic: &totals,
+            fidelity: None,
+        };
+        report.write(connection, &client, to)?;
+    }
+    [out, report].into_iter().flatten().try_for_each(Output::commit)?;
+
+    let listed = args.top.unwrap_or(if args.results.json { usize::MAX } else { LISTED_ENTITIES });
+    let parts = client.traffic.parts(connection, listed);
+    if args.results.json {
+        let (budget, cut_short) = (connection.budget, log.flaw.is_some());
+        let summary =
+            Summary { totals: &totals, budget, cut_short, parts, listing, warnings: &warnings };
+        return terminal::print_json(to, &summary);
+    }
+    if let Some(listing) = listing {
+        return listing.print(to);
+    }
+    totals.print(to, &title)?;
+    settings.iter().try_for_each(|(label, value)| line(to, label, plain(value)))?;
+    Ok(parts.print(to)?)
+}
+
+/// Has the client live through the connection again, and lists one packet on the way.
+fn play(log: &Log<'_>, client: &mut Client<'_>, listed: Option<usize>) -> Result<Option<Listing>> {
+    let mut progress = Progress::new(log.ticks.into(), "ticks");
+    let (mut sent, mut world) = (Sent::new(&log.connection), Snapshot::default());
+    let (is_filmed, mut listing) = (client.recorder.is_some(), None);
+    let mut events = log.events.iter().peekable();
+    while client.tick() < log.ticks {
+        let tick = client.tick();
+        progress.set(tick.into());
+        while let Some(&(_, event)) = events.next_if(|(at, _)| *at == tick) {
+            match event {
+                Event::Sent(index) => {
+                    let packet = &log.packets[index];
+                    if listed == Some(index) {
+                        listing = Some(Listing::new(log, &mut client.receiver, index, tick)?);
+                    }
+                    let spans = client.count(packet.bytes, packet.is_lost, |update| {
+                        if is_filmed {
+                            sent.update(update);
+                        }
+                    });
+                    sent.remove(spans);
+                }
+                Event::Arrived(index) => client.receive(log.packets[index].bytes),
+                Event::Restarted { epoch } => {
+                    client.restart(epoch);
+                    sent.clear();
+                }
+            }
+        }
+        if client.recorder.as_ref().is_some_and(|recorder| recorder.wants(tick)) {
+            sent.fill(&mut world);
+        }
+        client.advance(events.peek().map_or(log.ticks, |(at, _)| *at), &world)?;
+    }
+    Ok(listing)
+}

@@ -1,0 +1,57 @@
+//! What has to be known of the motion before it is sent.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::connection::FirstPlace;
+use crate::snapshot::Snapshot;
+use crate::source::Source;
+
+#[derive(Debug, Default)]
+pub(super) struct Census {
+    /// Different ids.
+    pub(super) entities: usize,
+    /// The most entities at one tick, and the most poses.
+    pub(super) peak: usize,
+    pub(super) peak_posed: usize,
+    /// Sums over all ticks.
+    pub(super) transforms: u64,
+    pub(super) poses: u64,
+    /// The largest finite size of a coordinate.
+    pub(super) reach: f32,
+    pub(super) first_places: Vec<FirstPlace>,
+}
+
+impl Census {
+    pub(super) fn of(source: &dyn Source, wants_first_places: bool) -> Self {
+        let (mut census, mut ids, mut places) = (Self::default(), HashSet::new(), BTreeMap::new());
+        let (mut world, mut before) = (Snapshot::default(), Vec::new());
+        let mut tick = 0;
+        while tick < source.ticks() {
+            world.clear();
+            source.fill(tick, &mut world);
+            if world.entities() != before {
+                before = world.entities().into();
+                ids.extend(before.iter().copied());
+            }
+            census.peak = census.peak.max(before.len());
+            census.peak_posed = census.peak_posed.max(world.posed.len());
+            census.transforms += world.ids.len() as u64;
+            census.poses += world.posed.len() as u64;
+            for (id, parent, transform) in world.placed() {
+                let at = transform.position;
+                let sizes = [at.x, at.y, at.z].map(f32::abs).into_iter();
+                census.reach = sizes.filter(|size| size.is_finite()).fold(census.reach, f32::max);
+                if wants_first_places {
+                    places.entry((id, parent)).or_insert(FirstPlace::new(id, parent, transform));
+                }
+            }
+            tick = source.next_populated(tick + 1);
+        }
+        Self { entities: ids.len(), first_places: places.into_values().collect(), ..census }
+    }
+
+    /// A sender also holds the entities whose removal is on its way.
+    pub(super) fn slots(&self) -> usize {
+        self.entities.min(2 * self.peak + 4096)
+    }
+}

@@ -1,0 +1,164 @@
+//! `posewire replay`.
+
+mod census;
+mod dump;
+mod errors;
+mod layouts;
+mod server;
+mod simulation;
+mod summary;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use posewire::Backend;
+use posewire::record::Manifest;
+use posewire::replicate::Capacity;
+
+use crate::args;
+use crate::client::{Client, Wanted};
+use crate::connection::{Connection, Notes};
+use crate::input::{self, Recording};
+use crate::output::{Output, Outputs};
+use crate::rig::Rig;
+use crate::source::{Harbour, Performance, Source};
+use crate::terminal::{self, Warnings, grouped};
+use census::Census;
+use dump::Dump;
+use layouts::Layouts;
+use server::Server;
+use simulation::Simulation;
+use summary::Summary;
+
+pub(crate) fn run(args: &args::Replay) -> Result<()> {
+    let mut outputs = Outputs::new(args.file.as_deref());
+    let out = outputs.open(args.results.out.as_deref())?;
+    let dump = outputs.open(args.dump.as_deref())?;
+    let mut report = outputs.open(args.results.report.as_deref())?;
+
+    let mut warnings = Warnings::default();
+    let Motion { source, has_transforms, rig, mut notes } = Motion::load(args, &mut warnings)?;
+    let backend = args.backend.unwrap_or_else(Backend::detect);
+    let slots = rig.as_ref().map(|rig| rig.slots.len());
+    let layouts = Layouts::new(&args.layout, has_transforms, slots, backend)?;
+    let mut census = Census::of(&*source, layouts.leaves_out_axes());
+    notes.first_places = std::mem::take(&mut census.first_places);
+    (notes.ticks, notes.world) = (Some(source.ticks()), args.results.world);
+
+    let types = layouts.all();
+    let connection = connect(args, &Manifest::new(&types)?, &layouts, &census, rig, notes);
+    let server = Server::new(&layouts, &connection.capacity, &args.link, backend)?;
+    let wanted = Wanted { out, world: args.results.world, playback: report.is_some() };
+    let client = Client::new(&connection, wanted, backend)?;
+    let mut simulation = Simulation::new(server, client, Dump::new(&connection, dump)?, &args.link);
+    let is_settled = simulation.run(&*source)?;
+
+    let Simulation { server, mut client, dump, errors, .. } = simulation;
+    warnings.add_all(clamping(server.history.counters().clamped, &census));
+    if !is_settled {
+        warnings.add("gave up: the link is hopeless, and not everything was acknowledged");
+    }
+    let (out, dump) = (client.finish(&mut warnings), dump.finish(client.tick() - 1)?);
+    let ends = (&server, &client);
+    let summary = Summary::new(&connection, ends, &census, &errors, backend, is_settled, &warnings);
+    let title = args.file.as_deref().map_or("The built-in harbour".into(), input::title);
+    if let Some(to) = &mut report {
+        summary.report(&title, args, &errors).write(&connection, &client, to)?;
+    }
+    [out, dump, report].into_iter().flatten().try_for_each(Output::commit)?;
+
+    let to = &mut terminal::summary(outputs.uses_stdout());
+    if args.results.json {
+        terminal::print_json(to, &summary)
+    } else {
+        summary.print(to, &title, args)
+    }
+}
+
+/// What is to be sent.
+struct Motion {
+    source: Box<dyn Source>,
+    has_transforms: bool,
+    rig: Option<Rig>,
+    notes: Notes,
+}
+
+impl Motion {
+    fn load(args: &args::Replay, warnings: &mut Warnings) -> Result<Self> {
+        let rate = args.tick_rate.into();
+        let rig = |joints| Rig::new(joints, &args.layout.joints, args.layout.slots.into());
+        let Some(path) = &args.file else {
+            let rig = rig(Harbour::joints())?;
+            let source = Box::new(Harbour::new(&rig, rate));
+            return Ok(Self {
+                source,
+                has_transforms: true,
+                rig: Some(rig),
+                notes: Notes::default(),
+            });
+        };
+
+        let (label, mut doubts) = (input::label(path), Vec::new());
+        let recording = input::parse(input::read(path)?, args.decimal, &mut doubts);
+        warnings.add_all(doubts.iter().map(|doubt| format!("{label}: {doubt}")));
+        match recording.context(label.clone())? {
+            Recording::Trace(trace) => {
+                if !args.layout.joints.is_empty() || args.layout.precision.is_some() {
+                    warnings.add("a trace has no poses, so --joints and --precision do nothing");
+                }
+                let (first_tick, teleports) = (trace.first_tick(), trace.teleports);
+                let notes = Notes { first_tick, teleports, ..Notes::default() };
+                Ok(Self { source: Box::new(trace), has_transforms: true, rig: None, notes })
+            }
+            Recording::Clip(clip) => {
+                if args.results.world {
+                    warnings.add("a clip has no transforms, so --world does nothing");
+                }
+                let rig = rig(Rig::joints_of(&clip)).context(label.clone())?;
+                let source = Box::new(Performance::new(clip, &rig, rate).context(label)?);
+                Ok(Self { source, has_transforms: false, rig: Some(rig), notes: Notes::default() })
+            }
+        }
+    }
+}
+
+fn connect<'a>(
+    args: &args::Replay,
+    manifest: &Manifest<'a>,
+    layouts: &Layouts,
+    census: &Census,
+    rig: Option<Rig>,
+    notes: Notes,
+) -> Connection<'a> {
+    let manifest = manifest.with_baselines(args.link.baselines.unwrap_or(manifest.baselines()));
+    let mut capacity = Capacity::new(&manifest, census.slots());
+    let mut field_names = HashMap::new();
+    if let (Some(pose), Some(rig)) = (&layouts.pose, &rig) {
+        let layout = pose.layout();
+        capacity = capacity.with_records(layout, census.peak_posed);
+        // The count comes before the slots.
+        let fields = (1..).map(|field| (layout.name().to_owned(), field));
+        field_names.extend(fields.zip(rig.slot_names().map(String::from)));
+    }
+    let (tick_rate, budget) = (args.tick_rate, args.link.budget);
+    Connection {
+        capacity,
+        tick_rate,
+        budget,
+        entity_names: HashMap::new(),
+        field_names,
+        rig,
+        notes,
+    }
+}
+
+fn clamping(clamped: u64, census: &Census) -> Option<String> {
+    (clamped > 0).then(|| {
+        format!(
+            "{} coordinates lie outside the layout's range and were clamped; --range {} holds \
+             them all, and more --position-bits keep the precision",
+            grouped(clamped),
+            census.reach.ceil()
+        )
+    })
+}

@@ -1,0 +1,122 @@
+//! A server and a client with a link between them, tick by tick.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use posewire::dump::Entry;
+use posewire::replicate::Ack;
+
+use super::dump::Dump;
+use super::errors::Errors;
+use super::server::Server;
+use crate::args;
+use crate::client::Client;
+use crate::link::{Faults, Link};
+use crate::snapshot::Snapshot;
+use crate::source::Source;
+use crate::terminal::Progress;
+
+/// Beyond the lag, the ticks without news from the client after which a link is hopeless.
+const PATIENCE: u32 = 900;
+
+pub(super) struct Simulation<'a> {
+    pub(super) server: Server<'a>,
+    pub(super) client: Client<'a>,
+    pub(super) dump: Dump,
+    pub(super) errors: Errors,
+    packets: Link<(u32, Rc<[u8]>)>,
+    acks: Link<Ack>,
+    patience: u32,
+    packets_sent: u32,
+}
+
+impl<'a> Simulation<'a> {
+    pub(super) fn new(
+        server: Server<'a>,
+        client: Client<'a>,
+        dump: Dump,
+        link: &args::Link,
+    ) -> Self {
+        let faults = Faults { loss: link.loss, reorder: link.reorder, duplicate: link.duplicate };
+        Self {
+            server,
+            client,
+            dump,
+            errors: Errors::default(),
+            // The whole round trip lies on the way back, so that `--out` lines up with the input.
+            packets: Link::new(faults, 0, link.seed),
+            acks: Link::new(faults, link.lag, !link.seed),
+            patience: PATIENCE + 4 * link.lag,
+            packets_sent: 0,
+        }
+    }
+
+    /// Plays the source, and then waits. Returns whether everything was acknowledged.
+    pub(super) fn run(&mut self, source: &dyn Source) -> Result<bool> {
+        let ticks = source.ticks();
+        let mut progress = Progress::new(ticks.into(), "ticks");
+        let mut world = Snapshot::default();
+        // The last tick at which anything moved, or the client was heard to get a packet.
+        let mut lively = 0;
+        loop {
+            let tick = self.client.tick();
+            progress.set(tick.into());
+            if tick < ticks {
+                world.clear();
+                source.fill(tick, &mut world);
+            }
+            let heard = self.take_acks(tick);
+            self.server.capture(tick, (tick < ticks).then_some(&world))?;
+            self.exchange(tick)?;
+            self.errors.add(&world, tick.min(ticks - 1), self.client.state());
+
+            if heard || tick < ticks && !world.is_empty() {
+                lively = tick;
+            }
+            let is_settled = self.server.is_settled();
+            let is_idle = is_settled || tick - lively > self.patience;
+            let skips = is_idle && world.is_empty() && self.packets.is_empty();
+            let next = if skips { source.next_populated(tick + 1) } else { tick + 1 };
+            self.client.advance(next, &world)?;
+            if is_idle && tick + 1 >= ticks {
+                return Ok(is_settled);
+            }
+        }
+    }
+
+    /// Returns whether they told of a packet that arrived.
+    fn take_acks(&mut self, tick: u32) -> bool {
+        let sender = &mut self.server.sender;
+        let before = sender.counters().packets_arrived;
+        while let Some(ack) = self.acks.receive(tick) {
+            // The sender counts what it refuses, and a game would go on too.
+            let _ = sender.acknowledge(ack.as_bytes());
+        }
+        sender.counters().packets_arrived > before
+    }
+
+    fn exchange(&mut self, tick: u32) -> Result<()> {
+        self.deliver(tick)?;
+        while let Some(packet) = self.server.next_packet()? {
+            let number = self.packets_sent;
+            self.packets_sent += 1;
+            let is_lost = !self.packets.send(tick, (number, packet.into()));
+            self.client.count(packet, is_lost, |_| {});
+            self.dump.add(Entry::Sent { number, at: self.dump.at(tick), packet })?;
+            if is_lost {
+                self.dump.add(Entry::Lost { number })?;
+            }
+            self.deliver(tick)?;
+        }
+        self.acks.send(tick, self.client.receiver.ack());
+        Ok(())
+    }
+
+    fn deliver(&mut self, tick: u32) -> Result<()> {
+        while let Some((number, packet)) = self.packets.receive(tick) {
+            self.client.receive(&packet);
+            self.dump.add(Entry::Arrived { number, at: self.dump.at(tick) })?;
+        }
+        Ok(())
+    }
+}

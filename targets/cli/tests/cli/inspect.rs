@@ -1,0 +1,128 @@
+//! `posewire inspect`.
+
+use serde_json::Value;
+
+use crate::game::{self, FIRST_TICK, TICKS};
+use crate::sandbox::{Sandbox, assert_parts_add_up, table, warns};
+
+#[test]
+fn a_dump_gives_what_its_replay_gave() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "gaps.csv",
+        "tick,entity,x,y,z,teleport\n-3,1,0,0,0,0\n-2,1,9,0,0,1\n5000,2,1,1,1,0",
+    );
+    for options in [
+        "in.csv",
+        "in.csv --loss 0.3 --reorder 0.3 --duplicate 0.3 --packet-size 40 --world",
+        "in.csv --axes x,y --grid vixen --budget 30 --lag 12",
+        "in.csv --loss 1",
+        "in.bvh --joints Chest --precision 6 --loss 0.5",
+        "gaps.csv --loss 0.5 --tick-rate 144",
+    ] {
+        let replay = sandbox.json(&format!("replay {options} --out replay.csv --dump out.pwr"));
+        let inspect = sandbox.json("inspect out.pwr --out inspect.csv --report out.html");
+        assert!(sandbox.text("replay.csv") == sandbox.text("inspect.csv"), "{options}");
+        assert_parts_add_up(&inspect);
+        for key in
+            ["ticks", "packets", "lost_packets", "wire_bytes", "kbit_per_s", "by_record_type"]
+        {
+            assert_eq!(replay[key], inspect[key], "{options}: {key}");
+        }
+    }
+}
+
+fn assert_is_the_games(dump: &[u8]) {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.pwr", dump);
+    let summary = sandbox.json("inspect game.pwr --out out.csv");
+    assert_parts_add_up(&summary);
+    assert!(
+        summary["packets"] == TICKS
+            && summary["lost_packets"] == 5
+            && summary["cut_short"] == false
+    );
+    assert!(summary["by_record_type"].to_string().contains("health"));
+    let received = table(&sandbox.text("out.csv"));
+    for step in 0..TICKS {
+        let x = received[&(i64::from(FIRST_TICK) + i64::from(step), 5)].position.x;
+        assert!((x as f32 - game::x_at(step - u32::from(step % 5 == 2))).abs() < 0.016, "{step}");
+    }
+}
+
+#[test]
+fn a_games_own_dump_decodes_without_the_game() {
+    assert_is_the_games(&game::dump(true));
+}
+
+/// Users keep dumps. If this fails, mend the code and leave the file alone.
+#[test]
+fn the_first_dump_always_opens() {
+    assert_is_the_games(include_bytes!("format-1.pwr"));
+}
+
+#[test]
+fn records_without_a_transform_are_written_field_by_field() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.pwr", game::dump(false));
+    let out = sandbox.run("inspect game.pwr --out -");
+    assert!(out.starts_with(&format!(
+        "tick,entity,record,field,value\n{FIRST_TICK},5,vitals,health,100\n"
+    )));
+    assert!(out.ends_with(",5,vitals,aim.w,1\n") && out.contains(",5,vitals,health,77\n"));
+}
+
+#[test]
+fn a_listing_shows_every_bit_of_a_packet_once() {
+    let sandbox = Sandbox::new();
+    let dump = game::dump(true);
+    sandbox.write("game.pwr", &dump);
+    for index in [0, 7, 20] {
+        let listing = &sandbox.json(&format!("inspect game.pwr --packet {index}"))["listing"];
+        let spans = listing["spans"].as_array().unwrap();
+        let bits: String = spans.iter().map(|span| span["pattern"].as_str().unwrap()).collect();
+        let byte = |bits: &[u8]| bits.iter().rfold(0, |byte, bit| byte << 1 | (bit - b'0'));
+        let bytes: Vec<u8> = bits.as_bytes().chunks(8).map(byte).collect();
+        assert!(listing["bytes"] == bytes.len() && dump.windows(bytes.len()).any(|it| it == bytes));
+        let health = spans.iter().find(|span: &&Value| span["part"] == "health").unwrap();
+        assert_eq!(health["value"], f64::from(100 - index));
+    }
+    assert!(sandbox.run("inspect game.pwr --packet 7").contains("lost"));
+    sandbox.fails("inspect game.pwr --packet 24", "has 24 packets");
+}
+
+#[test]
+fn a_cut_dump_opens_up_to_its_last_whole_packet() {
+    let (sandbox, dump) = (Sandbox::new(), game::dump(true));
+    sandbox.write("cut.pwr", &dump[..dump.len() / 2]);
+    let summary = sandbox.json("inspect cut.pwr --report out.html");
+    assert!(summary["cut_short"] == true && warns(&summary, "cut short"));
+    assert_parts_add_up(&summary);
+
+    let sizes: Vec<u64> =
+        (0..=dump.len()).flat_map(|end| posewire_cli::inspect::decode(&dump[..end])).collect();
+    let steps = sizes.array_windows().filter(|[a, b]| a != b).count();
+    assert!(sizes.is_sorted() && steps == TICKS as usize);
+}
+
+#[test]
+fn what_is_no_sound_dump_is_refused() {
+    let (sandbox, dump) = (Sandbox::new(), game::dump(true));
+    for (at, cause) in [(9, "format 257"), (dump.len() / 2, "checksum"), (0, "not a posewire dump")]
+    {
+        let mut changed = dump.clone();
+        changed[at] ^= 1;
+        sandbox.write("bad.pwr", changed);
+        sandbox.fails("inspect bad.pwr --out out.csv", cause);
+    }
+    sandbox.write("game.pwr", dump);
+    sandbox.fails("replay game.pwr", "posewire inspect");
+}
+
+#[test]
+fn a_name_cannot_steer_the_terminal_or_the_page() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.pwr", game::dump(true));
+    assert!(sandbox.run("inspect game.pwr --report out.html").contains("5 <script>\\u{1b}[2J"));
+    assert!(!sandbox.text("out.html").contains("5 <script>"));
+}

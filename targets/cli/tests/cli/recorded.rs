@@ -1,0 +1,116 @@
+//! Recorded motion from the folder that `POSEWIRE_DATA` names.
+
+use std::fs;
+use std::path::PathBuf;
+
+use glam::{DQuat, DVec3};
+use posewire::scene::{Hierarchy, NO_PARENT, Node};
+use posewire::{Affine, Quat, Transform, Vec3};
+
+use crate::clips;
+use crate::sandbox::{Sandbox, assert_parts_add_up, assert_same_end, in_world, table};
+
+fn data() -> PathBuf {
+    std::env::var_os("POSEWIRE_DATA").expect("POSEWIRE_DATA names the data's folder").into()
+}
+
+fn files(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(data().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<PathBuf> = entries.filter(|path| path.is_file()).collect();
+    assert!(!files.is_empty());
+    files
+}
+
+#[test]
+#[ignore = "needs POSEWIRE_DATA"]
+fn every_file_replays_within_the_layouts_errors() {
+    let sandbox = Sandbox::new();
+    for file in [files("traces"), files("bvh")].concat() {
+        sandbox.write("input", fs::read(&file).unwrap());
+        let summary = sandbox.json("replay input");
+        let within = |key: &str, most| summary[key].as_f64().unwrap() <= most;
+        assert!(
+            within("max_position_drift_m", 0.027) && within("max_rotation_drift_deg", 0.28),
+            "{file:?}"
+        );
+        assert!(
+            !within("max_rotation_error_deg", 0.0) && summary["warnings"] == serde_json::json!([])
+        );
+        assert_parts_add_up(&summary);
+    }
+}
+
+#[test]
+#[ignore = "needs POSEWIRE_DATA"]
+fn clips_give_the_reference_rotations_and_joint_positions() {
+    let sandbox = Sandbox::new();
+    for expected in files("bvh/expected") {
+        let bytes =
+            fs::read(data().join("bvh").join(expected.with_extension("bvh").file_name().unwrap()))
+                .unwrap();
+        sandbox.write("in.bvh", &bytes);
+        let clip = clips::read(bytes);
+        // At the clip's own rate, ticks are frames.
+        let out =
+            sandbox.run(&format!("replay in.bvh --out - --tick-rate {}", 1.0 / clip.frame_time));
+        let mut sent = 0;
+        for line in fs::read_to_string(&expected).unwrap().lines().skip(1) {
+            let cells: Vec<&str> = line.split(',').collect();
+            let numbers =
+                |cells: &[&str]| cells.iter().map(|it| it.parse().unwrap()).collect::<Vec<f64>>();
+            let (frame, joint) = (cells[0].parse().unwrap(), cells[1].parse::<usize>().unwrap());
+            let rotation = DQuat::from_slice(&numbers(&cells[3..7])).normalize();
+            assert_eq!(clip.joints[joint].name, cells[2]);
+            assert!(clip.local(frame, joint).1.angle_between(rotation) < 1e-5, "{line}");
+
+            let Vec3 { x, y, z } = model_space(&clip, frame)[joint].translation;
+            let position = glam::Vec3::new(x, y, z).as_dvec3();
+            assert!(position.distance(DVec3::from_slice(&numbers(&cells[7..]))) < 1e-3, "{line}");
+
+            let mut rows = out.lines().map(|row| row.split(',').collect::<Vec<_>>());
+            if let Some(row) = rows.find(|row| row[0] == cells[0] && row[2] == cells[2]) {
+                let received = DQuat::from_slice(&numbers(&row[3..])).normalize();
+                assert!(received.angle_between(rotation).to_degrees() <= 0.28, "{line}");
+                sent += 1;
+            }
+        }
+        assert_eq!(sent, 3 * clip.joints.len().min(24));
+    }
+}
+
+fn model_space(clip: &posewire_cli::input::Clip, frame: usize) -> Vec<Affine> {
+    let node = |joint: usize| {
+        let (translation, rotation) = clip.local(frame, joint);
+        let ([x, y, z], [i, j, k, w]) = (translation.as_vec3().into(), rotation.as_quat().into());
+        let parent = clip.joints[joint].parent.map_or(NO_PARENT, |parent| parent as u32);
+        Node { parent, ..Node::new(0, Transform::new(Vec3::new(x, y, z), Quat::new(i, j, k, w))) }
+    };
+    let count = clip.joints.len();
+    let (nodes, mut world) =
+        ((0..count).map(node).collect::<Vec<_>>(), vec![Affine::IDENTITY; count]);
+    let mut hierarchy = Hierarchy::new(count, vec![0; Hierarchy::storage_words(count)]).unwrap();
+    hierarchy.update(&nodes, &mut world[..]).unwrap();
+    world
+}
+
+#[test]
+#[ignore = "needs POSEWIRE_DATA"]
+fn riders_under_loss_stay_with_their_carriers_and_end_where_they_should() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", fs::read(data().join("attached/riders.csv")).unwrap());
+    let local = table(&sandbox.text("in.csv"));
+    let sent = in_world(&local);
+    for options in ["--seed 1", "--seed 2", "--seed 3 --packet-size 48", "--seed 4 --budget 60"] {
+        sandbox.run(&format!("replay in.csv --loss 0.3 --world --out out.csv {options}"));
+        let received = table(&sandbox.text("out.csv"));
+        for (key, place) in &received {
+            let Some(offset) = local.get(key).filter(|offset| offset.parent != 0) else { continue };
+            let is_at_offset = |at: DVec3, metres| at.distance(offset.position) < metres;
+            assert!(
+                !is_at_offset(place.position, 0.1) || is_at_offset(sent[key].position, 3.0),
+                "{key:?}"
+            );
+        }
+        assert_same_end(&sent, &received, 0.1, 0.9);
+    }
+}
