@@ -54,5 +54,5 @@ fn quantize_rotation(x: f32, y: f32, z: f32, w: f32) -> u32 {
         | level(pick(past_y, y, z)) << 12
         | level(pick(past_z, z, w)) << 22;
     const IDENTITY: u32 = 3 | 511 << 2 | 511 << 12 | 511 << 22;
-    if (squared >= 1e-12) & (squared <= f32::MAX) { packed } else { IDENTITY }
+    if (1e-12..=f32::MAX).contains(&squared) { packed } else { IDENTITY }
 }

@@ -71,20 +71,19 @@ pub trait Quantize<Source: ?Sized>: Codec {
     fn encode(&self, values: &Source, out: &mut [u8]) -> Result<Encoded, CodecError> {
         let (layout, count) = (self.layout(), self.count(values));
         encode_with(layout.summary(), count, out, |out| {
-            let widths = widths(layout);
-            let mut out = out.chunks_exact_mut(layout.bytes().max(1));
+            let (widths, mut writer) = (widths(layout), BitWriter::new(out));
             let mut tally = Tally::CLEAN;
             for_each_chunk(layout, count, |first, levels| {
                 tally += self.quantize(values, first, levels);
-                for (levels, out) in levels.chunks(layout.level_count().max(1)).zip(&mut out) {
-                    let mut writer = BitWriter::new(out);
+                for levels in levels.chunks(layout.level_count().max(1)) {
                     for (&level, &width) in levels.iter().zip(&widths) {
-                        // There is room, and the level fits its lane.
+                        // There is room for every record.
                         let _ = writer.write_bits(level, width.into());
                     }
-                    writer.finish();
+                    writer.align();
                 }
             });
+            writer.finish();
             tally
         })
     }

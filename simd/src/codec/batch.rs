@@ -109,7 +109,7 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
         let Self { plan: &plan, records, out } = self;
         let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
         // Stores run past their record, and must not reach what follows the last one.
-        let end = W::per_record(packing).saturating_mul(records.len());
+        let end = W::per_record(packing).wrapping_mul(records.len());
         let out = out.get_mut(..end).unwrap_or_default();
         let (mut rotations, mut others) = (Tally::CLEAN, Tally::CLEAN);
         for run in Runs::<L>::new(records.len()) {

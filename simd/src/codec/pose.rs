@@ -6,8 +6,8 @@ use bytemuck::{cast_slice, cast_slice_mut, try_cast_slice};
 
 use super::pipeline::{RUN, in_stages};
 use super::pose_wire::{Window, load_levels, read_packed, store_levels, write_packed};
-use super::range::{Grid, top_level};
-use super::rotation::{Precision, RotationPlan, Unnormalized};
+use super::range::Grid;
+use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Tally};
 use super::wire::Word;
 use crate::lanes::{Kernel, Lanes};
@@ -19,21 +19,24 @@ const COUNT_BITS: u32 = 8;
 const MAX_BYTES: usize = 1 + 4 * SLOTS;
 const ROTATIONS_AT: usize = offset_of!(Pose, rotations);
 
-/// The constants for quantizing poses in one layout, an array for each so that they load as lanes.
+/// The constants for quantizing poses in one layout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PosePlan {
-    scale: [u32; SLOTS],
-    step: [u32; SLOTS],
-    bits: [u32; SLOTS],
-    half: [u32; SLOTS],
-    /// Where each slot starts in a packed record: in which byte, and at which of its bits.
-    pub(super) byte: [u8; SLOTS],
-    pub(super) bit: [u32; SLOTS],
-    /// The bits from the previous slot's first byte to this one's.
-    pub(super) advance: [u8; SLOTS],
-    pub(super) slots: usize,
+    pub(super) table: [Slot; SLOTS],
+    slots: usize,
     pub(super) bytes: usize,
     grid: Grid,
+}
+
+/// A slot's width, and its place in a packed record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Slot {
+    component_bits: u8,
+    /// The byte that it starts in, and at which of its bits.
+    pub(super) byte: u8,
+    pub(super) bit: u8,
+    /// The bits from the previous slot's first byte to this one's.
+    pub(super) advance: u8,
 }
 
 impl PosePlan {
@@ -41,37 +44,20 @@ impl PosePlan {
     #[expect(clippy::indexing_slicing, reason = "a const fn has no `get`; the loop bounds it")]
     pub const fn new(bits: [u8; SLOTS], slots: usize, grid: Grid) -> Self {
         let slots = if matches!(slots, 1..SLOTS) { slots } else { SLOTS };
-        let zeros = [0; SLOTS];
-        let (scale, step, half, byte, bit) = (zeros, zeros, zeros, [0; SLOTS], zeros);
-        let mut plan = Self {
-            scale,
-            step,
-            bits: zeros,
-            half,
-            byte,
-            bit,
-            advance: byte,
-            slots,
-            bytes: 0,
-            grid,
-        };
+        let mut table = [Slot { component_bits: 0, byte: 0, bit: 0, advance: 0 }; SLOTS];
         let (mut slot, mut previous, mut end) = (0, COUNT_BITS, COUNT_BITS);
         while slot < SLOTS {
-            let rotation = RotationPlan::new(if bits[slot] < 10 { bits[slot] } else { 10 }, grid);
-            plan.scale[slot] = rotation.scale.to_bits();
-            plan.step[slot] = rotation.step.to_bits();
-            plan.bits[slot] = rotation.bits as u32;
-            plan.half[slot] = top_level(rotation.bits as u32) / 2;
-            (plan.byte[slot], plan.bit[slot]) = ((end / 8) as u8, end % 8);
-            plan.advance[slot] = (8 * (end / 8 - previous / 8)) as u8;
+            let component_bits = if bits[slot] < 10 { bits[slot] } else { 10 };
+            let advance = (8 * (end / 8 - previous / 8)) as u8;
+            table[slot] =
+                Slot { component_bits, byte: (end / 8) as u8, bit: end as u8 % 8, advance };
             previous = end;
             if slot < slots {
-                end += 2 + 3 * rotation.bits as u32;
+                end += 2 + 3 * component_bits as u32;
             }
             slot += 1;
         }
-        plan.bytes = end.div_ceil(8) as usize;
-        plan
+        Self { table, slots, bytes: end.div_ceil(8) as usize, grid }
     }
 
     /// Quantizes all of `poses` into the front of `out`.
@@ -99,13 +85,17 @@ impl PosePlan {
 
     #[inline(always)]
     fn precision<L: Lanes>(&self, first: usize, vixen: bool) -> Option<Precision<L>> {
-        Some(Precision {
-            scale: L::from_bits(L::load(self.scale.get(first..)?)),
-            step: L::from_bits(L::load(self.step.get(first..)?)),
-            bits: L::load(self.bits.get(first..)?),
-            half: L::load(self.half.get(first..)?),
-            vixen,
-        })
+        Some(Precision::new(self.lanes::<L>(first, |slot| slot.component_bits)?, vixen))
+    }
+
+    /// One entry of each of the slots from `first` on.
+    #[inline(always)]
+    fn lanes<L: Lanes>(&self, first: usize, entry: fn(&Slot) -> u8) -> Option<L::U32> {
+        let slots = self.table.get(first..)?.get(..L::WIDTH)?;
+        Some(L::gather(
+            #[inline(always)]
+            |lane| slots.get(lane).map_or(0, entry).into(),
+        ))
     }
 }
 
@@ -128,7 +118,7 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
     fn run<L: Lanes>(self) -> Tally {
         let Self { plan, poses, out } = self;
         let size = plan.per_record::<W>();
-        let out = out.get_mut(..size.saturating_mul(poses.len())).unwrap_or_default();
+        let out = out.get_mut(..size.wrapping_mul(poses.len())).unwrap_or_default();
         let mut tally = Tally::CLEAN;
         for pose in (0..poses.len()).step_by(RUN) {
             let out = out.get_mut(pose.wrapping_mul(size)..).unwrap_or_default();
@@ -232,13 +222,15 @@ fn decode_run<L: Lanes, W: Word, const VIXEN: bool>(
         };
     for first in (0..slots).step_by(L::WIDTH) {
         let precision = plan.precision::<L>(first, VIXEN)?;
+        let table = plan.table.get(first..)?.get(..L::WIDTH)?;
+        let bit = plan.lanes::<L>(first, |slot| slot.bit)?;
         in_stages::<L, _, _>(
             poses.len(),
             #[inline(always)]
             |pose| {
                 let input = input.get(pose * size..)?;
                 Some(precision.restore(if W::PACKED {
-                    read_packed(plan, &precision, cast_slice(input).first_chunk()?, first)?
+                    read_packed(table, bit, &precision, cast_slice(input).first_chunk()?)
                 } else {
                     load_levels(&precision, cast_slice(input).get(1 + 4 * first..size)?)
                 }))

@@ -2,7 +2,7 @@
 
 use bytemuck::cast;
 
-use super::pose::{PosePlan, SLOTS};
+use super::pose::{PosePlan, SLOTS, Slot};
 use super::rotation::Precision;
 use super::wire::little_endian;
 use crate::lanes::Lanes;
@@ -45,10 +45,10 @@ pub(super) fn write_packed<L: Lanes>(
     for group in (0..SLOTS).step_by(L::WIDTH) {
         // An inner loop this short is unrolled.
         for slot in group..group + L::WIDTH {
-            let shifted = u64::from(*slots.get(slot)?).wrapping_shl(*plan.bit.get(slot)?);
-            pending = pending.wrapping_shr((*plan.advance.get(slot)?).into()) | shifted;
-            let byte = usize::from(*plan.byte.get(slot)?);
-            *window.get_mut(byte..)?.first_chunk_mut()? = pending.to_le_bytes();
+            let Slot { byte, bit, advance, .. } = *plan.table.get(slot)?;
+            let shifted = u64::from(*slots.get(slot)?).wrapping_shl(bit.into());
+            pending = pending.wrapping_shr(advance.into()) | shifted;
+            *window.get_mut(byte.into()..)?.first_chunk_mut()? = pending.to_le_bytes();
         }
     }
     if let Some(spare) = &spare {
@@ -57,30 +57,28 @@ pub(super) fn write_packed<L: Lanes>(
     Some(())
 }
 
-/// The levels of the slots from `first` on.
+/// The levels of the slots in `table`, each of which starts at `bit` of its first byte.
 #[inline(always)]
 pub(super) fn read_packed<L: Lanes>(
-    plan: &PosePlan,
+    table: &[Slot],
+    bit: L::U32,
     precision: &Precision<L>,
     window: &Window,
-    first: usize,
-) -> Option<[L::U32; 4]> {
-    let bytes = plan.byte.get(first..)?.get(..L::WIDTH)?;
+) -> [L::U32; 4] {
     let [low, high, ..] = L::load_word_rows(
         #[inline(always)]
         |lane| {
-            let byte = bytes.get(lane).map_or(0, |&byte| usize::from(byte));
+            let byte = table.get(lane).map_or(0, |slot| usize::from(slot.byte));
             let row = window.get(byte..).and_then(<[u8]>::first_chunk::<16>);
             cast(row.copied().unwrap_or_default())
         },
     );
-    let (bit, bits) = (L::load(plan.bit.get(first..)?), precision.bits);
     let (low, high) = (little_endian::<L>(low), little_endian::<L>(high));
     let slot = L::shr_each(low, bit) | L::shl_each(high + high, L::splat_u32(31) - bit);
 
-    let (a, top) = (L::shr(slot, 2), precision.top());
+    let (a, bits, top) = (L::shr(slot, 2), precision.bits, precision.top());
     let b = L::shr_each(a, bits);
-    Some([slot & L::splat_u32(3), a & top, b & top, L::shr_each(b, bits) & top])
+    [slot & L::splat_u32(3), a & top, b & top, L::shr_each(b, bits) & top]
 }
 
 /// Reads as many lanes as `input` has.

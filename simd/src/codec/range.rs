@@ -47,6 +47,9 @@ pub struct RangePlan {
 }
 
 impl RangePlan {
+    /// Stands for an axis that is not sent.
+    pub(super) const UNSENT: Self = Self::new(-1.0, 1.0, 0, Grid::Centered);
+
     /// Uses no `f64`, which a microcontroller would have to emulate.
     #[inline]
     pub const fn new(min: f32, max: f32, bits: u8, grid: Grid) -> Self {
@@ -68,6 +71,11 @@ impl RangePlan {
     /// Whether the arithmetic is `f32`, and not `f64`.
     pub const fn is_single(&self) -> bool {
         self.single
+    }
+
+    #[inline(always)]
+    pub(super) fn sent(&self) -> Option<&Self> {
+        (self.bits != 0).then_some(self)
     }
 
     /// Whether it is 16 bits around zero, with exact ends.

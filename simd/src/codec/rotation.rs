@@ -4,7 +4,7 @@ use core::f32::consts::FRAC_1_SQRT_2;
 use core::hint::cold_path;
 use core::num::Wrapping;
 
-use super::range::{Grid, RangePlan, round_to_level, top_level};
+use super::range::{Grid, RangePlan, round_to_level};
 use super::tally::{Counter, Tally};
 use crate::Quat;
 use crate::lanes::{Lanes, SIGN, Scalar};
@@ -15,14 +15,11 @@ const MIN_LENGTH_SQUARED: f32 = 1e-12;
 /// Vixen quantizes each component over this range, and drops low bits for a narrower one.
 const VIXEN_COMPONENT: RangePlan = RangePlan::new(-FRAC_1_SQRT_2, FRAC_1_SQRT_2, 10, Grid::Vixen);
 
-/// The constants for quantizing rotations at one width.
+/// The width and grid of a rotation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RotationPlan {
-    /// Steps per unit on the centered grid, and its inverse.
-    pub(super) scale: f32,
-    pub(super) step: f32,
-    pub(super) bits: u8,
-    pub(super) grid: Grid,
+    bits: u8,
+    grid: Grid,
 }
 
 impl RotationPlan {
@@ -31,8 +28,7 @@ impl RotationPlan {
     /// Each component takes `bits` bits.
     #[inline]
     pub const fn new(bits: u8, grid: Grid) -> Self {
-        let half = (top_level(bits as u32) / 2) as f32;
-        Self { scale: half / FRAC_1_SQRT_2, step: FRAC_1_SQRT_2 / half, bits, grid }
+        Self { bits, grid }
     }
 
     /// The four levels of one rotation.
@@ -71,28 +67,30 @@ impl RotationPlan {
     /// Without `DOUBLES` the grid must be centered, and no `f64` code is generated.
     #[inline(always)]
     pub(super) fn splat<L: Lanes, const DOUBLES: bool>(&self) -> Precision<L> {
-        Precision {
-            scale: L::splat(self.scale),
-            step: L::splat(self.step),
-            bits: L::splat_u32(self.bits.into()),
-            half: L::splat_u32(top_level(self.bits.into()) / 2),
-            vixen: DOUBLES && !self.is_single(),
-        }
+        Precision::new(L::splat_u32(self.bits.into()), DOUBLES && !self.is_single())
     }
 }
 
-/// A [`RotationPlan`] for each lane.
+/// The constants for quantizing rotations, at a width for each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Precision<L: Lanes> {
-    pub(super) scale: L::F32,
-    pub(super) step: L::F32,
     pub(super) bits: L::U32,
-    /// The level of zero on the centered grid.
-    pub(super) half: L::U32,
-    pub(super) vixen: bool,
+    /// On the centered grid: the level of zero, the steps per unit, and a step.
+    half: L::U32,
+    scale: L::F32,
+    step: L::F32,
+    vixen: bool,
 }
 
 impl<L: Lanes> Precision<L> {
+    #[inline(always)]
+    pub(super) fn new(bits: L::U32, vixen: bool) -> Self {
+        let one = L::splat_u32(1);
+        let half = L::shr(L::shl_each(one, bits) - one, 1);
+        let (steps, reach) = (L::from_signed(half), L::splat(FRAC_1_SQRT_2));
+        Self { bits, half, scale: steps / reach, step: reach / steps, vixen }
+    }
+
     /// The dropped component's index, and the others' levels.
     #[inline(always)]
     pub(super) fn quantize(

@@ -15,9 +15,8 @@ use crate::{Backend, Strided, StridedMut, Transform};
 const TELEPORT_BITS: u32 = 8;
 const DEFAULT_PACKING: Packing<8> = Packing::new([16, 16, 16, 2, 10, 10, 10, TELEPORT_BITS]);
 
-/// What a copy of the kernel may take for granted.
-///
-/// `DEFAULT`: a slice of transforms, ranges like the default and `f32` arithmetic.
+// The shapes: what each copy of the kernel may take for granted.
+/// A slice of transforms, with ranges like the default and 10-bit rotations.
 const DEFAULT: u8 = 0;
 /// A slice of transforms, every axis and `f32` arithmetic.
 const WHOLE: u8 = 1;
@@ -29,7 +28,7 @@ const GENERAL: u8 = 3;
 /// The constants for quantizing transforms in one layout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TransformPlan {
-    axes: [Option<RangePlan>; 3],
+    axes: [RangePlan; 3],
     rotation: Option<RotationPlan>,
     packing: Packing<8>,
     /// The narrowest copy of the kernel that suits the layout.
@@ -41,39 +40,36 @@ pub struct TransformPlan {
 impl TransformPlan {
     /// `None` is for what is not sent.
     pub const fn new(axes: [Option<RangePlan>; 3], rotation: Option<RotationPlan>) -> Self {
-        const fn width(axis: Option<RangePlan>) -> u32 {
-            if let Some(axis) = axis { axis.bits() } else { 0 }
-        }
-        const fn is_single(axis: Option<RangePlan>) -> bool {
-            if let Some(axis) = axis { axis.is_single() } else { true }
-        }
-        const fn like_default(axis: Option<RangePlan>) -> bool {
-            matches!(axis, Some(axis) if axis.is_like_default())
+        const fn or_unsent(axis: Option<RangePlan>) -> RangePlan {
+            if let Some(axis) = axis { axis } else { RangePlan::UNSENT }
         }
 
         let [x, y, z] = axes;
+        let [x, y, z] = [or_unsent(x), or_unsent(y), or_unsent(z)];
         let ([dropped, a, b, c], single_rotation) = match rotation {
             Some(rotation) => (rotation.widths(), rotation.is_single()),
             None => ([0; 4], true),
         };
-        let widths = [width(x), width(y), width(z), dropped, a, b, c, TELEPORT_BITS];
+        let widths = [x.bits(), y.bits(), z.bits(), dropped, a, b, c, TELEPORT_BITS];
         let shape = match widths {
-            _ if !(is_single(x) && is_single(y) && is_single(z) && single_rotation) => GENERAL,
-            [.., 10, _] if like_default(x) && like_default(y) && like_default(z) => DEFAULT,
+            _ if !(x.is_single() && y.is_single() && z.is_single() && single_rotation) => GENERAL,
+            [.., 10, _] if x.is_like_default() && y.is_like_default() && z.is_like_default() => {
+                DEFAULT
+            }
             [1..=32, 1..=32, 1..=32, 2, ..] => WHOLE,
             _ => SINGLE,
         };
-        Self { axes, rotation, packing: Packing::new(widths), shape }
+        Self { axes: [x, y, z], rotation, packing: Packing::new(widths), shape }
     }
 
     #[inline(always)]
-    fn all_axes<const SHAPE: u8>(&self) -> Option<[RangePlan; 3]> {
-        let [Some(x), Some(y), Some(z)] = self.axes else { return None };
-        Some(if SHAPE == DEFAULT {
+    fn axes<const SHAPE: u8>(&self) -> [RangePlan; 3] {
+        let [x, y, z] = self.axes;
+        if SHAPE == DEFAULT {
             [x.like_default(), y.like_default(), z.like_default()]
         } else {
             [x, y, z]
-        })
+        }
     }
 
     /// Quantizes all of `from` into the front of `out`.
@@ -167,7 +163,7 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
         [dropped, a, b, c]: [L::U32; 4],
         counter: &mut Counter<'_>,
     ) -> Option<[L::U32; 8]> {
-        let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
+        let [along_x, along_y, along_z] = plan.axes::<SHAPE>();
         let [x, y, z, teleports] = Rows::<L, _>::new(self.0.dense(), first)?.load_words::<0>();
         let [x, y, z] = [L::from_bits(x), L::from_bits(y), L::from_bits(z)];
         let (mut level_x, outside_x) = along_x.attempt::<L>(x);
@@ -201,7 +197,7 @@ impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
         [x, y, z, teleports]: [L::U32; 4],
         rotation: [L::U32; 4],
     ) -> Option<()> {
-        let [along_x, along_y, along_z] = plan.all_axes::<SHAPE>()?;
+        let [along_x, along_y, along_z] = plan.axes::<SHAPE>();
         let x = L::to_bits(along_x.dequantize::<L, false>(x));
         let y = L::to_bits(along_y.dequantize::<L, false>(y));
         let z = L::to_bits(along_z.dequantize::<L, false>(z));
@@ -256,7 +252,7 @@ impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
         bits: L::U32,
         counter: &mut Counter<'_>,
     ) -> Option<L::U32> {
-        Some(match (plan.axes.get(AXIS)?, self.0.positions, SHAPE) {
+        Some(match (plan.axes.get(AXIS)?.sent(), self.0.positions, SHAPE) {
             (None, ..) => L::splat_u32(0),
             (Some(axis), Positions::F64(positions), GENERAL) => {
                 let rows = Rows::<L, f64>::new(positions.part(8 * AXIS), first)?;
@@ -292,9 +288,9 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
     ) -> Option<()> {
         let [along_x, along_y, along_z] = &plan.axes;
         match self.0.positions {
-            Positions::F32(positions) if plan.axes.iter().any(Option::is_some) => {
+            Positions::F32(positions) if plan.axes.iter().any(|axis| axis.sent().is_some()) => {
                 let rows = RowsMut::<L, _>::new(positions, first)?;
-                let is_whole = plan.axes.iter().all(Option::is_some);
+                let is_whole = plan.axes.iter().all(|axis| axis.sent().is_some());
                 let kept = if is_whole { [x, y, z] } else { rows.as_read().load_three_words() };
                 rows.store_three_words([
                     Self::dequantize_axis::<L>(along_x, x, kept[0]),
@@ -304,7 +300,7 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
             }
             Positions::F64(positions) if SHAPE == GENERAL => {
                 for (index, (&level, axis)) in [x, y, z].iter().zip(&plan.axes).enumerate() {
-                    let Some(axis) = axis else { continue };
+                    let Some(axis) = axis.sent() else { continue };
                     let rows = RowsMut::<L, f64>::new(positions.part(8 * index), first)?;
                     let values = axis.dequantize_f64::<L>(level);
                     for (lane, &value) in values.iter().take(L::WIDTH).enumerate() {
@@ -327,8 +323,8 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
 impl<const SHAPE: u8> Batch<ColumnsMut<'_>, SHAPE> {
     /// The bits of the axis's value: `kept` if it is not sent.
     #[inline(always)]
-    fn dequantize_axis<L: Lanes>(axis: &Option<RangePlan>, level: L::U32, kept: L::U32) -> L::U32 {
-        match (axis, SHAPE) {
+    fn dequantize_axis<L: Lanes>(axis: &RangePlan, level: L::U32, kept: L::U32) -> L::U32 {
+        match (axis.sent(), SHAPE) {
             (None, _) => kept,
             (Some(axis), GENERAL) => L::to_bits(axis.dequantize::<L, true>(level)),
             (Some(axis), _) => L::to_bits(axis.dequantize::<L, false>(level)),

@@ -131,7 +131,7 @@ pub(super) fn limit<L: Lanes, const N: usize>(
 const WORDS: usize = 5;
 
 /// Room for a block of records, each moved as whole words.
-type Spare = [u8; 4 * WORDS * MAX_WIDTH];
+type Spare = [u8; 4 * WORDS * if cfg!(wide_backend) { MAX_WIDTH } else { 1 }];
 
 /// A record is moved as one word, or as four or five, whatever its own length. Near the end of a
 /// slice that would overrun it, and the block goes through a spare buffer.

@@ -71,10 +71,18 @@ impl Lanes for Scalar {
 #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
 #[inline(always)]
 fn sqrt(mut value: f32) -> f32 {
-    // SAFETY: the hard-float ABI implies a floating-point unit, and the instruction touches only
-    // its operand and the cumulative exception flags.
+    // SAFETY: the hard-float ABI implies a floating-point unit, and the instructions touch only
+    // the registers named and the cumulative exception flags. The value goes through an integer
+    // register because `sreg` operands are refused on chips without double precision.
     unsafe {
-        core::arch::asm!("vsqrt.f32 {0}, {0}", inout(sreg) value, options(pure, nomem, nostack));
+        core::arch::asm!(
+            "vmov s15, {value}",
+            "vsqrt.f32 s15, s15",
+            "vmov {value}, s15",
+            value = inout(reg) value,
+            out("s15") _,
+            options(pure, nomem, nostack),
+        );
     }
     value
 }
