@@ -69,6 +69,16 @@ impl Interest {
     pub const fn id(&self) -> u32 {
         self.id
     }
+
+    /// Its [weight](Self::with_weight).
+    pub const fn weight(&self) -> u16 {
+        self.weight
+    }
+
+    /// Its [interval](Self::with_interval), in ticks.
+    pub const fn interval(&self) -> u8 {
+        self.interval
+    }
 }
 
 impl From<u32> for Interest {
