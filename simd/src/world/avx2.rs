@@ -3,7 +3,6 @@
 //! Everything here is inlined into the AVX2 backend's entry point, and must only be called there.
 
 use core::arch::x86_64::*;
-use core::ops::Range;
 
 use bytemuck::cast;
 
@@ -20,7 +19,7 @@ type Pair = [__m256; 3];
 #[inline(always)]
 pub(super) unsafe fn multiply_in_turn<M: WorldMatrix>(
     links: &[[u32; 2]],
-    lanes: Range<usize>,
+    lanes: u32,
     locals: Columns<[u32; 8]>,
     out: StridedMut<'_, M>,
 ) {
@@ -30,7 +29,7 @@ pub(super) unsafe fn multiply_in_turn<M: WorldMatrix>(
         let low = [pair::<0x20>(x, y), pair::<0x20>(z, t)];
         let high = [pair::<0x31>(x, y), pair::<0x31>(z, t)];
         for (first, locals) in [0, 4].into_iter().zip(&[low, high]) {
-            let link = |lane: usize| links.get(lane).filter(|_| lanes.contains(&lane));
+            let link = |lane: usize| links.get(lane).filter(|_| lanes >> lane & 1 != 0);
             one_node::<M, 0x00>(link(first), locals, out);
             one_node::<M, 0x55>(link(first + 1), locals, out);
             one_node::<M, 0xAA>(link(first + 2), locals, out);
@@ -51,13 +50,31 @@ unsafe fn one_node<M: WorldMatrix, const SPREAD: i32>(
     out: StridedMut<'_, M>,
 ) {
     let Some(&[node, parent]) = link else { return };
-    // SAFETY: the caller has checked the processor and the indices.
+    let (node, parent) = (node as usize, parent as usize);
+    // SAFETY: the caller has checked the processor and the indices, and every access is to a part
+    // of a matrix.
     unsafe {
-        let [x, y, z, t] = load(out, parent as usize);
-        let xy = product::<SPREAD>([x, y, z], xy);
+        let from = |float: usize| out.as_read().part::<__m128>(4 * float).get_unchecked(parent);
         // Adding −0 changes nothing, not even the sign of a zero.
-        let t = _mm256_blend_ps::<0xF0>(_mm256_set1_ps(-0.0), t);
-        store(out, node as usize, xy, _mm256_add_ps(product::<SPREAD>([x, y, z], zt), t));
+        let nothing = _mm_set1_ps(-0.0);
+        if M::PADDED {
+            let axes = [twice(from(0)), twice(from(4)), twice(from(8))];
+            let (xy, zt) = (product::<SPREAD>(axes, xy), product::<SPREAD>(axes, zt));
+            let zt = _mm256_add_ps(zt, _mm256_set_m128(from(12), nothing));
+            let last_row = _mm256_setr_ps(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
+            out.part(0).set_unchecked(node, _mm256_blend_ps::<0x88>(xy, _mm256_setzero_ps()));
+            out.part(32).set_unchecked(node, _mm256_blend_ps::<0x88>(zt, last_row));
+        } else {
+            // A load that straddled the two stores below would wait for them to reach the cache.
+            let z = _mm_shuffle_ps::<0b01_00_11_10>(from(4), from(8));
+            let axes = [twice(from(0)), twice(from(3)), twice(z)];
+            let (xy, zt) = (product::<SPREAD>(axes, xy), product::<SPREAD>(axes, zt));
+            let xy = _mm256_permutevar8x32_ps(xy, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+            let zt = _mm256_permutevar8x32_ps(zt, _mm256_setr_epi32(2, 4, 5, 6, 0, 0, 0, 1));
+            let translation = _mm_blend_ps::<1>(from(8), nothing);
+            out.part(0).set_unchecked(node, _mm256_blend_ps::<0xC0>(xy, zt));
+            out.part(32).set_unchecked(node, _mm_add_ps(_mm256_castps256_ps128(zt), translation));
+        }
     }
 }
 
@@ -93,44 +110,4 @@ unsafe fn product<const SPREAD: i32>([x, y, z]: [__m256; 3], &[a, b, c]: &Pair) 
 unsafe fn twice(row: __m128) -> __m256 {
     // SAFETY: the caller has checked the processor.
     unsafe { _mm256_set_m128(row, row) }
-}
-
-/// A matrix's columns, each in both halves of a vector. No load straddles two of [`store`]'s
-/// stores, or it would wait for them to reach the cache.
-///
-/// # Safety
-/// The processor must have AVX2, and `node` must be inside `out`.
-#[inline(always)]
-unsafe fn load<M: WorldMatrix>(out: StridedMut<'_, M>, node: usize) -> [__m256; 4] {
-    // SAFETY: the caller has checked both, and only rows inside the matrix are read.
-    unsafe {
-        let row = |row: usize| out.as_read().part::<__m128>(16 * row).get_unchecked(node);
-        let [a, b, c] = [twice(row(0)), twice(row(1)), twice(row(2))];
-        if M::PADDED {
-            return [a, b, c, twice(row(3))];
-        }
-        let y = cast(_mm256_alignr_epi8::<12>(cast(b), cast(a)));
-        [a, y, _mm256_shuffle_ps::<0b01_00_11_10>(b, c), _mm256_permute_ps::<0b11_11_10_01>(c)]
-    }
-}
-
-/// # Safety
-/// As for [`load`].
-#[inline(always)]
-unsafe fn store<M: WorldMatrix>(out: StridedMut<'_, M>, node: usize, xy: __m256, zt: __m256) {
-    // SAFETY: the caller has checked both, and only rows inside the matrix are written.
-    unsafe {
-        if M::PADDED {
-            let last_row = _mm256_setr_ps(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0);
-            out.part(0).set_unchecked(node, _mm256_blend_ps::<0x88>(xy, _mm256_setzero_ps()));
-            out.part(32).set_unchecked(node, _mm256_blend_ps::<0x88>(zt, last_row));
-        } else {
-            let (x, y) = (_mm256_castps256_ps128(xy), _mm256_extractf128_ps::<1>(xy));
-            let (z, t) = (_mm256_castps256_ps128(zt), _mm256_extractf128_ps::<1>(zt));
-            let last = _mm_insert_ps::<0x80>(_mm_permute_ps::<0b10_01_00_00>(t), z);
-            out.part(0).set_unchecked(node, _mm_insert_ps::<0x30>(x, y));
-            out.part(16).set_unchecked(node, _mm_shuffle_ps::<0b01_00_10_01>(y, z));
-            out.part(32).set_unchecked(node, last);
-        }
-    }
 }

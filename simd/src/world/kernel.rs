@@ -170,7 +170,8 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
         let last = self.links.len().checked_sub(L::WIDTH)?;
         for start in (start..end).step_by(L::WIDTH) {
             let first = start.min(last);
-            let (batch, lanes) = (self.batch::<L>(first)?, start - first..end - first);
+            let below = |end: usize| (1u32 << (end - first).min(L::WIDTH)) - 1;
+            let (batch, lanes) = (self.batch::<L>(first)?, below(end) & !below(start));
             let locals = self.local_matrices::<L>(batch);
             // SAFETY: `new` found every index of the links to have a matrix.
             unsafe { super::narrow::multiply_in_turn::<L, M>(batch.0, lanes, &locals, self.out) };

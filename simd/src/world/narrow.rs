@@ -1,7 +1,5 @@
 //! Products one node after another, with the rows of a column across the lanes.
 
-use core::ops::Range;
-
 use bytemuck::cast;
 use wide::f32x4;
 
@@ -9,7 +7,7 @@ use super::matrix::{Columns, WorldMatrix, product};
 use crate::StridedMut;
 use crate::lanes::{Lanes, MAX_WIDTH};
 
-/// Writes the world matrix of the link in each of `lanes`, in order, so that one may be the parent
+/// Writes the world matrix of each link whose bit is set in `lanes`, in order, so that one may be the parent
 /// of the next.
 ///
 /// # Safety
@@ -17,7 +15,7 @@ use crate::lanes::{Lanes, MAX_WIDTH};
 #[inline(always)]
 pub(super) unsafe fn multiply_in_turn<L: Lanes, M: WorldMatrix>(
     links: &[[u32; 2]],
-    lanes: Range<usize>,
+    lanes: u32,
     matrices: &Columns<L::F32>,
     out: StridedMut<'_, M>,
 ) {
@@ -30,7 +28,7 @@ pub(super) unsafe fn multiply_in_turn<L: Lanes, M: WorldMatrix>(
         // SAFETY: only the AVX2 backend has eight lanes, and the caller has checked the indices.
         return unsafe { super::avx2::multiply_in_turn(links, lanes, locals, out) };
     }
-    let link = |lane| links.get(lane).filter(|_| lanes.contains(&lane));
+    let link = |lane: usize| links.get(lane).filter(|_| lanes >> lane & 1 != 0);
     // SAFETY: the caller has checked the indices.
     unsafe {
         one_node::<M, 0>(link(0), &locals, out);
