@@ -2,10 +2,10 @@
 
 use core::mem::offset_of;
 
-use bytemuck::{cast_slice, cast_slice_mut, try_cast_slice};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
 
 use super::pipeline::{RUN, in_stages};
-use super::pose_wire::{Window, load_levels, read_packed, store_levels, write_packed};
+use super::pose_wire::{Packed, Window, load_levels, read_packed, store_levels, write_packed};
 use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Tally};
@@ -15,15 +15,15 @@ use crate::strided::{Rows, RowsMut};
 use crate::{Backend, Pose, Quat, Strided, StridedMut};
 
 pub(super) const SLOTS: usize = Pose::SLOTS;
-const COUNT_BITS: u32 = 8;
-const MAX_BYTES: usize = 1 + 4 * SLOTS;
+pub(super) const COUNT_BITS: u32 = 8;
+pub(super) const MAX_BYTES: usize = 1 + 4 * SLOTS;
 const ROTATIONS_AT: usize = offset_of!(Pose, rotations);
 
 /// The constants for quantizing poses in one layout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PosePlan {
     pub(super) table: [Slot; SLOTS],
-    slots: usize,
+    pub(super) slots: usize,
     pub(super) bytes: usize,
     grid: Grid,
 }
@@ -31,12 +31,10 @@ pub struct PosePlan {
 /// A slot's width, and its place in a packed record.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Slot {
-    component_bits: u8,
+    pub(super) component_bits: u8,
     /// The byte that it starts in, and at which of its bits.
     pub(super) byte: u8,
     pub(super) bit: u8,
-    /// The bits from the previous slot's first byte to this one's.
-    pub(super) advance: u8,
 }
 
 impl PosePlan {
@@ -44,14 +42,11 @@ impl PosePlan {
     #[expect(clippy::indexing_slicing, reason = "a const fn has no `get`; the loop bounds it")]
     pub const fn new(bits: [u8; SLOTS], slots: usize, grid: Grid) -> Self {
         let slots = if matches!(slots, 1..SLOTS) { slots } else { SLOTS };
-        let mut table = [Slot { component_bits: 0, byte: 0, bit: 0, advance: 0 }; SLOTS];
-        let (mut slot, mut previous, mut end) = (0, COUNT_BITS, COUNT_BITS);
+        let mut table = [Slot { component_bits: 0, byte: 0, bit: 0 }; SLOTS];
+        let (mut slot, mut end) = (0, COUNT_BITS);
         while slot < SLOTS {
             let component_bits = if bits[slot] < 10 { bits[slot] } else { 10 };
-            let advance = (8 * (end / 8 - previous / 8)) as u8;
-            table[slot] =
-                Slot { component_bits, byte: (end / 8) as u8, bit: end as u8 % 8, advance };
-            previous = end;
+            table[slot] = Slot { component_bits, byte: (end / 8) as u8, bit: end as u8 % 8 };
             if slot < slots {
                 end += 2 + 3 * component_bits as u32;
             }
@@ -119,10 +114,10 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
         let Self { plan, poses, out } = self;
         let size = plan.per_record::<W>();
         let out = out.get_mut(..size.wrapping_mul(poses.len())).unwrap_or_default();
-        let mut tally = Tally::CLEAN;
+        let (mut tally, mut packed) = (Tally::CLEAN, [Packed::zeroed(); RUN]);
         for pose in (0..poses.len()).step_by(RUN) {
             let out = out.get_mut(pose.wrapping_mul(size)..).unwrap_or_default();
-            encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), out, &mut tally);
+            encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), &mut packed, out, &mut tally);
         }
         tally
     }
@@ -133,12 +128,12 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
 fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
     plan: &PosePlan,
     poses: Strided<'_, Pose>,
+    packed: &mut [Packed; RUN],
     out: &mut [W],
     tally: &mut Tally,
 ) -> Option<()> {
     let (size, slots, counts) =
         (plan.per_record::<W>(), plan.slots.min(SLOTS), poses.part::<u32>(0));
-    let mut packed = [[0; SLOTS]; RUN];
     for first in (0..slots).step_by(L::WIDTH) {
         let precision = plan.precision::<L>(first, VIXEN)?;
         in_stages::<L, _, _>(
@@ -157,7 +152,7 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
                 if W::PACKED {
                     let components = a | L::shl_each(b | L::shl_each(c, bits), bits);
                     let slot = (dropped | L::shl(components, 2)) & used;
-                    L::store(slot, packed.get_mut(pose)?.get_mut(first..)?);
+                    L::store(slot, packed.get_mut(pose)?.slots.get_mut(first..)?);
                 }
                 Some([dropped & used, a & used, b & used, c & used])
             },
@@ -171,14 +166,18 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
             },
         )?;
     }
-    for (pose, packed) in packed.iter().enumerate() {
-        let (given, out) = (counts.get(pose)?, out.get_mut(pose * size..)?);
-        let count = given.min(slots as u32);
-        tally.clamped = tally.clamped.saturating_add(u32::from(count != given));
-        if W::PACKED {
-            write_packed::<L>(plan, count, packed, cast_slice_mut(out))?;
-        } else {
-            *cast_slice_mut(out).first_mut()? = count;
+    for (pose, packed) in packed.iter_mut().enumerate().take(poses.len()) {
+        let given = counts.get(pose)?;
+        packed.count = given.min(slots as u32);
+        tally.clamped = tally.clamped.saturating_add(u32::from(packed.count != given));
+        if !W::PACKED {
+            *cast_slice_mut(out).get_mut(pose * size)? = packed.count;
+        }
+    }
+    if W::PACKED {
+        for pose in (0..poses.len()).step_by(L::WIDTH) {
+            let out = cast_slice_mut(out).get_mut(pose * size..)?;
+            write_packed::<L>(plan, packed.get(pose..)?, out)?;
         }
     }
     Some(())

@@ -1,14 +1,14 @@
 //! A pose's slots in lanes, to and from a record in memory.
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 
-use super::pose::{PosePlan, SLOTS, Slot};
+use super::pose::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, Slot};
 use super::rotation::Precision;
-use super::wire::little_endian;
+use super::wire::{WIDEST, little_endian};
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
 
-/// A packed slot is moved as up to 16 bytes from the one that it starts in. Any `u8` is a start that
+/// A packed slot is read as the 16 bytes from the one that it starts in. Any `u8` is a start that
 /// fits in this, which spares a bounds check for each slot.
 pub(super) type Window = [u8; u8::MAX as usize + 16];
 
@@ -26,33 +26,57 @@ pub(super) fn store_levels<L: Lanes>(levels: [L::U32; 4], out: &mut [u32]) {
     );
 }
 
-/// Lays the count and the slots end to end at the front of `out`, and may spoil what follows.
+/// A pose whose slots are each packed into a word.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Packed {
+    pub(super) count: u32,
+    /// Those not in use are zero.
+    pub(super) slots: [u32; SLOTS],
+}
+
+/// A record is stored 16 bytes at a time, and the longest takes this many such rows.
+const ROWS: usize = MAX_BYTES.div_ceil(16);
+
+/// Lays each pose's count and slots end to end, now with a pose to a lane, so that every shift is
+/// the same for all. It writes as many records as `out` has room for, and may spoil later ones.
 #[inline(always)]
 pub(super) fn write_packed<L: Lanes>(
     plan: &PosePlan,
-    count: u32,
-    slots: &[u32; SLOTS],
+    poses: &[Packed],
     out: &mut [u8],
 ) -> Option<()> {
-    let mut spare = None;
-    let window: &mut Window = match out.first_chunk_mut() {
-        Some(window) => window,
-        None => spare.insert([0; _]),
-    };
-    window[0] = count as u8;
-    // Slots that are not sent are zero, and lie at the end of the record.
-    let mut pending = 0u64;
-    for group in (0..SLOTS).step_by(L::WIDTH) {
-        // An inner loop this short is unrolled.
-        for slot in group..group + L::WIDTH {
-            let Slot { byte, bit, advance, .. } = *plan.table.get(slot)?;
-            let shifted = u64::from(*slots.get(slot)?).wrapping_shl(bit.into());
-            pending = pending.wrapping_shr(advance.into()) | shifted;
-            *window.get_mut(byte.into()..)?.first_chunk_mut()? = pending.to_le_bytes();
+    let (poses, stride): (&[u32], _) = (try_cast_slice(poses).ok()?, size_of::<Packed>() / 4);
+    let mut words = [L::splat_u32(0); 4 * ROWS];
+    let (mut pending, mut at) =
+        (Rows::<L, u32>::within(poses, 0, stride)?.load_word::<0>(), COUNT_BITS);
+    for (index, table) in
+        plan.table.as_chunks::<4>().0.iter().take(plan.slots.div_ceil(4)).enumerate()
+    {
+        let slots = Rows::<L, [u32; 4]>::within(poses, 1 + 4 * index, stride)?.load_words::<0>();
+        for (&slot, entry) in slots.iter().zip(table) {
+            let (shift, width) = (at % 32, 2 + 3 * u32::from(entry.component_bits));
+            pending = pending | L::shl(slot, shift);
+            if shift + width >= 32 {
+                *words.get_mut(at as usize / 32)? = little_endian::<L>(pending);
+                pending = L::shr(L::shr(slot, 1), 31 - shift);
+            }
+            at += width;
         }
     }
+    *words.get_mut(at as usize / 32)? = little_endian::<L>(pending);
+
+    let rows = words.as_chunks().0.get(..plan.bytes.div_ceil(16))?;
+    let mut spare = None;
+    let fits = out.len() >= plan.bytes * L::WIDTH + 16;
+    let room = if fits { &mut *out } else { spare.insert([0; 16 * ROWS * WIDEST]) };
+    // A record's last row runs over into the next one's first, so the first rows go last.
+    for (index, &row) in rows.iter().enumerate().rev() {
+        RowsMut::<L, [u32; 4]>::within(room, 16 * index, plan.bytes)?.store_words::<0>(row);
+    }
     if let Some(spare) = &spare {
-        out.get_mut(..plan.bytes)?.copy_from_slice(spare.get(..plan.bytes)?);
+        let len = out.len().min(plan.bytes * L::WIDTH);
+        out.get_mut(..len)?.copy_from_slice(spare.get(..len)?);
     }
     Some(())
 }

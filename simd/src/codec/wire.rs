@@ -130,8 +130,11 @@ pub(super) fn limit<L: Lanes, const N: usize>(
 /// The words of the longest record: a transform of 32-bit axes and 16-bit components.
 const WORDS: usize = 5;
 
+/// The most lanes on this target, so that a microcontroller does not pay stack for vectors.
+pub(super) const WIDEST: usize = if cfg!(wide_backend) { MAX_WIDTH } else { 1 };
+
 /// Room for a block of records, each moved as whole words.
-type Spare = [u8; 4 * WORDS * if cfg!(wide_backend) { MAX_WIDTH } else { 1 }];
+type Spare = [u8; 4 * WORDS * WIDEST];
 
 /// A record is moved as one word, or as four or five, whatever its own length. Near the end of a
 /// slice that would overrun it, and the block goes through a spare buffer.
