@@ -13,6 +13,7 @@ pub(crate) struct World {
     scene: Scene,
     placer: Placer<Vec<u32>>,
     placed: Snapshot,
+    lost_a_chain: bool,
 }
 
 #[derive(Default)]
@@ -25,11 +26,16 @@ struct Scene {
 impl World {
     pub(crate) fn new(capacity: usize) -> Result<Self> {
         let placer = Placer::new(capacity, vec![0; Placer::storage_words(capacity)])?;
-        Ok(Self { scene: Scene::default(), placer, placed: Snapshot::default() })
+        Ok(Self {
+            scene: Scene::default(),
+            placer,
+            placed: Snapshot::default(),
+            lost_a_chain: false,
+        })
     }
 
     pub(crate) fn update(&mut self, local: &Snapshot) {
-        let Self { scene, placer, placed } = self;
+        let Self { scene, placer, placed, lost_a_chain } = self;
         let is_gone = |node: &Node| node.id != 0 && local.place_of(node.id).is_none();
         let indices = (0..).zip(&scene.nodes);
         let gone: Vec<u32> = indices.filter(|(_, node)| is_gone(node)).map(|(at, _)| at).collect();
@@ -50,7 +56,10 @@ impl World {
         for placement in placements.iter().filter(|placement| placer.is_placed(placement.node)) {
             let node = scene.nodes[placement.node as usize];
             // A chain can grow too long from above, when its root boards something.
-            let Ok(frame) = Frame::of(scene, node.parent) else { continue };
+            let Ok(frame) = Frame::of(scene, node.parent) else {
+                *lost_a_chain = true;
+                continue;
+            };
             let teleports = node.transform.teleports;
             let parent = scene.node(node.parent).map_or(0, |parent| parent.id);
             placed.push(node.id, parent, Transform { teleports, ..frame.to_world(node.transform) });
@@ -63,11 +72,10 @@ impl World {
     }
 
     pub(crate) fn complaint(&self) -> Option<String> {
-        let held = self.placer.counters().broken_chains;
-        (held > 0).then(|| {
+        (self.lost_a_chain || self.placer.counters().broken_chains > 0).then(|| {
             format!(
                 "parents form a cycle, or a chain beyond the limit of {MAX_DEPTH}; \
-                 children were held where they were {held} times"
+                 such children are held where they were, or left out"
             )
         })
     }

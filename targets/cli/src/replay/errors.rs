@@ -21,7 +21,7 @@ pub(super) struct Errors {
 }
 
 impl Errors {
-    /// Compares the two ends at one tick. The server's world has been as it is from `since` on.
+    /// Compares the two ends at one tick. The server's levels have been as they are from `since` on.
     pub(super) fn add(
         &mut self,
         sent: &Snapshot,

@@ -55,6 +55,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
 
     let Simulation { server, mut client, dump, errors, .. } = simulation;
     warnings.add_all(clamping(server.history.counters().clamped, &census));
+    warnings.add_all(stalling(server.sender.counters().stalls));
     if !is_settled {
         warnings.add("gave up: the link is hopeless, and not everything was acknowledged");
     }
@@ -159,6 +160,16 @@ fn clamping(clamped: u64, census: &Census) -> Option<String> {
              them all, and more --position-bits keep the precision",
             grouped(clamped),
             census.reach.ceil()
+        )
+    })
+}
+
+fn stalling(stalls: u64) -> Option<String> {
+    (stalls > 0).then(|| {
+        format!(
+            "in {} ticks the sender had to wait, as too many packets were unacknowledged; \
+             a larger --packet-size, a --budget or less --lag makes fewer",
+            grouped(stalls)
         )
     })
 }

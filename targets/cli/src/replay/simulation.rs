@@ -58,6 +58,8 @@ impl<'a> Simulation<'a> {
         let mut world = Snapshot::default();
         // The last tick at which anything moved, or the client was heard to get a packet.
         let mut lively = 0;
+        // The last tick at which a level may have changed.
+        let mut changed = 0;
         loop {
             let tick = self.client.tick();
             progress.set(tick.into());
@@ -67,8 +69,10 @@ impl<'a> Simulation<'a> {
             }
             let heard = self.take_acks(tick);
             self.server.capture(tick, (tick < ticks).then_some(&world))?;
-            self.exchange(tick)?;
-            self.errors.add(&world, tick.min(ticks - 1), self.client.state());
+            if self.exchange(tick)? {
+                changed = tick.min(ticks - 1);
+            }
+            self.errors.add(&world, changed, self.client.state());
 
             if heard || tick < ticks && !world.is_empty() {
                 lively = tick;
@@ -95,7 +99,9 @@ impl<'a> Simulation<'a> {
         sender.counters().packets_arrived > before
     }
 
-    fn exchange(&mut self, tick: u32) -> Result<()> {
+    /// Returns whether the sender had anything to say, even if it could not.
+    fn exchange(&mut self, tick: u32) -> Result<bool> {
+        let before = self.server.sender.counters();
         self.deliver(tick)?;
         while let Some(packet) = self.server.next_packet()? {
             let number = self.packets_sent;
@@ -109,7 +115,7 @@ impl<'a> Simulation<'a> {
             self.deliver(tick)?;
         }
         self.acks.send(tick, self.client.receiver.ack());
-        Ok(())
+        Ok(self.server.sender.counters() != before)
     }
 
     fn deliver(&mut self, tick: u32) -> Result<()> {

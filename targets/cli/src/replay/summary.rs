@@ -43,6 +43,8 @@ pub(super) struct Summary<'a> {
     #[serde(skip)]
     has_positions: bool,
     #[serde(skip)]
+    has_rotations: bool,
+    #[serde(skip)]
     records: String,
 }
 
@@ -95,6 +97,7 @@ impl<'a> Summary<'a> {
             parts: client.traffic.parts(connection, LISTED_ENTITIES),
             warnings,
             has_positions: !errors.position.is_empty(),
+            has_rotations: !errors.rotation.is_empty(),
             records: connection.describe_records(),
         }
     }
@@ -115,7 +118,9 @@ impl<'a> Summary<'a> {
         if self.has_positions {
             line(to, "position error", spread(centimetres.map(|metres| 100.0 * metres), " cm"))?;
         }
-        line(to, "rotation error", spread(degrees, "°"))?;
+        if self.has_rotations {
+            line(to, "rotation error", spread(degrees, "°"))?;
+        }
 
         let Times { capture, write, read } = self.us_per_1000_entities;
         let times = format!("capture {capture:.1}, write {write:.1}, read {read:.1}");

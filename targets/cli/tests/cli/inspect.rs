@@ -1,5 +1,9 @@
 //! `posewire inspect`.
 
+use posewire::dump::{self, Entry};
+use posewire::record::{Field, FieldKind, TransformLayout};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use serde_json::Value;
 
 use crate::game::{self, FIRST_TICK, TICKS};
@@ -117,6 +121,38 @@ fn what_is_no_sound_dump_is_refused() {
     }
     sandbox.write("game.pwr", dump);
     sandbox.fails("replay game.pwr", "posewire inspect");
+}
+
+/// Checksums keep out accidents only.
+#[test]
+fn packets_and_fates_that_make_no_sense_are_still_counted() {
+    let dump = game::dump(true);
+    let mut fields = [Field::new("", FieldKind::Bool); 5];
+    let mut layouts = [TransformLayout::DEFAULT.layout(); 2];
+    let (header, entries) = dump::read(&dump, &mut fields, &mut layouts).unwrap();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    for _ in 0..100 {
+        let (buffer, mut sent) = (&mut [0; 500], 0);
+        let mut file = header.write(buffer).unwrap().to_vec();
+        for entry in entries.clone().flatten() {
+            let dice = random.next_u32() as usize;
+            let mut bytes;
+            let entry = match entry {
+                Entry::Sent { number, at, packet } => {
+                    bytes = packet.to_vec();
+                    bytes[(dice >> 8) % packet.len()] ^=
+                        u8::from(dice.is_multiple_of(8)) << (dice >> 29);
+                    sent += bytes.len() as u64;
+                    Entry::Sent { number, at, packet: &bytes }
+                }
+                Entry::Arrived { number, .. } if dice.is_multiple_of(16) => Entry::Lost { number },
+                Entry::Arrived { at, .. } if dice % 64 == 1 => Entry::Restarted { epoch: 0, at },
+                _ => entry,
+            };
+            file.extend(entry.write(buffer).unwrap());
+        }
+        assert_eq!(posewire_cli::inspect::decode(&file).unwrap(), sent);
+    }
 }
 
 #[test]

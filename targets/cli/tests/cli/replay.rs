@@ -28,6 +28,17 @@ fn a_clean_link_gives_every_row_back_at_its_tick() {
 }
 
 #[test]
+fn a_move_too_small_to_send_counts_as_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in.csv",
+        "tick,entity,x,y,z\n0,1,0,0,0\n1,1,0,0,0\n2,1,0,0,0\n3,1,0.01,0,0\n4,1,0,0,0",
+    );
+    let error = sandbox.json("replay in.csv")["max_position_error_m"].as_f64().unwrap();
+    assert!((error - 0.01).abs() < 1e-6);
+}
+
+#[test]
 fn a_bad_link_ends_with_the_same_world() {
     let sandbox = Sandbox::new();
     for link in [
@@ -71,6 +82,14 @@ fn a_hopeless_link_is_given_up() {
     let summary = Sandbox::new().json("replay in.csv --loss 1");
     assert!(summary["gave_up"] == true && warns(&summary, "gave up"));
     assert_parts_add_up(&summary);
+}
+
+#[test]
+fn a_sender_that_had_to_wait_says_which_option_helps() {
+    assert!(warns(
+        &Sandbox::new().json("replay in.csv --packet-size 32 --lag 40"),
+        "--packet-size"
+    ));
 }
 
 #[test]

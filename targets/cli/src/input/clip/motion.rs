@@ -2,6 +2,7 @@
 
 use super::scanner::{self, Scanner};
 use crate::input::{Problem, quoted};
+use crate::terminal::Progress;
 
 /// A longer frame time is a rate, or in milliseconds.
 const LONGEST_FRAME_TIME: f64 = 5.0;
@@ -67,7 +68,10 @@ fn rows(
     warnings: &mut Vec<Problem>,
 ) -> Result<Vec<f64>, Problem> {
     let mut values = Vec::new();
+    let total = scanner.bytes_left();
+    let mut progress = Progress::new(total, "bytes read");
     while let Some(line) = scanner.line() {
+        progress.set(total - scanner.bytes_left());
         let found = words(line).count();
         if found == width {
             push_values(line, &mut values).map_err(|cause| scanner.problem(cause))?;

@@ -28,6 +28,10 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    pub(super) fn bytes_left(&self) -> u64 {
+        self.rest.len() as u64
+    }
+
     fn skip_blanks(&mut self) {
         loop {
             self.rest = self.rest.trim_start();

@@ -6,6 +6,7 @@ use super::Row;
 use super::header::{Column, Header};
 use super::table::{Cells, Rows, Separator};
 use crate::input::{DecimalMark, Problem, quoted, text};
+use crate::terminal::Progress;
 
 /// The largest integer that a spreadsheet keeps exactly.
 const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
@@ -19,7 +20,9 @@ pub(super) fn read(
     let mark = decimal.or_else(|| evident_mark(text, header)).unwrap_or(DecimalMark::Point);
     let mut table = Rows::new(text, header.end, header.separator);
     let mut rows = Vec::new();
+    let mut progress = Progress::new(text.len() as u64, "bytes read");
     while let Some(cells) = table.next() {
+        progress.set(cells.offset as u64);
         let fail = |cause| Problem::at(text::line_at(text, cells.offset), cause);
         if swallows_rows(&cells, header) {
             return Err(fail("a quote opens here and takes in the rows below; close it".into()));
