@@ -28,3 +28,7 @@ mod tick;
 
 pub use posewire_simd::{Affine, Backend, DVec3, Mat4, Quat, Transform, Vec3, member};
 pub use storage::{Storage, StorageError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;
