@@ -35,8 +35,8 @@ pub(crate) struct Steward {
 }
 
 impl Steward {
+    /// Spawns the grenade for its thrower, and later hands it over.
     pub(crate) fn assign(
-        &self,
         tick: u32,
         world: &World,
         history: &mut History<impl Storage>,

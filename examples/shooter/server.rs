@@ -52,7 +52,7 @@ impl Server {
 
         self.history.begin_tick(tick)?;
         self.world.capture(&mut self.history)?;
-        self.steward.assign(tick, &self.world, &mut self.history)?;
+        Steward::assign(tick, &self.world, &mut self.history)?;
         for (player, Endpoint { receiver, .. }) in PLAYERS.zip(&mut self.connections) {
             self.steward.take_writes(player, receiver, &self.world, &mut self.history)?;
         }
