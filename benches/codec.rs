@@ -9,7 +9,7 @@ use std::fmt::Debug;
 use std::hint::black_box;
 
 use common::{Contender, Harness, Motion, scalar};
-use posewire::quantize::{Grid, Range, Rotation};
+use posewire::quantize::{DeadBand, Grid, Range, Rotation};
 use posewire::record::{
     Axes, Dequantize, Pose, PoseLayout, Quantize, RotationLayout, TransformLayout, Transforms,
     TransformsMut,
@@ -45,6 +45,7 @@ fn main() {
     println!();
     layouts(&harness, &motion);
     columns(&harness, &motion);
+    dead_band(&harness, &motion);
     if harness.wants("scale") {
         scale(&harness, &motion);
     }
@@ -137,6 +138,17 @@ fn columns(harness: &Harness, motion: &Motion) {
             codec.encode(black_box(&arrays), out).expect("room");
         },
     );
+}
+
+/// One tick of motion against the levels of the tick before.
+fn dead_band(harness: &Harness, motion: &Motion) {
+    let (before, now) = (motion.transforms(ENTITIES, 0), motion.transforms(ENTITIES, 1));
+    let mut previous = vec![0; ENTITIES * DEFAULT.level_count()];
+    DEFAULT.quantize(&before, 0, &mut previous);
+    let codec = |backend| DEFAULT.with_backend(backend);
+    row(harness, "dead band quantize", codec, vec![0; previous.len()], |codec, out| {
+        codec.quantize_steady(black_box(&now), 0, &previous, DeadBand::DEFAULT, out);
+    });
 }
 
 /// Races the backends, each on a copy of `out`, and checks that they agree.

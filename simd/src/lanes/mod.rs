@@ -5,7 +5,6 @@
 //!
 //! Whatever a kernel calls with lanes, closures included, must be `#[inline(always)]`: code left
 //! outside the backend's entry point is compiled without that backend's instructions.
-#![allow(dead_code)]
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
