@@ -46,54 +46,40 @@ impl DeadBand {
         chord_to_degrees(self.max_chord(rotation))
     }
 
-    /// Whether a number that quantizes to `level` may keep `previous`. The levels rule out most
-    /// moves before `value` is asked for.
+    /// A test of whether a number may keep its previous level, from that and its new one. The levels
+    /// rule out most moves before the value is asked for.
     #[inline]
-    pub(crate) fn holds_number(
+    pub(crate) fn for_numbers<V: FnOnce() -> Option<f64>>(
         &self,
         range: Range,
-        [previous, level]: [u32; 2],
-        value: impl FnOnce() -> Option<f64>,
-    ) -> bool {
-        if previous.abs_diff(level) > self.margin as u32 + 1 || previous > range.steps() {
-            return false;
-        }
+    ) -> impl Fn(u32, u32, V) -> bool + use<V> {
+        let (plan, steps, reach) = (range.plan(), range.steps(), self.margin as u32 + 1);
         let limit = f64::from((0.5 + self.margin) * range.step());
-        value().is_some_and(|value| (value - range.dequantize_f64(previous)).abs() <= limit)
+        move |previous, level, value| {
+            previous.abs_diff(level) <= reach
+                && previous <= steps
+                && value().is_some_and(|v| (v - plan.dequantize_one_f64(previous)).abs() <= limit)
+        }
     }
 
-    /// Whether a rotation that quantizes to `levels` may keep `previous`. The test is on the whole
-    /// quaternion, so it does not matter which component either of them dropped.
+    /// The same for a rotation. The test is on the whole quaternion, so it does not matter which
+    /// component either set of levels dropped.
     #[inline]
-    pub(crate) fn holds_rotation(
+    pub(crate) fn for_rotations<V: FnOnce() -> Option<Quat>>(
         &self,
         rotation: Rotation,
-        [previous, levels]: [[u32; 4]; 2],
-        value: impl FnOnce() -> Option<Quat>,
-    ) -> bool {
-        // The chord below is under 2.5 + 2 × margin steps, and rounding adds a half.
-        let reach = 2 * self.margin as u32 + 5;
-        let is_far = previous.iter().zip(levels).any(|(old, new)| old.abs_diff(new) > reach);
-        let [dropped, a, b, c] = previous;
-        let is_valid = dropped < 4 && (a | b | c).unbounded_shr(rotation.component_bits()) == 0;
-        if (is_far && dropped == levels[0]) || !is_valid {
-            return false;
-        }
-        let Some(value) = value() else { return false };
-        let held: [f32; 4] = bytemuck::cast(rotation.dequantize(previous));
-        let value: [f32; 4] = bytemuck::cast(value);
-
-        let length_squared = dot(value, value);
-        if !(1e-12..=f32::MAX).contains(&length_squared) {
-            return false;
-        }
-        let scale = (1.0 / libm::sqrtf(length_squared)).copysign(dot(value, held));
-        let mut chord = held;
-        for (chord, value) in chord.iter_mut().zip(value) {
-            *chord -= value * scale;
-        }
+    ) -> impl Fn([u32; 4], [u32; 4], V) -> bool + use<V> {
         let limit = self.max_chord(rotation) - 4.0 * f32::EPSILON;
-        dot(chord, chord) <= limit * limit
+        // No component differs by more than the chord, and rounding adds less than a step.
+        let reach = (limit / rotation.step()) as u32 + 1;
+        move |previous @ [dropped, a, b, c], levels, value| {
+            let is_valid = dropped < 4 && (a | b | c).unbounded_shr(rotation.component_bits()) == 0;
+            let is_far = previous.iter().zip(levels).any(|(old, new)| old.abs_diff(new) > reach);
+            is_valid
+                && !(is_far && dropped == levels[0])
+                && value()
+                    .is_some_and(|value| is_within(limit, rotation.dequantize(previous), value))
+        }
     }
 
     /// A margin on each of four components is twice as long a line.
@@ -108,6 +94,18 @@ impl Default for DeadBand {
     }
 }
 
+/// Whether the unit quaternion `held` is within a `limit` of chord of the rotation `value`.
+#[inline]
+fn is_within(limit: f32, held: Quat, value: Quat) -> bool {
+    let [held, value]: [[f32; 4]; 2] = bytemuck::cast([held, value]);
+    let length_squared = dot(value, value);
+    let scale = (1.0 / libm::sqrtf(length_squared)).copysign(dot(value, held));
+    let mut chord = held;
+    chord.iter_mut().zip(value).for_each(|(chord, value)| *chord -= value * scale);
+    (1e-12..=f32::MAX).contains(&length_squared) && dot(chord, chord) <= limit * limit
+}
+
+#[inline]
 fn dot([a, b, c, d]: [f32; 4], [e, f, g, h]: [f32; 4]) -> f32 {
     a * e + b * f + c * g + d * h
 }

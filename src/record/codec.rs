@@ -1,5 +1,7 @@
 //! What can be done with a batch of any record type.
 
+use core::ops::Range;
+
 use super::layout::Summary;
 use super::{CodecError, Layout, Role};
 use crate::bits::{BitReader, BitWriter};
@@ -55,14 +57,10 @@ pub trait Quantize<Source: ?Sized>: Codec {
     ) -> Tally {
         let tally = self.quantize(values, first, levels);
         let layout = self.layout();
-        let size = layout.level_count().max(1);
-        let records = levels.chunks_exact_mut(size).zip(previous.chunks_exact(size));
-        for (record, (levels, previous)) in (first..self.count(values)).zip(records) {
-            if levels != previous {
-                let value = |lane| self.unquantized(values, record, lane);
-                hold(layout, dead_band, previous, levels, &value);
-            }
-        }
+        let records = first..self.count(values);
+        hold(layout, dead_band, records, previous, levels, |record, lane| {
+            self.unquantized(values, record, lane)
+        });
         tally
     }
 
@@ -202,40 +200,52 @@ pub(super) fn for_each_chunk(
     }
 }
 
-/// Puts back the lanes of one record that the dead band holds.
+/// Puts back the levels that the dead band holds, a lane at a time across all the records.
 fn hold(
     layout: Layout<'_>,
     dead_band: DeadBand,
+    records: Range<usize>,
     previous: &[u32],
     levels: &mut [u32],
-    value: &dyn Fn(usize) -> Option<f64>,
-) -> Option<()> {
-    let mut lanes = layout.lanes().enumerate();
-    while let Some((at, lane)) = lanes.next() {
+    value: impl Fn(usize, usize) -> Option<f64> + Copy,
+) {
+    let size = layout.level_count().max(1);
+    for (at, lane) in layout.columns() {
+        let pairs = previous.chunks_exact(size).zip(levels.chunks_exact_mut(size));
+        let pairs = records.clone().zip(pairs);
         match lane.role {
             Role::Range(range) => {
-                let (&old, new) = (previous.get(at)?, levels.get_mut(at)?);
-                if old != *new && dead_band.holds_number(range, [old, *new], || value(at)) {
-                    *new = old;
+                let holds = dead_band.for_numbers(range);
+                for (record, (old, new)) in pairs {
+                    if let (Some(&old), Some(new)) = (old.get(at), new.get_mut(at))
+                        && old != *new
+                        && holds(old, *new, move || value(record, at))
+                    {
+                        *new = old;
+                    }
                 }
             }
-            Role::Dropped => {
-                let Role::Component(rotation) = lanes.nth(2)?.1.role else { return None };
-                let &old = previous.get(at..)?.first_chunk()?;
-                let new = levels.get_mut(at..)?.first_chunk_mut()?;
-                let part = |index| value(at + index).map(|part| part as f32);
-                let given = || Some(Quat::new(part(0)?, part(1)?, part(2)?, part(3)?));
-                if old != *new && dead_band.holds_rotation(rotation, [old, *new], given) {
-                    *new = old;
+            Role::Component(rotation) => {
+                let holds = dead_band.for_rotations(rotation);
+                for (record, (old, new)) in pairs {
+                    let part = move |index| value(record, at + index).map(|part| part as f32);
+                    let given = move || Some(Quat::new(part(0)?, part(1)?, part(2)?, part(3)?));
+                    if let Some(&old) = old.get(at..).and_then(<[u32]>::first_chunk)
+                        && let Some(new) = new.get_mut(at..).and_then(<[u32]>::first_chunk_mut)
+                        && old != *new
+                        && holds(old, *new, given)
+                    {
+                        *new = old;
+                    }
                 }
             }
             _ => {}
         }
     }
-    Some(())
 }
 
 /// Component `index` of x, y, z and w.
+#[inline]
 pub(super) fn component(rotation: Quat, index: usize) -> Option<f64> {
     [rotation.x, rotation.y, rotation.z, rotation.w].get(index).map(|&part| part.into())
 }
@@ -259,6 +269,7 @@ macro_rules! kernel_codec {
                 self.plan.encode(self.summary.backend(), values, levels)
             }
 
+            #[inline]
             fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
                 self.lane_of(values.as_strided(), record, lane)
             }

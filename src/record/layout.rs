@@ -1,7 +1,7 @@
 //! The description of a record type, from which all else about it follows.
 
 use super::{
-    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout,
+    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout, Role,
     RotationLayout, TransformLayout,
 };
 use crate::Backend;
@@ -172,6 +172,16 @@ impl<'a> Layout<'a> {
             *level = reader.read_bits(lane.width)?;
         }
         Ok(())
+    }
+
+    /// Each lane with its index, but a rotation only once: as a component, at the index of its
+    /// first lane.
+    pub(super) fn columns(&self) -> impl Iterator<Item = (usize, Lane)> + use<'a> {
+        let mut lanes = self.lanes().enumerate();
+        core::iter::from_fn(move || {
+            let (at, first) = lanes.next()?;
+            Some((at, if first.role == Role::Dropped { lanes.nth(2)?.1 } else { first }))
+        })
     }
 
     pub(super) const fn summary(&self) -> &Summary<'a> {

@@ -155,16 +155,16 @@ impl<'a> TransformLayout<'a> {
         first(&self.fields, self.field_count)
     }
 
+    #[inline]
     fn lane_of(&self, values: Strided<'_, Transform>, record: usize, lane: usize) -> Option<f64> {
         self.lane_of_columns(&Columns::of(values), record, lane)
     }
 
+    #[inline]
     fn lane_of_columns(&self, columns: &Columns<'_>, record: usize, lane: usize) -> Option<f64> {
-        let ranges = self.position();
-        let mut sent = (0..3).zip(&ranges).filter(|(_, range)| range.is_some());
-        match lane.checked_sub(sent.clone().count()) {
-            None => position(columns, record, sent.nth(lane)?.0),
-            Some(index) => component(self.rotation().and(columns.rotations)?.get(record)?, index),
+        match self.plan.part_of(lane)? {
+            axis @ 0..3 => position(columns, record, axis),
+            part => component(columns.rotations?.get(record)?, part - 3),
         }
     }
 }

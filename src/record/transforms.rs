@@ -204,6 +204,7 @@ window!(window, Columns);
 window!(window_mut, ColumnsMut);
 
 /// One axis of one position.
+#[inline]
 pub(super) fn position(columns: &Columns<'_>, record: usize, axis: usize) -> Option<f64> {
     match columns.positions {
         Positions::None => None,

@@ -162,14 +162,9 @@ fn levels_to_words(layout: Layout<'_>, levels: &mut [u32]) {
     });
 }
 
-/// Calls `work` for each lane with `words` from that lane of the first record on. A rotation comes
-/// once, as a component at the place of its first lane.
+/// Calls `work` for each column, with `words` from that column of the first record on.
 fn for_each_column(layout: Layout<'_>, words: &mut [u32], mut work: impl FnMut(Lane, &mut [u32])) {
-    let mut lanes = layout.lanes().enumerate();
-    while let Some((at, first)) = lanes.next() {
-        let last = if first.role == Role::Dropped { lanes.nth(2) } else { None };
-        work(last.map_or(first, |(_, lane)| lane), words.get_mut(at..).unwrap_or_default());
-    }
+    layout.columns().for_each(|(at, lane)| work(lane, words.get_mut(at..).unwrap_or_default()));
 }
 
 fn float_column(lane: Lane) -> Option<Column> {

@@ -62,6 +62,12 @@ impl TransformPlan {
         Self { axes: [x, y, z], rotation, packing: Packing::new(widths), shape }
     }
 
+    /// Which of x, y, z, the rotation's four levels and the counter is sent in `lane`.
+    #[inline]
+    pub fn part_of(&self, lane: usize) -> Option<usize> {
+        self.packing.index_of(lane)
+    }
+
     #[inline(always)]
     fn axes<const SHAPE: u8>(&self) -> [RangePlan; 3] {
         let [x, y, z] = self.axes;

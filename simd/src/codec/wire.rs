@@ -24,6 +24,15 @@ impl<const N: usize> Packing<N> {
         }
         Self { widths, levels, bytes: bits.div_ceil(8) as usize }
     }
+
+    /// The index among all `N` of the level that is sent in `lane`.
+    #[inline]
+    pub(super) fn index_of(&self, lane: usize) -> Option<usize> {
+        if self.levels == N {
+            return (lane < N).then_some(lane);
+        }
+        (0..N).zip(self.widths).filter(|&(_, width)| width != 0).nth(lane).map(|(index, _)| index)
+    }
 }
 
 /// What a batch is made of: `u8` for packed records, each padded to whole bytes, or `u32` for one
