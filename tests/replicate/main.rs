@@ -1,0 +1,4 @@
+//! Replication, from a History to a Receiver.
+
+mod schema;
+mod simulation;

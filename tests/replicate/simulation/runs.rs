@@ -1,0 +1,129 @@
+//! The scenarios that are run. Those that aim at one mechanism also show that they reached it.
+
+use std::env;
+
+use posewire::Backend;
+
+use super::{SECOND, Scenario, Simulation};
+
+fn harsh(seed: u64) -> Scenario {
+    Scenario { loss: 0.5, duplication: 0.2, jitter: 4, ..Scenario::mild(seed) }
+}
+
+#[test]
+fn random_scenarios_hold() {
+    for seed in 0..6 {
+        Simulation::run(Scenario::random(seed));
+    }
+}
+
+/// `POSEWIRE_ENTITY_TICKS` says how long it runs, and `POSEWIRE_SEED` where it starts.
+#[test]
+#[ignore = "long"]
+fn many_random_scenarios_hold() {
+    let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
+    let (wanted, first) =
+        (setting("POSEWIRE_ENTITY_TICKS", 200_000), setting("POSEWIRE_SEED", 100));
+    let (mut entity_ticks, mut seed): (u64, u64) = (0, first);
+    while entity_ticks < wanted {
+        entity_ticks += Simulation::run(Scenario::random(seed)).entity_ticks;
+        seed += 1;
+    }
+    println!("{entity_ticks} entity-ticks in the scenarios of seeds {first}..{seed}");
+}
+
+#[test]
+fn half_of_all_packets_may_be_lost() {
+    let run = Simulation::run(Scenario { poses: true, ..harsh(1) });
+    let down = &run.clients[0].down;
+    assert!(
+        down.sender.counters().packets_lost > 50 && down.receiver.counters().packets_stale > 10
+    );
+    assert!(down.audit.rests_ended > 0);
+}
+
+#[test]
+fn a_blackout_stalls_the_sender_and_no_more() {
+    let run = Simulation::run(Scenario { blackout: true, steps: 13 * SECOND, ids: 5, ..harsh(2) });
+    assert!(run.clients[0].down.sender.counters().stalls > 100);
+}
+
+#[test]
+fn a_round_trip_may_outlast_both_rings() {
+    for (depth, baselines) in [(1, 8), (4, 2), (100, 4)] {
+        let delay = SECOND / 2;
+        Simulation::run(Scenario { delay, depth, baselines, loss: 0.1, ids: 6, ..harsh(3) });
+    }
+}
+
+#[test]
+fn a_tick_may_take_several_packets() {
+    let scenario = Scenario { buffer: 80, ids: 30, rests: 0.0, steps: 100, loss: 0.1, ..harsh(4) };
+    let run = Simulation::run(scenario);
+    assert!(run.clients[0].down.sent.len() > 250);
+}
+
+#[test]
+fn nothing_starves_under_a_budget() {
+    let (ids, weights) = (30, &[25, 100, 400][..]);
+    let crowd =
+        Scenario { ids, weights, churn: 0.0, rests: 0.0, steps: 6 * SECOND, ..Scenario::mild(5) };
+    let run = Simulation::run(Scenario { budget: Some(80), ..crowd });
+    let down = &run.clients[0].down;
+    assert!(down.sender.counters().held_back > 3000);
+    assert!((10..2 * SECOND).contains(&down.longest_wait), "{}", down.longest_wait);
+}
+
+#[test]
+fn an_interval_delays_a_change_by_no_more_than_itself() {
+    let run =
+        Simulation::run(Scenario { intervals: &[7], delay: 0, churn: 0.0, ..Scenario::mild(6) });
+    assert_eq!(run.clients[0].down.longest_wait, 5);
+}
+
+#[test]
+fn a_hidden_record_affects_no_byte() {
+    for seed in [7, 8] {
+        let [one, other] = [1, 2].map(|secret_seed| {
+            let (budget, intervals) = ((seed == 7).then_some(80), &[1, 3][..]);
+            let base = Scenario { clients: 2, handovers: 0.01, ids: 8, steps: 150, ..harsh(seed) };
+            Simulation::run(Scenario { secret_seed, budget, intervals, ..base })
+        });
+        assert!(one.clients[0].down.sent != other.clients[0].down.sent, "the insider sees them");
+        assert!(one.clients[1].down.sent == other.clients[1].down.sent);
+    }
+}
+
+#[test]
+fn a_handover_under_loss_ends_with_one_owner() {
+    let run = Simulation::run(Scenario { clients: 3, handovers: 0.03, ids: 8, ..harsh(9) });
+    assert!(run.clients[1].adopted > 5 && run.clients[2].adopted > 5);
+    assert!(run.game.history.counters().writes_refused > 10);
+}
+
+#[test]
+fn either_end_may_restart() {
+    let run = Simulation::run(Scenario { restarts: 0.06, loss: 0.2, ..harsh(10) });
+    let down = &run.clients[0].down;
+    let counters = down.receiver.counters();
+    assert!(counters.connections > 5 && counters.packets_refused > 5, "{counters:?}");
+}
+
+#[test]
+fn a_one_way_receiver_may_tune_in_at_any_time() {
+    let run = Simulation::run(Scenario { one_way: Some(20), restarts: 0.03, ..harsh(11) });
+    assert!(run.clients[0].down.receiver.counters().connections > 2);
+}
+
+#[test]
+fn all_backends_write_the_same_bytes_and_read_each_others() {
+    let sent = |backends| {
+        let scenario = Scenario { backends, poses: true, steps: 60, loss: 0.1, ..harsh(12) };
+        std::mem::take(&mut Simulation::run(scenario).clients[0].down.sent)
+    };
+    let expected = sent([Backend::SCALAR; 2]);
+    // The same bytes are read by each, so every pair of backends is covered.
+    for backend in Backend::available().filter(|&backend| backend != Backend::SCALAR) {
+        assert!(sent([backend; 2]) == expected, "{}", backend.name());
+    }
+}
