@@ -91,7 +91,9 @@ impl Write<'_> {
             previous: previous.map_or(tick, |previous| previous.tick),
             horizon: *horizon,
             client: link.client,
-            just_confirmed: previous.is_some_and(|previous| previous.confirmed),
+            // A client that misses packets can take no confirmation at its word.
+            just_confirmed: previous.is_some_and(|previous| previous.confirmed)
+                && !link.window.lost_lately,
         };
         let plan = planner.plan(&mut self.view, &mut link.extent);
         link.counters.deferred += u64::from(plan.deferred);

@@ -23,6 +23,8 @@ pub(super) struct Window {
     laden: u64,
     /// The tick of the newest packet that is known to have arrived.
     pub arrived: Option<u32>,
+    /// One of the 16 packets before that one was lost.
+    pub lost_lately: bool,
     /// Set until the client is known to have seen the world at rest after the last update.
     unconfirmed: Option<Unconfirmed>,
 }
@@ -124,6 +126,7 @@ impl Window {
         let last = newest.wrapping_sub(self.resolved);
         let count = if last < self.unresolved() {
             self.arrived = ticks.get(Self::index(newest)).copied();
+            self.lost_lately = missed as u16 != 0;
             self.resolved = newest.wrapping_add(1);
             self.laden = self.laden.unbounded_shr(last + 1);
             self.confirm(missed & !u64::MAX.unbounded_shl(last) != 0);
