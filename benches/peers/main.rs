@@ -9,6 +9,7 @@ mod poses;
 #[cfg(target_arch = "x86_64")]
 mod rotations;
 mod serializers;
+mod snapshots;
 mod staged;
 mod transforms;
 mod world;
@@ -29,6 +30,7 @@ fn main() {
     rotations::run(&mut bench);
     poses::run(&mut bench);
     world::run(&mut bench);
+    snapshots::run(&mut bench);
 
     if bench.harness.is_full_run() {
         common::save("peers.json", &bench.rows.into());
@@ -45,12 +47,24 @@ impl Bench {
     /// Races `ours` against `peers`, where a call does `job` for [`ENTITIES`] entities. A job that
     /// the command line leaves out still runs once, so the caller can always check the results.
     fn race(&mut self, job: &str, ours: Contender<'_>, peers: &mut [(&str, Contender<'_>)]) {
+        self.race_rounds(job, 1, ours, peers);
+    }
+
+    /// As [`race`](Self::race), where a call does the job `rounds` times.
+    fn race_rounds(
+        &mut self,
+        job: &str,
+        rounds: usize,
+        ours: Contender<'_>,
+        peers: &mut [(&str, Contender<'_>)],
+    ) {
         let mut all: Vec<Contender<'_>> = vec![ours];
         all.extend(peers.iter_mut().map(|(_, run)| &mut **run as Contender<'_>));
         if !self.harness.wants(job) {
             return all.iter_mut().for_each(|run| run());
         }
-        let times = self.harness.race(&mut all);
+        let times: Vec<_> =
+            self.harness.race(&mut all).iter().map(|us| us / rounds as f64).collect();
         let ours_us = times[0];
         for ((peer, _), &peer_us) in peers.iter().zip(&times[1..]) {
             println!(
