@@ -86,23 +86,28 @@ pub fn residuals<L: Lanes>(model: &Model, forecast: &Forecast, levels: &Block) -
     (residuals, !hit & u32::from(model.present))
 }
 
-/// The inverse of [`residuals`].
+/// The inverse of [`residuals`]. Each lane's is in one of the two `zigzags`, and zero in the other.
 #[inline(always)]
-pub fn restore<L: Lanes>(model: &Model, forecast: &Forecast, zigzags: &Block, levels: &mut Block) {
+pub fn restore<L: Lanes>(
+    model: &Model,
+    forecast: &Forecast,
+    zigzags: [&Block; 2],
+    levels: &mut Block,
+) {
     for lane in starts::<L>() {
         let unused = widen::<L>(&model.unused_bits, lane);
-        let zigzag = load::<L>(zigzags, lane);
+        let zigzag = load::<L>(zigzags[0], lane) | load::<L>(zigzags[1], lane);
         let miss = L::shr(zigzag, 1) ^ L::sar(L::shl(zigzag, 31), 31);
         let level = load::<L>(&forecast.levels, lane) + miss;
         store::<L>(L::shr_each(L::shl_each(level, unused), unused), levels, lane);
     }
 }
 
-/// The most bits that [`join`] and [`split`] handle.
+/// The most bits of codes that are written or read in one go.
 pub const JOINED_BITS: u32 = 56;
 
 /// The exponential Golomb codes of the lanes in `coded`, one after another, and their length.
-/// `None` if they are too long for one word, or any one is unusually so.
+/// The bits mean nothing if that is over 64. `None` if any one is unusually long.
 #[inline(always)]
 pub fn join<L: Lanes>(zigzags: &Block, orders: &Block, coded: u32) -> Option<(u64, u32)> {
     let (mut codes, mut lengths) = ([0; BLOCK], [0; BLOCK]);
@@ -122,11 +127,11 @@ pub fn join<L: Lanes>(zigzags: &Block, orders: &Block, coded: u32) -> Option<(u6
         store::<L>(L::shl_each(mantissa + mantissa + one, zeros) & coded, &mut codes, lane);
         store::<L>((zeros + digits + one) & coded, &mut lengths, lane);
     }
-    let (bits, length) = L::concatenate(&codes, &lengths);
-    (length <= JOINED_BITS).then_some((bits, length))
+    Some(L::concatenate(&codes, &lengths))
 }
 
-/// The inverse of [`join`], with zero for the other lanes. `None` where that gives none.
+/// The inverse of [`join`], with zero for the other lanes. `None` if any code is
+/// unusually long, or all are over [`JOINED_BITS`].
 #[inline(always)]
 pub fn split<L: Lanes>(mut bits: u64, orders: &Block, coded: u32) -> Option<(Block, u32)> {
     // Where a code starts depends on those before it, so finding the starts is serial. It is

@@ -38,6 +38,13 @@ pub use writer::BitWriter;
 pub struct Mark(usize);
 
 impl Mark {
+    #[inline(always)]
+    pub(crate) const fn position(self) -> usize {
+        self.0
+    }
+}
+
+impl Mark {
     /// The mark of a position in bits, as it passes through another language.
     pub const fn at(position: usize) -> Self {
         Self(position)

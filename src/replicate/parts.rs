@@ -46,6 +46,11 @@ macro_rules! parts {
             }
 
             #[inline(always)]
+            pub(in crate::replicate) fn reborrow(&mut self) -> $exclusive<'_> {
+                $exclusive { $($field: self.$field,)* }
+            }
+
+            #[inline(always)]
             pub(in crate::replicate) fn shared(&self) -> $shared<'_> {
                 $shared { $($field: self.$field,)* }
             }

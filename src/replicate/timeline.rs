@@ -85,20 +85,28 @@ impl Timeline {
         }
     }
 
-    /// Splits the ticks at `age` before the latest: how many are that recent, and the ages of the
-    /// newest three of the rest, with 0 in place of those that there are not or that are an era old.
+    /// The ticks among the 64 up to the later tick `now`.
+    #[inline(always)]
+    pub(super) const fn recent_at(&self, now: u32) -> Recent {
+        Recent(self.bits().unbounded_shl(now.wrapping_sub(self.latest)))
+    }
+
+    /// A shorter [`insert`](Self::insert), given `recent_at(tick)`. It does not note what leaves,
+    /// so that must hold a tick which will never be removed, and so will leave later.
+    #[inline(always)]
+    pub(super) const fn insert_after(&mut self, recent: Recent, tick: u32) {
+        (self.latest, self.recent) = (tick, halves(recent.0 | 1));
+    }
+
+    /// As [`Recent::split`], but the newest of the older ticks may be up to an era old.
     #[inline(always)]
     pub(super) const fn split(&self, age: u32) -> (u32, [u32; 3]) {
-        let bits = self.bits();
-        let first = bits & (!1u64).unbounded_shl(age);
-        let second = first & first.wrapping_sub(1);
-        let third = second & second.wrapping_sub(1);
-        let newest = match first {
-            0 if self.spilled > age && self.spilled < ERA => self.spilled,
-            _ => first.trailing_zeros() % u64::BITS,
-        };
-        let ages = [newest, second.trailing_zeros() % 64, third.trailing_zeros() % 64];
-        ((bits ^ first).count_ones(), ages)
+        match Recent(self.bits()).split(age) {
+            (newer, [0, ..]) if self.spilled > age && self.spilled < ERA => {
+                (newer, [self.spilled, 0, 0])
+            }
+            split => split,
+        }
     }
 
     /// Moves the latest tick up to `floor` if it is older, so that it stays comparable.
@@ -111,6 +119,45 @@ impl Timeline {
     #[inline(always)]
     const fn bits(&self) -> u64 {
         self.recent[0] as u64 | (self.recent[1] as u64) << 32
+    }
+}
+
+/// Some of the 64 ticks up to a present one. Bit `i` stands for the tick of age `i`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recent(pub u64);
+
+impl Recent {
+    /// How many are younger than `age`, which is under 64.
+    #[inline(always)]
+    pub(super) const fn count_under(self, age: u32) -> u32 {
+        (self.0 & !u64::MAX.wrapping_shl(age)).count_ones()
+    }
+
+    /// How many are no older than `age`, and the ages of the newest three of the rest, with 0 in
+    /// place of those that there are not.
+    #[inline(always)]
+    pub(super) const fn split(self, age: u32) -> (u32, [u32; 3]) {
+        let first = self.0 & (!1u64).unbounded_shl(age);
+        let second = first & first.wrapping_sub(1);
+        let third = second & second.wrapping_sub(1);
+        let ages = [first.trailing_zeros(), second.trailing_zeros(), third.trailing_zeros()];
+        ((self.0 ^ first).count_ones(), [ages[0] % 64, ages[1] % 64, ages[2] % 64])
+    }
+
+    /// The bits on which a split that gave `ages` depended.
+    #[inline(always)]
+    pub(super) const fn reach([_, _, oldest]: [u32; 3]) -> u64 {
+        if oldest == 0 { u64::MAX } else { !(!1u64).wrapping_shl(oldest) }
+    }
+}
+
+/// Three of something for `count` baselines: the last of those stands in for the others.
+#[inline(always)]
+pub(super) const fn padded([newest, second, oldest]: [u32; 3], count: u32) -> [u32; 3] {
+    match count {
+        1 => [newest; 3],
+        2 => [newest, second, second],
+        _ => [newest, second, oldest],
     }
 }
 

@@ -122,6 +122,16 @@ impl Lanes for Avx2 {
         fn to_array(value: U32) -> [u32; MAX_WIDTH] = cast(value.0);
     }
 
+    #[inline(always)]
+    fn look_up(table: &[u32], indices: U32) -> U32 {
+        // The instruction reads its indices as signed.
+        let len = Self::splat_u32(table.len().min(i32::MAX as usize) as u32);
+        let inside = Self::mask_to_u32(Self::lt_i32(Self::min_u32(indices, len), len));
+        let (zeros, base) = (Self::splat_u32(0), table.as_ptr().cast());
+        // SAFETY: the processor has AVX2, and only lanes whose index lies inside `table` are read.
+        U32(unsafe { _mm256_mask_i32gather_epi32::<4>(zeros.0, base, indices.0, inside.0) })
+    }
+
     /// Neighbours are joined in three rounds, in 64-bit lanes.
     #[inline(always)]
     fn concatenate(codes: &[u32; 8], lengths: &[u32; 8]) -> (u64, u32) {

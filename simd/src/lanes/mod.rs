@@ -129,6 +129,16 @@ pub trait Lanes: Copy {
         Self::shr(Self::to_bits(Self::from_signed(value)), 23) - Self::splat_u32(127)
     }
 
+    /// Each lane's entry of `table`, or zero past its end.
+    #[inline(always)]
+    fn look_up(table: &[u32], indices: Self::U32) -> Self::U32 {
+        let indices = Self::to_array(indices);
+        Self::gather(
+            #[inline(always)]
+            |lane| indices.get(lane).and_then(|&at| table.get(at as usize)).copied().unwrap_or(0),
+        )
+    }
+
     /// Eight codes of under 32 bits one after another, and their length. Where that is over 64,
     /// the bits mean nothing.
     #[inline(always)]

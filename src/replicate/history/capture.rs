@@ -1,9 +1,10 @@
 //! Taking the game's values in, a chunk at a time.
 
+use posewire_simd::residual::BLOCK;
 use posewire_simd::{Kernel, Lanes};
 
 use super::History;
-use super::world::WorldMut;
+use super::world::{Rack, WorldMut};
 use crate::id_table;
 use crate::quantize::{DeadBand, Tally};
 use crate::record::{CHUNK_LEVELS, Layout, Quantize, records_per_chunk};
@@ -107,33 +108,68 @@ impl Chunk<'_, '_> {
 struct Store<'a, 'w> {
     chunk: Chunk<'a, 'w>,
     levels: &'a [u32],
-    guess: usize,
+    /// The row that the first record is likely to have.
+    guess: u32,
 }
 
 impl Kernel for Store<'_, '_> {
     /// The next guess, and the first error.
-    type Output = (usize, Result<(), CaptureError>);
+    type Output = (u32, Result<(), CaptureError>);
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let Self { chunk: Chunk { world, record, lanes, ids, .. }, levels, mut guess } = self;
+        let Self { chunk: Chunk { world, record, lanes, mut ids, .. }, mut levels, mut guess } =
+            self;
         let mut outcome = Ok(());
-        for (&id, levels) in ids.iter().zip(levels.chunks_exact(lanes.max(1))) {
-            let stored = world.find_or_spawn(id, guess).and_then(
-                #[inline(always)]
-                |index| {
-                    guess = index + 1;
-                    let full = CaptureError::RecordsFull { id, record: record as u8 };
-                    if world.is_adopted(index, record) {
-                        return Ok(());
-                    }
-                    world.store(index, record, levels).ok_or(full)
-                },
-            );
-            if stored.is_err() {
-                outcome = outcome.and(stored);
+        while let Some(rack) = world.rack(record) {
+            // A copy of the loop for records of one block, which are then compared in a register.
+            let stored = match lanes {
+                BLOCK => store_in_order(rack, guess, ids, levels.chunks_exact(BLOCK), record),
+                _ => store_in_order(rack, guess, ids, levels.chunks_exact(lanes.max(1)), record),
+            };
+            (ids, levels) = (after(ids, stored), after(levels, stored * lanes));
+            guess += stored as u32;
+            let Some(&id) = ids.first() else { break };
+            match find_row(world, id, record) {
+                Ok(row) => guess = row,
+                Err(error) => {
+                    outcome = outcome.and(Err(error));
+                    (ids, levels) = (after(ids, 1), after(levels, lanes));
+                }
             }
         }
         (guess, outcome)
     }
+}
+
+/// Stores records for as long as their ids are those of the rows from `first` on, and returns how
+/// many that was. A game mostly lists its entities in the order in which it spawned them.
+#[inline(always)]
+fn store_in_order<'a>(
+    mut rack: Rack<'_>,
+    first: u32,
+    ids: &[u32],
+    records: impl Iterator<Item = &'a [u32]>,
+    record: usize,
+) -> usize {
+    let mut row = first;
+    for (&id, levels) in ids.iter().zip(records) {
+        if id == 0 || rack.cells.get(row as usize).is_none_or(|cell| cell.id != id) {
+            break;
+        }
+        rack.store(row, levels, 1 << record);
+        row += 1;
+    }
+    (row - first) as usize
+}
+
+#[inline(never)]
+fn find_row(world: &mut WorldMut<'_>, id: u32, record: usize) -> Result<u32, CaptureError> {
+    let index = world.find_or_spawn(id, usize::MAX)?;
+    world.find_or_add(index, record).ok_or(CaptureError::RecordsFull { id, record: record as u8 })
+}
+
+#[inline(always)]
+fn after(words: &[u32], count: usize) -> &[u32] {
+    words.get(count..).unwrap_or_default()
 }

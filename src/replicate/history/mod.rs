@@ -7,8 +7,8 @@ mod world;
 use core::fmt;
 
 pub use self::ownership::Grant;
-use self::world::{Census, Roster, RosterMut, WorldMut};
-pub(super) use self::world::{Entity, World};
+use self::world::{Census, RosterMut, WorldMut};
+pub(super) use self::world::{Entity, Roster, World};
 use super::capacity::Capacity;
 use super::error::{CaptureError, SendError};
 use super::pool::{Pool, PoolMut, PoolSize};

@@ -127,8 +127,11 @@ impl<S: Storage> History<S> {
         }
 
         for record in set_bits(records) {
-            if let Some(levels) = receiver.levels_by_index(record, id) {
-                world.store(index, record, levels);
+            if let Some(levels) = receiver.levels_by_index(record, id)
+                && let Some(row) = world.find_or_add(index, record)
+                && let Some(mut rack) = world.rack(record)
+            {
+                rack.store(row, levels, 0);
             }
         }
         if records & !entity.adopted != 0

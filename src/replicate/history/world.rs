@@ -6,7 +6,7 @@ use crate::id_table::{self, buckets_for};
 use crate::replicate::error::CaptureError;
 use crate::replicate::parts::parts;
 use crate::replicate::pool::{
-    Pool, PoolMut, PoolSize, Shelf, place_after, place_before, same_levels,
+    Pool, PoolMut, PoolSize, Shelf, copy_levels, place_after, place_before, same_levels, set_bits,
 };
 use crate::replicate::timeline::Timeline;
 
@@ -17,6 +17,8 @@ pub(in crate::replicate) struct Entity {
     pub id: u32,
     /// Tells it from the others that had, or will have, its id or index; 0 while vacant.
     pub incarnation: u32,
+    /// Its revision when anything but the value of a record last changed.
+    pub edition: u32,
     pub parent: u32,
     /// A bit for each record type that it has.
     pub records: u32,
@@ -34,6 +36,10 @@ pub(in crate::replicate) struct Entity {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(in crate::replicate) struct Cell {
+    /// Of the entity whose record it is; 0 if the row is free.
+    pub id: u32,
+    /// That entity's index.
+    pub entity: u32,
     pub changes: Timeline,
     /// The place of the newest value.
     pub newest: u32,
@@ -156,7 +162,8 @@ impl WorldMut<'_> {
         let full = CaptureError::EntitiesFull { id };
         let index = *self.roster.free.get(self.census.live as usize).ok_or(full)?;
         let incarnation = self.census.next_serial();
-        *self.edit(index as usize).ok_or(full)? = Entity { id, incarnation, ..Entity::zeroed() };
+        let entity = self.edit(index as usize).ok_or(full)?;
+        (entity.id, entity.incarnation) = (id, incarnation);
         id_table::insert(self.roster.index_of, id, index);
         self.census.live += 1;
         self.census.end = self.census.end.max(index + 1);
@@ -165,8 +172,9 @@ impl WorldMut<'_> {
 
     pub(super) fn despawn(&mut self, id: u32) -> Option<()> {
         let index = id_table::remove(self.roster.index_of, id)?;
-        let entity = core::mem::replace(self.edit(index as usize)?, Entity::zeroed());
-        self.pool.free_rows(index as usize, entity.records);
+        self.free_rows(index as usize, u32::MAX);
+        let entity = self.edit(index as usize)?;
+        *entity = Entity { edition: entity.edition, ..Entity::zeroed() };
         self.census.live = self.census.live.checked_sub(1)?;
         *self.roster.free.get_mut(self.census.live as usize)? = index;
         Some(())
@@ -183,58 +191,98 @@ impl WorldMut<'_> {
 
     /// `None` if there is no such entity.
     pub(super) fn remove_record(&mut self, id: u32, record: usize) -> Option<()> {
-        let (index, entity) = self.shared().find(id)?;
-        let lost = entity.records & 1 << record;
-        self.pool.free_rows(index, lost);
+        self.free_rows(self.shared().find(id)?.0, 1 << record)
+    }
+
+    /// Takes from an entity those of `records` that it has.
+    fn free_rows(&mut self, index: usize, records: u32) -> Option<()> {
         let entity = self.edit(index)?;
+        let lost = entity.records & records;
         (entity.records, entity.adopted) = (entity.records & !lost, entity.adopted & !lost);
+        for record in set_bits(lost) {
+            let row = self.pool.shared().row(index, record)?;
+            self.rack(record)?.cells.get_mut(row as usize)?.id = 0;
+        }
+        self.pool.free_rows(index, lost);
         Some(())
     }
 
-    /// Whether the record's values come from the entity's owner.
-    #[inline(always)]
-    pub(super) fn is_adopted(&self, index: usize, record: usize) -> bool {
-        self.roster.entities.get(index).is_some_and(|entity| entity.adopted >> record & 1 != 0)
-    }
-
-    /// The entity, which Senders will look at again.
-    #[inline(always)]
+    /// The entity, which Senders will look at closely.
     pub(super) fn edit(&mut self, index: usize) -> Option<&mut Entity> {
-        let revision = self.roster.revisions.get_mut(index)?;
-        *revision = revision.wrapping_add(REVISION_STEP);
-        self.roster.entities.get_mut(index)
+        let entity = self.roster.entities.get_mut(index)?;
+        entity.edition = revise(self.roster.revisions, index)?;
+        Some(entity)
     }
 
-    /// Makes `levels` the record's value from this tick on. `None` if there is no row for it.
+    /// The row of an entity's record, which it is given if it has none and there is one left.
+    pub(super) fn find_or_add(&mut self, index: usize, record: usize) -> Option<u32> {
+        let &Entity { id, records, .. } = self.roster.entities.get(index)?;
+        if records >> record & 1 != 0 {
+            return self.pool.shared().row(index, record);
+        }
+        let (row, mut changes) = (self.pool.take_row(index, record)?, Timeline::EMPTY);
+        changes.insert(self.tick);
+        let cell = Cell { id, entity: index as u32, changes, newest: 0, held: 1 };
+        *self.rack(record)?.cells.get_mut(row as usize)? = cell;
+        self.edit(index)?.records |= 1 << record;
+        Some(row)
+    }
+
     #[inline(always)]
-    pub(super) fn store(&mut self, index: usize, record: usize, levels: &[u32]) -> Option<()> {
-        let row = if self.roster.entities.get(index)?.records >> record & 1 != 0 {
-            self.pool.shared().row(index, record)?
-        } else {
-            self.add_record(index, record)?
-        };
-        let shelf = self.pool.shelves.get(record)?;
-        let cell = self.roster.cells.get_mut(shelf.first_row.wrapping_add(row) as usize)?;
+    pub(super) fn rack(&mut self, record: usize) -> Option<Rack<'_>> {
+        let shelf = *self.pool.shelves.get(record)?;
+        let cells = self.roster.cells.get_mut(shelf.first_row as usize..)?;
+        Some(Rack {
+            shelf,
+            cells: cells.get_mut(..shelf.rows as usize)?,
+            levels: self.pool.levels,
+            entities: self.roster.entities,
+            revisions: self.roster.revisions,
+            places: self.places,
+            tick: self.tick,
+        })
+    }
+}
+
+/// All records of one type, during a tick.
+pub(super) struct Rack<'a> {
+    shelf: Shelf,
+    pub cells: &'a mut [Cell],
+    levels: &'a mut [u32],
+    entities: &'a [Entity],
+    revisions: &'a mut [u32],
+    places: u32,
+    tick: u32,
+}
+
+impl Rack<'_> {
+    /// Makes `levels` a row's value from this tick on, unless its entity has adopted a type in
+    /// `yields_to`.
+    #[inline(always)]
+    pub(super) fn store(&mut self, row: u32, levels: &[u32], yields_to: u32) -> Option<()> {
+        let cell = self.cells.get_mut(row as usize)?;
+        let shelf = &self.shelf;
+        let range =
+            |place| shelf.offset(row, place)..shelf.offset(row, place).wrapping_add(levels.len());
+        if same_levels(self.levels.get(range(cell.newest))?, levels)
+            || self.entities.get(cell.entity as usize)?.adopted & yields_to != 0
+        {
+            return Some(());
+        }
         if cell.changes.latest() != self.tick {
-            if same_levels(self.pool.shared().value(shelf, row, cell.newest)?, levels) {
-                return Some(());
-            }
             cell.changes.insert(self.tick);
             cell.newest = place_after(cell.newest, self.places);
             cell.held = self.places.min(cell.held + 1);
         }
-        self.pool.put(record, row, cell.newest, levels)?;
-        self.edit(index).map(|_| ())
+        copy_levels(self.levels.get_mut(range(cell.newest))?, levels);
+        revise(self.revisions, cell.entity as usize).map(|_| ())
     }
+}
 
-    #[inline(never)]
-    fn add_record(&mut self, index: usize, record: usize) -> Option<u32> {
-        let row = self.pool.take_row(index, record)?;
-        let first_row = self.pool.shelves.get(record)?.first_row;
-        let cell = self.roster.cells.get_mut((first_row + row) as usize)?;
-        *cell = Cell { changes: Timeline::EMPTY, newest: 0, held: 1 };
-        cell.changes.insert(self.tick);
-        self.edit(index)?.records |= 1 << record;
-        Some(row)
-    }
+/// Has Senders look at an entity again, and returns its new revision.
+#[inline(always)]
+fn revise(revisions: &mut [u32], index: usize) -> Option<u32> {
+    let revision = revisions.get_mut(index)?;
+    *revision = revision.wrapping_add(REVISION_STEP);
+    Some(*revision)
 }

@@ -3,10 +3,11 @@
 //! Deltas are decoded into each entity's spare place. Whole entities, which may have no place
 //! yet, are only measured.
 
-use posewire_simd::{Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes};
 
 use super::mirror::{MirrorMut, Staged};
 use super::span::{Observer, Part};
+use super::streak::Streak;
 use crate::bits::BitReader;
 use crate::record::{Layout, Manifest};
 use crate::replicate::error::{ReadError, ReadErrorKind};
@@ -26,7 +27,17 @@ pub(super) struct Checked {
     pub complete: bool,
 }
 
+/// How far the check of a packet has come.
+pub(super) struct Progress {
+    /// The slot that a gap of 0 names.
+    pub cursor: u32,
+    /// How many baselines a delta has.
+    pub baselines: u32,
+    pub staged: usize,
+}
+
 pub(super) struct Check<'a, O> {
+    pub backend: Backend,
     pub mirror: MirrorMut<'a>,
     pub pool: PoolMut<'a>,
     pub places: usize,
@@ -47,32 +58,32 @@ impl<O: Observer> Kernel for Check<'_, O> {
     fn run<L: Lanes>(mut self) -> Self::Output {
         let (reader, tick) = (&mut self.reader.clone(), self.header.tick);
         self.observer.part(0, Part::Header { tick }, reader.position());
-        let mut checked = Checked { staged: 0, reshapes: false, complete: false };
         let mut rows_gained = [0; Manifest::MAX_TYPES];
         let mut levels = [0; Layout::MAX_LEVELS];
-        let (mut cursor, mut baselines, mut rest) = (0u32, MAX_BASELINES, [tick; 2]);
+        let mut progress = Progress { cursor: 0, baselines: MAX_BASELINES, staged: 0 };
+        let (mut reshapes, mut rest) = (false, [tick; 2]);
         loop {
             let position = reader.position();
             let refusal = |kind| ReadError { kind, position };
             let op = Op::read(reader)?;
             let (Op::Delta { gap } | Op::Whole { gap } | Op::Remove { gap, .. }) = op else {
                 match op {
-                    Op::Baselines(count) => baselines = count,
+                    Op::Baselines(count) => progress.baselines = count,
                     Op::Rest { age, length } => {
                         let last = tick.wrapping_sub(age);
                         rest = [last.wrapping_sub(length), last];
                     }
                     Op::End { complete } => {
                         self.end(reader, &rows_gained)?;
-                        return Ok(Checked { complete, ..checked });
+                        return Ok(Checked { staged: progress.staged, reshapes, complete });
                     }
-                    _ => cursor = 0,
+                    _ => progress.cursor = 0,
                 }
                 self.observer.part(0, Part::Control, reader.position());
                 continue;
             };
 
-            let index = cursor.saturating_add(gap);
+            let index = progress.cursor.saturating_add(gap);
             let slot = self.mirror.slots.get_mut(index as usize);
             let slot = slot.ok_or(refusal(ReadErrorKind::EntitiesFull))?;
             if core::mem::replace(&mut slot.check, self.number) == self.number {
@@ -88,7 +99,7 @@ impl<O: Observer> Kernel for Check<'_, O> {
                     return Err(unknown);
                 }
                 self.observer.part(id, Part::Delta, reader.position());
-                let entity = (index as usize, baselines);
+                let entity = (index as usize, progress.baselines);
                 (Staged::DELTA, self.deltas::<L>(reader, entity, &mut levels, unknown)?)
             } else if let Op::Remove { why, .. } = op {
                 self.observer.part(id, Part::Removal, reader.position());
@@ -103,14 +114,28 @@ impl<O: Observer> Kernel for Check<'_, O> {
             };
             if kind != Staged::DELTA {
                 count_rows(&mut rows_gained, records, -1);
-                checked.reshapes = true;
+                reshapes = true;
             }
 
-            let staged = self.mirror.staged.get_mut(checked.staged);
+            let staged = self.mirror.staged.get_mut(progress.staged);
             *staged.ok_or(refusal(ReadErrorKind::Malformed))? =
                 Staged { slot: index, kind, keep: keep.into(), detail, rest };
-            checked.staged += 1;
-            (cursor, rest) = (index + 1, [tick; 2]);
+            progress.staged += 1;
+            (progress.cursor, rest) = (index + 1, [tick; 2]);
+
+            if kind == Staged::DELTA && records.is_power_of_two() && !O::ACTIVE {
+                self.backend.run(Streak {
+                    slots: self.mirror.slots,
+                    staged: self.mirror.staged,
+                    pool: self.pool.reborrow(),
+                    places: self.places as u32,
+                    header: self.header,
+                    number: self.number,
+                    progress: &mut progress,
+                    reader,
+                    record: records.ilog2() as usize,
+                });
+            }
         }
     }
 }
@@ -127,10 +152,8 @@ impl<O: Observer> Check<'_, O> {
         unknown: ReadError,
     ) -> Result<u32, ReadError> {
         let slot = self.mirror.slots.get(index).ok_or(unknown)?;
-        let ticks = self.mirror.ticks.get(index * self.places..).unwrap_or_default();
-        let ticks = ticks.get(..self.places).ok_or(unknown)?;
-        let now = (self.header.tick, self.header.age);
-        let (places, ages) = slot.baselines(ticks, now, count).ok_or(unknown)?;
+        let (places, ages) =
+            slot.baselines(&self.header, count, self.places as u32).ok_or(unknown)?;
         let (records, stretch) = (slot.shape.records, delta::stretch(ages));
         let (newest, spare) =
             (slot.newest.into(), place_after(slot.newest.into(), self.places as u32));

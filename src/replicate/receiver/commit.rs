@@ -8,6 +8,7 @@ use crate::bits::BitReader;
 use crate::id_table;
 use crate::record::Layout;
 use crate::replicate::pool::{PoolMut, place_after, same_levels, set_bits};
+use crate::replicate::timeline::Timeline;
 use crate::replicate::wire::header::Header;
 use crate::replicate::wire::whole::{self, Introduction, Shape};
 
@@ -125,7 +126,7 @@ impl Commit<'_> {
         (slot.id, slot.shape, slot.generation) = (new.id, new.shape, new.generation.into());
         let reshaped = slot.held == 0;
         if reshaped {
-            slot.passing = 0;
+            (slot.passing, slot.kept) = (0, Timeline::EMPTY);
         }
         self.advance(arrival, staged, (reshaped || changed != 0).then_some(changed))?;
         if spawned {
@@ -145,10 +146,8 @@ impl Commit<'_> {
     ) -> Option<()> {
         let (index, places, tick) = (staged.slot as usize, self.places, arrival.header.tick);
         let slot = self.mirror.slots.get_mut(index).filter(|slot| slot.id != 0)?;
-        let ticks = self.mirror.ticks.get_mut(index * places..)?;
         if let Some(records) = changed {
-            slot.held_until =
-                arrival.held_until(*ticks.get(usize::from(slot.newest))?, staged.rest);
+            slot.held_until = arrival.held_until(slot.tick, staged.rest);
             slot.changed_at = tick;
             slot.notice.change(records);
         }
@@ -160,7 +159,10 @@ impl Commit<'_> {
             replace_newest(&mut self.pool, index, slot, spare);
         }
         slot.passing = 1 - staged.keep;
-        *ticks.get_mut(usize::from(slot.newest))? = tick;
+        slot.tick = tick;
+        if staged.keep != 0 {
+            slot.kept.insert(tick);
+        }
         Some(())
     }
 }

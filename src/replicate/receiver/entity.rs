@@ -36,13 +36,8 @@ pub struct Entity {
 impl Entity {
     /// `now` is the newest packet's tick.
     #[inline]
-    pub(super) fn new(
-        index: usize,
-        slot: &Slot,
-        tick: u32,
-        now: u32,
-        confirmed: Option<u32>,
-    ) -> Self {
+    pub(super) fn new(index: usize, slot: &Slot, now: u32, confirmed: Option<u32>) -> Self {
+        let tick = slot.tick;
         let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(tick);
         Self {
             id: slot.id,

@@ -6,6 +6,8 @@ use super::event::Notice;
 use crate::id_table::buckets_for;
 use crate::replicate::parts::parts;
 use crate::replicate::pool::{PoolSize, place_before};
+use crate::replicate::timeline::{Timeline, padded};
+use crate::replicate::wire::header::Header;
 use crate::replicate::wire::whole::Shape;
 
 /// All records of an entity share one ring position, since they always arrive together.
@@ -22,6 +24,10 @@ pub(in crate::replicate) struct Slot {
     /// 1 if the newest values are no baseline, and the next replace them.
     pub passing: u16,
     pub generation: u16,
+    /// The ticks of the values that are kept as baselines.
+    pub kept: Timeline,
+    /// The tick of the newest values.
+    pub tick: u32,
     pub changed_at: u32,
     pub held_until: u32,
     /// The number of the last check that named it.
@@ -30,29 +36,20 @@ pub(in crate::replicate) struct Slot {
 }
 
 impl Slot {
-    /// The places and ages of the newest `count` baselines that are older than `age`, the last of
-    /// them repeated to make three. `ticks` are those of the slot's places.
+    /// The places and ages of the newest `count` baselines that are older than the header's age,
+    /// padded to three.
     #[inline(always)]
     pub(super) fn baselines(
         &self,
-        ticks: &[u32],
-        (now, age): (u32, u32),
+        header: &Header,
         count: u32,
+        places: u32,
     ) -> Option<([u32; 3], [u32; 3])> {
-        let entry = |back: u32| {
-            let place = place_before(self.newest.into(), back, ticks.len() as u32);
-            Some((place, now.wrapping_sub(*ticks.get(place as usize)?)))
-        };
-        let last = u32::from(self.held).checked_sub(count)?;
-        let mut back = self.passing.into();
-        let newest = loop {
-            match entry(back).filter(|_| back <= last)? {
-                (_, other) if other <= age => back += 1,
-                found => break found,
-            }
-        };
-        let (second, oldest) = (entry(back + u32::from(count > 1))?, entry(back + count - 1)?);
-        Some(([newest.0, second.0, oldest.0], [newest.1, second.1, oldest.1]))
+        let (in_flight, ages) = self.kept.seen_from(header.tick).split(header.age);
+        let (ages, newer) = (padded(ages, count), in_flight + u32::from(self.passing));
+        let place = |at: u32| place_before(self.newest.into(), newer + at, places);
+        (ages[2] != 0 && newer + count <= self.held.into())
+            .then(|| (padded([0, 1, 2], count).map(place), ages))
     }
 }
 
@@ -82,8 +79,6 @@ parts! {
     /// A Receiver's slices beside its pool.
     struct Mirror / MirrorMut(size: PoolSize) {
         slots: [Slot; size.entities],
-        /// For each slot and place, the tick at which its values were captured.
-        ticks: [u32; size.entities.saturating_mul(size.places)],
         slot_of: [[u32; 2]; buckets_for(size.entities)],
         staged: [Staged; size.entities],
     }

@@ -6,6 +6,7 @@ mod entity;
 mod event;
 mod mirror;
 mod span;
+mod streak;
 mod stream;
 
 use core::fmt;
@@ -221,8 +222,7 @@ impl<S: Storage> Receiver<S> {
     #[inline]
     fn entity_in(&self, mirror: &Mirror<'_>, index: usize) -> Option<Entity> {
         let slot = mirror.slots.get(index).filter(|slot| slot.id != 0)?;
-        let tick = *mirror.ticks.get(index * self.size.places + usize::from(slot.newest))?;
-        Some(Entity::new(index, slot, tick, self.tick()?, self.stream.confirmed))
+        Some(Entity::new(index, slot, self.tick()?, self.stream.confirmed))
     }
 
     fn check(
@@ -244,7 +244,17 @@ impl<S: Storage> Receiver<S> {
         }
         let (places, number, fresh) =
             (self.size.places, self.checks, admission == Admission::Fresh);
-        let check = Check { mirror, pool, places, header, fresh, number, reader, observer };
+        let check = Check {
+            backend: self.backend,
+            mirror,
+            pool,
+            places,
+            header,
+            fresh,
+            number,
+            reader,
+            observer,
+        };
         let checked = self.backend.run(check)?;
         if admission == Admission::Again && checked.staged != 0 {
             return Err(ReadError { kind: ReadErrorKind::Malformed, position });

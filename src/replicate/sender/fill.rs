@@ -7,6 +7,7 @@ use crate::bits::BitWriter;
 use crate::replicate::history::World;
 use crate::replicate::parts::Wide;
 use crate::replicate::pool::{same_levels, set_bits};
+use crate::replicate::timeline::padded;
 use crate::replicate::wire::delta::{self, Baselines};
 use crate::replicate::wire::header::Header;
 use crate::replicate::wire::op::{END_BITS, MAX_BASELINES, Op, Removal};
@@ -18,17 +19,17 @@ const MOST_FRAMING_BYTES: usize = 96;
 
 /// A packet that is being filled.
 pub(super) struct Filler<'a> {
-    world: World<'a>,
-    header: Header,
+    pub world: World<'a>,
+    pub header: Header,
     /// How many baselines of an entity the receiver keeps.
     ring: u32,
     /// The fewest ticks between two of them.
-    spacing: u32,
-    bits_by_type: &'a mut [Wide],
+    pub spacing: u32,
+    pub bits_by_type: &'a mut [Wide],
     /// The slot that a gap of 0 names.
-    cursor: u32,
+    pub cursor: u32,
     /// How many baselines the receiver expects of a delta.
-    baselines: u32,
+    pub baselines: u32,
     /// The bits of each record of the entity in hand, which count once all of it fits.
     record_bits: [u32; 32],
 }
@@ -75,7 +76,7 @@ impl<'a> Filler<'a> {
             slot.flags &= !flag::RESTED;
         }
 
-        let mut baselines = self.usable(ages).min(self.ring.saturating_sub(in_flight));
+        let mut baselines = self.usable(in_flight, ages);
         loop {
             let outcome = self.begin(writer, index, slot).and_then(
                 #[inline(always)]
@@ -118,12 +119,13 @@ impl<'a> Filler<'a> {
     /// How many of the baselines of these ages are worth using. If the entity is long overdue by
     /// its own pace, it has rested, and the line through them says nothing.
     #[inline(always)]
-    fn usable(&self, [newest, second, oldest]: [u32; 3]) -> u32 {
-        if second == 0 || newest > self.header.age + 4 + 2 * (second - newest) {
+    pub(super) fn usable(&self, in_flight: u32, [newest, second, oldest]: [u32; 3]) -> u32 {
+        let worthwhile = if second == 0 || newest > self.header.age + 4 + 2 * (second - newest) {
             u32::from(newest != 0)
         } else {
             MAX_BASELINES - u32::from(oldest == 0)
-        }
+        };
+        worthwhile.min(self.ring.saturating_sub(in_flight))
     }
 
     /// Writes what must precede the slot's own operation, and returns its gap.
@@ -188,7 +190,7 @@ impl<'a> Filler<'a> {
             }
             if changed {
                 let baselines = Baselines { levels: [newest, second, oldest], stretch };
-                delta::write_record::<L>(models, &baselines, levels, writer)
+                delta::write_record::<L>(models, &baselines, levels, (0, 0), writer)
                     .ok_or(Setback::NoRoom)?;
             }
             self.note_bits(record, (writer.position() - start) as u32);
@@ -238,16 +240,6 @@ impl<'a> Filler<'a> {
                 total.add(bits.into());
             }
         }
-    }
-}
-
-/// `ages` with the oldest of the first `count` in place of the others.
-#[inline(always)]
-const fn padded([newest, second, oldest]: [u32; 3], count: u32) -> [u32; 3] {
-    match count {
-        1 => [newest; 3],
-        2 => [newest, second, second],
-        _ => [newest, second, oldest],
     }
 }
 

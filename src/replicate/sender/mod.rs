@@ -4,6 +4,7 @@ mod fill;
 mod plan;
 mod priority;
 mod round;
+mod streak;
 mod view;
 mod window;
 
@@ -181,7 +182,14 @@ impl<S: Storage> Sender<S> {
         }
         if previous != Some((tick, true)) {
             let (link, view) = self.parts();
-            let write = Write { link, view, world: history.world(), tick, buffer };
+            let write = Write {
+                link,
+                view,
+                backend: history.backend(),
+                world: history.world(),
+                tick,
+                buffer,
+            };
             if let Some(length) = history.backend().run(write) {
                 return Ok(buffer.get(..length));
             }

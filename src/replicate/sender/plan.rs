@@ -1,9 +1,12 @@
 //! Deciding, once a tick, which slots are due.
 
+use posewire_simd::Lanes;
+use posewire_simd::residual::BLOCK;
+
 use super::priority;
-use super::view::{Extent, Slot, ViewMut, Watch, flag, vacate};
+use super::view::{ALERT, Extent, Slot, ViewMut, Watch, flag, vacate};
 use crate::id_table;
-use crate::replicate::history::{Entity, World};
+use crate::replicate::history::{Entity, Roster, World};
 use crate::replicate::pool::set_bits;
 use crate::replicate::timeline::Timeline;
 use crate::replicate::wire::whole::Shape;
@@ -46,52 +49,61 @@ enum Verdict {
 
 impl Planner<'_> {
     #[inline(always)]
-    pub(super) fn plan(&self, view: &mut ViewMut<'_>, extent: &mut Extent) -> Plan {
-        // Most entities rest, so the loop over all of them does nothing but compare.
-        let revisions = self.world.roster.revisions;
-        let mut touched = 0;
-        for (index, watch) in view.watches.iter().take(extent.end).enumerate() {
-            if revisions.get(watch.entity as usize).copied().unwrap_or(0) != watch.revision
-                && let Some(entry) = view.queue.get_mut(touched)
-            {
-                *entry = index as u32;
-                touched += 1;
-            }
-        }
-
-        let mut plan = Plan::default();
-        let (mut any, mut all) = (0, u32::MAX);
-        for at in 0..touched {
-            let index = view.queue.get(at).map_or(usize::MAX, |&index| index as usize);
-            let Some((slot, watch)) = view.slots.get_mut(index).zip(view.watches.get_mut(index))
-            else {
-                continue;
-            };
-            match self.review(slot, watch) {
-                Verdict::Idle => {}
-                Verdict::Deferred => plan.deferred += 1,
-                Verdict::Vacant => vacate(slot, index, view.slot_of, extent),
-                Verdict::Due => {
-                    let standing = priority::standing(slot);
-                    (any, all) = (any | standing, all & standing);
-                    if let Some(entry) = view.queue.get_mut(plan.due) {
-                        *entry = index as u32;
-                        plan.due += 1;
+    pub(super) fn plan<L: Lanes>(&self, view: &mut ViewMut<'_>, extent: &mut Extent) -> Plan {
+        let Roster { revisions, entities, .. } = self.world.roster;
+        let (slots, queue) = (&mut *view.slots, &mut *view.queue);
+        let (mut due, mut deferred, mut any, mut all) = (0, 0, 0, u32::MAX);
+        let blocks = view.watches.as_chunks_mut::<BLOCK>().0.iter_mut();
+        for (block, watches) in blocks.take(extent.end.div_ceil(BLOCK)).enumerate() {
+            for lane in set_bits(touched::<L>(watches, revisions)) {
+                let index = block * BLOCK + lane;
+                let (Some(slot), Some(watch)) =
+                    (slots.get_mut(index), watches.get_mut(lane % BLOCK))
+                else {
+                    continue;
+                };
+                let entity = watch.entity as usize;
+                match (entities.get(entity), revisions.get(entity)) {
+                    (Some(entity), Some(&revision))
+                        if entity.edition == slot.plain_edition
+                            && watch.revision != ALERT
+                            && !self.may_have_rested(slot) =>
+                    {
+                        watch.revision = revision;
                     }
+                    _ => match self.review(slot, watch) {
+                        Verdict::Due => {}
+                        Verdict::Idle => continue,
+                        Verdict::Deferred => {
+                            deferred += 1;
+                            continue;
+                        }
+                        Verdict::Vacant => {
+                            vacate(slot, index, view.slot_of, extent);
+                            continue;
+                        }
+                    },
+                }
+                let standing = priority::standing(slot);
+                (any, all) = (any | standing, all & standing);
+                if let Some(entry) = queue.get_mut(due) {
+                    *entry = index as u32;
+                    due += 1;
                 }
             }
         }
-        if any != all {
-            priority::sort(
-                view.queue.get_mut(..plan.due).unwrap_or_default(),
-                view.spare,
-                view.slots,
-            );
+        if due != 0 && any != all {
+            priority::sort(queue.get_mut(..due).unwrap_or_default(), view.spare, slots);
         }
-        plan
+        Plan { due, deferred }
     }
 
     #[inline(always)]
+    const fn may_have_rested(&self, slot: &Slot) -> bool {
+        self.tick.wrapping_sub(slot.last_sent) > SHORTEST_REST && !self.just_confirmed
+    }
+
+    #[inline(never)]
     fn review(&self, slot: &mut Slot, watch: &mut Watch) -> Verdict {
         let index = watch.entity as usize;
         let present = flag::WANTED | flag::BOUND;
@@ -107,6 +119,8 @@ impl Planner<'_> {
 
         watch.revision = revision;
         let shape = self.shape_of(entity, slot.allowed);
+        let is_plain = shape.records == entity.records && slot.interval <= 1;
+        slot.plain_edition = if is_plain { entity.edition } else { ALERT };
         let was_owed = slot.has(flag::OWED);
         if shape != slot.shape {
             (slot.shape, slot.kept) = (shape, Timeline::EMPTY);
@@ -124,10 +138,7 @@ impl Planner<'_> {
         if slot.has(flag::CONFIRMED) {
             watch.alert();
         }
-        if self.tick.wrapping_sub(slot.last_sent) > SHORTEST_REST
-            && !was_owed
-            && !self.just_confirmed
-        {
+        if !was_owed && self.may_have_rested(slot) {
             self.note_rest(index, slot);
         }
         Verdict::Due
@@ -219,4 +230,23 @@ impl Planner<'_> {
             slot.flags |= flag::RESTED;
         }
     }
+}
+
+/// A bit for each watch whose entity has another revision than it saw.
+#[inline(always)]
+fn touched<L: Lanes>(watches: &[Watch; BLOCK], revisions: &[u32]) -> u32 {
+    let mut same = 0;
+    for vector in 0..const { BLOCK / L::WIDTH } {
+        let watch = |lane| watches.get(vector * L::WIDTH + lane).unwrap_or(&Watch::NOTHING);
+        let entities = L::gather(
+            #[inline(always)]
+            |lane| watch(lane).entity,
+        );
+        let seen = L::gather(
+            #[inline(always)]
+            |lane| watch(lane).revision,
+        );
+        same |= L::bitmask(L::eq_u32(L::look_up(revisions, entities), seen)) << (vector * L::WIDTH);
+    }
+    same ^ ((1 << BLOCK) - 1)
 }

@@ -1,10 +1,11 @@
 //! One tick of a Sender: planning it, and handing out its packets.
 
-use posewire_simd::{Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes};
 
 use super::fill::{Filler, bytes_alone};
 use super::plan::{Plan, Planner};
-use super::view::{Slot, ViewMut, carried_by, flag};
+use super::streak::Streak;
+use super::view::{Slot, ViewMut, carried_by, flag, note_carried};
 use super::window::Window;
 use super::{Link, SenderCounters};
 use crate::bits::BitWriter;
@@ -44,6 +45,7 @@ pub(super) struct Round {
 pub(super) struct Write<'a> {
     pub link: &'a mut Link,
     pub view: ViewMut<'a>,
+    pub backend: Backend,
     pub world: World<'a>,
     pub tick: u32,
     pub buffer: &'a mut [u8],
@@ -57,7 +59,7 @@ impl Kernel for Write<'_> {
     fn run<L: Lanes>(mut self) -> Option<usize> {
         let mut round = match self.link.round {
             Some(round) if round.tick == self.tick => round,
-            _ => self.begin(),
+            _ => self.begin::<L>(),
         };
         let length = self.packet::<L>(&mut round);
         if length.is_none() || round.done == round.plan.due {
@@ -70,7 +72,7 @@ impl Kernel for Write<'_> {
 
 impl Write<'_> {
     #[inline(always)]
-    fn begin(&mut self) -> Round {
+    fn begin<L: Lanes>(&mut self) -> Round {
         let (tick, mut previous) = (self.tick, self.link.round);
         if let Some(previous) = &mut previous {
             self.finish(previous);
@@ -95,7 +97,7 @@ impl Write<'_> {
             just_confirmed: previous.is_some_and(|previous| previous.confirmed)
                 && !link.window.lost_lately,
         };
-        let plan = planner.plan(&mut self.view, &mut link.extent);
+        let plan = planner.plan::<L>(&mut self.view, &mut link.extent);
         link.counters.deferred += u64::from(plan.deferred);
 
         let silence = link.last_packet.map_or(u32::MAX, |last| tick.wrapping_sub(last));
@@ -173,10 +175,26 @@ impl Write<'_> {
         carried.fill(0);
         let mut filler = Filler::new(world, header, link.ring, spacing, bits_by_type);
         let (mut written, mut skipped) = (0, 0);
-        for &index in queue.get(round.done..due)? {
+        while let Some(queue @ [first, ..]) = queue.get(round.done + written + skipped..due) {
+            let records = slots.get(*first as usize)?.shape.records;
+            let mut streak = 0;
+            if records.is_power_of_two() && !header.one_way {
+                let (filler, writer, record) = (&mut filler, &mut writer, records.ilog2() as usize);
+                streak = self.backend.run(Streak {
+                    filler,
+                    writer,
+                    queue,
+                    slots,
+                    watches,
+                    carried,
+                    record,
+                });
+                written += streak;
+            }
+            let Some(&index) = queue.get(streak) else { break };
             let (slot, watch) = (slots.get_mut(index as usize)?, watches.get_mut(index as usize)?);
             if filler.write::<L>(&mut writer, (index, slot, watch), written == 0) {
-                *carried.get_mut(index as usize / 32)? |= 1 << (index % 32);
+                note_carried(carried, index);
                 written += 1;
             } else if written == 0 && all_the_room {
                 round.complaint =

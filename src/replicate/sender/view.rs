@@ -1,6 +1,7 @@
 //! A Sender's storage: one slot for each entity that its client sees.
 
 use bytemuck::{Pod, Zeroable};
+use posewire_simd::residual::BLOCK;
 
 use super::window::Window;
 use crate::id_table::{self, buckets_for};
@@ -44,6 +45,9 @@ pub(in crate::replicate) struct Slot {
     /// The record types that the client may see.
     pub allowed: u32,
     pub incarnation: u32,
+    /// While the entity has this edition, any change to it makes the slot due. [`ALERT`] if it
+    /// takes more thought than that.
+    pub plain_edition: u32,
     /// As the client has it, or is being sent it.
     pub shape: Shape,
     /// The tick of the last update or removal.
@@ -72,6 +76,9 @@ impl Slot {
     }
 }
 
+/// No revision or edition is odd.
+pub(super) const ALERT: u32 = 1;
+
 /// What is compared each tick, apart from the slots so that a resting entity costs eight bytes
 /// of cache.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -87,10 +94,10 @@ impl Watch {
     /// An index that no History has, whose revision counts as 0.
     pub(super) const NOTHING: Self = Self { entity: u32::MAX, revision: 0 };
 
-    /// Has the slot looked at on the next tick: revisions are even.
+    /// Has the slot looked at closely on the next tick.
     #[inline(always)]
     pub(super) const fn alert(&mut self) {
-        self.revision = 1;
+        self.revision = ALERT;
     }
 }
 
@@ -103,7 +110,8 @@ pub(in crate::replicate) struct Size {
 parts! {
     /// A Sender's slices.
     struct View / ViewMut(size: Size) {
-        watches: [Watch; size.slots],
+        /// Whole blocks of them, so that they can be compared in vectors.
+        watches: [Watch; size.slots.div_ceil(BLOCK).saturating_mul(BLOCK)],
         slots: [Slot; size.slots],
         /// The slots that are due this tick, in the order in which they go.
         queue: [u32; size.slots],
@@ -133,6 +141,13 @@ pub(super) fn carried_by(carried: &mut [u32], sequence: u32) -> &mut [u32] {
     let words = carried.len() / WINDOW as usize;
     let rest = carried.get_mut(Window::index(sequence) * words..).unwrap_or_default();
     rest.get_mut(..words).unwrap_or_default()
+}
+
+#[inline(always)]
+pub(super) fn note_carried(carried: &mut [u32], slot: u32) {
+    if let Some(word) = carried.get_mut(slot as usize / 32) {
+        *word |= 1 << (slot % 32);
+    }
 }
 
 impl ViewMut<'_> {
@@ -176,7 +191,8 @@ impl ViewMut<'_> {
         let (slot, watch) =
             self.slots.get_mut(index).zip(self.watches.get_mut(index)).ok_or(full)?;
         let flags = flag::WANTED | if confirmed { flag::CONFIRMED } else { 0 };
-        if slot.flags & (flag::WANTED | flag::CONFIRMED) != flags || slot.allowed != records.bits()
+        if slot.flags & (flag::WANTED | flag::CONFIRMED) != flags
+            || (slot.allowed, slot.interval) != (records.bits(), interval)
         {
             watch.alert();
         }

@@ -6,6 +6,8 @@
 //!
 //! A slice of levels here runs on past its record to the end of its last block.
 
+use core::hint::cold_path;
+
 use posewire_simd::Lanes;
 use posewire_simd::residual::{self, BLOCK, Block, Forecast, Model};
 
@@ -57,12 +59,14 @@ fn block(levels: &[u32], index: usize) -> Option<&Block> {
     levels.as_chunks().0.get(index)
 }
 
-/// Returns `None` if the writer is full.
+/// Writes `prefix`, a few bits and their number, and then the record. Returns `None` if the
+/// writer is full.
 #[inline(always)]
 pub(in crate::replicate) fn write_record<L: Lanes>(
     models: &[Model],
     baselines: &Baselines<'_>,
     levels: &[u32],
+    mut prefix: (u64, u32),
     writer: &mut BitWriter<'_>,
 ) -> Option<()> {
     let mut mixed_before = false;
@@ -72,40 +76,53 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
         let (mut zigzags, mut missed) = residual::residuals::<L>(model, &forecast, new);
         let mixed = (missed | !forecast.still) & dropped != 0;
         if mixed || mixed_before {
+            cold_path();
             forecast = baselines.forecast_rebased::<L>(models, index, levels)?;
             (zigzags, missed) = residual::residuals::<L>(model, &forecast, new);
         }
         mixed_before = mixed;
 
-        let mut coded = u32::from(model.present) & !dropped;
-        let (turned, woke) = (missed & dropped != 0, missed & coded & forecast.still != 0);
-        if !woke {
-            coded &= !forecast.still;
-        }
-        let (mut flags, mut flag_bits) = (u64::from(turned | woke), 1);
-        if turned {
-            (flags, flag_bits) = (0b11, 2);
-            for lane in set_bits(dropped) {
-                flags |= u64::from(*zigzags.get(lane)?) << flag_bits;
-                flag_bits += 2;
-            }
-            flags |= u64::from(woke) << flag_bits;
-        }
-        flag_bits += u32::from(turned | woke);
+        let woke = missed & !dropped & forecast.still != 0;
+        let coded = coded_lanes(model, &forecast, woke);
+        let (flags, flag_bits) = if missed & dropped == 0 {
+            (u64::from(woke), 1 + u32::from(woke))
+        } else {
+            cold_path();
+            turn_flags(dropped, zigzags, woke)
+        };
+        let (head, head_bits) = (prefix.0 | flags << prefix.1, prefix.1 + flag_bits);
+        prefix = (0, 0);
 
         match residual::join::<L>(&zigzags, &forecast.orders, coded) {
-            Some((codes, bits)) if flag_bits + bits <= residual::JOINED_BITS => {
-                writer.write_wide(flags | codes << flag_bits, flag_bits + bits).ok()?;
+            Some((codes, bits)) if head_bits + bits <= residual::JOINED_BITS => {
+                writer.write_wide(head | codes << head_bits, head_bits + bits).ok()?;
             }
             _ => {
-                writer.write_wide(flags, flag_bits).ok()?;
+                cold_path();
+                writer.write_wide(head, head_bits).ok()?;
+                let (zigzags, orders) = (zigzags, forecast.orders);
                 for lane in set_bits(coded) {
-                    writer.write_golomb(*zigzags.get(lane)?, *forecast.orders.get(lane)?).ok()?;
+                    writer.write_golomb(*zigzags.get(lane)?, *orders.get(lane)?).ok()?;
                 }
             }
         }
     }
     Some(())
+}
+
+/// The lanes that have a code.
+#[inline(always)]
+fn coded_lanes(model: &Model, forecast: &Forecast, woke: bool) -> u32 {
+    u32::from(model.present & !model.dropped) & (!forecast.still | u32::from(woke).wrapping_neg())
+}
+
+/// The flags of a block in which a rotation drops another component, and their number.
+#[inline(never)]
+fn turn_flags(dropped: u32, zigzags: Block, woke: bool) -> (u64, u32) {
+    let turns = set_bits(dropped).filter_map(|lane| zigzags.get(lane));
+    let (flags, bits) =
+        turns.fold((0b11, 2), |(flags, bits), &turn| (flags | u64::from(turn) << bits, bits + 2));
+    (flags | u64::from(woke) << bits, bits + 1)
 }
 
 /// Is told what each run of bits holds, as it ends.
@@ -132,47 +149,49 @@ pub(in crate::replicate) fn read_record<L: Lanes, O: LaneObserver>(
         let dropped = u32::from(model.dropped);
         let mut forecast = baselines.forecast::<L>(model, index).ok_or(missing)?;
 
+        // Whether a block is woken cannot be predicted, so its flags are read without a branch.
+        let flags = reader.peek();
+        let (mut woke, turned) = (flags & 1 != 0, flags & 0b11 == 0b11);
+        reader.skip(1 + usize::from(woke))?;
         let mut turns = [0; BLOCK];
-        let mut woke = reader.read_bool()?;
-        let turned = woke && reader.read_bool()?;
-        if turned {
-            for lane in set_bits(dropped) {
-                observer.lane(None, reader.position());
-                *turns.get_mut(lane).ok_or(missing)? = reader.read_bits(2)?;
-                observer.lane(Some(index * BLOCK + lane), reader.position());
-            }
-            woke = reader.read_bool()?;
-        }
-        observer.lane(None, reader.position());
-
         let mixed = turned || !forecast.still & dropped != 0;
         if mixed || mixed_before {
+            cold_path();
+            if turned {
+                let mut read = [0; BLOCK];
+                for lane in set_bits(dropped) {
+                    observer.lane(None, reader.position());
+                    *read.get_mut(lane).ok_or(missing)? = reader.read_bits(2)?;
+                    observer.lane(Some(index * BLOCK + lane), reader.position());
+                }
+                (turns, woke) = (read, reader.read_bool()?);
+            }
             let new = levels.as_chunks_mut().0.get_mut(index).ok_or(missing)?;
-            residual::restore::<L>(model, &forecast, &turns, new);
+            residual::restore::<L>(model, &forecast, [&turns, &[0; BLOCK]], new);
             forecast = baselines.forecast_rebased::<L>(models, index, levels).ok_or(missing)?;
         }
         mixed_before = mixed;
+        observer.lane(None, reader.position());
 
-        let coded = u32::from(model.present) & !dropped & if woke { !0 } else { !forecast.still };
-        let mut zigzags = [0; BLOCK];
-        match residual::split::<L>(reader.peek(), &forecast.orders, coded) {
-            Some((all, bits)) if !O::ACTIVE => {
+        let coded = coded_lanes(model, &forecast, woke);
+        let zigzags = match residual::split::<L>(reader.peek(), &forecast.orders, coded) {
+            Some((zigzags, bits)) if !O::ACTIVE => {
                 reader.skip(bits as usize)?;
-                zigzags = all;
+                zigzags
             }
             _ => {
+                cold_path();
+                let (mut zigzags, orders) = ([0; BLOCK], forecast.orders);
                 for lane in set_bits(coded) {
-                    let order = *forecast.orders.get(lane).ok_or(missing)?;
+                    let order = *orders.get(lane).ok_or(missing)?;
                     *zigzags.get_mut(lane).ok_or(missing)? = reader.read_golomb(order)?;
                     observer.lane(Some(index * BLOCK + lane), reader.position());
                 }
+                zigzags
             }
-        }
-        if turned {
-            zigzags.iter_mut().zip(turns).for_each(|(zigzag, turn)| *zigzag |= turn);
-        }
+        };
         let new = levels.as_chunks_mut().0.get_mut(index).ok_or(missing)?;
-        residual::restore::<L>(model, &forecast, &zigzags, new);
+        residual::restore::<L>(model, &forecast, [&turns, &zigzags], new);
     }
     Ok(())
 }
