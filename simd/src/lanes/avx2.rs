@@ -8,7 +8,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::cast;
 
-use super::{Kernel, Lanes, MAX_WIDTH, inline_fns};
+use super::{Kernel, Lanes, MAX_WIDTH, Sealed, inline_fns};
 
 cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
@@ -74,6 +74,10 @@ impl Not for Mask {
     fn not(self) -> Self {
         Self(avx2!(_mm256_xor_ps(self.0, cast([u32::MAX; 8]))))
     }
+}
+
+impl Sealed for Avx2 {
+    const IS_AVX2: bool = true;
 }
 
 impl Lanes for Avx2 {

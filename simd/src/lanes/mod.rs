@@ -32,9 +32,18 @@ pub trait Kernel {
     fn run<L: Lanes>(self) -> Self::Output;
 }
 
+mod sealed {
+    /// Keeps [`Lanes`](super::Lanes) to this crate's backends, on which unsafe code relies.
+    pub trait Sealed {
+        /// Whether this is the backend that only ever runs on a processor with AVX2.
+        const IS_AVX2: bool = false;
+    }
+}
+use sealed::Sealed;
+
 /// Vectors of `WIDTH` 32-bit lanes.
 #[doc(hidden)]
-pub trait Lanes: Copy {
+pub trait Lanes: Copy + Sealed {
     const WIDTH: usize;
 
     type F32: Copy

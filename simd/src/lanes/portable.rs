@@ -3,10 +3,12 @@
 use bytemuck::cast;
 use wide::{f32x4, i32x4, u32x4};
 
-use super::{Lanes, MAX_WIDTH, inline_fns};
+use super::{Lanes, MAX_WIDTH, Sealed, inline_fns};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wide;
+
+impl Sealed for Wide {}
 
 impl Lanes for Wide {
     const WIDTH: usize = 4;

@@ -2,12 +2,14 @@
 
 use core::num::Wrapping;
 
-use super::{Lanes, MAX_WIDTH, inline_fns};
+use super::{Lanes, MAX_WIDTH, Sealed, inline_fns};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
 
 type U32 = Wrapping<u32>;
+
+impl Sealed for Scalar {}
 
 impl Lanes for Scalar {
     const WIDTH: usize = 1;

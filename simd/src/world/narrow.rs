@@ -24,8 +24,8 @@ pub(super) unsafe fn multiply_in_turn<L: Lanes, M: WorldMatrix>(
         *lanes = L::to_array(L::to_bits(element));
     }
     #[cfg(avx2_backend)]
-    if L::WIDTH == 8 {
-        // SAFETY: only the AVX2 backend has eight lanes, and the caller has checked the indices.
+    if L::IS_AVX2 {
+        // SAFETY: that backend runs only where there is AVX2, and the caller has checked the indices.
         return unsafe { super::avx2::multiply_in_turn(links, lanes, locals, out) };
     }
     let link = |lane: usize| links.get(lane).filter(|_| lanes >> lane & 1 != 0);
