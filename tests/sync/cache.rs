@@ -58,6 +58,25 @@ fn a_keyframe_after_a_very_long_rest_or_from_a_new_epoch_is_not_delayed() {
 }
 
 #[test]
+fn a_new_worker_whose_clock_is_behind_has_its_keyframes_cached() {
+    let mut relay = small(&[]);
+    relay.send(reliable(500, &[raw(0, 1, &[1])]));
+    relay.spawn(2, Spawn { epoch: 1, ..spawn(&[raw(0, 1, &[2])]) }).unwrap();
+    let keyframe = StateMessage { epoch: 1, ..sequenced(30, &[raw(0, 1, &[3])]) };
+    relay.receive(2, &encode(keyframe)).unwrap();
+    assert_eq!(relay.observe(20), [raw(0, 1, &[3])]);
+}
+
+#[test]
+fn a_message_that_overtook_a_spawn_does_not_outdate_the_reliable_ones_behind_it() {
+    let mut relay = small(&[]);
+    relay.send(sequenced(35, &[raw(1, 0, &[])]));
+    relay.spawn(WORKER, spawn(&[raw(0, 1, &[1])])).unwrap();
+    relay.send(reliable(30, &[raw(0, 1, &[2])]));
+    assert_eq!(relay.observe(20), [raw(0, 1, &[2])]);
+}
+
+#[test]
 fn a_truncated_envelope_is_neither_relayed_nor_cached() {
     let mut relay = small(&[raw(0, 1, &[0])]);
     let whole = encode(reliable(1, &[raw(0, 1, &[1]), raw(1, 1, &[2, 3])]));

@@ -7,7 +7,9 @@ use bytemuck::{Pod, Zeroable};
 use super::list::List;
 use crate::sync::bytes::copy;
 use crate::sync::time::is_before;
-use crate::sync::{Audience, Chunk, Delivery, Envelope, Flags, Limit, SyncError};
+use crate::sync::{
+    Audience, Chunk, Delivery, Envelope, Flags, Limit, Spawn, StateMessage, SyncError,
+};
 
 /// A tick, or none while all zero.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -32,8 +34,33 @@ pub(super) struct Stamp {
     pub(super) generation: u32,
     /// The message's tick, or 0 for a spawn's keyframe.
     pub(super) tick: u32,
-    /// Keyframes from before this tick are older.
-    pub(super) as_of: MaybeTick,
+    /// Keyframes from before this tick are older, if they are of a class in `outdates`.
+    as_of: u32,
+    /// A bit for each [`Delivery`].
+    outdates: u32,
+}
+
+impl Stamp {
+    pub(super) const fn of_message(message: &StateMessage<'_>) -> Self {
+        let StateMessage { epoch, generation, tick, .. } = *message;
+        Self { epoch, generation, tick, as_of: tick, outdates: u32::MAX }
+    }
+
+    /// A spawn has no tick, so it counts as of the `newest` that its epoch has seen. Sequenced
+    /// messages can run ahead of it and raise that, but a reliable one that follows it is newer.
+    pub(super) fn of_spawn(spawn: &Spawn<'_>, newest: Option<u32>) -> Self {
+        let outdates = u32::from(newest.is_some()) << Delivery::Sequenced as u32;
+        let Spawn { epoch, generation, .. } = *spawn;
+        Self { epoch, generation, tick: 0, as_of: newest.unwrap_or(0), outdates }
+    }
+
+    /// Whether this is newer than the keyframes of `message`. A new authority's word stands, even
+    /// if its clock is behind the old one's.
+    const fn outdates(&self, message: &StateMessage<'_>) -> bool {
+        self.epoch == message.epoch
+            && self.outdates >> message.delivery as u32 & 1 != 0
+            && is_before(message.tick, self.as_of)
+    }
 }
 
 /// One behaviour's keyframe.
@@ -105,17 +132,13 @@ impl Cache<'_> {
 
     /// Stores all of a message's keyframes or none, but for those older than what is held.
     /// Returns how many were older.
-    pub(super) fn update(
-        &mut self,
-        envelope: Envelope<'_>,
-        stamp: Stamp,
-    ) -> Result<u32, SyncError> {
-        let latest = Latest::of(envelope);
+    pub(super) fn update(&mut self, message: &StateMessage<'_>) -> Result<u32, SyncError> {
+        let (latest, stamp) = (Latest::of(message.envelope), Stamp::of_message(message));
         let (mut entries, mut bytes, mut delayed) = (self.entries.len(), self.used(), 0);
         let mut resized = false;
         for chunk in latest.keyframes() {
             match self.get(chunk.behaviour) {
-                Some(entry) if outdates(entry, stamp) => delayed += 1,
+                Some(entry) if entry.stamp.outdates(message) => delayed += 1,
                 entry => {
                     let held = entry.map(|entry| usize::from(entry.len));
                     entries += usize::from(held.is_none());
@@ -131,7 +154,7 @@ impl Cache<'_> {
             for chunk in latest.keyframes() {
                 let entry = self.get(chunk.behaviour);
                 let grows = entry.is_none_or(|entry| chunk.body.len() > entry.len.into());
-                if grows == may_grow && !entry.is_some_and(|entry| outdates(entry, stamp)) {
+                if grows == may_grow && !entry.is_some_and(|entry| entry.stamp.outdates(message)) {
                     self.put(chunk, stamp);
                 }
             }
@@ -176,13 +199,6 @@ impl Cache<'_> {
     fn find(&self, behaviour: u8) -> Result<usize, usize> {
         self.entries.binary_search_by_key(&behaviour, |entry| entry.behaviour)
     }
-}
-
-/// Whether `entry` is newer than a keyframe with `stamp`. A new authority's word stands,
-/// even if its clock is behind the old one's.
-fn outdates(entry: &Entry, stamp: Stamp) -> bool {
-    entry.stamp.epoch == stamp.epoch
-        && entry.stamp.as_of.get().is_some_and(|held| is_before(stamp.tick, held))
 }
 
 /// Moves `len` bytes, as `copy_within` does but with no path to a panic.

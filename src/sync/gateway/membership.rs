@@ -52,8 +52,8 @@ impl Entity<'_> {
         let leaving = Leaving::new(self.header, &self.cache, old, new);
         self.observers.iter().try_for_each(|observer| leaving.clear(observer.client.0, outbox))?;
 
-        let stamp = Stamp { epoch, generation, tick: 0, as_of: self.header.newest };
-        self.cache.replace(spawn.snapshot, stamp);
+        let newest = self.header.newest.get().filter(|_| !is_new_epoch);
+        self.cache.replace(spawn.snapshot, Stamp::of_spawn(spawn, newest));
         for observer in self.observers.iter_mut() {
             observer.behind = Wide(0);
             let snapshot = snapshot(&self.cache, new, observer.client.0, outbox.scratch)?;

@@ -1,6 +1,6 @@
 //! Passing a worker's chunks on.
 
-use super::cache::{MaybeTick, Stamp};
+use super::cache::MaybeTick;
 use super::entity::{Admission, Entity, Observer, behind_bit};
 use super::tiers::window_opens;
 use super::{Outbox, ToClient};
@@ -52,8 +52,7 @@ impl Entity<'_> {
         let StateMessage { tick, generation, envelope, delivery, epoch, .. } = *message;
         let any = envelope.chunks().fold(Flags::NONE, |any, chunk| any | chunk.flags);
         if any.contains(Flags::FULL) {
-            let stamp = Stamp { epoch, generation, tick, as_of: MaybeTick::new(tick) };
-            outbox.counters.delayed_keyframes += u64::from(self.cache.update(envelope, stamp)?);
+            outbox.counters.delayed_keyframes += u64::from(self.cache.update(message)?);
         }
         self.header.epoch = epoch;
         if self.header.see(tick) {
