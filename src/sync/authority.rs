@@ -13,7 +13,8 @@ use crate::{Storage, StorageError};
 ///
 /// Give gateways a [`spawn`](Self::spawn), and then call [`tick`](Self::tick) on every tick with
 /// the same behaviours in the same order. To hand the entity over, give a last spawn to the new
-/// worker's [`take_over`](Self::take_over), and drop this.
+/// worker's [`take_over`](Self::take_over), and drop this. Do so straight after a tick: a spawn
+/// carries no events, so any that wait would be lost.
 #[derive(Debug)]
 pub struct Authority<S> {
     /// A `Cadence` for each behaviour, then the member sets.
@@ -22,6 +23,8 @@ pub struct Authority<S> {
     net_id: u64,
     epoch: u32,
     owner: u64,
+    /// Whether a gateway may still take a former owner for the present one.
+    owner_in_doubt: bool,
     container: ContainerRef,
     rate: TickRate,
     generation: u32,
@@ -50,6 +53,7 @@ impl<S: Storage> Authority<S> {
             net_id,
             epoch: 0,
             owner: 0,
+            owner_in_doubt: false,
             container: ContainerRef::None,
             rate: TickRate::DEFAULT,
             generation: 0,
@@ -86,9 +90,21 @@ impl<S: Storage> Authority<S> {
         self.rate = rate;
     }
 
-    /// Sets the owning client, or 0 for none. Gateways learn of it from the next spawn.
+    /// Sets the owning client, or 0 for none. Give gateways a spawn before the next tick.
+    ///
+    /// A sequenced chunk could overtake that spawn and reach the former owner. So once a client has
+    /// lost the entity, chunks for [`Audience::Owner`] travel reliably until
+    /// [`confirm_owner`](Self::confirm_owner).
     pub const fn set_owner(&mut self, client: u64) {
+        self.owner_in_doubt |= self.owner != 0 && self.owner != client;
         self.owner = client;
+    }
+
+    /// Says that every gateway has acknowledged a spawn made since the last
+    /// [`set_owner`](Self::set_owner), so that the owner's sequenced behaviours can travel as such
+    /// again.
+    pub const fn confirm_owner(&mut self) {
+        self.owner_in_doubt = false;
     }
 
     /// Sets the container that messages name.
@@ -237,7 +253,10 @@ impl<S: Storage> Authority<S> {
             for (index, behaviour, policy) in synced(behaviours) {
                 let cadence = cadences.get(usize::from(index));
                 let plan = cadence.and_then(|cadence| cadence.plan(policy, tick, self.rate));
-                if let Some(plan) = plan.filter(|plan| plan.delivery == delivery) {
+                let follows_spawn = self.owner_in_doubt && policy.audience == Audience::Owner;
+                let class =
+                    |plan: &Plan| if follows_spawn { Delivery::Reliable } else { plan.delivery };
+                if let Some(plan) = plan.filter(|plan| class(plan) == delivery) {
                     push_planned(envelope, index, behaviour, plan)?;
                 }
             }

@@ -21,6 +21,8 @@ const DUE: u16 = 2;
 const OWES_SETTLE: u16 = 4;
 /// A delta has gone out, so gateways' caches are behind.
 const OWES_KEYFRAME: u16 = 8;
+/// A keyframe tick has passed since then.
+const OVERDUE: u16 = 16;
 
 /// The chunk that a behaviour sends this tick.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +60,9 @@ impl Cadence {
         }
 
         let keyframe_tick = rate.is_keyframe(tick);
-        // A rated behaviour's settle keyframe is what brings caches up to date.
+        // A rated behaviour's settle keyframe brings caches up to date, unless it never rests.
         let wants_keyframe = policy.delivery == Delivery::Sequenced
-            || (self.has(OWES_KEYFRAME) && !rated)
+            || (self.has(OWES_KEYFRAME) && (!rated || self.has(OVERDUE)))
             || (policy.refresh != 0 && self.idle_intervals >= u16::from(policy.refresh - 1));
         let always_full = policy.keyframes_only || policy.rating == Rating::WholeState;
         if keyframe_tick || always_full || self.has(DUE) {
@@ -73,7 +75,10 @@ impl Cadence {
     /// Ends a tick on which `plan` was carried out.
     pub(super) fn advance(&mut self, plan: Option<Plan>, tick: u32, rate: TickRate) {
         let Some(Plan { flags, .. }) = plan else {
-            self.idle_intervals = self.idle_intervals.saturating_add(rate.is_keyframe(tick).into());
+            if rate.is_keyframe(tick) {
+                self.idle_intervals = self.idle_intervals.saturating_add(1);
+                self.state |= if self.has(OWES_KEYFRAME) { OVERDUE } else { 0 };
+            }
             return;
         };
         if flags.contains(Flags::SETTLED) {
@@ -83,7 +88,7 @@ impl Cadence {
             self.last_change = tick;
         }
         if flags.contains(Flags::FULL) {
-            self.state &= !OWES_KEYFRAME;
+            self.state &= !(OWES_KEYFRAME | OVERDUE);
             self.idle_intervals = 0;
         } else {
             self.state |= OWES_KEYFRAME;

@@ -11,6 +11,7 @@ mod distance;
 mod location;
 mod replica;
 mod simulation;
+mod sizes;
 mod support;
 mod wire;
 mod worker;

@@ -26,7 +26,6 @@ const POLICIES: [(Policy, Audience); 8] = [
     (Policy::SEQUENCED.with_rating(Rating::Keyframes), Audience::Custom),
     (Policy::SEQUENCED, Audience::WorkersOnly),
 ];
-const SEQUENCED_OWNER: u8 = 4;
 
 /// Every body starts with this, its behaviour and the step that wrote it, so that it can be found
 /// in a client's bytes without trusting the envelope around it.
@@ -139,8 +138,8 @@ struct World {
     authority: Authority<Vec<u32>>,
     uplink: Network,
     gateway: Gateway<Vec<u32>>,
-    /// The epoch and owner of the newest spawn to have reached the gateway.
-    announced: (u32, u64),
+    /// Spawns on their way to the gateway.
+    unacknowledged: u32,
     downlink: Network,
     clients: BTreeMap<u64, (Replica<[u32; 16]>, [Cells; 8])>,
     restricted_bodies: u32,
@@ -160,7 +159,7 @@ impl World {
             authority: authority(),
             uplink: Network::default(),
             gateway: Gateway::new(storage, capacity, TickRate::DEFAULT).unwrap(),
-            announced: (0, 0),
+            unacknowledged: 0,
             downlink: Network::default(),
             clients: BTreeMap::new(),
             restricted_bodies: 0,
@@ -223,6 +222,9 @@ impl World {
             let (sets, snapshot) = (sets.as_bytes().to_vec(), snapshot.as_bytes().to_vec());
             let packet = Packet::Spawn { epoch, owner, generation, sets, snapshot };
             self.uplink.send(&mut self.rng, step, worker, Delivery::Reliable, packet);
+            self.unacknowledged += 1;
+        } else if self.unacknowledged == 0 {
+            self.authority.confirm_owner();
         }
         let outgoing = self.authority.tick(tick, &mut all, &mut buffer).unwrap();
         for (delivery, bytes) in outgoing.to(Destination::Gateway) {
@@ -255,9 +257,7 @@ impl World {
                     (MemberSets::parse(sets).unwrap(), Envelope::parse(snapshot).unwrap());
                 let spawn = Spawn { epoch, owner, generation, sets, snapshot, ..spawn(&[]) };
                 self.gateway.spawn(worker, &spawn, send).unwrap();
-                if epoch >= self.announced.0 {
-                    self.announced = (epoch, owner);
-                }
+                self.unacknowledged -= 1;
             } else if let Packet::Message(bytes) = &packet {
                 self.gateway.receive(worker, bytes, send).unwrap();
             }
@@ -296,14 +296,8 @@ impl World {
         let (Packet::Message(bytes) | Packet::Snapshot(bytes)) = &packet else { unreachable!() };
         for window in bytes.windows(13).filter(|window| window[..8] == WATERMARK.to_le_bytes()) {
             let (index, written): (u8, u32) = ByteReader::new(&window[8..]).read().unwrap();
-            // Nothing on the wire ties a sequenced chunk to an owner, so it can overtake the
-            // spawn that names the next one. There the gateway's knowledge is the measure.
-            let admitted = match index {
-                SEQUENCED_OWNER => client == self.announced.1,
-                _ => {
-                    self.admitted_until.get(&(client, index)).is_some_and(|&until| until >= written)
-                }
-            };
+            let admitted =
+                self.admitted_until.get(&(client, index)).is_some_and(|&until| until >= written);
             assert!(admitted, "client {client} got behaviour {index} of step {written}");
             self.restricted_bodies +=
                 u32::from(POLICIES[usize::from(index)].1 != Audience::Everyone);
@@ -331,7 +325,7 @@ impl World {
 #[test]
 fn no_client_sees_outside_its_audience_and_every_admitted_one_ends_current() {
     let mut met = [0; 7];
-    for seed in 0..64 {
+    for seed in 0..96 {
         let mut world = World::new(seed);
         let first_tick = if seed % 2 == 0 { 1 } else { u32::MAX - 7 * seed as u32 };
         for step in 0..STORMY_TICKS + CALM_TICKS {

@@ -72,6 +72,33 @@ fn rated_changes_settle_once() {
 }
 
 #[test]
+fn a_rated_behaviour_that_never_rests_and_misses_every_keyframe_tick_still_sends_keyframes() {
+    let changes: Vec<_> = (5..200).step_by(10).collect();
+    let sent = schedule(Policy::RELIABLE.with_rating(Rating::Keyframes), 1..300, &changes);
+    let keyframes = sent.into_iter().filter(|chunk| chunk.2 != 0x10).map(|c| (c.0, c.2));
+    assert!(keyframes.eq([(1, 0x11), (60, 0x11), (120, 0x11), (180, 0x11), (225, 0x31)]));
+}
+
+#[test]
+fn an_owners_chunks_stay_behind_the_spawn_that_names_it() {
+    let owned = Policy::SEQUENCED.with_audience(Audience::Owner);
+    let (mut authority, mut secret, mut public) =
+        (authority(), Number::new(owned), Number::new(Policy::SEQUENCED));
+    let mut classes = |change: fn(&mut Authority<Vec<u32>>)| {
+        change(&mut authority);
+        let sent =
+            publish(&mut authority, 0, &mut [&mut secret, &mut public], Destination::Gateway);
+        let messages = sent.iter().map(|bytes| StateMessage::parse(bytes).unwrap());
+        messages.flat_map(|m| m.envelope.chunks().map(move |_| m.delivery)).collect::<Vec<_>>()
+    };
+    assert_eq!(classes(|authority| authority.set_owner(10)), [Sequenced; 2]);
+    assert_eq!(classes(|authority| authority.set_owner(10)), [Sequenced; 2]);
+    assert_eq!(classes(|authority| authority.set_owner(0)), [Reliable, Sequenced]);
+    assert_eq!(classes(|authority| authority.set_owner(20)), [Reliable, Sequenced]);
+    assert_eq!(classes(Authority::confirm_owner), [Sequenced; 2]);
+}
+
+#[test]
 fn a_settle_keyframe_is_reliable_and_takes_the_place_of_a_due_one() {
     let rated = Policy::SEQUENCED.with_rating(Rating::Keyframes);
     let expected = [(0, Sequenced, 0x11), (30, Reliable, 0x31), (60, Sequenced, 0x11)];
