@@ -77,7 +77,7 @@ pub fn forecast<L: Lanes>(model: &Model, baselines: [&Block; 3], stretch: [u32; 
 pub fn residuals<L: Lanes>(model: &Model, forecast: &Forecast, levels: &Block) -> (Block, u32) {
     let (mut residuals, mut hit) = ([0; BLOCK], 0);
     for lane in starts::<L>() {
-        let unused = widen::<L>(&model.unused_bits, lane);
+        let unused = shift::<L>(widen::<L>(&model.unused_bits, lane));
         let miss = L::shl_each(load::<L>(levels, lane) - load::<L>(&forecast.levels, lane), unused);
         let zigzag = L::shr_each((miss + miss) ^ L::sar(miss, 31), unused);
         hit |= L::bitmask(L::eq_u32(miss, L::splat_u32(0))) << lane;
@@ -95,7 +95,7 @@ pub fn restore<L: Lanes>(
     levels: &mut Block,
 ) {
     for lane in starts::<L>() {
-        let unused = widen::<L>(&model.unused_bits, lane);
+        let unused = shift::<L>(widen::<L>(&model.unused_bits, lane));
         let zigzag = load::<L>(zigzags[0], lane) | load::<L>(zigzags[1], lane);
         let miss = L::shr(zigzag, 1) ^ L::sar(L::shl(zigzag, 31), 31);
         let level = load::<L>(&forecast.levels, lane) + miss;
@@ -114,15 +114,15 @@ pub fn join<L: Lanes>(zigzags: &Block, orders: &Block, coded: u32) -> Option<(u6
     let one = L::splat_u32(1);
     for lane in starts::<L>() {
         let coded = L::mask_to_u32(chosen::<L>(coded, lane));
-        let order = load::<L>(orders, lane) & coded;
+        let order = shift::<L>(load::<L>(orders, lane)) & coded;
         let (zigzag, offset) = (load::<L>(zigzags, lane) & coded, L::shl_each(one, order));
         // Under 2¹⁵, a code has at most 31 bits.
         if L::any(L::lt_i32(L::splat_u32(0), L::shr(zigzag | offset, 15))) {
             return None;
         }
         let biased = zigzag + offset;
-        let digits = L::ilog2(biased);
-        let zeros = digits - order;
+        let digits = shift::<L>(L::ilog2(biased));
+        let zeros = shift::<L>(digits - order);
         let mantissa = biased ^ L::shl_each(one, digits);
         store::<L>(L::shl_each(mantissa + mantissa + one, zeros) & coded, &mut codes, lane);
         store::<L>((zeros + digits + one) & coded, &mut lengths, lane);
@@ -152,15 +152,16 @@ pub fn split<L: Lanes>(mut bits: u64, orders: &Block, coded: u32) -> Option<(Blo
 
     let mut zigzags = [0; BLOCK];
     for lane in starts::<L>() {
-        let (coded, order) = (load::<L>(&masks, lane), load::<L>(orders, lane));
+        let (coded, order) = (load::<L>(&masks, lane), shift::<L>(load::<L>(orders, lane)));
         let code = load::<L>(&codes, lane) | L::splat_u32(1 << 16);
         let zeros = L::ilog2(code & (L::splat_u32(0) - code));
         let digits = (zeros + order) & coded;
         if L::any(L::lt_i32(L::splat_u32(15), digits)) {
             return None;
         }
-        let top = L::shl_each(one, digits);
-        let biased = (L::shr_each(load::<L>(&codes, lane), zeros + one) & (top - one)) | top;
+        let top = L::shl_each(one, shift::<L>(digits));
+        let biased =
+            (L::shr_each(load::<L>(&codes, lane), shift::<L>(zeros + one)) & (top - one)) | top;
         store::<L>((biased - L::shl_each(one, order)) & coded, &mut zigzags, lane);
     }
     (total <= JOINED_BITS).then_some((zigzags, total))
@@ -193,6 +194,12 @@ fn widen<L: Lanes>(bytes: &[u8; BLOCK], lane: usize) -> L::U32 {
 #[inline(always)]
 fn weigh<L: Lanes>(value: L::U32, weights: &[u8; BLOCK], lane: usize) -> L::U32 {
     L::mul_u32(value, widen::<L>(weights, lane))
+}
+
+/// An amount to shift by. Showing that it is under 32 spares the compiler a check at each use.
+#[inline(always)]
+fn shift<L: Lanes>(amount: L::U32) -> L::U32 {
+    amount & L::splat_u32(31)
 }
 
 /// The lanes whose bit is set.

@@ -37,20 +37,6 @@ pub use writer::BitWriter;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Mark(usize);
 
-impl Mark {
-    #[inline(always)]
-    pub(crate) const fn position(self) -> usize {
-        self.0
-    }
-}
-
-impl Mark {
-    /// The mark of a position in bits, as it passes through another language.
-    pub const fn at(position: usize) -> Self {
-        Self(position)
-    }
-}
-
 /// The bits that [`BitWriter::write_varint`] takes for `value`: 8 to 40.
 #[inline]
 pub const fn varint_bits(value: u32) -> u32 {
@@ -70,7 +56,8 @@ const WIDE_ACCESS: bool = !cfg!(all(target_arch = "arm", target_os = "none"));
 /// The bits of a slice of `len` bytes that a `usize` can address, in whole bytes.
 #[inline]
 const fn capacity(len: usize) -> usize {
-    len.saturating_mul(8) & !7
+    // No 64-bit address space is large enough for this to wrap.
+    if usize::BITS >= 64 { len.wrapping_mul(8) } else { len.saturating_mul(8) & !7 }
 }
 
 /// The low `width` bits set, for a width under 64.

@@ -153,10 +153,10 @@ impl<'a> BitReader<'a> {
     /// The bits ahead, at least 57 of them, with zeros past the end of the input.
     #[inline]
     pub(crate) fn peek(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = match rest.first_chunk() {
+        let at = self.position / 8;
+        let word = match self.bytes.get(at..at + 8).and_then(<[u8]>::as_array) {
             Some(chunk) if WIDE_ACCESS => u64::from_le_bytes(*chunk),
-            _ => load_bytewise(rest),
+            _ => load_bytewise(self.bytes.get(at..).unwrap_or_default()),
         };
         word >> (self.position % 8)
     }
@@ -182,6 +182,7 @@ impl<'a> BitReader<'a> {
 }
 
 /// The first eight bytes, or as many as there are, as a little-endian number.
+#[cold]
 #[inline(never)]
 fn load_bytewise(bytes: &[u8]) -> u64 {
     bytes.get(..8).unwrap_or(bytes).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))

@@ -148,7 +148,8 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Writes a field of at most 56 bits. `bits` must have none set above `width`.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn write_wide(&mut self, bits: u64, width: u32) -> Result<(), BitError> {
         self.ensure_room(width as usize)?;
         self.put(bits, width);
@@ -172,10 +173,10 @@ impl<'a> BitWriter<'a> {
     fn put(&mut self, bits: u64, width: u32) {
         let used = (self.position % 8) as u32;
         let word = u64::from(self.partial) | bits << used;
-        let free = self.bytes.get_mut(self.position / 8..).unwrap_or_default();
-        match free.first_chunk_mut() {
+        let at = self.position / 8;
+        match self.bytes.get_mut(at..at + 8).and_then(<[u8]>::as_mut_array) {
             Some(chunk) if WIDE_ACCESS => *chunk = word.to_le_bytes(),
-            _ => store_bytewise(free, word, used + width),
+            _ => store_bytewise(self.bytes.get_mut(at..).unwrap_or_default(), word, used + width),
         }
         self.partial = word.wrapping_shr((used + width) & !7) as u8;
         self.position += width as usize;
@@ -183,6 +184,7 @@ impl<'a> BitWriter<'a> {
 }
 
 /// Stores the bytes that hold the low `width` bits of `word`.
+#[cold]
 #[inline(never)]
 fn store_bytewise(bytes: &mut [u8], mut word: u64, width: u32) {
     for byte in bytes.iter_mut().take(width.div_ceil(8) as usize) {

@@ -38,6 +38,7 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 
+mod batch;
 mod capacity;
 mod error;
 mod history;
@@ -57,9 +58,3 @@ pub use interest::Interest;
 pub use receiver::{Entity, Event, EventKind, Part, Receiver, ReceiverCounters, Span, Update};
 pub use sender::{Sender, SenderCounters};
 pub use wire::ack::Ack;
-
-/// A block that `?` can leave, for where a function would need too many arguments.
-#[inline(always)]
-fn attempt<T>(block: impl FnOnce() -> Option<T>) -> Option<T> {
-    block()
-}

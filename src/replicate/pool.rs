@@ -65,11 +65,6 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    #[inline(always)]
-    pub(super) fn models_in<'a>(&self, models: &'a [Model]) -> Option<&'a [Model]> {
-        models.get(self.first_model as usize..self.end_model as usize)
-    }
-
     /// Where a value starts among the pool's levels.
     #[inline(always)]
     pub(super) const fn offset(&self, row: u32, place: u32) -> usize {
@@ -101,25 +96,12 @@ impl<'a> Pool<'a> {
 
     #[inline(always)]
     pub(super) fn models(&self, shelf: &Shelf) -> Option<&'a [Model]> {
-        shelf.models_in(self.models)
+        self.models.get(shelf.first_model as usize..shelf.end_model as usize)
     }
 
     #[inline(always)]
     pub(super) fn row(&self, entity: usize, record: usize) -> Option<u32> {
         self.row_of.get(entity * self.shelves.len() + record).copied()
-    }
-
-    /// One value of a record, running on to the end of its last block.
-    #[inline(always)]
-    pub(super) fn blocks(
-        &self,
-        shelf: &Shelf,
-        row: u32,
-        place: u32,
-        models: &[Model],
-    ) -> Option<&'a [u32]> {
-        let start = shelf.offset(row, place);
-        self.levels.get(start..start.wrapping_add(models.len() * BLOCK))
     }
 
     /// One value of a record.

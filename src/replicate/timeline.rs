@@ -91,11 +91,12 @@ impl Timeline {
         Recent(self.bits().unbounded_shl(now.wrapping_sub(self.latest)))
     }
 
-    /// A shorter [`insert`](Self::insert), given `recent_at(tick)`. It does not note what leaves,
-    /// so that must hold a tick which will never be removed, and so will leave later.
+    /// A shorter [`insert`](Self::insert), which does not note what leaves. A tick that will never
+    /// be removed must stay within the 64, so that it is the one noted when it leaves in its turn.
     #[inline(always)]
-    pub(super) const fn insert_after(&mut self, recent: Recent, tick: u32) {
-        (self.latest, self.recent) = (tick, halves(recent.0 | 1));
+    pub(super) const fn insert_beside(&mut self, tick: u32) {
+        let recent = self.bits().wrapping_shl(tick.wrapping_sub(self.latest));
+        (self.latest, self.recent) = (tick, halves(recent | 1));
     }
 
     /// As [`Recent::split`], but the newest of the older ticks may be up to an era old.

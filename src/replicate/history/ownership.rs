@@ -46,7 +46,8 @@ impl<S: Storage> History<S> {
     /// earlier owner. With a `client` of 0, the server owns it again.
     ///
     /// The owner is sent the grant with the entity's present values. Once it has written to a
-    /// record, it is no longer sent that record. Granting again what is granted changes nothing.
+    /// record, it is no longer sent that record, except for one round trip after it restarts or
+    /// the entity comes back into its interest. Granting again what is granted changes nothing.
     pub fn grant(&mut self, id: u32, client: u32, records: RecordSet) -> Result<(), CaptureError> {
         let mut world = self.world_mut()?;
         let types = RecordSet::first(world.pool.shelves.len());

@@ -123,8 +123,11 @@ impl<O: Observer> Kernel for Check<'_, O> {
             progress.staged += 1;
             (progress.cursor, rest) = (index + 1, [tick; 2]);
 
-            if kind == Staged::DELTA && records.is_power_of_two() && !O::ACTIVE {
+            // With one lane there is little to gain, and a microcontroller is spared the code.
+            let next_follows = kind == Staged::DELTA && reader.peek() & 1 != 0;
+            if L::WIDTH > 1 && !O::ACTIVE && next_follows && records.is_power_of_two() {
                 self.backend.run(Streak {
+                    backend: self.backend,
                     slots: self.mirror.slots,
                     staged: self.mirror.staged,
                     pool: self.pool.reborrow(),

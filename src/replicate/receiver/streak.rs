@@ -1,22 +1,24 @@
-//! The common case on its own: one delta after another, for entities with a single record and
-//! baselines from the last 64 ticks. It stages what the general check would, in a loop small enough
-//! to stay in registers, and stops before the first operation that is anything else, or faulty.
+//! The common case on its own: deltas for one slot after another, each with a single record of one
+//! block and baselines from the last 64 ticks.
+//!
+//! It stages what the general check would, and stops before the first operation that is anything
+//! else, or faulty. Where a code ends depends on its forecast, so it guesses that the next slots
+//! will follow in order and makes their forecasts first, off the serial path.
 
-use posewire_simd::residual::{BLOCK, Model};
-use posewire_simd::{Kernel, Lanes};
+use posewire_simd::residual::{self, Block, Forecast, Model};
+use posewire_simd::{Backend, Kernel, Lanes};
 
 use super::check::Progress;
 use super::mirror::{Slot, Staged};
 use crate::bits::BitReader;
-use crate::record::Layout;
-use crate::replicate::attempt;
-use crate::replicate::pool::{PoolMut, Shelf, copy_levels, place_after, place_before, same_levels};
+use crate::replicate::batch::{BATCH, Sources};
+use crate::replicate::pool::{PoolMut, Shelf, copy_levels, place_after, same_levels};
 use crate::replicate::timeline::{Recent, padded};
 use crate::replicate::wire::delta::{self, Baselines};
 use crate::replicate::wire::header::Header;
-use crate::replicate::wire::op::Op;
 
 pub(super) struct Streak<'a, 'p> {
+    pub backend: Backend,
     pub slots: &'a mut [Slot],
     pub staged: &'a mut [Staged],
     pub pool: PoolMut<'a>,
@@ -56,80 +58,139 @@ impl Kernel for Streak<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let Some(&shelf) = self.pool.shelves.get(self.record) else { return };
-        let models = &*core::mem::take(&mut self.pool.models);
-        match shelf.models_in(models) {
-            // A copy of the loop for records of one full block, which then stays in registers.
-            Some(&[model]) if shelf.lanes as usize == BLOCK => {
-                self.read::<L>(shelf, &[model], BLOCK, &mut [0; BLOCK]);
+        let Some(&[model]) = self.pool.shared().models(&shelf) else { return };
+        let mut pace = Pace { kept: Recent(1), reach: 0, back: [0; 3], stretch: [0; 2] };
+        let (mut sources, mut forecasts) = (Sources::EMPTY, [None; BATCH]);
+        // The guess grows while it holds, so little is wasted where few slots follow each other.
+        let mut guess = BATCH / 8;
+        loop {
+            let found = self.find(guess, &mut pace, &mut sources);
+            sources.locate(&shelf, self.places);
+            for (at, forecast) in forecasts.iter_mut().enumerate().take(found) {
+                *forecast = match sources.baselines(self.pool.levels, at) {
+                    Some((baselines, stretch)) => {
+                        Some(residual::forecast::<L>(&model, baselines, stretch))
+                    }
+                    None => None,
+                };
             }
-            Some(models) => {
-                self.read::<L>(shelf, models, shelf.lanes as usize, &mut [0; Layout::MAX_LEVELS]);
+            let forecasts = forecasts.get(..found).unwrap_or_default();
+            if self.read::<L>(&shelf, &model, &sources, forecasts) < guess {
+                return;
             }
-            None => {}
+            guess = BATCH.min(2 * guess);
         }
     }
 }
 
 impl Streak<'_, '_> {
+    /// Finds the baselines of up to `count` slots from the cursor on that are the common case, and
+    /// returns how many those are.
     #[inline(always)]
-    fn read<L: Lanes>(self, shelf: Shelf, models: &[Model], lanes: usize, new: &mut [u32]) {
-        let Self { slots, staged, pool, places, header, number, progress, reader, record } = self;
-        let mut pace = Pace { kept: Recent(1), reach: 0, back: [0; 3], stretch: [0; 2] };
-        let (mut cursor, mut count, mut local) = (progress.cursor, progress.staged, reader.clone());
-        let mut mark = local.mark();
-
-        for staged in staged.get_mut(count..).unwrap_or_default() {
-            let step = attempt(
-                #[inline(always)]
-                || {
-                    let Ok(Op::Delta { gap }) = Op::read(&mut local) else { return None };
-                    let keep = !header.sparse || local.read_bool().ok()?;
-                    let index = cursor.checked_add(gap)?;
-                    let slot = slots.get_mut(index as usize)?;
-                    if slot.shape.records != 1 << record || slot.check == number {
-                        return None;
-                    }
-                    let kept = slot.kept.recent_at(header.tick);
-                    if kept.0 & pace.reach != pace.kept.0 {
-                        pace = Pace::new(kept, header.age, progress.baselines)?;
-                    }
-                    let (newest, passing) = (u32::from(slot.newest), u32::from(slot.passing));
-                    if pace.back[2] + passing >= slot.held.into() {
-                        return None;
-                    }
-
-                    let shared = pool.shared();
-                    let row = shared.row(index as usize, record)?;
-                    let value = |back: u32| {
-                        shared.blocks(&shelf, row, place_before(newest, back, places), models)
-                    };
-                    let [a, b, c] = pace.back;
-                    let levels = [value(a + passing)?, value(b + passing)?, value(c + passing)?];
-                    let baselines = Baselines { levels, stretch: pace.stretch };
-                    delta::read_record::<L, ()>(models, &baselines, new, &mut local, &mut ())
-                        .ok()?;
-
-                    let new = new.get(..lanes)?;
-                    let changed = !same_levels(new, value(0)?.get(..lanes)?);
-                    let spare = shelf.offset(row, place_after(newest, places));
-                    copy_levels(pool.levels.get_mut(spare..spare.wrapping_add(lanes))?, new);
-                    slot.check = number;
-                    let (detail, rest) = (u32::from(changed) << record, [header.tick; 2]);
-                    *staged = Staged {
-                        slot: index,
-                        kind: Staged::DELTA,
-                        keep: keep.into(),
-                        detail,
-                        rest,
-                    };
-                    Some(index)
-                },
-            );
-            let Some(index) = step else { break };
-            (cursor, count, mark) = (index + 1, count + 1, local.mark());
+    fn find(&self, count: usize, pace: &mut Pace, sources: &mut Sources) -> usize {
+        let (first, pool) = (self.progress.cursor as usize, self.pool.shared());
+        let mut find_one = |at: usize, slot: &Slot| {
+            if slot.shape.records != 1 << self.record || slot.check == self.number {
+                return None;
+            }
+            let kept = slot.kept.recent_at(self.header.tick);
+            if kept.0 & pace.reach != pace.kept.0 {
+                *pace = Pace::new(kept, self.header.age, self.progress.baselines)?;
+            }
+            let back = pace.back.map(|back| back + u32::from(slot.passing));
+            (back[2] < slot.held.into()).then_some(())?;
+            sources.set(
+                at,
+                pool.row(first + at, self.record)?,
+                slot.newest.into(),
+                back,
+                pace.stretch,
+            )
+        };
+        let slots = self.slots.get(first..).unwrap_or_default();
+        let mut found = 0;
+        while found < count && slots.get(found).and_then(|slot| find_one(found, slot)).is_some() {
+            found += 1;
         }
+        found
+    }
 
-        local.rewind(mark);
-        (progress.cursor, progress.staged, *reader) = (cursor, count, local);
+    /// Stages the deltas that follow for the slots from the cursor on, and returns how many did.
+    #[inline(always)]
+    fn read<L: Lanes>(
+        &mut self,
+        shelf: &Shelf,
+        model: &Model,
+        sources: &Sources,
+        forecasts: &[Option<Forecast>],
+    ) -> usize {
+        let (first, Header { sparse, tick, .. }) = (self.progress.cursor, self.header);
+        let slots = self.slots.get_mut(first as usize..).unwrap_or_default();
+        let staged = self.staged.get_mut(self.progress.staged..).unwrap_or_default();
+        let (levels, lanes, op_bits) =
+            (&mut *self.pool.levels, ..shelf.lanes as usize, 1 + u32::from(sparse));
+        let (mut reader, mut count) = (self.reader.clone(), 0);
+        for ((slot, staged), forecast) in slots.iter_mut().zip(staged).zip(forecasts) {
+            // The operation for the very next slot is a single one.
+            let ahead = reader.peek();
+            let Some(forecast) = forecast.as_ref().filter(|_| ahead & 1 != 0) else { break };
+            let new = match delta::decode_plain::<L>(model, forecast, ahead >> op_bits) {
+                Some((new, bits)) if reader.skip((op_bits + bits) as usize).is_ok() => new,
+                _ => {
+                    let rare =
+                        Rare { reader: reader.clone(), op_bits, model, levels, sources, at: count };
+                    let Some((new, after)) = self.backend.run(rare) else { break };
+                    reader = after;
+                    new
+                }
+            };
+
+            let old = sources.newest(levels, count).and_then(|old| old.get(lanes));
+            let changed = !old.zip(new.get(lanes)).is_some_and(|(old, new)| same_levels(old, new));
+            let spare = place_after(slot.newest.into(), self.places);
+            let spare =
+                sources.row(count).and_then(|row| levels.get_mut(shelf.offset(row, spare)..));
+            copy_levels(spare.and_then(|spare| spare.get_mut(lanes)).unwrap_or_default(), &new);
+            slot.check = self.number;
+            *staged = Staged {
+                slot: first + count as u32,
+                kind: Staged::DELTA,
+                keep: (!sparse || ahead & 2 != 0).into(),
+                detail: u32::from(changed) << self.record,
+                rest: [tick; 2],
+            };
+            count += 1;
+        }
+        *self.reader = reader;
+        self.progress.cursor += count as u32;
+        self.progress.staged += count;
+        count
+    }
+}
+
+/// Reads a record of a batch that is not plain, out of the loop's way.
+struct Rare<'a, 'p> {
+    /// Stands before the operation.
+    reader: BitReader<'p>,
+    op_bits: u32,
+    model: &'a Model,
+    levels: &'a [u32],
+    sources: &'a Sources,
+    at: usize,
+}
+
+impl<'p> Kernel for Rare<'_, 'p> {
+    /// The levels, and the reader behind them.
+    type Output = Option<(Block, BitReader<'p>)>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self) -> Self::Output {
+        self.reader.skip(self.op_bits as usize).ok()?;
+        let ([a, b, c], stretch) = self.sources.baselines(self.levels, self.at)?;
+        let (baselines, mut new) = (Baselines { levels: [a, b, c], stretch }, Block::default());
+        let models = core::array::from_ref(self.model);
+        delta::read_record::<L, ()>(models, &baselines, &mut new, &mut self.reader, &mut ())
+            .ok()?;
+        Some((new, self.reader))
     }
 }

@@ -190,7 +190,7 @@ impl<'a> Filler<'a> {
             }
             if changed {
                 let baselines = Baselines { levels: [newest, second, oldest], stretch };
-                delta::write_record::<L>(models, &baselines, levels, (0, 0), writer)
+                delta::write_record::<L>(models, &baselines, levels, writer)
                     .ok_or(Setback::NoRoom)?;
             }
             self.note_bits(record, (writer.position() - start) as u32);
@@ -211,7 +211,7 @@ impl<'a> Filler<'a> {
         let pool = self.world.pool;
         put(writer, Op::Whole { gap })?;
         writer.write_bits(keep.into(), sparse.into()).map_err(|_| Setback::NoRoom)?;
-        Introduction { id: slot.id, shape: slot.shape, generation: slot.generation as u8 }
+        Introduction { id: slot.id, shape: slot.shape, generation: slot.generation }
             .write(pool.shelves.len() as u32, one_way, writer)
             .map_err(|_| Setback::NoRoom)?;
         for record in set_bits(slot.shape.records) {

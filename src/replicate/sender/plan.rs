@@ -118,7 +118,13 @@ impl Planner<'_> {
         };
 
         watch.revision = revision;
-        let shape = self.shape_of(entity, slot.allowed);
+        if slot.reminding != 0 {
+            let age = self.tick.wrapping_sub(self.horizon);
+            let (_, [arrived, ..]) = slot.kept.seen_from(self.tick).split(age);
+            slot.reminding = u8::from(arrived == 0);
+            watch.alert();
+        }
+        let shape = self.shape_of(entity, slot);
         let is_plain = shape.records == entity.records && slot.interval <= 1;
         slot.plain_edition = if is_plain { entity.edition } else { ALERT };
         let was_owed = slot.has(flag::OWED);
@@ -170,26 +176,28 @@ impl Planner<'_> {
         *slot = Slot {
             flags: slot.flags & !flag::RESTED | flag::BOUND | flag::OWED,
             incarnation: entity.incarnation,
-            shape: self.shape_of(entity, slot.allowed),
+            reminding: u8::from(entity.owner == self.client && entity.adopted != 0),
             last_sent: self.tick,
             kept: Timeline::EMPTY,
             generation: slot.generation.wrapping_add(1),
             ..*slot
         };
+        slot.shape = self.shape_of(entity, slot);
         Verdict::Due
     }
 
     /// The entity as this client is to know it.
     #[inline(always)]
-    fn shape_of(&self, entity: &Entity, allowed: u32) -> Shape {
-        let (parent, records) = (entity.parent, entity.records & allowed);
+    fn shape_of(&self, entity: &Entity, slot: &Slot) -> Shape {
+        let (parent, records) = (entity.parent, entity.records & slot.allowed);
         let Entity { grant, granted, .. } = *entity;
         if grant == 0 {
             Shape { parent, records, grant: 0, granted: 0 }
         } else if entity.owner == 0 {
             Shape { parent, records: records & granted, grant, granted }
         } else if entity.owner == self.client {
-            Shape { parent, records: records & !entity.adopted, grant, granted }
+            let echoes = if slot.reminding != 0 { 0 } else { entity.adopted };
+            Shape { parent, records: records & !echoes, grant, granted }
         } else {
             Shape { parent, records, grant: 0, granted: 0 }
         }

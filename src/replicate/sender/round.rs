@@ -178,9 +178,14 @@ impl Write<'_> {
         while let Some(queue @ [first, ..]) = queue.get(round.done + written + skipped..due) {
             let records = slots.get(*first as usize)?.shape.records;
             let mut streak = 0;
-            if records.is_power_of_two() && !header.one_way {
+            // With one lane there is little to gain, and a microcontroller is spared the code.
+            if L::WIDTH > 1
+                && records.is_power_of_two()
+                && !slots.get(*first as usize)?.kept.is_empty()
+            {
                 let (filler, writer, record) = (&mut filler, &mut writer, records.ilog2() as usize);
                 streak = self.backend.run(Streak {
+                    backend: self.backend,
                     filler,
                     writer,
                     queue,

@@ -1,20 +1,26 @@
-//! The common case on its own: one entity after another with a single record, and baselines from
-//! the last 64 ticks. It writes what [`Filler::write`] would, in a loop small enough to stay in
-//! registers, and stops at the first slot that is anything else.
+//! The common case on its own: one entity after another with a single record of one block, and
+//! baselines from the last 64 ticks.
+//!
+//! It writes what [`Filler::write`] would, and stops at the first slot that is anything else. It
+//! takes a batch at a time through three short loops, because one long loop spills its registers.
 
-use posewire_simd::residual::Model;
-use posewire_simd::{Kernel, Lanes};
+use posewire_simd::residual::{self, Model};
+use posewire_simd::{Backend, Kernel, Lanes};
 
 use super::fill::Filler;
 use super::view::{Slot, Watch, flag, note_carried};
 use crate::bits::BitWriter;
-use crate::replicate::attempt;
-use crate::replicate::pool::{Shelf, place_before};
+use crate::replicate::batch::{BATCH, Sources};
+use crate::replicate::pool::Shelf;
 use crate::replicate::timeline::{Recent, padded};
 use crate::replicate::wire::delta::{self, Baselines};
 use crate::replicate::wire::op::{END_BITS, Op};
 
+/// More than a gap and a joined record take, so that the last loop need not look for the end.
+const ROOM: usize = 128 + END_BITS;
+
 pub(super) struct Streak<'a, 'f, 'w> {
+    pub backend: Backend,
     pub filler: &'a mut Filler<'f>,
     pub writer: &'a mut BitWriter<'w>,
     pub queue: &'a [u32],
@@ -39,99 +45,184 @@ impl Kernel for Streak<'_, '_, '_> {
     type Output = usize;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> usize {
+    fn run<L: Lanes>(mut self) -> usize {
         let pool = self.filler.world.pool;
         let Some(&shelf) = pool.shelves.get(self.record) else { return 0 };
-        match pool.models(&shelf) {
-            // A copy of the loop for records of one block, whose model then stays in registers.
-            Some(&[model]) => self.write::<L>(shelf, &[model]),
-            Some(models) => self.write::<L>(shelf, models),
-            None => 0,
+        let Some(&[model]) = pool.models(&shelf) else { return 0 };
+        let mut pace = Pace { sent: Recent(1), reach: 0, ages: [0; 3], stretch: [0; 2] };
+        let (mut sources, mut codes) = (Sources::EMPTY, [(0, 0); BATCH]);
+        let mut written = 0;
+        for batch in self.queue.chunks(BATCH) {
+            if self.writer.remaining() < ROOM {
+                break;
+            }
+            let found = self.find(&shelf, batch, &mut pace, &mut sources);
+            sources.locate(&shelf, self.filler.world.places);
+            for (at, code) in codes.iter_mut().enumerate().take(found) {
+                *code = encode::<L>(&model, pool.levels, &sources, at).unwrap_or((0, 0));
+            }
+            let sent = self.send(&model, batch.get(..found).unwrap_or_default(), &sources, &codes);
+            written += sent;
+            if sent < BATCH {
+                break;
+            }
         }
+        written
     }
 }
 
 impl Streak<'_, '_, '_> {
+    /// Finds the values and baselines of the slots at the front of `batch` that are the common
+    /// case, and returns how many those are.
     #[inline(always)]
-    fn write<L: Lanes>(self, shelf: Shelf, models: &[Model]) -> usize {
-        let Self { filler, writer, queue, slots, watches, carried, record } = self;
-        let (world, header, spacing) = (filler.world, filler.header, filler.spacing);
+    fn find(&self, shelf: &Shelf, batch: &[u32], pace: &mut Pace, sources: &mut Sources) -> usize {
+        let (world, tick, record) = (self.filler.world, self.filler.header.tick, self.record);
         let cells = world.roster.cells.get(shelf.first_row as usize..).unwrap_or_default();
-        let mut pace = Pace { sent: Recent(1), reach: 0, ages: [0; 3], stretch: [0; 2] };
-        let (mut cursor, mut written) = (filler.cursor, 0);
-        let (start, mut framing) = (writer.position(), 0);
-        let mut local = core::mem::replace(writer, BitWriter::new(&mut []));
-        let mut mark = local.mark();
+        let mut find_one = |at: usize, index: usize| {
+            let (slot, watch) = (self.slots.get(index)?, self.watches.get(index)?);
+            if slot.shape.records != 1 << record || slot.has(flag::RESTED | flag::REMOVING) {
+                return None;
+            }
+            let sent = slot.kept.recent_at(tick);
+            if sent.0 & pace.reach != pace.sent.0 {
+                *pace = self.filler.pace(sent)?;
+            }
+            let row = world.pool.row(watch.entity as usize, record)?;
+            let cell = cells.get(row as usize)?;
+            let (changes, [a, b, c]) = (cell.changes.recent_at(tick), pace.ages);
+            let back = [changes.count_under(a), changes.count_under(b), changes.count_under(c)];
+            (back[2] < cell.held).then_some(())?;
+            sources.set(at, row, cell.newest, back, pace.stretch)
+        };
+        let mut found = 0;
+        while let Some(&index) = batch.get(found)
+            && find_one(found, index as usize).is_some()
+        {
+            found += 1;
+        }
+        found
+    }
 
-        for &index in queue {
-            let step = attempt(
-                #[inline(always)]
-                || {
-                    let (slot, watch) =
-                        (slots.get_mut(index as usize)?, watches.get(index as usize)?);
-                    if slot.shape.records != 1 << record || slot.has(flag::RESTED | flag::REMOVING)
-                    {
-                        return None;
-                    }
-                    let sent = slot.kept.recent_at(header.tick);
-                    if sent.0 & pace.reach != pace.sent.0 {
-                        pace = filler.pace(sent)?;
-                    }
+    /// Appends the codes of `batch` while there is room, and returns for how many there was.
+    #[inline(always)]
+    fn send(
+        &mut self,
+        model: &Model,
+        batch: &[u32],
+        sources: &Sources,
+        codes: &[(u64, u32)],
+    ) -> usize {
+        let Filler { header, spacing, mut cursor, .. } = *self.filler;
+        let mut writer = core::mem::replace(self.writer, BitWriter::new(&mut []));
+        let (mut sent, mut record_bits) = (0, 0);
+        for (&index, &(code, bits)) in batch.iter().zip(codes) {
+            let Some(slot) = self.slots.get_mut(index as usize) else { break };
+            let keep = !header.sparse || header.tick.wrapping_sub(slot.kept.latest()) >= spacing;
+            if index < cursor || writer.remaining() < ROOM {
+                break;
+            } else if bits != 0 && index == cursor && !header.sparse {
+                // The operation for the very next slot is a single one.
+                let _ = writer.write_wide(code << 1 | 1, bits + 1);
+                record_bits += bits;
+            } else {
+                let (gap, keep) = (index - cursor, header.sparse.then_some(keep));
+                let levels = self.filler.world.pool.levels;
+                let rare = Rare {
+                    writer,
+                    gap,
+                    keep,
+                    code: (code, bits),
+                    model,
+                    levels,
+                    sources,
+                    at: sent,
+                };
+                let bits;
+                (writer, bits) = self.backend.run(rare);
+                let Some(bits) = bits else { break };
+                record_bits += bits;
+            }
+            if keep {
+                slot.kept.insert_beside(header.tick);
+            }
+            (slot.last_sent, slot.waited) = (header.tick, 0);
+            slot.flags &= !flag::OWED;
+            note_carried(self.carried, index);
+            (cursor, sent) = (index + 1, sent + 1);
+        }
+        (*self.writer, self.filler.cursor) = (writer, cursor);
+        if let Some(total) = self.filler.bits_by_type.get_mut(self.record) {
+            total.add(record_bits.into());
+        }
+        sent
+    }
+}
 
-                    let row = world.pool.row(watch.entity as usize, record)?;
-                    let cell = cells.get(row as usize)?;
-                    let changes = cell.changes.recent_at(header.tick);
-                    let [a, b, c] = pace.ages;
-                    let back =
-                        [changes.count_under(a), changes.count_under(b), changes.count_under(c)];
-                    if back[2] >= cell.held {
-                        return None;
-                    }
-                    let value = |back: u32| {
-                        world.pool.blocks(
-                            &shelf,
-                            row,
-                            place_before(cell.newest, back, world.places),
-                            models,
-                        )
-                    };
-                    let levels = [value(back[0])?, value(back[1])?, value(back[2])?];
+#[inline(always)]
+fn encode<L: Lanes>(
+    model: &Model,
+    levels: &[u32],
+    sources: &Sources,
+    at: usize,
+) -> Option<(u64, u32)> {
+    let (baselines, stretch) = sources.baselines(levels, at)?;
+    let forecast = residual::forecast::<L>(model, baselines, stretch);
+    delta::encode_plain::<L>(model, &forecast, sources.newest(levels, at)?)
+}
 
-                    let keep =
-                        !header.sparse || header.tick.wrapping_sub(slot.kept.latest()) >= spacing;
-                    let mut prefix = (u64::from(keep && header.sparse), u32::from(header.sparse));
-                    match index.checked_sub(cursor)? {
-                        0 => prefix = (prefix.0 << 1 | 1, prefix.1 + 1),
-                        gap => Op::Delta { gap }.write(&mut local).ok()?,
-                    }
-                    let op_bits = local.position() - mark.position() + prefix.1 as usize;
-                    let baselines = Baselines { levels, stretch: pace.stretch };
-                    delta::write_record::<L>(models, &baselines, value(0)?, prefix, &mut local)?;
-                    if local.remaining() < END_BITS {
-                        return None;
-                    }
+/// Writes an entity of a batch that takes more than one short code, out of the loop's way.
+struct Rare<'a, 'w> {
+    writer: BitWriter<'w>,
+    gap: u32,
+    /// In a sparse packet.
+    keep: Option<bool>,
+    /// Of no bits if the record is not plain.
+    code: (u64, u32),
+    model: &'a Model,
+    levels: &'a [u32],
+    sources: &'a Sources,
+    at: usize,
+}
 
-                    if keep {
-                        slot.kept.insert_after(sent, header.tick);
-                    }
-                    (slot.last_sent, slot.waited) = (header.tick, 0);
-                    slot.flags &= !flag::OWED;
-                    note_carried(carried, index);
-                    Some(op_bits)
-                },
+impl<'w> Kernel for Rare<'_, 'w> {
+    /// The writer, and the bits of the record if it fits.
+    type Output = (BitWriter<'w>, Option<u32>);
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self) -> Self::Output {
+        let mark = self.writer.mark();
+        let bits = self.write::<L>().filter(|_| self.writer.remaining() >= END_BITS);
+        if bits.is_none() {
+            self.writer.rewind(mark);
+        }
+        (self.writer, bits)
+    }
+}
+
+impl Rare<'_, '_> {
+    #[inline(always)]
+    fn write<L: Lanes>(&mut self) -> Option<u32> {
+        Op::Delta { gap: self.gap }.write(&mut self.writer).ok()?;
+        if let Some(keep) = self.keep {
+            self.writer.write_bool(keep).ok()?;
+        }
+        let start = self.writer.position();
+        if self.code.1 != 0 {
+            self.writer.write_wide(self.code.0, self.code.1).ok()?;
+        } else {
+            let ([a, b, c], stretch) = self.sources.baselines(self.levels, self.at)?;
+            let (baselines, new) = (
+                Baselines { levels: [a, b, c], stretch },
+                self.sources.newest(self.levels, self.at)?,
             );
-            let Some(op_bits) = step else { break };
-            (cursor, written, framing, mark) =
-                (index + 1, written + 1, framing + op_bits, local.mark());
+            delta::write_record::<L>(
+                core::array::from_ref(self.model),
+                &baselines,
+                new,
+                &mut self.writer,
+            )?;
         }
-
-        local.rewind(mark);
-        *writer = local;
-        filler.cursor = cursor;
-        if let Some(total) = filler.bits_by_type.get_mut(record) {
-            total.add((writer.position() - start - framing) as u64);
-        }
-        written
+        Some((self.writer.position() - start) as u32)
     }
 }
 

@@ -59,7 +59,9 @@ pub(in crate::replicate) struct Slot {
     /// The ticks for which it has been held back.
     pub waited: u16,
     /// Counts the slot's occupants.
-    pub generation: u16,
+    pub generation: u8,
+    /// 1 while an owner that had lost the entity is shown its own last values, to go on from.
+    pub reminding: u8,
 }
 
 impl Slot {

@@ -59,14 +59,50 @@ fn block(levels: &[u32], index: usize) -> Option<&Block> {
     levels.as_chunks().0.get(index)
 }
 
-/// Writes `prefix`, a few bits and their number, and then the record. Returns `None` if the
-/// writer is full.
+/// The most bits of a plain block, which leaves room in a word for the operation before it.
+const PLAIN_BITS: u32 = residual::JOINED_BITS - 2;
+
+/// The bits of a record of one block, and their number, if it is *plain*: short, and with no
+/// rotation to re-base.
+#[inline(always)]
+pub(in crate::replicate) fn encode_plain<L: Lanes>(
+    model: &Model,
+    forecast: &Forecast,
+    levels: &Block,
+) -> Option<(u64, u32)> {
+    let (zigzags, missed) = residual::residuals::<L>(model, forecast, levels);
+    let (woke, mixed) =
+        (missed & forecast.still != 0, (missed | !forecast.still) & u32::from(model.dropped));
+    let (codes, bits) =
+        residual::join::<L>(&zigzags, &forecast.orders, coded_lanes(model, forecast, woke))?;
+    let flag_bits = 1 + u32::from(woke);
+    (mixed == 0 && flag_bits + bits <= PLAIN_BITS)
+        .then_some((codes << flag_bits | u64::from(woke), flag_bits + bits))
+}
+
+/// The inverse of [`encode_plain`], from the bits `ahead`.
+#[inline(always)]
+pub(in crate::replicate) fn decode_plain<L: Lanes>(
+    model: &Model,
+    forecast: &Forecast,
+    ahead: u64,
+) -> Option<(Block, u32)> {
+    if ahead & 0b11 == 0b11 || !forecast.still & u32::from(model.dropped) != 0 {
+        return None;
+    }
+    let (woke, mut levels) = (ahead & 1 != 0, [0; BLOCK]);
+    let (flag_bits, coded) = (1 + u32::from(woke), coded_lanes(model, forecast, woke));
+    let (zigzags, bits) = residual::split::<L>(ahead >> flag_bits, &forecast.orders, coded)?;
+    residual::restore::<L>(model, forecast, [&zigzags, &[0; BLOCK]], &mut levels);
+    (flag_bits + bits <= PLAIN_BITS).then_some((levels, flag_bits + bits))
+}
+
+/// Returns `None` if the writer is full.
 #[inline(always)]
 pub(in crate::replicate) fn write_record<L: Lanes>(
     models: &[Model],
     baselines: &Baselines<'_>,
     levels: &[u32],
-    mut prefix: (u64, u32),
     writer: &mut BitWriter<'_>,
 ) -> Option<()> {
     let mut mixed_before = false;
@@ -76,7 +112,6 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
         let (mut zigzags, mut missed) = residual::residuals::<L>(model, &forecast, new);
         let mixed = (missed | !forecast.still) & dropped != 0;
         if mixed || mixed_before {
-            cold_path();
             forecast = baselines.forecast_rebased::<L>(models, index, levels)?;
             (zigzags, missed) = residual::residuals::<L>(model, &forecast, new);
         }
@@ -90,16 +125,14 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
             cold_path();
             turn_flags(dropped, zigzags, woke)
         };
-        let (head, head_bits) = (prefix.0 | flags << prefix.1, prefix.1 + flag_bits);
-        prefix = (0, 0);
 
         match residual::join::<L>(&zigzags, &forecast.orders, coded) {
-            Some((codes, bits)) if head_bits + bits <= residual::JOINED_BITS => {
-                writer.write_wide(head | codes << head_bits, head_bits + bits).ok()?;
+            Some((codes, bits)) if flag_bits + bits <= residual::JOINED_BITS => {
+                writer.write_wide(flags | codes << flag_bits, flag_bits + bits).ok()?;
             }
             _ => {
                 cold_path();
-                writer.write_wide(head, head_bits).ok()?;
+                writer.write_wide(flags, flag_bits).ok()?;
                 let (zigzags, orders) = (zigzags, forecast.orders);
                 for lane in set_bits(coded) {
                     writer.write_golomb(*zigzags.get(lane)?, *orders.get(lane)?).ok()?;
@@ -156,7 +189,6 @@ pub(in crate::replicate) fn read_record<L: Lanes, O: LaneObserver>(
         let mut turns = [0; BLOCK];
         let mixed = turned || !forecast.still & dropped != 0;
         if mixed || mixed_before {
-            cold_path();
             if turned {
                 let mut read = [0; BLOCK];
                 for lane in set_bits(dropped) {

@@ -30,11 +30,9 @@ pub(super) fn rebased(
         let centre = (u32::MAX >> 1).wrapping_shr((*unused_bits).into());
         for (block, levels) in blocks.iter_mut().zip(baselines) {
             let rotation: &[u32; 4] = levels.get(lane..)?.first_chunk()?;
-            if rotation[0] != wanted {
-                for (component, level) in turn(*rotation, wanted, centre).into_iter().enumerate() {
-                    if let Some(place) = block.get_mut((offset + component).wrapping_sub(2)) {
-                        *place = level;
-                    }
+            for (component, level) in turn(*rotation, wanted, centre).into_iter().enumerate() {
+                if let Some(place) = block.get_mut((offset + component).wrapping_sub(2)) {
+                    *place = level;
                 }
             }
         }
@@ -50,17 +48,18 @@ fn turn([dropped, a, b, c]: [u32; 4], wanted: u32, centre: u32) -> [u32; 3] {
     // The levels reach 1/√2 at `centre`, so a unit quaternion's squares sum to twice its square.
     let whole = centre.wrapping_mul(centre).wrapping_mul(2);
     let rest = [a, b, c].into_iter().fold(whole, |rest, x| rest.saturating_sub(x.wrapping_mul(x)));
-    let [x, y, z, w] = match (dropped, rest.isqrt()) {
-        (0, largest) => [largest, a, b, c],
-        (1, largest) => [a, largest, b, c],
-        (2, largest) => [a, b, largest, c],
-        (_, largest) => [a, b, c, largest],
+    // Which component is dropped cannot be predicted, so they are moved by table and not by branch.
+    let parts = [a, b, c, rest.isqrt()];
+    let pick = |table: &[[u8; 4]; 4], row: u32, from: [u32; 4]| {
+        let row = table.get(row as usize % 4).copied().unwrap_or_default();
+        row.map(|at| from.get(usize::from(at % 4)).copied().unwrap_or(0))
     };
-    let (leaving, kept) = match wanted {
-        0 => (x, [y, z, w]),
-        1 => (y, [x, z, w]),
-        2 => (z, [x, y, w]),
-        _ => (w, [x, y, z]),
-    };
-    kept.map(|x| if (leaving as i32) < 0 { centre.wrapping_sub(x) } else { centre.wrapping_add(x) })
+    let [a, b, c, leaving] = pick(&DROP, wanted, pick(&RESTORE, dropped, parts));
+    let sign = ((leaving as i32) >> 31) as u32;
+    [a, b, c].map(|x| centre.wrapping_add((x ^ sign).wrapping_sub(sign)))
 }
+
+/// By dropped index: where x, y, z and w are among the three kept components and the dropped one.
+const RESTORE: [[u8; 4]; 4] = [[3, 0, 1, 2], [0, 3, 1, 2], [0, 1, 3, 2], [0, 1, 2, 3]];
+/// The inverse.
+const DROP: [[u8; 4]; 4] = [[1, 2, 3, 0], [0, 2, 3, 1], [0, 1, 3, 2], [0, 1, 2, 3]];
