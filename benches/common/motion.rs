@@ -26,7 +26,7 @@ impl Motion {
         let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
         let named = env::var_os("POSEWIRE_DATA").map(PathBuf::from);
         let Some(data) = named.or(beside.is_dir().then_some(beside)) else {
-            println!("motion: generated (set POSEWIRE_DATA for recorded traces)");
+            println!("motion: generated (set POSEWIRE_DATA for real traces)");
             return Self { scenes: vec![generated()] };
         };
         let folder = data.join("traces");
@@ -37,7 +37,7 @@ impl Motion {
         paths.sort();
         let scenes: Vec<_> = paths.iter().map(|p| read(p)).filter(|t| !t.is_empty()).collect();
         assert!(!scenes.is_empty(), "{} has no traces", folder.display());
-        println!("motion: {} recorded traces", scenes.len());
+        println!("motion: {} traces", scenes.len());
         Self { scenes }
     }
 

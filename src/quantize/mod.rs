@@ -2,7 +2,7 @@
 //!
 //! A [`Range`] quantizes numbers and a [`Rotation`] quaternions. Each is valid once it exists,
 //! states its worst error, and gives the same levels on every processor. For batches, put them in
-//! a [`record`](crate::record).
+//! a [`record`](mod@crate::record).
 //!
 //! ```
 //! use posewire::quantize::{Range, Rotation};
