@@ -1,4 +1,23 @@
 //! Gets a game's moving world across a network in few bits, with SIMD and without an allocator.
+//!
+//! Each layer is useful alone, and its page has an example.
+//!
+//! | Layer | Job |
+//! |---|---|
+//! | [`bits`] | Packs fields into bytes |
+//! | [`quantize`] | Turns numbers and rotations into integer levels |
+//! | [`record`](mod@record) | Describes transforms, poses and a game's own records, and codes them in batches |
+//! | [`replicate`] | Keeps clients up to date over a lossy link |
+//! | [`scene`] | Joins the wire to parented nodes and rigs |
+//! | [`motion`] | Draws what lies between packets |
+//! | [`sync`] | Relays behaviours' state through gateways |
+//! | [`dump`] | Stores a connection's packets for the inspector |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `defmt` | `defmt::Format` for errors, counters and values |
+//! | `glam-0_34`, `mint` | Conversions of the maths types |
+//! | `micromath` | Faster smoothing on chips without a floating-point unit; never used for the wire |
 
 #![no_std]
 #![cfg_attr(
@@ -32,3 +51,7 @@ pub use storage::{Storage, StorageError};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -127,7 +127,6 @@ impl Write<'_> {
             link.window.abandon();
         }
         let stalled = link.window.is_stalled();
-        link.counters.stalls += u64::from(stalled && round.done < round.plan.due);
         let due = if stalled { round.done } else { round.plan.due };
         if round.done == due && !round.speak {
             return None;
@@ -240,6 +239,7 @@ impl Write<'_> {
             }
         }
         self.link.counters.held_back += left.len() as u64;
+        self.link.counters.stalls += u64::from(!left.is_empty() && self.link.window.is_stalled());
         (round.done, round.finished) = (round.plan.due, true);
     }
 
