@@ -61,6 +61,12 @@ pub(crate) fn grouped(number: impl TryInto<u64>) -> String {
     indicatif::HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()
 }
 
+/// `1 tick`, `2,000 ticks`.
+pub(crate) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
 /// A bar on standard error, if that is a terminal and the work turns out to be long.
 pub(crate) struct Progress {
     started: Instant,

@@ -68,7 +68,13 @@ pub fn parse(
     if !clip::is_clip(&text) {
         return trace::parse(&text, decimal, warnings).map(Recording::Trace);
     }
-    let clip = clip::parse(&text, warnings)?;
+    let clip = match clip::parse(&text, warnings) {
+        // A trace's title may begin as a clip does.
+        Err(_) if trace::has_header(&text) => {
+            return trace::parse(&text, decimal, warnings).map(Recording::Trace);
+        }
+        clip => clip?,
+    };
     if let Some(encoding) = guessed_encoding
         && clip.joints.iter().any(|joint| !joint.name.is_ascii())
     {

@@ -42,6 +42,8 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, Option<&'static str>), P
     if text.contains('\u{FEFF}') {
         text = text.replace('\u{FEFF}', "");
     }
+    // An editor that took the mark for Latin-1 has spelled it out.
+    text.drain(..text.len() - text.trim_start_matches("ï»¿").len());
     // DOS ends a file with Ctrl-Z, and a C string with NUL.
     text.truncate(text.trim_end_matches(['\x1A', '\0']).len());
     if text.trim().is_empty() {

@@ -101,6 +101,10 @@ fn every_way_of_saving_gives_the_same_clip() {
         ("colons", CLEAN.replace("Frames: ", "Frames :").replace("Frame Time: ", "FrameTime:")),
         ("no frame count", CLEAN.replace("Frames: 2\n", "")),
         ("quoted names", CLEAN.replace("Chest", "\"Chest\"")),
+        ("names on the next line", CLEAN.replace("JOINT ", "JOINT\n").replace(" Site", "\nSite")),
+        ("colon after MOTION", CLEAN.replace("MOTION", "MOTION:")),
+        ("comment after a frame", CLEAN.replace("20 30", "20 30 # rest pose")),
+        ("title like a root", format!("Root motion\n{CLEAN}")),
         ("named end site", CLEAN.replace("End Site", "End Site Head")),
         (
             "comments",

@@ -105,6 +105,25 @@ fn every_way_of_saving_gives_the_same_trace() {
         ),
         ("unsorted", format!("{HEADER}\n{}\n{}\n{}\n{}", ROWS[3], ROWS[0], ROWS[2], ROWS[1])),
         ("minus signs", clean.replace('-', "\u{2212}")),
+        (
+            "R",
+            each_line(
+                |at, c| {
+                    if at == 0 { quote_all(at, c) } else { format!("\"{at}\",{}", c.join(",")) }
+                },
+            )
+            .replace(',', " "),
+        ),
+        ("lines in quotes", each_line(|_, cells| format!("\"{}\"", cells.join(",")))),
+        ("padded by another locale", german.replace('\n', ",,\n")),
+        ("aligned with tabs", clean.replace(',', "\t").replace("\t3\t", "\t3\t\t")),
+        ("types row", clean.replacen('\n', "\nint,int,int,float,float,float,,,,\n", 1)),
+        ("title like a clip's start", format!("Root motion {{take 3}}\nHierarchy\n{clean}")),
+        ("row count", format!("{clean}\n(4 rows affected)")),
+        ("mark spelled out", format!("ï»¿{clean}")),
+        ("header again", clean.replacen("\n1,1", &format!("\n{}\n1,1", HEADER.to_uppercase()), 1)),
+        ("Turkish capitals", clean.replace("tick", "TİCK")),
+        ("velocity column", with_column("x (m/s)", ["1", "2", "3", "4"])),
         ("empty parent", clean.replace(",1,0,1.", ",1,,1.")),
         ("parent -1", clean.replace(",1,0,1.", ",1,-1,1.")),
     ]
@@ -137,6 +156,8 @@ fn a_bad_file_gives_its_line_and_cause() {
         (third("\n\n0,2,0,abc,0,0,0,0,0,1").replace('\n', "\r\n"), 5, "x is \"abc\""),
         (third("0,2,0,,0,0,0,0,0,1"), 3, "x is empty"),
         ("tick entity parent x y z speed\n0 1  1 2 3 4".into(), 2, "6 values and the header 7"),
+        (third("0,2,0,,0,0,0,0,0,1").replace(',', "\t"), 3, "x is empty"),
+        (clean.replace(",x,", ",x_m,").replace("parent", "x_cm"), 1, "two columns are called x"),
         (third("0,2,0,1,2"), 3, "ends before z"),
         (third("0.5,2,0,0,0,0,0,0,0,1"), 3, "not a whole number"),
         (third("#N/A,2,0,0,0,0,0,0,0,1"), 3, "tick is \"#N/A\""),
@@ -163,6 +184,7 @@ fn what_is_doubtful_is_read_with_a_warning() {
         (clean().replace("1.75", "NaN"), "not finite"),
         (clean().replace("0.8,0.6", "0,0"), "not a unit quaternion"),
         (clean().replace(",1,0.125", ",9,0.125"), "the parent has no row"),
+        (clean().replace("parent", "Parent Node"), "\"Parent Node\" is ignored"),
         ("tick,entity,x,y,z\n0,1,1,2,3".into(), "nothing turns"),
         (format!("{HEADER}\n0{0}\n2{0}\n4{0}", &ROWS[0][1..]), "--tick-rate"),
     ] {

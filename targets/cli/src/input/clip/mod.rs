@@ -70,16 +70,12 @@ impl Clip {
 
 /// Where the hierarchy starts, below any title or comments.
 fn start(text: &str) -> Option<usize> {
-    let (start, _) = text::lines(text, 0).take(100).find(|(start, line)| {
-        let is =
-            |word: Option<&str>, keyword| word.is_some_and(|w| w.eq_ignore_ascii_case(keyword));
-        let first = line.split_whitespace().next();
-        // A trace's title may begin with either word.
-        let opens = || text[*start..].chars().take(2000).any(|c| c == '{');
-        is(first, "HIERARCHY") && (line.trim().len() == 9 || opens())
-            || is(first, "ROOT") && opens()
-    })?;
-    Some(start)
+    let first_with = |keyword: &str| {
+        let opens = |word: &str| word.eq_ignore_ascii_case(keyword);
+        let mut lines = text::lines(text, 0).take(100);
+        lines.find(|(_, line)| line.split_whitespace().next().is_some_and(opens))
+    };
+    first_with("HIERARCHY").or_else(|| first_with("ROOT")).map(|(start, _)| start)
 }
 
 pub(super) fn is_clip(text: &str) -> bool {

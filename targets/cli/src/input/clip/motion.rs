@@ -1,7 +1,7 @@
 //! The MOTION section of a BVH file.
 
 use super::scanner::{self, Scanner};
-use crate::input::{Problem, quoted};
+use crate::input::{Problem, quoted, text};
 use crate::terminal::Progress;
 
 /// A longer frame time is a rate, or in milliseconds.
@@ -13,6 +13,7 @@ pub(super) fn read(
     width: usize,
     warnings: &mut Vec<Problem>,
 ) -> Result<(f64, Vec<f64>), Problem> {
+    scanner.accept(":");
     let mut declared = frame_count(scanner)?;
     let frame_time = frame_time(scanner)?;
     if declared.is_none() {
@@ -105,6 +106,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(move |c: char| c.is_whitespace() || c == ';' || c == ',' && has_points)
         .map(|word| word.trim_end_matches(','))
         .filter(|word| !word.is_empty())
+        .take_while(|word| !word.starts_with(['#', '/']) || !text::is_comment(word))
 }
 
 fn push_values(line: &str, values: &mut Vec<f64>) -> Result<(), String> {

@@ -79,8 +79,18 @@ impl<'a> Scanner<'a> {
             .ok_or_else(|| self.unexpected(word, what))
     }
 
-    /// What is left of the line, up to the brace that opens a joint. A name may hold braces too.
+    /// A name on this line or else on the next; empty if a brace comes first.
     pub(super) fn name(&mut self) -> &'a str {
+        let name = self.name_on_this_line();
+        if !name.is_empty() || self.clone().accept("{") {
+            return name;
+        }
+        self.skip_blanks();
+        self.name_on_this_line()
+    }
+
+    /// What is left of the line, up to the brace that opens a joint. A name may hold braces too.
+    fn name_on_this_line(&mut self) -> &'a str {
         let opens_joint = |&(at, c): &(usize, char)| {
             let mut after = Self { rest: &self.rest[at + c.len_utf8()..], ..*self };
             c == '{' && ["OFFSET", "CHANNELS"].iter().any(|keyword| after.accept(keyword))

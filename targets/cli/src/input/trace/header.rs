@@ -39,7 +39,7 @@ impl Column {
         match self {
             Tick => &["tick", "ticks", "frame"],
             Entity => &["entity", "entityid", "id"],
-            Parent => &["parent", "parentid", "parententity"],
+            Parent => &["parent", "parentid", "parententity", "parententityid"],
             X => &["x", "posx", "positionx", "px"],
             Y => &["y", "posy", "positiony", "py"],
             Z => &["z", "posz", "positionz", "pz"],
@@ -47,7 +47,7 @@ impl Column {
             Qy => &["qy", "quaty", "roty", "rotationy"],
             Qz => &["qz", "quatz", "rotz", "rotationz"],
             Qw => &["qw", "quatw", "rotw", "rotationw"],
-            Teleport => &["teleport", "teleports", "teleported"],
+            Teleport => &["teleport", "teleports", "teleported", "isteleport"],
         }
     }
 }
@@ -101,13 +101,40 @@ impl Header {
 
     fn new(cells: Vec<String>, separator: Separator, line: usize, end: usize) -> Self {
         let keys: Vec<String> = cells.iter().map(|cell| key(cell)).collect();
-        let place = |name: &&str| keys.iter().position(|key| key == name);
+        let exact = |name: &str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+        let place = |name: &&str| exact(name).or_else(|| keys.iter().position(|key| key == name));
         let places = Column::ALL.map(|column| column.names().iter().find_map(place));
         Self { separator, end, line, cells, places, scale: [1.0; 3] }
     }
 
     pub(super) fn place(&self, column: Column) -> Option<usize> {
         self.places[column as usize]
+    }
+
+    /// Makes room for a first column that has no name.
+    pub(super) fn skip_row_names(&mut self) {
+        self.cells.insert(0, String::new());
+        self.places.iter_mut().flatten().for_each(|place| *place += 1);
+    }
+
+    /// The header of a table whose tabs only align it, so that a run of them parts two cells.
+    pub(super) fn as_aligned(&self, text: &str) -> Option<Self> {
+        // A space within a cell could make up for an empty cell, and hide the shift.
+        if self.separator != Separator::Byte(b'\t') || text[self.end..].contains(' ') {
+            return None;
+        }
+        let cells = self.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
+        Self::new(cells, Separator::Spaces, self.line, self.end).check().ok()
+    }
+
+    /// Ignored columns that may be meant for an optional one, which nothing else would miss.
+    pub(super) fn near_misses(&self) -> impl Iterator<Item = Problem> {
+        let absent = [Parent, Teleport].into_iter().filter(|&column| self.place(column).is_none());
+        absent.map(Column::name).filter_map(|name| {
+            let cell = quoted(self.cells.iter().find(|cell| key(cell).starts_with(name))?);
+            let cause = format!("the column {cell} is ignored; to have it read, call it {name}");
+            Some(Problem::at(self.line, cause))
+        })
     }
 
     fn known(&self) -> usize {
@@ -129,7 +156,12 @@ impl Header {
         }
         for &place in self.places.iter().flatten() {
             let name = key(&self.cells[place]);
-            if self.cells[place + 1..].iter().any(|cell| key(cell) == name) {
+            // `x` is not in doubt beside `x'` or `x (m/s)`.
+            let is_exact = |cell: &str| cell.eq_ignore_ascii_case(&name);
+            let is_rival = |cell: &String| {
+                if is_exact(&self.cells[place]) { is_exact(cell) } else { key(cell) == name }
+            };
+            if self.cells[place + 1..].iter().any(is_rival) {
                 return Err(fail(format!("two columns are called {name}; rename one")));
             }
         }
@@ -144,7 +176,7 @@ impl Header {
             let unit = self.place(column).and_then(|place| units.get(place));
             let unit = unit.map_or("", |unit| unit.as_ref());
             self.scale[axis] = match letters(unit).as_str() {
-                "" => continue,
+                "" | "float" | "double" | "real" | "number" => continue,
                 "m" | "metre" | "metres" | "meter" | "meters" => 1.0,
                 "cm" => 0.01,
                 "mm" => 0.001,
@@ -166,7 +198,7 @@ fn key(cell: &str) -> String {
 }
 
 fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Parts `x (cm)`, `x [cm]` or `x_cm` into name and unit.

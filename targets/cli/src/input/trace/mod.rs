@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DecimalMark, Problem, text};
 use crate::limits;
+use crate::terminal::counted;
 use header::{Column, Header};
 
 /// One entity at one tick.
@@ -61,13 +62,22 @@ impl Trace {
     }
 }
 
+pub(super) fn has_header(text: &str) -> bool {
+    Header::find(text).is_ok()
+}
+
 pub(super) fn parse(
     text: &str,
     decimal: Option<DecimalMark>,
     warnings: &mut Vec<Problem>,
 ) -> Result<Trace, Problem> {
+    let text = &*table::without_line_quotes(text);
     let mut header = Header::find(text)?;
-    let mut rows = rows::read(text, &mut header, decimal)?;
+    let mut rows = rows::read(text, &mut header, decimal).or_else(|problem| {
+        let Some(aligned) = header.as_aligned(text) else { return Err(problem) };
+        header = aligned;
+        rows::read(text, &mut header, decimal).map_err(|_| problem)
+    })?;
     if rows.is_empty() {
         return Err(Problem::at(header.line, "no rows follow the header"));
     }
@@ -75,6 +85,7 @@ pub(super) fn parse(
         let cause = "there are no columns qx, qy, qz and qw, so nothing turns";
         warnings.push(Problem::at(header.line, cause));
     }
+    warnings.extend(header.near_misses());
     let mut checks = Checks { text, warnings };
     rows.sort_unstable_by_key(|row| (row.tick, row.entity, row.offset));
     checks.drop_repeats(&mut rows)?;
@@ -128,7 +139,7 @@ impl Checks<'_> {
         let Some(first) = rows.next() else { return };
         let cause = match rows.count() {
             0 => cause.into(),
-            more => format!("{cause} (and so on {more} more lines)"),
+            more => format!("{cause} (and on {})", counted(more, "more line")),
         };
         self.warnings.push(Problem::at(self.line(first), cause));
     }

@@ -17,6 +17,9 @@ pub(super) fn read(
     header: &mut Header,
     decimal: Option<DecimalMark>,
 ) -> Result<Vec<Row>, Problem> {
+    if has_row_names(text, header) {
+        header.skip_row_names();
+    }
     let mark = decimal.or_else(|| evident_mark(text, header)).unwrap_or(DecimalMark::Point);
     let mut table = Rows::new(text, header.end, header.separator);
     let mut rows = Vec::new();
@@ -37,6 +40,14 @@ pub(super) fn read(
         }
     }
     Ok(rows)
+}
+
+/// R starts each row with its number in quotes, and gives that column no cell in the header.
+fn has_row_names(text: &str, header: &Header) -> bool {
+    Rows::new(text, header.end, header.separator).next().is_some_and(|row| {
+        let is_all_quoted = row.text.matches('"').count() >= 2 * header.cells.len();
+        row.len() == header.cells.len() + 1 && row.text.starts_with('"') && !is_all_quoted
+    })
 }
 
 /// The decimal mark of the first position or rotation that can be read in one way only.
@@ -67,8 +78,15 @@ fn swallows_rows(cells: &Cells<'_>, header: &Header) -> bool {
 fn is_decoration(cells: &Cells<'_>, header: &Header) -> bool {
     !cells.text.contains(char::is_alphanumeric)
         || text::is_comment(cells.text)
-        || cells.iter().eq(&header.cells)
-        || cells.text.starts_with('(') && cells.text.ends_with(" rows)")
+        || cells.iter().map(str::to_lowercase).eq(header.cells.iter().map(|it| it.to_lowercase()))
+        || is_row_count(cells.text)
+}
+
+/// `(4 rows)`, `(4 rows affected)` or `4 rows in set`.
+fn is_row_count(line: &str) -> bool {
+    let mut words = line.trim_matches(['(', ')']).split(' ');
+    words.next().is_some_and(|count| count.parse::<u64>().is_ok())
+        && matches!(words.next(), Some("row" | "rows"))
 }
 
 struct RowReader<'a> {

@@ -1,5 +1,7 @@
 //! Splits text into rows of cells.
 
+use std::borrow::Cow;
+
 use csv::StringRecord;
 
 use crate::input::text;
@@ -86,9 +88,25 @@ pub(super) fn split(line: &str, separator: Separator) -> Vec<String> {
     rows.next().map(|row| row.iter().map(String::from).collect()).unwrap_or_default()
 }
 
+/// A spreadsheet that took each line for one cell puts it in quotes. This takes those off.
+pub(super) fn without_line_quotes(text: &str) -> Cow<'_, str> {
+    fn inside(line: &str) -> Option<&str> {
+        let inside = line.strip_prefix('"')?.strip_suffix('"')?;
+        inside.split("\"\"").all(|part| !part.contains('"')).then_some(inside)
+    }
+
+    let last = text.trim_end().lines().next_back().and_then(inside);
+    if last.is_none_or(|row| row.matches([',', ';', '\t']).count() < 4) {
+        return text.into();
+    }
+    let unquoted = |line| inside(line).map_or(line.into(), |row| row.replace("\"\"", "\""));
+    text.lines().map(|line| unquoted(line) + "\n").collect()
+}
+
 /// Strips padding, and the quoting that CSV proper does not know: `'1'`, `="1"`, `"1"` after a space.
 fn unwrap(cell: &str) -> &str {
-    let cell = cell.trim();
+    // A spreadsheet that did not know the separator pads each row with its own.
+    let cell = cell.trim_end_matches([',', ';']).trim();
     if cell.starts_with(['"', '\'', '=']) {
         cell.trim_start_matches('=').trim_matches(['"', '\'']).trim()
     } else {
