@@ -85,6 +85,17 @@ fn a_cut_dump_gives_its_whole_entries_and_says_so() {
 }
 
 #[test]
+fn zeros_or_erased_flash_after_a_cut_are_no_damage() {
+    let bytes = pieces().concat();
+    for (length, blank) in (pieces()[0].len()..bytes.len()).flat_map(|at| [(at, 0), (at, 0xFF)]) {
+        let (count, error) = read(&[&bytes[..length], &[blank; 64]].concat());
+        assert!(count >= read(&bytes[..length]).0);
+        let is_whole = bytes[length..].iter().all(|&byte| byte == blank);
+        assert!(is_whole || matches!(error, Some(DumpError::CutShort { .. })), "{length}");
+    }
+}
+
+#[test]
 fn no_flipped_bit_passes_or_looks_like_a_cut() {
     let bytes = pieces().concat();
     for bit in 0..8 * bytes.len() {

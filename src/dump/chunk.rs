@@ -84,19 +84,28 @@ impl<'a> Fields<'a> {
 
 /// The kind and the payload of the chunk at `offset`, and the offset of the next.
 pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, Fields<'_>, usize), DumpError> {
-    let (cut, damaged) = (DumpError::CutShort { offset }, DumpError::Damaged { offset });
+    let cut = DumpError::CutShort { offset };
     let rest = dump.get(offset..).unwrap_or_default();
+    let failed = |end: usize| match rest.get(end.saturating_sub(1)..) {
+        Some(tail) if is_unwritten(tail) => cut,
+        _ => DumpError::Damaged { offset },
+    };
     let found @ [kind, a, b, c, d, ..] = *rest.first_chunk::<HEAD_BYTES>().ok_or(cut)?;
     let length = u32::from_le_bytes([a, b, c, d]);
     if found != head(kind, length) {
-        return Err(damaged);
+        return Err(failed(HEAD_BYTES));
     }
     let size = (length as usize).saturating_add(FRAME_BYTES);
     let (body, &sum) = rest.get(..size).and_then(<[u8]>::split_last_chunk).ok_or(cut)?;
     if crc32(body) != u32::from_le_bytes(sum) {
-        return Err(damaged);
+        return Err(failed(size));
     }
     Ok((kind, Fields(body.get(HEAD_BYTES..).unwrap_or_default()), offset.saturating_add(size)))
+}
+
+/// Whether this is room that was never written to: a file's zeros after a crash, or erased flash.
+fn is_unwritten(bytes: &[u8]) -> bool {
+    bytes.len() > 1 && [0, 0xFF].iter().any(|blank| bytes.iter().all(|byte| byte == blank))
 }
 
 fn head(kind: u8, length: u32) -> [u8; HEAD_BYTES] {

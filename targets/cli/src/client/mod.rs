@@ -80,10 +80,11 @@ impl<'a> Client<'a> {
         updates: impl FnMut(Update<'_>),
     ) -> &[Span] {
         self.spans.clear();
-        if self.receiver.explain(packet, |span| self.spans.push(span), updates).is_err() {
+        let explained = self.receiver.explain(packet, |span| self.spans.push(span), updates);
+        if explained.is_err() {
             self.spans.clear();
         }
-        self.traffic.add(self.tick, packet.len(), is_lost, &self.spans);
+        self.traffic.add(self.tick, packet.len(), is_lost, explained.map(|()| &self.spans[..]));
         &self.spans
     }
 

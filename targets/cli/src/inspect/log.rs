@@ -1,11 +1,11 @@
 //! A dump's entries, put into the order in which things happened.
 
 use std::collections::HashMap;
-use std::mem::replace;
 
 use anyhow::{Context, Result, bail, ensure};
 use posewire::dump::{DumpError, Entries, Entry, Header, Moment};
 
+use super::clock::Clock;
 use crate::connection::{Connection, Notes};
 use crate::limits;
 use crate::rig::Rig;
@@ -47,11 +47,11 @@ impl<'a> Log<'a> {
             entity_names: HashMap::new(),
             field_names: HashMap::new(),
             rig: None,
-            notes: Notes { first_tick: header.start.tick.into(), ..Notes::default() },
+            notes: Notes::default(),
         };
         let mut log =
             Self { connection, packets: Vec::new(), events: Vec::new(), ticks: 1, flaw: None };
-        let (mut timed, mut index_of, mut end) = (Vec::new(), HashMap::new(), header.start);
+        let (mut timed, mut index_of, mut end) = (Vec::new(), HashMap::new(), None);
         for entry in entries {
             let index = |number| {
                 let unsent =
@@ -74,7 +74,7 @@ impl<'a> Log<'a> {
                 }
                 Ok(Entry::Lost { number }) => log.packets[index(number)?].is_lost = true,
                 Ok(Entry::Restarted { epoch, at }) => timed.push((at, Event::Restarted { epoch })),
-                Ok(Entry::End { at }) => end = at,
+                Ok(Entry::End { at }) => end = Some(at),
                 Ok(other) => log.take_label(other)?,
                 Err(flaw @ DumpError::CutShort { .. }) => log.flaw = Some(flaw),
                 Err(error) => return Err(error.into()),
@@ -121,21 +121,22 @@ impl<'a> Log<'a> {
         }
     }
 
-    fn order(&mut self, mut timed: Vec<(Moment, Event)>, start: Moment, end: Moment) -> Result<()> {
+    fn order(
+        &mut self,
+        mut timed: Vec<(Moment, Event)>,
+        start: Moment,
+        end: Option<Moment>,
+    ) -> Result<()> {
         timed.sort_by_key(|(at, _)| at.micros);
-        let (mut origin, mut last_sent, mut elapsed) = (start.tick, start.tick, 0_u32);
-        let mut tick_of = |at: Moment, is_sent: bool| {
-            // A sender that restarts may count from anywhere again.
-            if is_sent && at.tick.wrapping_sub(replace(&mut last_sent, at.tick)).cast_signed() < 0 {
-                origin = at.tick.wrapping_sub(elapsed + 1);
-            }
-            elapsed =
-                elapsed.max(at.tick.wrapping_sub(origin).cast_signed().max(0).cast_unsigned());
-            elapsed
-        };
-        let stamp = |(at, event)| (tick_of(at, matches!(event, Event::Sent(_))), event);
-        self.events = timed.into_iter().map(stamp).collect();
-        let last = if self.flaw.is_none() { tick_of(end, false) } else { elapsed };
+        // A client does not know the server's tick before the first packet.
+        let first = timed.iter().find(|(_, event)| matches!(event, Event::Sent(_)));
+        let first = first.map_or(start, |(at, _)| *at).tick;
+        if !self.connection.notes.is_replay() {
+            self.connection.notes.first_tick = first.into();
+        }
+        let mut clock = Clock::new(first);
+        self.events = timed.into_iter().map(|(at, event)| (clock.note(at, event), event)).collect();
+        let last = end.map_or(clock.elapsed(), |end| clock.advance(end));
         // A replay runs on beyond the last tick of its file.
         if last >= 2 * limits::TICK_SPAN {
             bail!("the dump spans {} ticks; the limit is {}", grouped(last), 2 * limits::TICK_SPAN);

@@ -1,5 +1,6 @@
 //! `posewire inspect`.
 
+mod clock;
 mod listing;
 mod log;
 mod sent;
@@ -15,7 +16,7 @@ use crate::client::{Client, Wanted};
 use crate::output::{Output, Outputs};
 use crate::report::Report;
 use crate::snapshot::Snapshot;
-use crate::terminal::{self, Progress, Warnings, grouped, line, plain};
+use crate::terminal::{self, Progress, Warnings, counted, grouped, line, plain};
 use crate::traffic::{Parts, Totals};
 use crate::{args, input};
 use listing::Listing;
@@ -75,8 +76,8 @@ fn inspect(
     let (connection, count) = (&log.connection, log.packets.len());
     let mut warnings = Warnings::default();
     if let Some(flaw) = log.flaw {
-        let (label, count) = (input::label(&args.file), grouped(count));
-        warnings.add(format!("{label}: {flaw}; its {count} whole packets are read"));
+        let (label, count) = (input::label(&args.file), counted(count, "whole packet"));
+        warnings.add(format!("{label}: {flaw}; it is read that far, which gives {count}"));
     }
     ensure!(args.packet < Some(count), "--packet counts from 0, and the dump has {count} packets");
 

@@ -18,7 +18,7 @@ pub(super) type Heading = (usize, usize);
 /// The record types by their index, and then the overhead.
 pub(crate) struct Accounts(pub(super) Vec<Account>);
 
-const OVERHEAD: [&str; 7] = [
+const OVERHEAD: [&str; 8] = [
     "packet headers",
     "naming changed entities",
     "introducing whole entities",
@@ -26,6 +26,7 @@ const OVERHEAD: [&str; 7] = [
     "control codes",
     "end marks and padding",
     "could not be decoded",
+    "came late or twice",
 ];
 
 impl Accounts {
@@ -65,8 +66,8 @@ impl Accounts {
         }
     }
 
-    pub(super) fn unreadable(&self) -> Heading {
-        (self.0.len() - 1, OVERHEAD.len() - 1)
+    pub(super) fn refused(&self, is_stale: bool) -> Heading {
+        (self.0.len() - 1, if is_stale { 7 } else { 6 })
     }
 
     /// The names of a part's record type, if it has one, and of its field.

@@ -5,7 +5,7 @@ mod ledger;
 mod print;
 mod timeline;
 
-use posewire::replicate::Span;
+use posewire::replicate::{ReadError, ReadErrorKind, Span};
 use serde::Serialize;
 
 use crate::connection::Connection;
@@ -58,15 +58,23 @@ impl Traffic {
         }
     }
 
-    /// Counts a packet. Without `spans` it could not be decoded.
-    pub(crate) fn add(&mut self, tick: u32, bytes: usize, is_lost: bool, spans: &[Span]) {
-        for span in spans {
+    /// Counts a packet. One that the receiver refuses is counted as a whole.
+    pub(crate) fn add(
+        &mut self,
+        tick: u32,
+        bytes: usize,
+        is_lost: bool,
+        spans: Result<&[Span], ReadError>,
+    ) {
+        for span in spans.unwrap_or_default() {
             let entity = Some(span.id).filter(|&id| id != 0);
             self.ledger.add(self.packets, self.accounts.of(span.part), entity, span.bits as u64);
         }
-        if spans.is_empty() {
-            self.ledger.add(self.packets, self.accounts.unreadable(), None, 8 * bytes as u64);
-            self.unreadable_packets += 1;
+        if let Err(error) = spans {
+            // A client's own dump has these on any real network.
+            let is_stale = error.kind == ReadErrorKind::Stale;
+            self.ledger.add(self.packets, self.accounts.refused(is_stale), None, 8 * bytes as u64);
+            self.unreadable_packets += u64::from(!is_stale);
         }
         self.timeline.add(tick, bytes as u64, is_lost);
         self.packets += 1;

@@ -3,20 +3,18 @@
 use std::io::{self, Write};
 
 use super::{Parts, Totals};
-use crate::terminal::{HEADING, grouped, line, plain};
+use crate::terminal::{HEADING, counted, grouped, line, plain};
 
 impl Totals {
     pub(crate) fn print(&self, to: &mut dyn Write, title: &str) -> io::Result<()> {
         let entities = if self.entities == 1 { "entity" } else { "entities" };
-        let (count, ticks, rate) = (grouped(self.entities), grouped(self.ticks), self.tick_rate);
+        let (count, ticks, rate) =
+            (grouped(self.entities), counted(self.ticks, "tick"), self.tick_rate);
         let title = plain(title);
-        writeln!(
-            to,
-            "{HEADING}{title}{HEADING:#}: {count} {entities}, {ticks} ticks at {rate} Hz\n"
-        )?;
-        let (bytes, packets) = (grouped(self.wire_bytes), grouped(self.packets));
+        writeln!(to, "{HEADING}{title}{HEADING:#}: {count} {entities}, {ticks} at {rate} Hz\n")?;
+        let (bytes, packets) = (grouped(self.wire_bytes), counted(self.packets, "packet"));
         let lost = grouped(self.lost_packets);
-        line(to, "wire", format_args!("{bytes} bytes in {packets} packets, {lost} of them lost"))?;
+        line(to, "wire", format_args!("{bytes} bytes in {packets}, {lost} of them lost"))?;
         let (kbit, peak) = (self.kbit_per_s, grouped(self.peak_tick_bytes));
         line(to, "bandwidth", format_args!("{kbit:.2} kbit/s, at most {peak} bytes in a tick"))
     }

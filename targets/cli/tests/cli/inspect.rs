@@ -1,6 +1,6 @@
 //! `posewire inspect`.
 
-use posewire::dump::{self, Entry};
+use posewire::dump::{self, Entry, Header, Moment};
 use posewire::record::{Field, FieldKind, TransformLayout};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -63,6 +63,40 @@ fn a_games_own_dump_decodes_without_the_game() {
 #[test]
 fn the_first_dump_always_opens() {
     assert_is_the_games(include_bytes!("format-1.pwr"));
+}
+
+/// It writes its header before it knows the server's tick, and packets as they come.
+#[test]
+fn a_clients_dump_keeps_its_ticks_when_it_joins_late_and_packets_swap() {
+    let (sandbox, dump) = (Sandbox::new(), game::dump(true));
+    let mut fields = [Field::new("", FieldKind::Bool); 5];
+    let mut layouts = [TransformLayout::DEFAULT.layout(); 2];
+    let (header, entries) = dump::read(&dump, &mut fields, &mut layouts).unwrap();
+    let sent = |entry| match entry {
+        Entry::Sent { number, packet, .. } => Some((number, packet)),
+        _ => None,
+    };
+    let mut packets: Vec<_> = entries.flatten().filter_map(sent).collect();
+    // Those that the game lost come after their successors.
+    [2, 7, 12, 17, 22].into_iter().for_each(|lost| packets.swap(lost, lost + 1));
+
+    let (buffer, first) = (&mut [0; 500], 50_000_000);
+    let header = Header::new(&header.capacity, 20.0, Moment::default());
+    let mut file = header.write(buffer).unwrap().to_vec();
+    for (micros, (number, packet)) in (1..).zip(packets) {
+        let at = Moment { tick: first + number, micros };
+        file.extend(Entry::Sent { number, at, packet }.write(buffer).unwrap());
+        file.extend(Entry::Arrived { number, at }.write(buffer).unwrap());
+    }
+    file.extend(Entry::End { at: Moment { tick: first, micros: 99 } }.write(buffer).unwrap());
+    sandbox.write("client.pwr", file);
+
+    let summary = sandbox.json("inspect client.pwr --out out.csv");
+    assert_parts_add_up(&summary);
+    assert!(summary["ticks"] == TICKS && summary["warnings"] == serde_json::json!([]), "{summary}");
+    assert!(summary["by_record_type"].to_string().contains("came late or twice"));
+    let x = table(&sandbox.text("out.csv"))[&(i64::from(first) + 20, 5)].position.x;
+    assert!((x as f32 - game::x_at(20)).abs() < 0.016);
 }
 
 #[test]
