@@ -158,10 +158,11 @@ export function showTimeline({ first_tick: first, ticks, ticks_per_bin: span, bu
 }
 
 /** @param {Histogram} histogram */
-export function showHistogram({ title, unit, max, mean, bin_width: width, counts }) {
+export function showHistogram({ title, unit, max, mean, drift, bin_width: width, counts }) {
   const total = counts.reduce((sum, count) => sum + count, 0);
   const holder = html("div", { class: "chart" });
-  const summary = html("p", { class: "note" }, `mean ${brief(mean)}${unit}, worst ${brief(max)}${unit}`);
+  const late = drift > max ? `; up to ${brief(drift)}${unit} while out of date` : "";
+  const summary = html("p", { class: "note" }, `mean ${brief(mean)}${unit}, worst ${brief(max)}${unit}${late}`);
   byId("errors").append(html("div", {}, html("h2", {}, title), summary, holder));
 
   const shares = counts.map((count) => (100 * count) / total);

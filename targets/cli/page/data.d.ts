@@ -49,6 +49,8 @@ export interface Histogram {
   unit: string;
   max: number;
   mean: number;
+  /** The worst of all values. The others are of those that are up to date. */
+  drift: number;
   bin_width: number;
   counts: number[];
 }

@@ -89,6 +89,7 @@ test("a replay's report shows its parts, losses, budget and errors, and plays", 
   assert.ok(await page.locator("#timeline path.lost").getAttribute("d"));
   assert.equal(await page.locator("#timeline line.budget").count(), 1);
   assert.equal(await page.locator("#errors svg path").count(), 2);
+  assert.match((await page.locator("#errors").textContent()) ?? "", /up to [\d,.]+ cm while out of date/);
 
   await assertRedraws(page, () => page.locator("#scrubber").fill("0"));
   assert.equal(await page.locator("#position").textContent(), "tick 0");

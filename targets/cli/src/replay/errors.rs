@@ -57,8 +57,8 @@ impl Errors {
     }
 
     pub(super) fn histograms(&self) -> Vec<Histogram<'_>> {
-        let position = self.position.histogram("Position error", " cm", 100.0);
-        let rotation = self.rotation.histogram("Rotation error", "°", 1.0);
+        let position = self.position.histogram("Position error", " cm", 100.0, self.position_drift);
+        let rotation = self.rotation.histogram("Rotation error", "°", 1.0, self.rotation_drift);
         [position, rotation].into_iter().filter(|it| !it.counts.is_empty()).collect()
     }
 }
@@ -99,9 +99,16 @@ impl Spread {
         self.sum / self.counts.iter().sum::<u64>().max(1) as f64
     }
 
-    fn histogram(&self, title: &'static str, unit: &'static str, scale: f64) -> Histogram<'_> {
-        let [max, mean, bin_width] = [self.max, self.mean(), self.bin_width].map(|it| it * scale);
-        Histogram { title, unit, max, mean, bin_width, counts: self.counts() }
+    fn histogram(
+        &self,
+        title: &'static str,
+        unit: &'static str,
+        scale: f64,
+        drift: f64,
+    ) -> Histogram<'_> {
+        let [max, mean, drift, bin_width] =
+            [self.max, self.mean(), drift, self.bin_width].map(|it| it * scale);
+        Histogram { title, unit, max, mean, drift, bin_width, counts: self.counts() }
     }
 
     /// Up to the last bin that has anything.

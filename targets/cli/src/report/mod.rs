@@ -40,6 +40,7 @@ pub(crate) struct Histogram<'a> {
     pub(crate) unit: &'static str,
     pub(crate) max: f64,
     pub(crate) mean: f64,
+    pub(crate) drift: f64,
     pub(crate) bin_width: f64,
     pub(crate) counts: &'a [u64],
 }
