@@ -141,6 +141,7 @@ fn resolve(path: &Path) -> Result<PathBuf> {
     if let Ok(existing) = path.canonicalize() {
         return Ok(existing);
     }
-    let name = path.file_name().context("it names no file")?;
+    let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    let name = path.file_name().filter(|_| !is_folder).context("it names no file")?;
     Ok(folder_of(path).canonicalize()?.join(name))
 }

@@ -31,7 +31,7 @@ Examples:
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Send a trace, a clip or the built-in scene over a simulated link
-    #[command(after_help = REPLAY_EXAMPLES)]
+    #[command(after_help = REPLAY_EXAMPLES, allow_negative_numbers = true)]
     Replay(Box<Replay>),
     /// Show where the bytes of a packet dump go
     #[command(after_help = INSPECT_EXAMPLES)]
@@ -149,7 +149,7 @@ pub(crate) struct Layout {
     #[arg(long, value_name = "TABLE", value_parser = values::precision)]
     pub(crate) precision: Option<Precision>,
     /// The joints that fill a pose's slots, in order [default: the trunk, breadth first]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true, value_parser = values::name)]
     pub(crate) joints: Vec<String>,
     /// How many of the trunk's joints a pose holds
     #[arg(long, value_name = "N", default_value_t = 24, conflicts_with = "joints", value_parser = value_parser!(u8).range(1..=24))]

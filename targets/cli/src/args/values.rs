@@ -1,5 +1,6 @@
 //! Options whose values have a syntax of their own.
 
+use std::convert::Infallible;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -15,6 +16,11 @@ pub(crate) struct Precision(pub(crate) Vec<u8>);
 
 fn number<T: FromStr>(text: &str) -> Result<T, String> {
     text.trim().parse().map_err(|_| format!("\"{text}\" is not a number that fits here"))
+}
+
+/// A clip's names have no blanks at their ends, so `Hips, Spine` can only mean two of them.
+pub(super) fn name(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim().into())
 }
 
 pub(super) fn chance(text: &str) -> Result<f64, String> {

@@ -1,10 +1,13 @@
 //! What has to be known of the motion before it is sent.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use crate::connection::FirstPlace;
 use crate::snapshot::Snapshot;
 use crate::source::Source;
+
+/// Beyond the lag, what losses add to the wait for an acknowledgement.
+const SLACK_TICKS: u32 = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Census {
@@ -13,6 +16,8 @@ pub(super) struct Census {
     /// The most entities at one tick, and the most poses.
     pub(super) peak: usize,
     pub(super) peak_posed: usize,
+    /// The most entities that leave while a removal awaits its acknowledgement.
+    peak_leaving: usize,
     /// Sums over all ticks.
     pub(super) transforms: u64,
     pub(super) poses: u64,
@@ -22,14 +27,17 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub(super) fn of(source: &dyn Source, wants_first_places: bool) -> Self {
+    pub(super) fn of(source: &dyn Source, lag: u32, wants_first_places: bool) -> Self {
         let (mut census, mut ids, mut places) = (Self::default(), HashSet::new(), BTreeMap::new());
         let (mut world, mut before) = (Snapshot::default(), Vec::new());
-        let mut tick = 0;
+        let (mut tick, mut leaving) = (0, Leaving::default());
         while tick < source.ticks() {
             world.clear();
             source.fill(tick, &mut world);
             if world.entities() != before {
+                let gone = before.iter().filter(|id| world.entities().binary_search(id).is_err());
+                let at_once = leaving.add(tick, gone.count(), lag + SLACK_TICKS);
+                census.peak_leaving = census.peak_leaving.max(at_once);
                 before = world.entities().into();
                 ids.extend(before.iter().copied());
             }
@@ -52,6 +60,25 @@ impl Census {
 
     /// A sender also holds the entities whose removal is on its way.
     pub(super) fn slots(&self) -> usize {
-        self.entities.min(2 * self.peak + 4096)
+        self.entities.min(2 * self.peak + self.peak_leaving + 4096)
+    }
+}
+
+/// Entities that have left lately.
+#[derive(Default)]
+struct Leaving {
+    by_tick: VecDeque<(u32, usize)>,
+    total: usize,
+}
+
+impl Leaving {
+    /// Gives how many left in the `window` ticks up to `tick`.
+    fn add(&mut self, tick: u32, count: usize, window: u32) -> usize {
+        self.by_tick.push_back((tick, count));
+        self.total += count;
+        while let Some((_, old)) = self.by_tick.pop_front_if(|(at, _)| tick - *at > window) {
+            self.total -= old;
+        }
+        self.total
     }
 }

@@ -22,7 +22,7 @@ use crate::input::{self, Recording};
 use crate::output::{Output, Outputs};
 use crate::rig::Rig;
 use crate::source::{Harbour, Performance, Source};
-use crate::terminal::{self, Warnings, grouped};
+use crate::terminal::{self, Warnings, counted};
 use census::Census;
 use dump::Dump;
 use layouts::Layouts;
@@ -41,7 +41,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let backend = args.backend.unwrap_or_else(Backend::detect);
     let slots = rig.as_ref().map(|rig| rig.slots.len());
     let layouts = Layouts::new(&args.layout, has_transforms, slots, backend)?;
-    let mut census = Census::of(&*source, layouts.leaves_out_axes());
+    let mut census = Census::of(&*source, args.link.lag, layouts.leaves_out_axes());
     notes.first_places = std::mem::take(&mut census.first_places);
     (notes.ticks, notes.world) = (Some(source.ticks()), args.results.world);
 
@@ -56,6 +56,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let Simulation { server, mut client, dump, errors, .. } = simulation;
     warnings.add_all(clamping(server.history.counters().clamped, &census));
     warnings.add_all(stalling(server.sender.counters().stalls));
+    warnings.add_all(crowding(server.crowded_ticks));
     if !is_settled {
         warnings.add("gave up: the link is hopeless, and not everything was acknowledged");
     }
@@ -156,9 +157,9 @@ fn connect<'a>(
 fn clamping(clamped: u64, census: &Census) -> Option<String> {
     (clamped > 0).then(|| {
         format!(
-            "{} coordinates lie outside the layout's range and were clamped; --range {} holds \
-             them all, and more --position-bits keep the precision",
-            grouped(clamped),
+            "{} had to be clamped to the layout's range; --range {} holds every position, and \
+             more --position-bits keep the precision",
+            counted(clamped, "coordinate"),
             census.reach.ceil()
         )
     })
@@ -167,9 +168,19 @@ fn clamping(clamped: u64, census: &Census) -> Option<String> {
 fn stalling(stalls: u64) -> Option<String> {
     (stalls > 0).then(|| {
         format!(
-            "in {} ticks the sender had to wait, as too many packets were unacknowledged; \
+            "in {} the sender had to wait, as too many packets were unacknowledged; \
              a larger --packet-size, a --budget or less --lag makes fewer",
-            grouped(stalls)
+            counted(stalls, "tick")
+        )
+    })
+}
+
+fn crowding(ticks: u32) -> Option<String> {
+    (ticks > 0).then(|| {
+        format!(
+            "in {} new entities were not sent, as too many removals were unacknowledged; \
+             less --loss or a larger --budget makes room",
+            counted(ticks, "tick")
         )
     })
 }

@@ -18,6 +18,8 @@ pub(super) struct Server<'a> {
     /// Those of the last capture.
     ids: Vec<u32>,
     is_interest_stale: bool,
+    /// Those at which the sender had no slot for some entity.
+    pub(super) crowded_ticks: u32,
     pub(super) capturing: Duration,
     pub(super) writing: Duration,
 }
@@ -42,6 +44,7 @@ impl<'a> Server<'a> {
             buffer: vec![0; link.packet_size.into()],
             ids: Vec::new(),
             is_interest_stale: false,
+            crowded_ticks: 0,
             capturing: Duration::ZERO,
             writing: Duration::ZERO,
         })
@@ -66,6 +69,7 @@ impl<'a> Server<'a> {
         if self.is_interest_stale {
             // Slots come free as removals are acknowledged, so what finds none is tried again.
             self.is_interest_stale = self.sender.set_interest(&self.ids).is_err();
+            self.crowded_ticks += u32::from(self.is_interest_stale);
         }
         Ok(())
     }

@@ -73,7 +73,18 @@ fn a_failure_names_the_file_and_leaves_outputs_as_they_were() {
         "replay in.csv --out old.csv --report absent/new.html",
         "cannot write absent/new.html",
     );
+    sandbox.fails("replay in.csv --out absent/", "it names no file");
     assert_eq!(sandbox.text("old.csv"), "precious");
+}
+
+#[test]
+fn a_bad_value_names_its_option_and_gives_status_2() {
+    for option in ["--loss -0.1", "--loss 10%", "--lag -1", "--budget 0"] {
+        let output = Sandbox::new().command(&format!("replay {option}")).output().unwrap();
+        let name = option.split(' ').next().unwrap();
+        let is_named = String::from_utf8_lossy(&output.stderr).contains(name);
+        assert!(output.status.code() == Some(2) && is_named, "{output:?}");
+    }
 }
 
 #[test]

@@ -93,6 +93,20 @@ fn a_sender_that_had_to_wait_says_which_option_helps() {
 }
 
 #[test]
+fn short_lived_entities_all_arrive_however_long_the_lag() {
+    let sandbox = Sandbox::new();
+    let rows = (0..8000).map(|id| format!("{},{},0,1,2,3,0,0,0,1\n", id / 200, id + 1));
+    sandbox.write("in.csv", format!("{HEADER}\n{}", rows.collect::<String>()));
+    let summary = sandbox.json("replay in.csv --lag 40 --packet-size 9000 --out out.csv");
+    assert_eq!(summary["warnings"], json!([]));
+    let received = table(&sandbox.text("out.csv"));
+    assert!(table(&sandbox.text("in.csv")).keys().all(|key| received.contains_key(key)));
+    // Where removals wait far longer than the lag, room runs out.
+    let summary = sandbox.json("replay in.csv --lag 1 --packet-size 9000 --loss 0.95");
+    assert!(warns(&summary, "new entities were not sent"), "{}", summary["warnings"]);
+}
+
+#[test]
 fn riders_never_stand_at_their_offset_from_the_origin() {
     let (sandbox, sent) = (Sandbox::new(), in_world(&table(&ferries())));
     for seed in 0..8 {
@@ -208,6 +222,15 @@ fn a_clip_is_one_pose_of_the_chosen_joints() {
     assert_eq!(joints(""), ["Hips", "Chest"]);
     assert_eq!(joints("--slots 1"), ["Hips"]);
     assert_eq!(joints("--joints Chest,Hips"), ["Chest", "Hips"]);
+    assert!(
+        sandbox
+            .command("replay in.bvh --joints")
+            .arg("Chest, Hips")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     sandbox.fails("replay in.bvh --joints Hips,Tail", "Tail, which the rig lacks");
 
     sandbox.write("in.bvh", CLEAN.replace("Chest", "=1+1").replace("Hips", "a\x1B[2Jb"));
