@@ -118,6 +118,9 @@ pub trait Dequantize<Target: ?Sized>: Codec {
 
     /// Replaces each value with exactly what the other end will decode from it, so that a
     /// predicting client and its server go on from the same numbers.
+    ///
+    /// Capture or encode the values first, and round them afterwards. Near a tie for its largest
+    /// component, a rounded rotation can quantize to other levels than the original did.
     fn round(&self, values: &mut Target) -> Tally
     where
         Self: Quantize<Target> + Sized,
