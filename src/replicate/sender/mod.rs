@@ -58,6 +58,8 @@ struct Link {
     window: Window,
     last_packet: Option<u32>,
     round: Option<Round>,
+    /// The tick that a restart cut short, and what was left of its budget.
+    interrupted: Option<(u32, usize)>,
     extent: Extent,
     counters: SenderCounters,
 }
@@ -115,6 +117,7 @@ impl<S: Storage> Sender<S> {
             window: Window::default(),
             last_packet: None,
             round: None,
+            interrupted: None,
             extent: Extent::default(),
             counters: SenderCounters::default(),
         };
@@ -271,6 +274,8 @@ impl Link {
     fn start(&mut self, connection: Connection, view: &mut ViewMut<'_>) {
         view.start_over(&self.extent);
         self.connection = connection;
+        self.interrupted =
+            self.round.map(|round| (round.tick, round.budget_left)).or(self.interrupted);
         (self.window, self.last_packet, self.round) = (Window::default(), None, None);
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Round {
     plan: Plan,
     /// How much of the queue has been dealt with.
     done: usize,
-    budget_left: usize,
+    pub budget_left: usize,
     /// A packet is to go even if no entity does.
     speak: bool,
     /// Something that was due has not been sent.
@@ -107,7 +107,10 @@ impl Write<'_> {
             age: tick.wrapping_sub(planner.horizon),
             plan,
             done: 0,
-            budget_left: link.budget,
+            budget_left: match link.interrupted.take() {
+                Some((at, left)) if at == tick => left,
+                _ => link.budget,
+            },
             speak: unsure
                 && (silence >= PROBE_TICKS || link.window.fell_silent_after(planner.previous))
                 || link.heartbeat != 0 && silence >= link.heartbeat
@@ -265,8 +268,13 @@ impl Write<'_> {
     #[cold]
     fn enter_era(&mut self, floor: u32) {
         let tick = self.tick;
-        for slot in self.view.slots.iter_mut().take(self.link.extent.end) {
-            slot.last_sent = raised(slot.last_sent, floor, tick);
+        let slots = self.view.slots.iter_mut().zip(&mut *self.view.watches);
+        for (slot, watch) in slots.take(self.link.extent.end) {
+            // Whether it has changed or was lost since so old a tick can no longer be told.
+            if raised(slot.last_sent, floor, tick) != slot.last_sent && slot.has(flag::BOUND) {
+                (slot.last_sent, slot.flags) = (floor, slot.flags | flag::OWED);
+                watch.alert();
+            }
             slot.kept = slot.kept.seen_from(tick);
             slot.flags &= !flag::RESTED;
         }
