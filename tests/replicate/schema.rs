@@ -29,5 +29,7 @@ pub(crate) const POSE: PoseLayout = checked!(PoseLayout::new(24, &[10, 4, 6, 8, 
 pub(crate) const MANIFEST: Manifest = manifest![TRANSFORM, POSE, Gear::LAYOUT, Secret::LAYOUT];
 
 pub(crate) const TYPES: usize = MANIFEST.type_count();
+pub(crate) const TRANSFORM_INDEX: usize = MANIFEST.index_of(TRANSFORM.layout()).unwrap();
+pub(crate) const GEAR_INDEX: usize = MANIFEST.index_of(Gear::LAYOUT.layout()).unwrap();
 pub(crate) const POSE_INDEX: usize = MANIFEST.index_of(POSE.layout()).unwrap();
 pub(crate) const SECRET_INDEX: usize = MANIFEST.index_of(Secret::LAYOUT.layout()).unwrap();

@@ -10,6 +10,8 @@ use super::truth::{State, View, indices, levels};
 pub(super) struct Audit {
     /// What the receiver was to see at each tick that was written, by the game's clock.
     views: BTreeMap<u64, View>,
+    /// The last of them, as the receiver is to end up holding it.
+    pub(super) latest: View,
     /// What it holds, which has been checked.
     pub(super) held: View,
     entities: BTreeMap<u32, Entity>,
@@ -27,11 +29,8 @@ impl Audit {
     pub(super) fn expect(&mut self, clock: u64, view: View, lives: &BTreeMap<u32, u32>) {
         let hidden = lives.iter().filter(|(id, _)| !view.contains_key(id));
         self.out_of_sight.extend(hidden.map(|(_, life)| life));
+        self.latest = view.iter().map(|(&id, state)| (id, state.forms()[0].clone())).collect();
         self.views.insert(clock, view);
-    }
-
-    pub(super) fn latest(&self) -> Option<&View> {
-        self.views.values().next_back()
     }
 
     pub(super) fn tick_of(&self, id: u32) -> Option<u32> {
@@ -41,7 +40,11 @@ impl Audit {
     /// `clock` is that of the newest packet. With `fresh`, it began a connection.
     pub(super) fn check(&mut self, receiver: &Receiver<Vec<u32>>, clock: u64, fresh: bool) {
         let unwrap = |tick: u32| clock - u64::from((clock as u32).wrapping_sub(tick));
-        let at = |tick: u32, id: u32| self.views.range(..=unwrap(tick)).next_back()?.1.get(&id);
+        let was = |state: &State, tick: u32, id: u32| {
+            let view = self.views.range(..=unwrap(tick)).next_back();
+            view.and_then(|(_, view)| view.get(&id))
+                .is_some_and(|then| then.forms().contains(state))
+        };
         let (mut held, mut entities) = (View::new(), BTreeMap::new());
         for entity in receiver.entities() {
             let Entity { id, tick, current_at, changed_at, held_until, .. } = entity;
@@ -53,7 +56,10 @@ impl Audit {
 
             let state = self.views.get(&unwrap(tick)).and_then(|view| view.get(&id));
             let state = state.unwrap_or_else(|| panic!("never sent: {entity:?}"));
-            assert_eq!((entity.parent, entity.records.bits()), (state.parent, state.record_bits()));
+            let form =
+                state.forms().into_iter().find(|it| it.record_bits() == entity.records.bits());
+            let state = &form.unwrap_or_else(|| panic!("{entity:?} is not {state:?}"));
+            assert_eq!(entity.parent, state.parent);
             for index in indices(state.record_bits()) {
                 assert_eq!(
                     levels(receiver, id, index),
@@ -67,8 +73,8 @@ impl Audit {
                 let number = *self.grant_numbers.entry(right.serial).or_insert(grant.number());
                 assert_eq!(number, grant.number());
             }
-            assert_eq!(at(current_at, id), Some(state), "no longer current: {entity:?}");
-            assert_eq!(at(changed_at, id), Some(state), "changed since: {entity:?}");
+            assert!(was(state, current_at, id), "no longer current: {entity:?}");
+            assert!(was(state, changed_at, id), "changed since: {entity:?}");
 
             let before = self.held.get(&id).zip(self.entities.get(&id));
             if let Some((previous, old)) =
@@ -76,7 +82,7 @@ impl Audit {
             {
                 assert!(unwrap(current_at) >= unwrap(old.current_at), "{old:?} then {entity:?}");
                 if previous != state && held_until != changed_at {
-                    assert_eq!(at(held_until, id), Some(previous), "{old:?} then {entity:?}");
+                    assert!(was(previous, held_until, id), "{old:?} then {entity:?}");
                     assert!(
                         unwrap(held_until) >= unwrap(old.current_at),
                         "{old:?} then {entity:?}"

@@ -10,6 +10,7 @@ use super::audit::Audit;
 use super::link::Link;
 use super::scenario::{SECOND, Scenario, pick};
 use super::truth::View;
+use crate::second_decoder::Decoder;
 
 pub(crate) struct Channel {
     pub(crate) sender: Sender<Vec<u32>>,
@@ -19,6 +20,7 @@ pub(crate) struct Channel {
     /// The most steps for which an entity was out of date and got no update.
     pub(crate) longest_wait: u32,
     pub(super) audit: Audit,
+    decoder: Decoder,
     scenario: Scenario,
     random: SmallRng,
     packets: Link<Origin>,
@@ -66,6 +68,7 @@ impl Channel {
             sent: Vec::new(),
             longest_wait: 0,
             audit: Audit::default(),
+            decoder: Decoder::new(&capacity),
             scenario: scenario.clone(),
             packets: Link::new(scenario, random.random(), dark(out)),
             acks: Link::new(scenario, random.random(), dark(back)),
@@ -89,6 +92,7 @@ impl Channel {
     pub(super) fn restart_receiver(&mut self) {
         self.epochs.receiver += 1;
         self.receiver.restart(self.epochs.receiver);
+        self.decoder.restart(self.epochs.receiver);
         self.newest = None;
         self.audit.check(&self.receiver, 0, true);
         assert!(self.audit.held.is_empty());
@@ -100,7 +104,7 @@ impl Channel {
     }
 
     pub(super) fn is_equal(&self) -> bool {
-        self.audit.latest() == Some(&self.audit.held)
+        self.audit.latest == self.audit.held
     }
 
     /// Has the sender write the History's tick, at which the receiver is to see `view`, and lets
@@ -128,7 +132,7 @@ impl Channel {
                 let is_heard = self.scenario.one_way.is_none()
                     && self.newest.is_some_and(|newest| newest.is_with(&origin));
                 if is_heard && self.sender.is_settled() {
-                    assert_eq!(Some(&self.audit.held), self.audit.latest(), "settled too soon");
+                    assert_eq!(self.audit.held, self.audit.latest, "settled too soon");
                 }
                 break;
             };
@@ -167,7 +171,10 @@ impl Channel {
             let is_newer = before.is_none_or(|before| origin.serial > before.serial);
             let continues = before.is_some_and(|before| before.is_with(&origin));
             let connections = self.receiver.counters().connections;
-            match self.receiver.read(&self.sent[origin.serial]) {
+            let outcome = self.receiver.read(&self.sent[origin.serial]);
+            self.decoder.shadow(&self.sent[origin.serial], &self.receiver, outcome.is_ok());
+            assert!(!self.decoder.is_unspecified());
+            match outcome {
                 Ok(tick) => {
                     assert!(is_newer && tick == origin.clock as u32, "{origin:?} after {before:?}");
                     let is_for_us = origin.epochs.receiver == self.epochs.receiver;
@@ -203,7 +210,7 @@ impl Channel {
 
     fn note_waits(&mut self, step: u32) {
         let mut waiting = BTreeMap::new();
-        for (&id, state) in self.audit.latest().into_iter().flatten() {
+        for (&id, state) in &self.audit.latest {
             if self.audit.held.get(&id) != Some(state) {
                 let tick = self.audit.tick_of(id);
                 let wait = self.waiting.get(&id).copied().filter(|&(held, _)| held == tick);

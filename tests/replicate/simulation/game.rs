@@ -107,7 +107,10 @@ impl Game {
             let secret = index == SECRET_INDEX;
             let random = if secret { &mut self.secret_random } else { &mut self.random };
             let mover = &mut actor.movers[index];
-            let allowed = index != POSE_INDEX || self.scenario.poses && id % 4 == 1;
+            let allowed = match self.scenario.uniform {
+                Some(only) if id % 7 != 0 => index == only,
+                _ => index != POSE_INDEX || self.scenario.poses && id % 4 == 1,
+            };
             if random.random_bool(toggle) && allowed && granted >> index & 1 == 0 {
                 if mover.take().is_some() {
                     self.history.remove_record(&layout, id).unwrap();
@@ -176,8 +179,9 @@ impl Game {
     pub(super) fn view(&self, client: u32, allowed: impl Iterator<Item = (u32, u32)>) -> View {
         let seen = |(id, bits): (u32, u32)| {
             let Actor { state, owner, adopted, .. } = self.actors.get(&id)?;
-            let (grant, echo) = if *owner == client { (state.grant, *adopted) } else { (None, 0) };
-            Some((id, State { grant, ..state.clone() }.showing(bits & !echo)))
+            let (grant, echoes) =
+                if *owner == client { (state.grant, *adopted) } else { (None, 0) };
+            Some((id, State { grant, echoes, ..state.clone() }.showing(bits)))
         };
         allowed.filter_map(seen).collect()
     }

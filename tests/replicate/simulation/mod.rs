@@ -19,7 +19,8 @@ use rand::{Rng, SeedableRng};
 
 use self::client::Client;
 use self::game::Game;
-pub(crate) use self::scenario::{SECOND, Scenario};
+use self::scenario::SECOND;
+pub(crate) use self::scenario::Scenario;
 
 /// The longest that a world at rest may take to reach its clients.
 const PATIENCE: u32 = 60 * SECOND;

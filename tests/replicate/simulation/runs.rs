@@ -5,6 +5,7 @@ use std::env;
 use posewire::Backend;
 
 use super::{SECOND, Scenario, Simulation};
+use crate::schema::TRANSFORM_INDEX;
 
 fn harsh(seed: u64) -> Scenario {
     Scenario { loss: 0.5, duplication: 0.2, jitter: 4, ..Scenario::mild(seed) }
@@ -117,13 +118,18 @@ fn a_one_way_receiver_may_tune_in_at_any_time() {
 
 #[test]
 fn all_backends_write_the_same_bytes_and_read_each_others() {
-    let sent = |backends| {
-        let scenario = Scenario { backends, poses: true, steps: 60, loss: 0.1, ..harsh(12) };
-        std::mem::take(&mut Simulation::run(scenario).clients[0].down.sent)
-    };
-    let expected = sent([Backend::SCALAR; 2]);
-    // The same bytes are read by each, so every pair of backends is covered.
-    for backend in Backend::available().filter(|&backend| backend != Backend::SCALAR) {
-        assert!(sent([backend; 2]) == expected, "{}", backend.name());
+    let mixed = Scenario { poses: true, steps: 60, loss: 0.1, ..harsh(12) };
+    let uniform = Some(TRANSFORM_INDEX);
+    let crowd = Scenario { uniform, ids: 40, steps: 50, buffer: 120, ..Scenario::mild(13) };
+    for scenario in [mixed, crowd] {
+        let sent = |backends| {
+            let mut run = Simulation::run(Scenario { backends, ..scenario.clone() });
+            std::mem::take(&mut run.clients[0].down.sent)
+        };
+        let expected = sent([Backend::SCALAR; 2]);
+        // The same bytes are read by each, so every pair of backends is covered.
+        for backend in Backend::available().filter(|&backend| backend != Backend::SCALAR) {
+            assert!(sent([backend; 2]) == expected, "{}", backend.name());
+        }
     }
 }

@@ -6,7 +6,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::schema::MANIFEST;
+use crate::schema::{GEAR_INDEX, MANIFEST, POSE_INDEX, SECRET_INDEX, TRANSFORM_INDEX};
 
 /// Steps of the virtual clock in a second.
 pub(crate) const SECOND: u32 = 60;
@@ -22,6 +22,8 @@ pub(crate) struct Scenario {
     pub(crate) ids: u32,
     pub(crate) clients: u32,
     pub(crate) poses: bool,
+    /// Nearly all entities have a record of this type and no other, as the fast paths like it.
+    pub(crate) uniform: Option<usize>,
     /// Of the server, and of the clients.
     pub(crate) backends: [Backend; 2],
 
@@ -63,6 +65,7 @@ impl Scenario {
         let (poses, blackout) = (random.random_bool(0.3), random.random_bool(0.2));
         let steps = if blackout { 13 * SECOND } else { 4 * SECOND };
         let largest_entity = if poses { 180 } else { 80 };
+        let other_type = if poses { POSE_INDEX } else { pick(random, &[GEAR_INDEX, SECRET_INDEX]) };
         let backends: Vec<_> = Backend::available().collect();
         Self {
             seed,
@@ -71,6 +74,9 @@ impl Scenario {
             ids: pick(random, &[3, 8, 16, 40]),
             clients: 2,
             poses,
+            uniform: random
+                .random_bool(0.4)
+                .then(|| pick(random, &[TRANSFORM_INDEX, TRANSFORM_INDEX, other_type])),
             backends: [pick(random, &backends), pick(random, &backends)],
             first_tick: pick(random, &[0, 1 << 16, 1 << 22, 1 << 29, 1 << 31, 0u32])
                 .wrapping_sub(random.random_range(0..steps)),
@@ -105,6 +111,7 @@ impl Scenario {
             ids: 12,
             clients: 1,
             poses: false,
+            uniform: None,
             backends: [Backend::detect(); 2],
             first_tick: u32::MAX - 100,
             skips: 0.0,

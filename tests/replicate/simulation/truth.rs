@@ -17,6 +17,8 @@ pub(super) struct State {
     pub(super) parent: u32,
     pub(super) grant: Option<Right>,
     pub(super) records: Records,
+    /// The record types that the viewer wrote itself. It is shown those only to remind it.
+    pub(super) echoes: u32,
 }
 
 /// A grant, under a serial of the simulation's own.
@@ -32,6 +34,11 @@ pub(super) type View = BTreeMap<u32, State>;
 impl State {
     pub(super) fn record_bits(&self) -> u32 {
         (0..TYPES).map(|index| u32::from(self.records[index].is_some()) << index).sum()
+    }
+
+    /// What a receiver may hold of it: for good, and while it is being reminded.
+    pub(super) fn forms(&self) -> [Self; 2] {
+        [!self.echoes, !0].map(|bits| Self { echoes: 0, ..self.clone() }.showing(bits))
     }
 
     /// With only the record types in `bits`.

@@ -1,0 +1,53 @@
+//! Accounting for each bit of a packet.
+
+use posewire::replicate::Part;
+
+use crate::damage::traffic;
+use crate::rig::snapshot;
+use crate::schema::MANIFEST;
+
+#[test]
+fn every_bit_is_explained_once_and_nothing_is_taken_in() {
+    let mut kinds = Vec::new();
+    for (mut rig, packets) in [traffic(1, None), traffic(2, None)] {
+        for packet in packets {
+            let (mut spans, mut updates, before) =
+                (Vec::new(), Vec::new(), snapshot(&rig.receiver));
+            rig.receiver
+                .explain(
+                    &packet,
+                    |span| spans.push(span),
+                    |update| updates.push((update.id, update.record, update.levels.to_vec())),
+                )
+                .unwrap();
+            assert_eq!(snapshot(&rig.receiver), before);
+            let tick = rig.receiver.read(&packet).unwrap();
+
+            let mut position = 0;
+            for span in &spans {
+                assert!(span.start == position && span.bits > 0, "{span:?}");
+                position += span.bits;
+                if let Part::Lane { record, lane } = span.part {
+                    let is_its = |(id, of, levels): &(u32, u8, Vec<u32>)| {
+                        (*id, *of) == (span.id, record) && lane < levels.len()
+                    };
+                    assert!(updates.iter().any(is_its), "{span:?}");
+                }
+                let kind = std::mem::discriminant(&span.part);
+                if !kinds.contains(&kind) {
+                    kinds.push(kind);
+                }
+            }
+            assert_eq!(position, 8 * packet.len());
+            assert_eq!(
+                (spans[0].part, spans[spans.len() - 1].part),
+                (Part::Header { tick }, Part::End)
+            );
+            for (id, record, levels) in updates {
+                let layout = MANIFEST.layout(record.into()).unwrap();
+                assert_eq!(rig.receiver.levels(&layout, id), Some(&levels[..]));
+            }
+        }
+    }
+    assert_eq!(kinds.len(), 8, "the traffic has every kind of part");
+}

@@ -1,0 +1,211 @@
+//! Capacities that run out, and calls that are out of turn.
+
+use posewire::manifest;
+use posewire::record::{Pose, RotationLayout};
+use posewire::replicate::{
+    Capacity, CaptureError, History, Interest, ReadErrorKind, Receiver, SendError, Sender,
+};
+
+use crate::rig::{CAPACITY, Rig, at, new_receiver};
+use crate::schema::{MANIFEST, POSE, POSE_INDEX, TRANSFORM};
+
+const ONE_POSE: Capacity = CAPACITY.with_records(POSE.layout(), 1);
+
+#[test]
+fn storage_that_is_a_word_short_is_refused() {
+    let needs = [CAPACITY.history_words(), CAPACITY.sender_words(), CAPACITY.receiver_words()];
+    let errors = [
+        History::new(&CAPACITY, vec![0; needs[0] - 1]).unwrap_err(),
+        Sender::new(&CAPACITY, vec![0; needs[1] - 1]).unwrap_err(),
+        Receiver::new(&CAPACITY, vec![0; needs[2] - 1]).unwrap_err(),
+    ];
+    assert_eq!(errors.map(|error| error.needed), needs);
+
+    let absurd = Capacity::new(&MANIFEST, usize::MAX);
+    assert!(History::new(&absurd, [0; 64]).is_err());
+    assert!(Sender::new(&absurd, [0; 64]).is_err());
+    assert!(Receiver::new(&absurd, [0; 64]).is_err());
+}
+
+#[test]
+fn a_capacity_of_nothing_holds_nothing() {
+    let mut rig = Rig::new(&Capacity::new(&MANIFEST, 0));
+    assert_eq!(rig.sender.set_interest([1]), Err(SendError::InterestFull { id: 1 }));
+    rig.edit(0, |history| {
+        assert_eq!(history.set_parents(&[1], &[0]), Err(CaptureError::EntitiesFull { id: 1 }));
+    });
+    rig.flush();
+    assert_eq!(rig.receiver.tick(), Some(0));
+}
+
+#[test]
+fn a_full_history_names_the_capacity_and_takes_the_rest() {
+    let mut rig = Rig::new(&ONE_POSE);
+    rig.edit(0, |history| {
+        let ids = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 1];
+        let error = history.capture(&TRANSFORM, &ids, &ids.map(|id| at(id as f32))).unwrap_err();
+        assert_eq!(error, CaptureError::EntitiesFull { id: 9 });
+        assert!(error.to_string().contains("raise the entities of the history's capacity"));
+
+        let error = history.capture(&POSE, &[1, 2], &[Pose::EMPTY; 2]).unwrap_err();
+        assert_eq!(error, CaptureError::RecordsFull { id: 2, record: POSE_INDEX as u8 });
+        history.despawn(1).unwrap();
+        history.capture(&POSE, &[2], &[Pose::EMPTY]).unwrap();
+    });
+    rig.flush();
+    (2..=8).for_each(|id| rig.assert_holds(id, at(id as f32)));
+    assert!(rig.receiver.levels(&POSE, 2).is_some());
+}
+
+#[test]
+fn a_history_refuses_what_makes_no_sense() {
+    use CaptureError::*;
+    let Rig { mut history, .. } = Rig::new(&CAPACITY);
+    assert_eq!(history.capture(&TRANSFORM, &[1], &[at(0.0)]), Err(NoOpenTick));
+    history.begin_tick(5).unwrap();
+    for tick in [5, 4, 5 + (1 << 31)] {
+        assert_eq!(history.begin_tick(tick), Err(TickOrder { tick, previous: 5 }));
+    }
+    let mismatch = LengthMismatch { ids: 2, values: 1 };
+    assert_eq!(history.capture(&TRANSFORM, &[1, 2], &[at(0.0)]), Err(mismatch));
+    assert_eq!(history.set_parents(&[1, 2], &[0]), Err(mismatch));
+    assert_eq!(history.capture(&TRANSFORM, &[0], &[at(0.0)]), Err(ZeroId));
+    assert_eq!(history.remove_record(&RotationLayout::DEFAULT, 1), Err(UnknownType));
+    for id in [0, 1] {
+        assert_eq!(history.remove_record(&TRANSFORM, id), Err(UnknownEntity { id }));
+        assert_eq!(history.despawn(id), Err(UnknownEntity { id }));
+    }
+    assert_eq!(history.ids().count(), 0);
+    history.end_tick();
+    assert_eq!(history.despawn(1), Err(NoOpenTick));
+}
+
+#[test]
+fn a_sender_refuses_a_history_that_is_open_earlier_or_of_another_manifest() {
+    let mut rig = Rig::new(&CAPACITY);
+    assert_eq!(rig.try_write(), (vec![], None));
+    rig.history.begin_tick(9).unwrap();
+    assert_eq!(rig.try_write().1, Some(SendError::OpenTick));
+    rig.history.end_tick();
+    let first = rig.write();
+
+    let mut other = Rig::new(&Capacity::new(&manifest![TRANSFORM], 8));
+    assert_eq!(other.refusal(&first[0]), ReadErrorKind::OtherManifest);
+    rig.history = other.history;
+    assert_eq!(rig.try_write().1, Some(SendError::OtherManifest));
+
+    rig.history = Rig::new(&CAPACITY).history;
+    rig.edit(0, |_| ());
+    assert_eq!(rig.try_write().1, Some(SendError::TickOrder { tick: 0, previous: 9 }));
+    rig.sender.restart(1);
+    assert!(rig.flush() > 0);
+}
+
+#[test]
+fn a_full_interest_keeps_what_fits_and_has_room_once_removals_are_heard() {
+    let mut rig = Rig::new(&CAPACITY);
+    assert_eq!(rig.sender.set_interest([1, 0, 2]), Err(SendError::ZeroId));
+    assert_eq!(rig.sender.set_interest(1..=10), Err(SendError::InterestFull { id: 9 }));
+    rig.step(0, &[(8, at(8.0)), (9, at(9.0))]);
+    assert_eq!(rig.receiver.entities().map(|entity| entity.id).collect::<Vec<_>>(), [8]);
+    rig.sender.set_interest(1..=7).unwrap();
+    (1..=2).for_each(|tick| _ = rig.step(tick, &[]));
+    rig.sender.set_interest((1..=7).chain([9])).unwrap();
+    rig.step(3, &[]);
+    rig.assert_holds(9, at(9.0));
+}
+
+#[test]
+fn a_full_receiver_names_the_capacity_and_keeps_what_it_has() {
+    let record = POSE_INDEX as u8;
+    for (capacity, kind) in [
+        (Capacity::new(&MANIFEST, 1), ReadErrorKind::EntitiesFull),
+        (ONE_POSE, ReadErrorKind::RecordsFull { record }),
+    ] {
+        let mut rig = Rig { receiver: new_receiver(&capacity), ..Rig::new(&CAPACITY) };
+        rig.step(0, &[(1, at(1.0))]);
+        rig.edit(1, |history| _ = history.capture(&POSE, &[1, 2], &[Pose::EMPTY; 2]).unwrap());
+        let packet = rig.write().remove(0);
+        assert_eq!(rig.refusal(&packet), kind);
+        assert!(rig.receiver.read(&packet).unwrap_err().to_string().contains("raise the"));
+    }
+}
+
+#[test]
+fn a_record_may_pass_between_entities_at_a_receiver_that_is_full() {
+    let mut rig = Rig::new(&ONE_POSE);
+    for (tick, from, to) in [(0, 1, 2), (1, 2, 1), (2, 1, 2)] {
+        rig.edit(tick, |history| {
+            history.set_parents(&[1, 2], &[0, 0]).unwrap();
+            history.remove_record(&POSE, from).unwrap();
+            history.capture(&POSE, &[to], &[Pose::EMPTY]).unwrap();
+        });
+        rig.flush();
+        assert_eq!([from, to].map(|id| rig.receiver.levels(&POSE, id).is_some()), [false, true]);
+    }
+}
+
+#[test]
+fn a_budget_or_buffer_too_small_says_exactly_what_is_needed() {
+    for is_budget in [true, false] {
+        let attempt = |bytes| {
+            let mut rig = Rig::new(&CAPACITY);
+            if is_budget {
+                rig.sender.set_budget(Some(bytes));
+            } else {
+                rig.buffer = bytes;
+            }
+            rig.edit(0, |history| {
+                history.capture(&POSE, &[1], &[Pose::EMPTY]).unwrap();
+                history.capture(&TRANSFORM, &[2], &[at(2.0)]).unwrap();
+            });
+            let (packets, error) = rig.try_write();
+            rig.deliver(&packets);
+            (rig.receiver.entities().map(|entity| entity.id).collect::<Vec<_>>(), error)
+        };
+        let needed = (40..200).find(|&bytes| attempt(bytes).0.contains(&1)).unwrap();
+        let error = match is_budget {
+            true => SendError::BudgetTooSmall { id: 1, needed },
+            false => SendError::BufferTooSmall { id: 1, needed },
+        };
+        assert_eq!(attempt(needed).1, None);
+        assert_eq!(attempt(needed - 1), (vec![2], Some(error)), "the other entity goes");
+        for bytes in [0, 3, 12] {
+            assert_eq!(attempt(bytes), (vec![], Some(error)));
+        }
+    }
+}
+
+#[test]
+fn a_buffer_too_small_for_a_header_says_so() {
+    let mut rig = Rig { buffer: 4, ..Rig::new(&CAPACITY) };
+    rig.edit(0, |_| ());
+    let Some(SendError::BufferTooSmall { id: 0, needed }) = rig.try_write().1 else { panic!() };
+    rig.buffer = needed;
+    assert_eq!(rig.step(1, &[]), needed);
+}
+
+#[test]
+fn an_entity_that_goes_always_is_never_held_back_for_others() {
+    let mut rig = Rig::new(&CAPACITY);
+    let weight = |id| if id == 8 { Interest::ALWAYS } else { Interest::ALWAYS - 1 };
+    rig.sender.set_interest((1..=8).map(|id| Interest::new(id).with_weight(weight(id)))).unwrap();
+    rig.sender.set_budget(Some(40));
+    for tick in 0..40 {
+        let x = (tick * tick * 37 % 900) as f32;
+        assert!(rig.step(tick, &[1, 2, 3, 4, 5, 6, 7, 8].map(|id| (id, at(x)))) <= 40);
+        rig.assert_holds(8, at(x));
+    }
+    assert!(rig.sender.counters().held_back > 10 && rig.receiver.entities().count() == 8);
+}
+
+#[test]
+fn a_restart_within_a_tick_does_not_renew_its_budget() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_budget(Some(40));
+    let before = rig.step(0, &[(1, at(1.0)), (2, at(2.0))]);
+    rig.receiver.restart(1);
+    rig.deliver(&[]);
+    assert!(before + rig.flush() <= 40);
+    assert!(rig.step(1, &[]) > 20);
+}

@@ -1,0 +1,204 @@
+//! What a game relies on beyond values: events, rests, prediction, ownership and counters.
+
+use posewire::quantize::{DeadBand, Range};
+use posewire::record::{Dequantize, RecordSet};
+use posewire::replicate::{Capacity, CaptureError, EventKind, Grant, Interest};
+use posewire::{Quat, Transform, Vec3};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use crate::rig::{CAPACITY, Rig, at};
+use crate::schema::{MANIFEST, POSE, SECRET_INDEX, Secret, TRANSFORM, TRANSFORM_INDEX};
+
+const MOTION: RecordSet = MANIFEST.records(&[TRANSFORM.layout()]);
+
+#[test]
+fn leaving_is_told_from_a_despawn_and_a_reused_id_from_a_change() {
+    use EventKind::{Despawned, Left, Spawned};
+    let mut rig = Rig::new(&CAPACITY);
+    rig.step(0, &[(1, at(1.0)), (2, at(2.0)), (3, at(3.0))]);
+    assert_eq!(rig.events(), [(Spawned, 1), (Spawned, 2), (Spawned, 3)]);
+
+    rig.sender.set_interest([2, 3]).unwrap();
+    rig.edit(1, |history| {
+        history.despawn(2).unwrap();
+        history.despawn(3).unwrap();
+        history.capture(&TRANSFORM, &[3], &[at(3.0)]).unwrap();
+    });
+    rig.flush();
+    rig.step(2, &[]);
+    assert_eq!(rig.events(), [(Left, 1), (Despawned, 2), (Despawned, 3), (Spawned, 3)]);
+}
+
+#[test]
+fn a_batch_is_dequantized_around_the_entities_that_are_missing() {
+    let mut rig = Rig::new(&Capacity::new(&MANIFEST, 200).with_records(POSE.layout(), 0));
+    let present = |id: &u32| id % 90 != 7;
+    let moves: Vec<_> = (1..=200).filter(present).map(|id| (id, at(id as f32))).collect();
+    rig.step(0, &moves);
+
+    let ids: Vec<u32> = (0..=150).chain((151..=200).rev()).collect();
+    let held = |id: &u32| *id != 0 && present(id);
+    let mut expected: Vec<_> = ids.iter().map(|&id| at(id as f32)).collect();
+    TRANSFORM.round(&mut expected);
+    let mut seen = vec![at(-1.0); ids.len()];
+    assert_eq!(rig.receiver.dequantize(&TRANSFORM, &ids, &mut seen), moves.len());
+    for ((id, seen), expected) in ids.iter().zip(seen).zip(expected) {
+        assert_eq!(seen, if held(id) { expected } else { at(-1.0) }, "{id}");
+    }
+}
+
+#[test]
+fn a_thousand_trembling_entities_cost_no_bytes_under_the_dead_band() {
+    let ids: Vec<u32> = (1..=1000).collect();
+    let step = Range::POSITION.step();
+    let bytes_at_rest = |dead_band: Option<DeadBand>, ticks| {
+        let mut rig = Rig::new(&Capacity::new(&MANIFEST, 1000).with_records(POSE.layout(), 0));
+        let mut random = SmallRng::seed_from_u64(1);
+        let mut bytes = 0;
+        for tick in 0..ticks {
+            // Each rests on the boundary of two levels, with noise a quarter of a step wide.
+            let mut near = |id: u32| (id as f32 + 0.5 + random.random_range(-0.125..0.125)) * step;
+            let tremble = |&id| Transform::new(Vec3::new(near(id), near(id), 0.0), Quat::IDENTITY);
+            let transforms: Vec<_> = ids.iter().map(tremble).collect();
+            rig.edit(tick, |history| {
+                match dead_band {
+                    Some(band) => history.capture_steady(&TRANSFORM, &ids, &transforms, band),
+                    None => history.capture(&TRANSFORM, &ids, &transforms),
+                }
+                .unwrap();
+            });
+            let sent = rig.flush();
+            bytes += if tick >= 2 { sent } else { 0 };
+        }
+        assert_eq!(rig.receiver.entities().count(), 1000);
+        bytes
+    };
+    assert_eq!(bytes_at_rest(Some(DeadBand::DEFAULT), 12), 0);
+    assert!(bytes_at_rest(None, 3) > 500);
+}
+
+#[test]
+fn a_client_learns_that_a_predicted_move_did_not_happen() {
+    // It predicts x = 1 for tick 20, but the server has its player stand against a wall.
+    let heartbeat: fn(&mut Rig) = |rig| rig.sender.set_heartbeat(1);
+    let confirmed: fn(&mut Rig) =
+        |rig| rig.sender.set_interest([Interest::new(1).confirmed()]).unwrap();
+    for (ask, current_at) in [(heartbeat, 20), (confirmed, 20), (|_| (), 1)] {
+        let mut rig = Rig::new(&CAPACITY);
+        ask(&mut rig);
+        (0..=20).for_each(|tick| _ = rig.step(tick, &[(1, at(0.0))]));
+        let player = rig.receiver.entity(1).unwrap();
+        assert_eq!((player.current_at, player.changed_at), (current_at, 0));
+        rig.assert_holds(1, at(0.0));
+    }
+}
+
+#[test]
+fn nothing_counts_as_current_across_a_lost_packet() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.step(0, &[(1, at(0.0)), (2, at(0.0))]);
+    rig.packet(1, &[(1, at(1.0))]);
+    rig.step(2, &[(2, at(2.0))]);
+    assert_eq!(rig.receiver.entity(1).unwrap().current_at, 0);
+    rig.step(3, &[]);
+    assert_eq!(rig.receiver.entity(2).unwrap().current_at, 3);
+}
+
+#[test]
+fn the_end_of_a_rest_is_told_while_every_other_packet_is_lost() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.step(0, &[(1, at(0.0)), (2, at(0.0))]);
+    for tick in 1..=40 {
+        let packet = rig.packet(tick, &[(1, at((tick / 40) as f32)), (2, at(tick as f32))]);
+        if tick % 2 == 0 {
+            rig.deliver(&[packet]);
+        }
+    }
+    let entity = rig.receiver.entity(1).unwrap();
+    assert_eq!((entity.held_until, entity.changed_at), (39, 40));
+}
+
+#[test]
+fn a_client_writes_only_what_it_is_granted() {
+    let (mut down, mut up) = (Rig::new(&CAPACITY), Rig::new(&CAPACITY));
+    down.sender.set_client(5);
+    down.edit(0, |history| {
+        history.capture(&TRANSFORM, &[1, 2, 3], &[at(0.0); 3]).unwrap();
+        history.grant(1, 5, MOTION).unwrap();
+        history.grant(2, 5, MOTION).unwrap();
+    });
+    down.flush();
+    let grant = |id| down.receiver.entity(id).unwrap().grant.unwrap();
+    up.edit(0, |history| {
+        history.claim(1, grant(1)).unwrap();
+        // It widens one grant, and borrows another for an entity that is not its own.
+        history.claim(2, Grant::from_parts(grant(2).number(), RecordSet::ALL).unwrap()).unwrap();
+        history.claim(3, grant(1)).unwrap();
+        history.capture(&TRANSFORM, &[1, 2, 3], &[at(9.0); 3]).unwrap();
+        history.capture(&Secret::LAYOUT, &[1, 2], &[Secret { rounds: 200 }; 2]).unwrap();
+    });
+    up.flush();
+
+    down.events();
+    down.edit(1, |history| {
+        for (client, id) in [(5, 2), (5, 3), (6, 1), (0, 1)] {
+            let refusal = Err(CaptureError::NotGranted { id });
+            assert_eq!(history.adopt(&up.receiver, client, id), refusal);
+        }
+        history.adopt(&up.receiver, 5, 1).unwrap();
+    });
+    let history = &down.history;
+    assert_eq!(history.counters().writes_refused, 4);
+    assert_eq!(history.levels(&TRANSFORM, 1), up.history.levels(&TRANSFORM, 1));
+    assert_eq!(history.levels(&Secret::LAYOUT, 1), None);
+    assert_eq!(history.levels(&TRANSFORM, 2), down.receiver.levels(&TRANSFORM, 2));
+
+    down.flush();
+    assert_eq!(down.receiver.levels(&TRANSFORM, 1), None, "it is not echoed");
+
+    // An owner that has lost the entity is shown its values once, to go on from.
+    down.receiver.restart(1);
+    down.deliver(&[]);
+    down.step(2, &[]);
+    down.assert_holds(1, at(9.0));
+    down.step(3, &[]);
+    assert_eq!(down.receiver.levels(&TRANSFORM, 1), None);
+}
+
+#[test]
+fn counters_tell_bytes_loss_and_what_waited() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_interest([Interest::new(1), Interest::new(2).with_interval(255)]).unwrap();
+    rig.edit(0, |history| {
+        history.capture(&TRANSFORM, &[1, 2], &[at(1e6), at(f32::NAN)]).unwrap();
+        history.capture(&Secret::LAYOUT, &[1], &[Secret::default()]).unwrap();
+    });
+    let first = rig.flush();
+    assert_eq!(rig.sender.record_bits(SECRET_INDEX), Secret::LAYOUT.bits().into());
+    assert_eq!(rig.sender.record_bits(TRANSFORM_INDEX), 2 * u64::from(TRANSFORM.bits()));
+
+    let late = rig.packet(1, &[(1, at(1.0)), (2, at(1.0))]);
+    let third = rig.step(2, &[(1, at(2.0))]);
+    rig.refusal(&late);
+    rig.refusal(&[]);
+    rig.sender.acknowledge(&[]).unwrap_err();
+
+    let sent = rig.sender.counters();
+    assert_eq!((sent.packets, sent.bytes), (3, (first + late.len() + third) as u64));
+    assert_eq!((sent.packets_arrived, sent.packets_lost, sent.acks_refused), (2, 1, 1));
+    assert_eq!((sent.updates, sent.deferred, sent.held_back), (4, 2, 0));
+    let seen = rig.receiver.counters();
+    assert_eq!((seen.packets, seen.bytes, seen.connections), (2, (first + third) as u64, 1));
+    assert_eq!((seen.packets_missed, seen.packets_stale, seen.packets_refused), (1, 1, 1));
+    assert_eq!((rig.history.counters().clamped, rig.history.counters().non_finite), (1, 1));
+}
+
+#[test]
+fn distance_sets_weight_and_interval() {
+    let plain = Interest::new(1);
+    let at = |distance| plain.at_distance(distance, 10.0, 8);
+    assert_eq!([at(-1.0), at(10.0)], [plain; 2]);
+    assert_eq!(at(30.0), plain.with_weight(33).with_interval(3));
+    assert_eq!([at(1e9), at(f32::NAN)], [plain.with_weight(1).with_interval(8); 2]);
+}

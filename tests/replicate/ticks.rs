@@ -1,0 +1,114 @@
+//! Wraps, long rests, and packets that arrive in another order.
+
+use posewire::replicate::{EventKind, Interest, ReadErrorKind};
+use posewire::{Quat, Transform};
+
+use crate::rig::{CAPACITY, Rig, at};
+
+#[test]
+fn an_entity_moves_after_a_rest_longer_than_any_field_can_count() {
+    // More packets than the short number counts, then steps that add up to each width of tick.
+    for (stride, count) in [(1, 300), (255, 258), (1 << 12, 1 << 10), (1 << 26, 64), (1 << 30, 9)] {
+        for start in [0, u32::MAX - 100] {
+            let (mut rig, mut tick) = (Rig::new(&CAPACITY), start);
+            rig.step(tick, &[(1, at(5.0)), (2, at(0.0))]);
+            for step in 1..count {
+                tick = tick.wrapping_add(stride);
+                rig.step(tick, &[(2, at((step % 100) as f32))]);
+                rig.assert_holds(1, at(5.0));
+                assert_eq!(rig.receiver.entity(1).unwrap().current_at, tick);
+            }
+            rig.events();
+            let (before, tick) = (tick, tick.wrapping_add(stride));
+            rig.step(tick, &[(1, at(6.0))]);
+            rig.assert_holds(1, at(6.0));
+            assert_eq!(rig.events(), [(EventKind::Changed, 1)]);
+            let entity = rig.receiver.entity(1).unwrap();
+            assert_eq!((entity.changed_at, entity.held_until), (tick, before), "{stride}");
+        }
+    }
+}
+
+#[test]
+fn an_update_applies_across_the_wrap() {
+    let mut rig = Rig::new(&CAPACITY);
+    let mut sizes = Vec::new();
+    for step in 0..12 {
+        sizes.push(rig.step((u32::MAX - 7).wrapping_add(step), &[(1, at(step as f32))]));
+        rig.assert_holds(1, at(step as f32));
+    }
+    assert!(sizes[4..].iter().all(|&bytes| bytes <= 7), "all deltas: {sizes:?}");
+}
+
+#[test]
+fn a_change_that_has_not_arrived_survives_a_leap_of_the_tick() {
+    const LEAP: u32 = i32::MAX as u32;
+    let lost: fn(&mut Rig) = |rig| _ = rig.packet(2, &[(1, at(2.0))]);
+    let deferred: fn(&mut Rig) = |rig| {
+        rig.sender.set_interest([Interest::new(1).with_interval(200)]).unwrap();
+        rig.step(2, &[(1, at(2.0))]);
+    };
+    for hinder in [lost, deferred] {
+        let mut rig = Rig::new(&CAPACITY);
+        rig.step(1, &[(1, at(1.0))]);
+        hinder(&mut rig);
+        rig.assert_holds(1, at(1.0));
+        (LEAP - 5..LEAP + 5).for_each(|tick| _ = rig.step(tick, &[]));
+        rig.assert_holds(1, at(2.0));
+    }
+}
+
+#[test]
+fn two_deltas_against_one_baseline_arrive_in_either_order() {
+    for swapped in [false, true] {
+        let mut rig = Rig::new(&CAPACITY);
+        let whole = rig.step(1, &[(1, at(10.0))]);
+        let (third, fifth) = (rig.packet(3, &[(1, at(12.0))]), rig.packet(5, &[(1, at(15.0))]));
+        assert!(third.len().max(fifth.len()) < whole - 11);
+        if swapped {
+            rig.deliver(&[fifth]);
+            assert_eq!(rig.refusal(&third), ReadErrorKind::Stale);
+        } else {
+            rig.deliver(&[third, fifth]);
+        }
+        rig.assert_holds(1, at(15.0));
+    }
+}
+
+#[test]
+fn a_packet_that_was_overtaken_is_never_acknowledged() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.step(1, &[(1, at(1.0)), (2, at(1.0))]);
+    let (seventh, tenth) = (rig.packet(7, &[(1, at(7.0))]), rig.packet(10, &[(2, at(10.0))]));
+    rig.receiver.read(&tenth).unwrap();
+    assert_eq!(rig.refusal(&seventh), ReadErrorKind::Stale);
+    rig.deliver(&[]);
+    assert_eq!(rig.sender.counters().packets_lost, 1);
+    rig.step(11, &[]);
+    rig.assert_holds(1, at(7.0));
+}
+
+#[test]
+fn a_delta_against_an_unknown_baseline_changes_nothing() {
+    // A second receiver misses the spawn, whose acknowledgement the sender has from the first.
+    let (mut rig, mut other) = (Rig::new(&CAPACITY), Rig::new(&CAPACITY));
+    let first = rig.send(1, &[(1, at(1.0))]);
+    rig.deliver(&first);
+    other.receiver.read(&first[0]).unwrap();
+    rig.step(2, &[(2, at(2.0))]);
+    let delta = rig.packet(3, &[(1, at(3.0)), (2, at(3.0))]);
+    assert_eq!(other.refusal(&delta), ReadErrorKind::UnknownBaseline);
+    other.assert_holds(1, at(1.0));
+}
+
+#[test]
+fn a_turn_and_a_move_read_in_one_frame_are_both_seen() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.step(3, &[(1, at(0.0))]);
+    rig.events();
+    let turned = |x| Transform { rotation: Quat::new(0.0, 0.6, 0.0, 0.8), ..at(x) };
+    let packets = [rig.packet(4, &[(1, turned(0.0))]), rig.packet(5, &[(1, turned(1.0))])];
+    rig.deliver(&packets);
+    assert_eq!(rig.events(), [(EventKind::Changed, 1)]);
+    rig.assert_holds(1, turned(1.0));
+}
