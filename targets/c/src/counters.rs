@@ -1,0 +1,202 @@
+//! What each object has counted.
+
+use core::ffi::c_void;
+
+use crate::argument::Name;
+use crate::error::{Result, posewire_error};
+use crate::history::posewire_history;
+use crate::object::open;
+use crate::placer::posewire_placer;
+use crate::publisher::posewire_publisher;
+use crate::receiver::posewire_receiver;
+use crate::rewinder::posewire_rewinder;
+use crate::rigs::posewire_rigs;
+use crate::sender::posewire_sender;
+use crate::smoother::posewire_smoother;
+use crate::status::posewire_status;
+
+/// Something that an object counts: a `POSEWIRE_COUNTER_*`, whose next word is the object's type.
+pub type posewire_counter = u32;
+
+/// Captured values that lay outside their range.
+pub const POSEWIRE_COUNTER_HISTORY_CLAMPED: posewire_counter = 100;
+/// Captured values that were not finite.
+pub const POSEWIRE_COUNTER_HISTORY_NON_FINITE: posewire_counter = 101;
+/// Captured rotations too short to have a direction.
+pub const POSEWIRE_COUNTER_HISTORY_ZERO_ROTATIONS: posewire_counter = 102;
+/// Clients' writes that were not adopted.
+pub const POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED: posewire_counter = 103;
+
+/// Packets written.
+pub const POSEWIRE_COUNTER_SENDER_PACKETS: posewire_counter = 200;
+/// Their bytes.
+pub const POSEWIRE_COUNTER_SENDER_BYTES: posewire_counter = 201;
+/// The spawns, changes and removals in them.
+pub const POSEWIRE_COUNTER_SENDER_UPDATES: posewire_counter = 202;
+/// Packets known to have been accepted.
+pub const POSEWIRE_COUNTER_SENDER_PACKETS_ARRIVED: posewire_counter = 203;
+/// Packets known to have been lost or refused.
+pub const POSEWIRE_COUNTER_SENDER_PACKETS_LOST: posewire_counter = 204;
+/// Each tick that an entity was due and found no room.
+pub const POSEWIRE_COUNTER_SENDER_HELD_BACK: posewire_counter = 205;
+/// Each tick that an entity waited for its interval.
+pub const POSEWIRE_COUNTER_SENDER_DEFERRED: posewire_counter = 206;
+/// Ticks cut short because too many packets awaited their acknowledgement.
+pub const POSEWIRE_COUNTER_SENDER_STALLS: posewire_counter = 207;
+/// Acknowledgements refused.
+pub const POSEWIRE_COUNTER_SENDER_ACKS_REFUSED: posewire_counter = 208;
+/// Times that the stream began again because the receiver had restarted.
+pub const POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS: posewire_counter = 209;
+
+/// Packets accepted.
+pub const POSEWIRE_COUNTER_RECEIVER_PACKETS: posewire_counter = 300;
+/// Their bytes.
+pub const POSEWIRE_COUNTER_RECEIVER_BYTES: posewire_counter = 301;
+/// Packets that had not come when a later one did.
+pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_MISSED: posewire_counter = 302;
+/// Packets refused for coming twice or late.
+pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_STALE: posewire_counter = 303;
+/// Packets refused for any other reason.
+pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_REFUSED: posewire_counter = 304;
+/// Connections begun, the first included.
+pub const POSEWIRE_COUNTER_RECEIVER_CONNECTIONS: posewire_counter = 305;
+
+/// Children published in world space because their parent has no network id.
+pub const POSEWIRE_COUNTER_PUBLISHER_UNNAMEABLE_FRAMES: posewire_counter = 400;
+/// Nodes left out because their parents lead to no root.
+pub const POSEWIRE_COUNTER_PUBLISHER_BROKEN_CHAINS: posewire_counter = 401;
+
+/// Each apply that held a node because its parent was missing.
+pub const POSEWIRE_COUNTER_PLACER_UNRESOLVED_FRAMES: posewire_counter = 500;
+/// The same because the parent would close a cycle or lead to no root.
+pub const POSEWIRE_COUNTER_PLACER_BROKEN_CHAINS: posewire_counter = 501;
+/// The same because of a zero scale.
+pub const POSEWIRE_COUNTER_PLACER_SINGULAR_FRAMES: posewire_counter = 502;
+/// Nodes left standing when their parent was removed.
+pub const POSEWIRE_COUNTER_PLACER_ORPHANS: posewire_counter = 503;
+/// Placements dropped because there is no such node.
+pub const POSEWIRE_COUNTER_PLACER_UNKNOWN_NODES: posewire_counter = 504;
+
+/// Selections put off because the rig had not loaded.
+pub const POSEWIRE_COUNTER_RIGS_WAITING: posewire_counter = 600;
+/// Wanted names that a rig lacked.
+pub const POSEWIRE_COUNTER_RIGS_MISSING_NAMES: posewire_counter = 601;
+/// Selected joints beyond the end of those given.
+pub const POSEWIRE_COUNTER_RIGS_MISSING_JOINTS: posewire_counter = 602;
+/// Poses whose count differed from the selection's.
+pub const POSEWIRE_COUNTER_RIGS_COUNT_MISMATCHES: posewire_counter = 603;
+
+/// Times that an animator was in another state than the one received.
+pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_CROSS_FADES: posewire_counter = 650;
+/// Captures that left out parameters after the sixteenth.
+pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_TRUNCATED_PARAMETERS: posewire_counter = 651;
+/// Received parameter lists of another length than the animator's.
+pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_COUNT_MISMATCHES: posewire_counter = 652;
+
+/// Samples dropped because they were no newer than the newest.
+pub const POSEWIRE_COUNTER_SMOOTHER_STALE: posewire_counter = 700;
+/// Values drawn between two samples.
+pub const POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED: posewire_counter = 701;
+/// Values drawn past the newest sample.
+pub const POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED: posewire_counter = 702;
+/// Values held because the next sample is a jump away.
+pub const POSEWIRE_COUNTER_SMOOTHER_SNAPPED: posewire_counter = 703;
+/// Values held for want of a sample. Many mean that the delay or the depth is too small.
+pub const POSEWIRE_COUNTER_SMOOTHER_STARVED: posewire_counter = 704;
+
+/// Records dropped because they were no newer than the newest.
+pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 800;
+
+/// Defines `read` from a table of each type's counters.
+macro_rules! counters {
+    ($($type:ty, |$owner:ident| $counters:expr => { $($counter:ident: $field:ident,)* })*) => {
+        /// `object` must be an argument of an exported function.
+        unsafe fn read(object: *const c_void, counter: posewire_counter, name: Name) -> Result<u64> {
+            // SAFETY: the same promise. `open` refuses an object of another type.
+            Ok(unsafe {
+                match counter {
+                    $($($counter => {
+                        let $owner = open::<$type>(object.cast(), name)?;
+                        $counters.$field
+                    })*)*
+                    POSEWIRE_COUNTER_REWINDER_STALE => {
+                        open::<posewire_rewinder>(object.cast(), name)?.stale()
+                    }
+                    _ => return Err(bad_enum!(counter)),
+                }
+            })
+        }
+    };
+}
+
+counters! {
+    posewire_history, |history| history.0.counters() => {
+        POSEWIRE_COUNTER_HISTORY_CLAMPED: clamped,
+        POSEWIRE_COUNTER_HISTORY_NON_FINITE: non_finite,
+        POSEWIRE_COUNTER_HISTORY_ZERO_ROTATIONS: zero_rotations,
+        POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED: writes_refused,
+    }
+    posewire_sender, |sender| sender.0.counters() => {
+        POSEWIRE_COUNTER_SENDER_PACKETS: packets,
+        POSEWIRE_COUNTER_SENDER_BYTES: bytes,
+        POSEWIRE_COUNTER_SENDER_UPDATES: updates,
+        POSEWIRE_COUNTER_SENDER_PACKETS_ARRIVED: packets_arrived,
+        POSEWIRE_COUNTER_SENDER_PACKETS_LOST: packets_lost,
+        POSEWIRE_COUNTER_SENDER_HELD_BACK: held_back,
+        POSEWIRE_COUNTER_SENDER_DEFERRED: deferred,
+        POSEWIRE_COUNTER_SENDER_STALLS: stalls,
+        POSEWIRE_COUNTER_SENDER_ACKS_REFUSED: acks_refused,
+        POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS: receiver_restarts,
+    }
+    posewire_receiver, |receiver| receiver.0.counters() => {
+        POSEWIRE_COUNTER_RECEIVER_PACKETS: packets,
+        POSEWIRE_COUNTER_RECEIVER_BYTES: bytes,
+        POSEWIRE_COUNTER_RECEIVER_PACKETS_MISSED: packets_missed,
+        POSEWIRE_COUNTER_RECEIVER_PACKETS_STALE: packets_stale,
+        POSEWIRE_COUNTER_RECEIVER_PACKETS_REFUSED: packets_refused,
+        POSEWIRE_COUNTER_RECEIVER_CONNECTIONS: connections,
+    }
+    posewire_publisher, |publisher| publisher.0.counters() => {
+        POSEWIRE_COUNTER_PUBLISHER_UNNAMEABLE_FRAMES: unnameable_frames,
+        POSEWIRE_COUNTER_PUBLISHER_BROKEN_CHAINS: broken_chains,
+    }
+    posewire_placer, |placer| placer.0.counters() => {
+        POSEWIRE_COUNTER_PLACER_UNRESOLVED_FRAMES: unresolved_frames,
+        POSEWIRE_COUNTER_PLACER_BROKEN_CHAINS: broken_chains,
+        POSEWIRE_COUNTER_PLACER_SINGULAR_FRAMES: singular_frames,
+        POSEWIRE_COUNTER_PLACER_ORPHANS: orphans,
+        POSEWIRE_COUNTER_PLACER_UNKNOWN_NODES: unknown_nodes,
+    }
+    posewire_rigs, |rigs| rigs.rigs.counters() => {
+        POSEWIRE_COUNTER_RIGS_WAITING: waiting,
+        POSEWIRE_COUNTER_RIGS_MISSING_NAMES: missing_names,
+        POSEWIRE_COUNTER_RIGS_MISSING_JOINTS: missing_joints,
+        POSEWIRE_COUNTER_RIGS_COUNT_MISMATCHES: count_mismatches,
+    }
+    posewire_rigs, |rigs| rigs.animators.counters() => {
+        POSEWIRE_COUNTER_RIGS_ANIMATOR_CROSS_FADES: cross_fades,
+        POSEWIRE_COUNTER_RIGS_ANIMATOR_TRUNCATED_PARAMETERS: truncated_parameters,
+        POSEWIRE_COUNTER_RIGS_ANIMATOR_COUNT_MISMATCHES: count_mismatches,
+    }
+    posewire_smoother, |smoother| smoother.counters() => {
+        POSEWIRE_COUNTER_SMOOTHER_STALE: stale,
+        POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED: interpolated,
+        POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED: extrapolated,
+        POSEWIRE_COUNTER_SMOOTHER_SNAPPED: snapped,
+        POSEWIRE_COUNTER_SMOOTHER_STARVED: starved,
+    }
+}
+
+/// Gives one of an object's counts since it was made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_read_counter(
+    object: *const c_void,
+    counter: posewire_counter,
+    value: *mut u64,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(value).write(checked!(read, object, counter));
+        Ok(())
+    })
+}

@@ -1,0 +1,124 @@
+//! World matrices.
+
+use core::ffi::c_void;
+
+use posewire::record::{Strided, StridedMut};
+use posewire::scene::{Hierarchy, Locals};
+use posewire::{Affine, Mat4, Quat, Vec3};
+
+use crate::column::posewire_column;
+use crate::error::posewire_error;
+use crate::object::{Object, Storage, memory_for_words};
+use crate::status::posewire_status;
+use crate::values::posewire_memory;
+
+/// How matrices come out: a `POSEWIRE_MATRIX_*`.
+pub type posewire_matrix_form = u32;
+/// As `posewire_affine`s.
+pub const POSEWIRE_MATRIX_AFFINE: posewire_matrix_form = 1;
+/// As `posewire_mat4`s.
+pub const POSEWIRE_MATRIX_4X4: posewire_matrix_form = 2;
+
+/// Each node's transform in its parent's space.
+#[repr(C)]
+pub struct posewire_locals {
+    /// How many values each column has.
+    pub count: usize,
+    /// `posewire_vec3`s.
+    pub positions: posewire_column,
+    /// `posewire_quat`s.
+    pub rotations: posewire_column,
+    /// `posewire_vec3`s; may be null.
+    pub scales: posewire_column,
+    /// Zero.
+    pub reserved: [usize; 2],
+}
+
+/// A forest or a skeleton in an order that puts parents first.
+pub struct posewire_hierarchy(Hierarchy<Storage>);
+
+impl Object for posewire_hierarchy {
+    const TAG: [u8; 4] = *b"hier";
+}
+
+/// Gives the block that a hierarchy of up to `nodes` nodes needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_hierarchy_memory(
+    nodes: usize,
+    memory: *mut posewire_memory,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(memory)
+            .write(memory_for_words::<posewire_hierarchy>(Hierarchy::storage_words(nodes))?);
+        Ok(())
+    })
+}
+
+/// Makes an empty hierarchy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_hierarchy_init(
+    block: *mut c_void,
+    size: usize,
+    nodes: usize,
+    hierarchy: *mut *mut posewire_hierarchy,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        make!(block, size, Hierarchy::storage_words(nodes), hierarchy, |storage| {
+            Hierarchy::new(nodes, storage).map(posewire_hierarchy)
+        })
+    })
+}
+
+/// Orders the forest, given each node's `uint32_t` parent index or `POSEWIRE_NO_PARENT`. It only
+/// compares them if they are as before. On failure the last good order stays in force.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_hierarchy_set_parents(
+    hierarchy: *mut posewire_hierarchy,
+    parents: *const c_void,
+    stride: usize,
+    count: usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let parents: Strided<'_, u32> = strided!(parents, stride, count);
+        Ok(object_mut!(hierarchy).0.set_parents(&parents)?)
+    })
+}
+
+/// Writes each node's world matrix. `matrices` has as many as `locals`, and may be a member of the
+/// same structs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_hierarchy_resolve(
+    hierarchy: *const posewire_hierarchy,
+    locals: *const posewire_locals,
+    form: posewire_matrix_form,
+    matrices: *mut c_void,
+    stride: usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (hierarchy, locals) = (&object!(hierarchy).0, input!(locals));
+        check_reserved!(locals);
+        let count = locals.count;
+        let positions: Strided<'_, Vec3> = column!(locals.positions, count);
+        let rotations: Strided<'_, Quat> = column!(locals.rotations, count);
+        let scales: Option<Strided<'_, Vec3>> = optional_column!(locals.scales, count);
+        let locals = match &scales {
+            Some(scales) => Locals::new(&positions, &rotations, scales),
+            None => Locals::unscaled(&positions, &rotations),
+        };
+        match form {
+            POSEWIRE_MATRIX_AFFINE => {
+                let mut out: StridedMut<'_, Affine> = strided_mut!(matrices, stride, count);
+                Ok(hierarchy.resolve(locals, &mut out)?)
+            }
+            POSEWIRE_MATRIX_4X4 => {
+                let mut out: StridedMut<'_, Mat4> = strided_mut!(matrices, stride, count);
+                Ok(hierarchy.resolve(locals, &mut out)?)
+            }
+            _ => Err(bad_enum!(form)),
+        }
+    })
+}

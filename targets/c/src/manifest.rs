@@ -1,0 +1,169 @@
+//! The record types that both ends of a link agree on.
+
+use core::ffi::c_void;
+
+use posewire::record::{Codec, Layout, Manifest, ManifestError, TransformLayout};
+use posewire::replicate::CaptureError;
+
+use crate::error::{Fault, Result, posewire_error};
+use crate::layout::posewire_layout;
+use crate::object::{Block, Object, memory_for};
+use crate::status::posewire_status;
+use crate::values::posewire_memory;
+
+/// A set of a manifest's record types: bit i stands for the type with index i.
+pub type posewire_records = u32;
+/// Every type.
+pub const POSEWIRE_ALL_RECORDS: posewire_records = u32::MAX;
+
+/// The description of a manifest.
+#[repr(C)]
+pub struct posewire_manifest_spec {
+    /// A hash of whatever else must be the same on both ends, such as rigs and maps.
+    pub content: u64,
+    /// Up to 32, in any order, with different names. They must outlive the manifest.
+    pub layouts: *const *const posewire_layout,
+    /// How many there are.
+    pub layout_count: usize,
+    /// The earlier values of each entity that a receiver keeps: 2 to 255, or 0 for the usual 8.
+    pub baselines: u32,
+    /// Zero.
+    pub reserved: [u32; 7],
+}
+
+/// A game's record types. It never changes once it is made.
+pub struct posewire_manifest(pub(crate) Manifest<'static>);
+
+impl Object for posewire_manifest {
+    const TAG: [u8; 4] = *b"mani";
+}
+
+/// A spec that is known to be valid.
+struct Draft {
+    layouts: [Layout<'static>; Manifest::MAX_TYPES],
+    count: usize,
+    content: u64,
+    baselines: Option<u8>,
+}
+
+impl Draft {
+    fn new(spec: &posewire_manifest_spec) -> Result<Self> {
+        check_reserved!(spec);
+        let baselines = match u8::try_from(spec.baselines) {
+            Ok(0) => None,
+            Ok(baselines @ 2..) => Some(baselines),
+            _ => return Err(Fault::Other("is not 2 to 255").of(name!(spec.baselines))),
+        };
+        let mut layouts = [const { TransformLayout::DEFAULT.layout() }; Manifest::MAX_TYPES];
+        let count = spec.layout_count;
+        let used = layouts.get_mut(..count).ok_or(ManifestError::TooManyTypes)?;
+        for (to, &layout) in used.iter_mut().zip(slice!(spec.layouts, count)) {
+            *to = object!(layout).layout();
+        }
+        Manifest::new(used)?;
+        Ok(Self { layouts, count, content: spec.content, baselines })
+    }
+
+    fn tail(&self) -> usize {
+        self.count * size_of::<Layout<'_>>()
+    }
+
+    fn store(&self, block: &mut Block<posewire_manifest>) -> Result<Manifest<'static>> {
+        let layouts = block.store(self.count, self.layouts.iter().copied());
+        let manifest = Manifest::new(layouts)?.with_content(self.content);
+        Ok(self.baselines.map_or(manifest, |baselines| manifest.with_baselines(baselines)))
+    }
+}
+
+impl posewire_manifest {
+    pub(crate) fn index_of(&self, layout: &posewire_layout) -> Result<usize> {
+        Ok(self.0.index_of(layout.layout()).ok_or(CaptureError::UnknownType)?)
+    }
+}
+
+/// Gives the block that a manifest needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_memory(
+    spec: *const posewire_manifest_spec,
+    memory: *mut posewire_memory,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(memory).write(memory_for::<posewire_manifest>(Draft::new(input!(spec))?.tail())?);
+        Ok(())
+    })
+}
+
+/// Makes a manifest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_init(
+    block: *mut c_void,
+    size: usize,
+    spec: *const posewire_manifest_spec,
+    manifest: *mut *mut posewire_manifest,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (draft, manifest) = (Draft::new(input!(spec))?, output!(manifest));
+        let mut block = block!(block, size, draft.tail());
+        let made = draft.store(&mut block)?;
+        manifest.write(block.finish(posewire_manifest(made)));
+        Ok(())
+    })
+}
+
+/// Gives a record type's index, which is its place in the order of the types' names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_index(
+    manifest: *const posewire_manifest,
+    layout: *const posewire_layout,
+    index: *mut u32,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(index).write(object!(manifest).index_of(object!(layout))? as u32);
+        Ok(())
+    })
+}
+
+/// Gives a hash of all of it, the same on every platform and from Rust.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_hash(
+    manifest: *const posewire_manifest,
+    hash: *mut u64,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(hash).write(object!(manifest).0.hash());
+        Ok(())
+    })
+}
+
+/// Writes what the peer is to check before any packet. With a `size` of 0, the error's `needed`
+/// is its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_write_handshake(
+    manifest: *const posewire_manifest,
+    buffer: *mut u8,
+    size: usize,
+    length: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (manifest, length) = (&object!(manifest).0, output!(length));
+        let short = Fault::ShortBuffer(manifest.handshake_bytes()).of(name!(buffer));
+        length.write(manifest.write_handshake(slice_mut!(buffer, size)).map_err(|_| short)?.len());
+        Ok(())
+    })
+}
+
+/// Compares a peer's handshake with this manifest. The error's message names what differs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_manifest_check_handshake(
+    manifest: *const posewire_manifest,
+    handshake: *const u8,
+    length: usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || Ok(object!(manifest).0.check_handshake(slice!(handshake, length))?))
+}

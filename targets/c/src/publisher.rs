@@ -1,0 +1,152 @@
+//! The sending side of a scene: what is published, and who is to see it.
+
+use core::ffi::c_void;
+
+use bytemuck::must_cast_slice;
+use posewire::scene::{InterestSet, Publisher};
+
+use crate::error::posewire_error;
+use crate::object::{Object, Storage, memory_for_words};
+use crate::scene::posewire_scene;
+use crate::status::posewire_status;
+use crate::values::{posewire_memory, posewire_transform};
+
+/// An entry for each networked node, in arrays that are the publisher's until its next capture.
+#[repr(C)]
+pub struct posewire_published {
+    /// How many there are.
+    pub count: usize,
+    /// The nodes' indices.
+    pub nodes: *const u32,
+    /// Their network ids.
+    pub ids: *const u32,
+    /// Their parents' network ids, with 0 for the world.
+    pub parent_ids: *const u32,
+    /// Their transforms, in those parents' spaces.
+    pub transforms: *const posewire_transform,
+    /// Zero.
+    pub reserved: [usize; 3],
+}
+
+/// Works out what to send for each networked node. A child of a networked parent goes as an offset
+/// from it, and a child of any other in world space.
+pub struct posewire_publisher(pub(crate) Publisher<Storage>);
+
+impl Object for posewire_publisher {
+    const TAG: [u8; 4] = *b"publ";
+}
+
+/// The ids that a client is to see, with the parents without which they cannot be placed. One set
+/// serves every client in turn.
+pub struct posewire_interest_set(InterestSet<Storage>);
+
+impl Object for posewire_interest_set {
+    const TAG: [u8; 4] = *b"iset";
+}
+
+/// Gives the block that a publisher of up to `nodes` networked nodes needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_publisher_memory(
+    nodes: usize,
+    memory: *mut posewire_memory,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        output!(memory)
+            .write(memory_for_words::<posewire_publisher>(Publisher::storage_words(nodes))?);
+        Ok(())
+    })
+}
+
+/// Makes a publisher.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_publisher_init(
+    block: *mut c_void,
+    size: usize,
+    nodes: usize,
+    publisher: *mut *mut posewire_publisher,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        make!(block, size, Publisher::storage_words(nodes), publisher, |storage| {
+            Publisher::new(nodes, storage).map(posewire_publisher)
+        })
+    })
+}
+
+/// Reads the scene as it stands. Call it once a tick, after simulating.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_publisher_capture(
+    publisher: *mut posewire_publisher,
+    scene: *const posewire_scene,
+    published: *mut posewire_published,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (publisher, published) = (&mut object_mut!(publisher).0, output!(published));
+        let found = publisher.capture(&input!(scene).check()?)?;
+        published.write(posewire_published {
+            count: found.ids.len(),
+            nodes: found.nodes.as_ptr(),
+            ids: found.ids.as_ptr(),
+            parent_ids: found.parent_ids.as_ptr(),
+            transforms: must_cast_slice(found.transforms).as_ptr(),
+            reserved: [0; 3],
+        });
+        Ok(())
+    })
+}
+
+/// Gives the block that a set for node indices below `nodes` needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_interest_set_memory(
+    nodes: usize,
+    memory: *mut posewire_memory,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let words = InterestSet::storage_words(nodes);
+        output!(memory).write(memory_for_words::<posewire_interest_set>(words)?);
+        Ok(())
+    })
+}
+
+/// Makes an interest set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_interest_set_init(
+    block: *mut c_void,
+    size: usize,
+    nodes: usize,
+    set: *mut *mut posewire_interest_set,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        make!(block, size, InterestSet::storage_words(nodes), set, |storage| {
+            InterestSet::new(nodes, storage).map(posewire_interest_set)
+        })
+    })
+}
+
+/// Gives the network ids of the nodes at the indices `picked` and of their networked ancestors,
+/// each once, in an array that is the set's until this is called again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_interest_set_gather(
+    set: *mut posewire_interest_set,
+    scene: *const posewire_scene,
+    picked: *const u32,
+    picked_count: usize,
+    ids: *mut *const u32,
+    id_count: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (set, scene) = (&mut object_mut!(set).0, input!(scene).check()?);
+        let (picked, ids, id_count) =
+            (slice!(picked, picked_count), output!(ids), output!(id_count));
+        set.clear();
+        picked.iter().try_for_each(|&node| set.add(&scene, node))?;
+        ids.write(set.ids().as_ptr());
+        id_count.write(set.ids().len());
+        Ok(())
+    })
+}

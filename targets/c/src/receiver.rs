@@ -1,0 +1,280 @@
+//! The end of a link that reads packets.
+
+use core::ffi::c_void;
+
+use posewire::record::Quantize;
+use posewire::replicate::{Ack, CaptureError, Entity, Event, EventKind, Receiver};
+
+use crate::argument::fill;
+use crate::batch::Target;
+use crate::capacity::posewire_capacity;
+use crate::codec::posewire_target;
+use crate::error::{Failure, posewire_error};
+use crate::history::posewire_grant;
+use crate::layout::posewire_layout;
+use crate::manifest::posewire_records;
+use crate::object::{Object, Storage, memory_for_words};
+use crate::status::posewire_status;
+use crate::values::posewire_memory;
+
+/// The longest that an acknowledgement can be.
+pub const POSEWIRE_ACK_BYTES: usize = 13;
+
+const _: () = assert!(POSEWIRE_ACK_BYTES >= Ack::MAX_BYTES);
+
+/// What happened to an entity: a `POSEWIRE_EVENT_*`. All from `POSEWIRE_EVENT_DESPAWNED` on mean
+/// that it is gone from the receiver.
+pub type posewire_event_kind = u32;
+/// It is new here: it was made, or came into this client's interest.
+pub const POSEWIRE_EVENT_SPAWNED: posewire_event_kind = 1;
+/// Its records, its parent or its grant changed.
+pub const POSEWIRE_EVENT_CHANGED: posewire_event_kind = 2;
+/// It no longer exists.
+pub const POSEWIRE_EVENT_DESPAWNED: posewire_event_kind = 3;
+/// It still exists, outside this client's interest.
+pub const POSEWIRE_EVENT_LEFT: posewire_event_kind = 4;
+/// Nothing says why: an end restarted, or a one-way link lost its removal.
+pub const POSEWIRE_EVENT_DROPPED: posewire_event_kind = 5;
+
+/// One difference between what a receiver holds and what it last told.
+#[repr(C)]
+pub struct posewire_event {
+    /// What happened.
+    pub kind: posewire_event_kind,
+    /// To which entity.
+    pub id: u32,
+    /// As in `posewire_entity`.
+    pub slot: u32,
+    /// The records that it came with, or that changed, came or went.
+    pub records: posewire_records,
+    /// Zero.
+    pub reserved: [u32; 2],
+}
+
+impl From<Event> for posewire_event {
+    fn from(Event { kind, id, slot, records, .. }: Event) -> Self {
+        let kind = match kind {
+            EventKind::Spawned => POSEWIRE_EVENT_SPAWNED,
+            EventKind::Changed => POSEWIRE_EVENT_CHANGED,
+            EventKind::Despawned => POSEWIRE_EVENT_DESPAWNED,
+            EventKind::Left => POSEWIRE_EVENT_LEFT,
+            _ => POSEWIRE_EVENT_DROPPED,
+        };
+        Self { kind, id, slot: slot as u32, records: records.bits(), reserved: [0; 2] }
+    }
+}
+
+/// An entity that a receiver holds. Its records, parent and grant were all captured at one tick.
+#[repr(C)]
+pub struct posewire_entity {
+    /// The game's id for it.
+    pub id: u32,
+    /// An index below the capacity that is its own while it stays, for the game's arrays.
+    pub slot: u32,
+    /// The entity that its transform is relative to; 0 for the world.
+    pub parent_id: u32,
+    /// The records that it has here.
+    pub records: posewire_records,
+    /// The tick at which what is held of it was captured.
+    pub tick: u32,
+    /// The newest tick at which that is known to be still so. It goes on rising during a rest.
+    pub current_at: u32,
+    /// The tick of the last update that changed anything.
+    pub changed_at: u32,
+    /// The last tick at which what it had before that change is known to have been so.
+    pub held_until: u32,
+    /// Its number is not 0 if this client owns it.
+    pub grant: posewire_grant,
+    /// Zero.
+    pub reserved: [u32; 6],
+}
+
+impl From<Entity> for posewire_entity {
+    fn from(entity: Entity) -> Self {
+        let grant = entity.grant.map(|grant| (grant.number(), grant.records().bits()));
+        let (number, records) = grant.unwrap_or_default();
+        Self {
+            id: entity.id,
+            slot: entity.slot as u32,
+            parent_id: entity.parent,
+            records: entity.records.bits(),
+            tick: entity.tick,
+            current_at: entity.current_at,
+            changed_at: entity.changed_at,
+            held_until: entity.held_until,
+            grant: posewire_grant { number, records },
+            reserved: [0; 6],
+        }
+    }
+}
+
+/// Holds what a sender has sent.
+///
+/// Each frame: read the packets that have come, send an acknowledgement back, take the events, and
+/// dequantize what is needed.
+pub struct posewire_receiver(pub(crate) Receiver<Storage>);
+
+impl Object for posewire_receiver {
+    const TAG: [u8; 4] = *b"recv";
+}
+
+/// Gives the block that a receiver needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_memory(
+    capacity: *const posewire_capacity,
+    memory: *mut posewire_memory,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let words = input!(capacity).check()?.receiver_words();
+        output!(memory).write(memory_for_words::<posewire_receiver>(words)?);
+        Ok(())
+    })
+}
+
+/// Makes a receiver that holds nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_init(
+    block: *mut c_void,
+    size: usize,
+    capacity: *const posewire_capacity,
+    receiver: *mut *mut posewire_receiver,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let capacity = input!(capacity).check()?;
+        make!(block, size, capacity.receiver_words(), receiver, |storage| {
+            Receiver::new(&capacity, storage).map(posewire_receiver)
+        })
+    })
+}
+
+/// Takes in a packet, all of it or none, and gives its `tick`, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_read(
+    receiver: *mut posewire_receiver,
+    packet: *const u8,
+    length: usize,
+    tick: *mut u32,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        optional_output!(tick).write(object_mut!(receiver).0.read(slice!(packet, length))?);
+        Ok(())
+    })
+}
+
+/// Writes what to send back: after any packet, accepted or not, or simply once a tick.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_write_ack(
+    receiver: *const posewire_receiver,
+    buffer: *mut u8,
+    size: usize,
+    length: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let ack = object!(receiver).0.ack();
+        fill(
+            slice_mut!(buffer, size),
+            output!(length),
+            ack.as_bytes().iter().copied(),
+            name!(buffer),
+        )
+    })
+}
+
+/// Takes up to `room` events, removals first. The rest wait, and none is ever lost: changes to an
+/// entity add up to one event.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_take_events(
+    receiver: *mut posewire_receiver,
+    events: *mut posewire_event,
+    room: usize,
+    count: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let receiver = &mut object_mut!(receiver).0;
+        let taken = core::iter::from_fn(|| receiver.next_event()).take(room).map(Into::into);
+        fill(slice_mut!(events, room), output!(count), taken, name!(events))
+    })
+}
+
+/// Gives the tick of the newest packet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_tick(
+    receiver: *const posewire_receiver,
+    tick: *mut u32,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let none = Failure::not_ready("no packet has come");
+        output!(tick).write(object!(receiver).0.tick().ok_or(none)?);
+        Ok(())
+    })
+}
+
+/// Gives one entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_entity(
+    receiver: *const posewire_receiver,
+    id: u32,
+    entity: *mut posewire_entity,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (found, entity) = (object!(receiver).0.entity(id), output!(entity));
+        entity.write(found.ok_or(CaptureError::UnknownEntity { id })?.into());
+        Ok(())
+    })
+}
+
+/// Lists all entities in the order of their slots. `count` is set even if `room` is less.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_entities(
+    receiver: *const posewire_receiver,
+    entities: *mut posewire_entity,
+    room: usize,
+    count: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let all = object!(receiver).0.entities().map(Into::into);
+        fill(slice_mut!(entities, room), output!(count), all, name!(entities))
+    })
+}
+
+/// Writes the record of `ids[i]` to record i of `target`, and gives in `written`, which may be
+/// null, how many there were. Where there is no such entity or record, the target is left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_dequantize(
+    receiver: *const posewire_receiver,
+    layout: *const posewire_layout,
+    ids: *const u32,
+    target: *const posewire_target,
+    written: *mut usize,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        let (receiver, layout) = (&object!(receiver).0, object!(layout));
+        let mut target = checked!(Target::new, target, layout);
+        let ids = slice!(ids, layout.count(&target));
+        optional_output!(written).write(receiver.dequantize(layout, ids, &mut target));
+        Ok(())
+    })
+}
+
+/// Drops all entities, and has the sender begin anew once an acknowledgement gets through. `epoch`
+/// must be higher than at any earlier start that the sender may remember; a new receiver has 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posewire_receiver_restart(
+    receiver: *mut posewire_receiver,
+    epoch: u32,
+    error: *mut posewire_error,
+) -> posewire_status {
+    call!(error, || {
+        object_mut!(receiver).0.restart(epoch);
+        Ok(())
+    })
+}

@@ -1,0 +1,145 @@
+//! The codes that functions return.
+
+use core::ffi::c_char;
+
+/// How a call ended. `place` and `needed` are the members of `posewire_error`.
+///
+/// A code keeps its name and number for good. Later versions may add codes.
+#[derive(Clone, Copy)]
+#[repr(i32)]
+pub enum posewire_status {
+    /// It worked.
+    POSEWIRE_OK = 0,
+
+    /// A pointer is null.
+    POSEWIRE_ERROR_NULL_POINTER = 1,
+    /// A block or a pointer is not aligned to `needed` bytes.
+    POSEWIRE_ERROR_MISALIGNED = 2,
+    /// A block is shorter than `needed` bytes.
+    POSEWIRE_ERROR_BLOCK_TOO_SMALL = 3,
+    /// An enumeration or a set of flags has the unknown value `place`.
+    POSEWIRE_ERROR_BAD_ENUM = 4,
+    /// An object is of another type, was never made, or has been moved.
+    POSEWIRE_ERROR_BAD_OBJECT = 5,
+    /// A stride is less than an element's `needed` bytes.
+    POSEWIRE_ERROR_BAD_STRIDE = 6,
+    /// A name is not UTF-8.
+    POSEWIRE_ERROR_BAD_TEXT = 7,
+    /// An argument is impossible in another way, which the message tells.
+    POSEWIRE_ERROR_BAD_ARGUMENT = 8,
+    /// A reserved member is not zero.
+    POSEWIRE_ERROR_RESERVED = 9,
+    /// A count or a capacity is more than memory can hold.
+    POSEWIRE_ERROR_TOO_LARGE = 10,
+    /// An output has less room than `needed`. Where there is a `place`, it is the bit, record or
+    /// entity that did not fit.
+    POSEWIRE_ERROR_BUFFER_TOO_SMALL = 11,
+    /// The input ends inside the field at bit `place`, or in a batch inside the record `place`.
+    POSEWIRE_ERROR_TRUNCATED = 12,
+    /// A packet, handshake or acknowledgement is not one, as shows at bit `place`.
+    POSEWIRE_ERROR_MALFORMED = 13,
+    /// There is no answer yet: no tick has come, a rig has not loaded or a node was never drawn.
+    POSEWIRE_ERROR_NOT_READY = 14,
+    /// A cause that has no code of its own. The message tells it.
+    POSEWIRE_ERROR_OTHER = 15,
+
+    /// The field at bit `place` is given a width of over 32.
+    POSEWIRE_ERROR_BIT_WIDTH = 100,
+    /// The value at bit `place` lies outside its width or range.
+    POSEWIRE_ERROR_OUT_OF_RANGE = 101,
+
+    /// A range's bounds are not in order, or are too small or large. In a layout, `place` is the
+    /// slot, the field, or the axis, with 3 for a transform's rotation. So it is for the next code.
+    POSEWIRE_ERROR_RANGE_BOUNDS = 200,
+    /// A range, rotation, slot or field has an impossible width.
+    POSEWIRE_ERROR_PRECISION = 201,
+    /// A layout sends nothing.
+    POSEWIRE_ERROR_EMPTY_LAYOUT = 202,
+    /// A pose or a selection has an impossible number of slots.
+    POSEWIRE_ERROR_SLOT_COUNT = 203,
+    /// The field or record type `place` has the name of an earlier one.
+    POSEWIRE_ERROR_DUPLICATE_NAME = 204,
+    /// The field `place` takes a record beyond 128 words.
+    POSEWIRE_ERROR_TOO_MANY_LEVELS = 205,
+    /// A manifest has over 32 record types.
+    POSEWIRE_ERROR_TOO_MANY_TYPES = 206,
+    /// A dead band's margin is not 0 to 1,024 steps.
+    POSEWIRE_ERROR_DEAD_BAND = 207,
+    /// The layout is not in the manifest.
+    POSEWIRE_ERROR_UNKNOWN_TYPE = 208,
+    /// The peer, or another object, has another manifest. For a handshake, the message says how.
+    POSEWIRE_ERROR_OTHER_MANIFEST = 209,
+
+    /// The tick `place` does not come after the one before.
+    POSEWIRE_ERROR_TICK_ORDER = 300,
+    /// A history changes only between its begin_tick and end_tick.
+    POSEWIRE_ERROR_NO_OPEN_TICK = 301,
+    /// Packets are written only after the history's end_tick.
+    POSEWIRE_ERROR_OPEN_TICK = 302,
+    /// An entity id is 0.
+    POSEWIRE_ERROR_ZERO_ID = 303,
+    /// There is no entity `place`.
+    POSEWIRE_ERROR_UNKNOWN_ENTITY = 304,
+    /// There is no room for the entity `place`, or in a packet for the one at bit `place`.
+    POSEWIRE_ERROR_ENTITIES_FULL = 305,
+    /// The same for one of its records.
+    POSEWIRE_ERROR_RECORDS_FULL = 306,
+    /// A client wrote to the entity `place` outside its grant.
+    POSEWIRE_ERROR_NOT_GRANTED = 307,
+    /// The owner of the entity `place` has it under another parent.
+    POSEWIRE_ERROR_OTHER_PARENT = 308,
+    /// The entity `place` alone takes a budget of `needed` bytes.
+    POSEWIRE_ERROR_BUDGET_TOO_SMALL = 309,
+    /// The packet came twice or after a later one, as happens every day.
+    POSEWIRE_ERROR_STALE = 310,
+    /// The packet or acknowledgement is from before a restart.
+    POSEWIRE_ERROR_OTHER_CONNECTION = 311,
+    /// The delta at bit `place` is from a value that the receiver does not have.
+    POSEWIRE_ERROR_UNKNOWN_BASELINE = 312,
+
+    /// The node `place` is beyond a capacity, or beyond the end of an output.
+    POSEWIRE_ERROR_NODES_FULL = 400,
+    /// `place` is the index of no node or, for a hierarchy, a node whose parent index is.
+    POSEWIRE_ERROR_NO_SUCH_NODE = 401,
+    /// The parents of the node or joint `place` form a cycle, or lead to no root.
+    POSEWIRE_ERROR_BROKEN_CHAIN = 402,
+    /// A frame has a zero scale or is not finite.
+    POSEWIRE_ERROR_SINGULAR = 403,
+    /// The node `place` cannot be rewound to that instant.
+    POSEWIRE_ERROR_NOT_RECORDED = 404,
+}
+
+/// A status's name as this header spells it, or "POSEWIRE_UNKNOWN_STATUS". It is never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
+    macro_rules! name_among {
+        ($($code:ident)*) => {{
+            // A code that is missing from the list does not compile.
+            let ($(posewire_status::$code)|*) = posewire_status::POSEWIRE_OK;
+            match status {
+                $(_ if status == posewire_status::$code as i32 => name!($code),)*
+                _ => c"POSEWIRE_UNKNOWN_STATUS",
+            }
+        }};
+    }
+
+    let name = name_among! {
+        POSEWIRE_OK POSEWIRE_ERROR_NULL_POINTER POSEWIRE_ERROR_MISALIGNED
+        POSEWIRE_ERROR_BLOCK_TOO_SMALL POSEWIRE_ERROR_BAD_ENUM POSEWIRE_ERROR_BAD_OBJECT
+        POSEWIRE_ERROR_BAD_STRIDE POSEWIRE_ERROR_BAD_TEXT POSEWIRE_ERROR_BAD_ARGUMENT
+        POSEWIRE_ERROR_RESERVED POSEWIRE_ERROR_TOO_LARGE POSEWIRE_ERROR_BUFFER_TOO_SMALL
+        POSEWIRE_ERROR_TRUNCATED POSEWIRE_ERROR_MALFORMED POSEWIRE_ERROR_NOT_READY
+        POSEWIRE_ERROR_OTHER POSEWIRE_ERROR_BIT_WIDTH POSEWIRE_ERROR_OUT_OF_RANGE
+        POSEWIRE_ERROR_RANGE_BOUNDS POSEWIRE_ERROR_PRECISION POSEWIRE_ERROR_EMPTY_LAYOUT
+        POSEWIRE_ERROR_SLOT_COUNT POSEWIRE_ERROR_DUPLICATE_NAME POSEWIRE_ERROR_TOO_MANY_LEVELS
+        POSEWIRE_ERROR_TOO_MANY_TYPES POSEWIRE_ERROR_DEAD_BAND POSEWIRE_ERROR_UNKNOWN_TYPE
+        POSEWIRE_ERROR_OTHER_MANIFEST POSEWIRE_ERROR_TICK_ORDER POSEWIRE_ERROR_NO_OPEN_TICK
+        POSEWIRE_ERROR_OPEN_TICK POSEWIRE_ERROR_ZERO_ID POSEWIRE_ERROR_UNKNOWN_ENTITY
+        POSEWIRE_ERROR_ENTITIES_FULL POSEWIRE_ERROR_RECORDS_FULL POSEWIRE_ERROR_NOT_GRANTED
+        POSEWIRE_ERROR_OTHER_PARENT POSEWIRE_ERROR_BUDGET_TOO_SMALL POSEWIRE_ERROR_STALE
+        POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
+        POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
+        POSEWIRE_ERROR_NOT_RECORDED
+    };
+    name.as_ptr()
+}

@@ -1,0 +1,36 @@
+add_library(support STATIC support.c)
+target_link_libraries(support PUBLIC posewire::posewire)
+
+foreach(name abi arguments codec refusals replicate scene)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Another Rust library, with std and without, on either side of ours on the linker's line.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+  find_program(POSEWIRE_RUSTC rustc HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/neighbour/lib.rs")
+  set(std_options "")
+  set(bare_options --cfg bare -C panic=abort)
+  foreach(kind std bare)
+    set(neighbour "${CMAKE_CURRENT_BINARY_DIR}/libneighbour_${kind}.a")
+    add_custom_command(
+      OUTPUT "${neighbour}"
+      COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${POSEWIRE_RUSTC}" --edition 2024
+              --crate-type staticlib --crate-name ${kind}_neighbour -D warnings ${${kind}_options}
+              -o "${neighbour}" "${source}"
+      DEPENDS "${source}"
+      VERBATIM)
+    add_custom_target(neighbour_${kind} DEPENDS "${neighbour}")
+    set(before "${neighbour}" posewire::posewire)
+    set(after posewire::posewire "${neighbour}")
+    foreach(order before after)
+      set(name neighbour_${kind}_${order})
+      add_executable(${name} neighbour/main.c support.c)
+      add_dependencies(${name} neighbour_${kind})
+      target_link_libraries(${name} PRIVATE ${${order}} pthread ${CMAKE_DL_LIBS})
+      add_test(NAME ${name} COMMAND ${name})
+    endforeach()
+  endforeach()
+endif()

@@ -1,0 +1,345 @@
+// Calls every function that can fail with each of its pointers spoilt in each way, and then with
+// none spoilt. That last call must work, as must all that follow, so no refusal did any harm.
+
+#include "support.h"
+
+// The fault that is being tried, how many the call has offered so far, and the status it is due.
+static int chosen, offered;
+static posewire_status due;
+static int refusals;
+
+static bool is_chosen(posewire_status status) {
+    if (offered++ != chosen) {
+        return false;
+    }
+    due = status;
+    return true;
+}
+
+// A pointer that needs no alignment.
+static void *bytes(const void *pointer) {
+    return is_chosen(POSEWIRE_ERROR_NULL_POINTER) ? NULL : (void *)pointer;
+}
+
+// A pointer that may be null.
+static void *maybe(const void *pointer) {
+    return (char *)pointer + is_chosen(POSEWIRE_ERROR_MISALIGNED);
+}
+
+static void *typed(const void *pointer) { return bytes(maybe(pointer)); }
+
+static void *object(const void *pointer) {
+    static uint64_t never_made[8];
+    return typed(is_chosen(POSEWIRE_ERROR_BAD_OBJECT) ? never_made : pointer);
+}
+
+static size_t room(size_t size) { return size - is_chosen(POSEWIRE_ERROR_BLOCK_TOO_SMALL); }
+
+static uint32_t choice(uint32_t value) { return is_chosen(POSEWIRE_ERROR_BAD_ENUM) ? 9999 : value; }
+
+static size_t stride(size_t size) { return is_chosen(POSEWIRE_ERROR_BAD_STRIDE) ? 1 : size; }
+
+static size_t many(size_t count) { return is_chosen(POSEWIRE_ERROR_TOO_LARGE) ? SIZE_MAX : count; }
+
+// Checks one call, and says whether there is another to make.
+static bool judge(posewire_status status, const char *text, int line) {
+    const bool was_spoilt = due != POSEWIRE_OK;
+    check_status(status, due, text, __FILE__, line);
+    check(!was_spoilt || error.argument[0] != '\0', "the argument is named", __FILE__, line);
+    chosen = was_spoilt ? chosen + 1 : 0;
+    offered = 0;
+    due = POSEWIRE_OK;
+    refusals += was_spoilt;
+    return was_spoilt;
+}
+
+#define TRY(function, ...)                                                                         \
+    while (judge(function(__VA_ARGS__, &error), #function, __LINE__)) {                            \
+    }
+
+#define TRY_MAKE(memory_of, init, made, spec)                                                      \
+    do {                                                                                           \
+        TRY(memory_of, spec, typed(&memory));                                                      \
+        block = allocate(memory);                                                                  \
+        TRY(init, typed(block), room(memory.size), spec, typed(&(made)));                          \
+    } while (0)
+
+// Somewhere for results to go.
+static posewire_memory memory;
+static void *block;
+static uint8_t buffer[512];
+static size_t length;
+static uint32_t word, other_word;
+static uint64_t wide;
+static float real;
+static bool flag;
+static posewire_tally tally;
+static posewire_transform transform = {.rotation = {0, 0, 0, 1}};
+static posewire_pose pose;
+
+static const posewire_range range = {-1, 1, 8, POSEWIRE_GRID_CENTERED};
+static const posewire_rotation rotation = {10, POSEWIRE_GRID_CENTERED};
+static const posewire_source source = {.count = 1, .records = {&transform, 0}};
+static const posewire_target target = {.count = 1, .records = {&transform, 0}};
+static const uint32_t id = 7, zero = 0;
+
+static void bits(void) {
+    posewire_bit_writer writer;
+    TRY(posewire_range_max_error, typed(&range), typed(&real));
+    TRY(posewire_rotation_max_error, typed(&rotation), typed(&real));
+    TRY(posewire_bit_writer_init, typed(&writer), bytes(buffer), many(sizeof buffer));
+    TRY(posewire_write_bits, object(&writer), 1, 1);
+    TRY(posewire_write_bool, object(&writer), true);
+    TRY(posewire_write_signed, object(&writer), -1, 4);
+    TRY(posewire_write_ranged, object(&writer), 1, 0, 3);
+    TRY(posewire_write_varint, object(&writer), 1);
+    TRY(posewire_write_u64, object(&writer), 1);
+    TRY(posewire_write_f32, object(&writer), 1);
+    TRY(posewire_write_f64, object(&writer), 1);
+    TRY(posewire_write_bytes, object(&writer), bytes("x"), many(1));
+    TRY(posewire_write_quantized, object(&writer), 1, typed(&range));
+    TRY(posewire_write_rotation, object(&writer), typed(&transform.rotation), typed(&rotation));
+    TRY(posewire_bit_writer_align, object(&writer));
+    TRY(posewire_bit_writer_position, object(&writer), typed(&length));
+    TRY(posewire_bit_writer_rewind, object(&writer), length);
+    TRY(posewire_bit_writer_finish, object(&writer), typed(&length));
+    CHECK(length == 28);
+
+    posewire_bit_reader reader;
+    int32_t integer;
+    double precise;
+    TRY(posewire_bit_reader_init, typed(&reader), bytes(buffer), many(length));
+    TRY(posewire_read_bits, object(&reader), 1, typed(&word));
+    TRY(posewire_read_bool, object(&reader), bytes(&flag));
+    TRY(posewire_read_signed, object(&reader), 4, typed(&integer));
+    TRY(posewire_read_ranged, object(&reader), 0, 3, typed(&integer));
+    TRY(posewire_read_varint, object(&reader), typed(&word));
+    TRY(posewire_read_u64, object(&reader), typed(&wide));
+    TRY(posewire_read_f32, object(&reader), typed(&real));
+    TRY(posewire_read_f64, object(&reader), typed(&precise));
+    TRY(posewire_read_bytes, object(&reader), bytes(&word), many(1));
+    TRY(posewire_read_quantized, object(&reader), typed(&range), typed(&real));
+    TRY(posewire_read_rotation, object(&reader), typed(&rotation), typed(&transform.rotation));
+    TRY(posewire_bit_reader_align, object(&reader));
+    TRY(posewire_bit_reader_skip, object(&reader), 0);
+    TRY(posewire_bit_reader_position, object(&reader), typed(&length));
+    TRY(posewire_bit_reader_rewind, object(&reader), 0);
+    CHECK(length == 28 * 8);
+}
+
+static posewire_layout *layouts(void) {
+    const posewire_layout_spec spec = posewire_layout_defaults(POSEWIRE_RECORD_TRANSFORM);
+    posewire_layout *layout;
+    posewire_layout_info info;
+    TRY_MAKE(posewire_layout_memory, posewire_layout_init, layout, typed(&spec));
+    TRY(posewire_layout_describe, object(layout), typed(&info));
+    TRY(posewire_encode, object(layout), typed(&source), bytes(buffer), many(sizeof buffer),
+        typed(&length), maybe(&tally));
+    TRY(posewire_decode, object(layout), bytes(buffer), many(11), typed(&target), maybe(&length));
+    TRY(posewire_round, object(layout), typed(&target), maybe(&tally));
+    return layout;
+}
+
+static posewire_capacity manifests(const posewire_layout *layout) {
+    const posewire_manifest_spec spec = {.layouts = &layout, .layout_count = 1};
+    posewire_manifest *manifest;
+    TRY_MAKE(posewire_manifest_memory, posewire_manifest_init, manifest, typed(&spec));
+    TRY(posewire_manifest_index, object(manifest), object(layout), typed(&word));
+    TRY(posewire_manifest_hash, object(manifest), typed(&wide));
+    TRY(posewire_manifest_write_handshake, object(manifest), bytes(buffer), many(sizeof buffer),
+        typed(&length));
+    TRY(posewire_manifest_check_handshake, object(manifest), bytes(buffer), many(length));
+    return (posewire_capacity){.manifest = manifest, .entities = 4};
+}
+
+static void replication(const posewire_layout *layout, const posewire_capacity *capacity) {
+    posewire_history *history;
+    TRY_MAKE(posewire_history_memory, posewire_history_init, history, typed(capacity));
+    TRY(posewire_history_begin_tick, object(history), 1);
+    TRY(posewire_history_capture, object(history), object(layout), typed(&id), typed(&source),
+        maybe(&tally));
+    TRY(posewire_history_capture_steady, object(history), object(layout), typed(&id),
+        typed(&source), POSEWIRE_DEAD_BAND, maybe(&tally));
+    TRY(posewire_history_set_parents, object(history), typed(&id), typed(&zero), many(1));
+    TRY(posewire_history_grant, object(history), id, 1, POSEWIRE_ALL_RECORDS);
+    TRY(posewire_history_owner, object(history), id, typed(&word));
+    TRY(posewire_history_ids, object(history), typed(&word), many(1), typed(&length));
+    TRY(posewire_history_end_tick, object(history));
+
+    posewire_sender *sender;
+    posewire_interest interest = {.id = id};
+    TRY_MAKE(posewire_sender_memory, posewire_sender_init, sender, typed(capacity));
+    block = allocate(memory);
+    posewire_sender *beacon;
+    TRY(posewire_sender_init_one_way, typed(block), room(memory.size), typed(capacity), 4,
+        typed(&beacon));
+    TRY(posewire_sender_restart, object(sender), 1);
+    TRY(posewire_sender_set_budget, object(sender), 100);
+    TRY(posewire_sender_set_heartbeat, object(sender), 10);
+    TRY(posewire_sender_set_client, object(sender), 1);
+    TRY(posewire_interest_at_distance, typed(&interest), 1, 1, 1);
+    TRY(posewire_sender_set_interest, object(sender), typed(&interest), many(1));
+    TRY(posewire_sender_set_interest_ids, object(sender), typed(&id), many(1));
+    TRY(posewire_sender_is_settled, object(sender), bytes(&flag));
+    TRY(posewire_sender_record_bits, object(sender), 0, typed(&wide));
+    TRY(posewire_sender_write, object(sender), object(history), bytes(buffer), many(sizeof buffer),
+        typed(&length));
+
+    posewire_receiver *receiver;
+    posewire_event event;
+    posewire_entity entity;
+    TRY_MAKE(posewire_receiver_memory, posewire_receiver_init, receiver, typed(capacity));
+    TRY(posewire_receiver_read, object(receiver), bytes(buffer), many(length), maybe(&word));
+    TRY(posewire_receiver_write_ack, object(receiver), bytes(buffer), many(POSEWIRE_ACK_BYTES),
+        typed(&length));
+    TRY(posewire_sender_acknowledge, object(sender), bytes(buffer), many(length));
+    TRY(posewire_receiver_take_events, object(receiver), typed(&event), many(1), typed(&length));
+    CHECK(length == 1 && event.kind == POSEWIRE_EVENT_SPAWNED);
+    TRY(posewire_receiver_tick, object(receiver), typed(&word));
+    TRY(posewire_receiver_entities, object(receiver), typed(&entity), many(1), typed(&length));
+    TRY(posewire_receiver_entity, object(receiver), id, typed(&entity));
+    TRY(posewire_receiver_dequantize, object(receiver), object(layout), typed(&id), typed(&target),
+        maybe(&length));
+    TRY(posewire_read_counter, object(receiver), choice(POSEWIRE_COUNTER_RECEIVER_PACKETS),
+        typed(&wide));
+
+    OK(posewire_history_begin_tick(history, 2, &error));
+    TRY(posewire_history_adopt, object(history), object(receiver), 1, id);
+    TRY(posewire_history_claim, object(history), id, typed(&entity.grant));
+    TRY(posewire_history_remove_record, object(history), object(layout), id);
+    TRY(posewire_history_despawn, object(history), id);
+    TRY(posewire_receiver_restart, object(receiver), 1);
+}
+
+static void scenes(const posewire_scene *scene, node *nodes) {
+    TRY(posewire_frame_to_world, typed(scene), 0, typed(&transform));
+    TRY(posewire_frame_to_local, typed(scene), 0, typed(&transform));
+
+    posewire_interest_set *set;
+    const uint32_t *ids;
+    TRY_MAKE(posewire_interest_set_memory, posewire_interest_set_init, set, many(1));
+    TRY(posewire_interest_set_gather, object(set), typed(scene), typed(&zero), many(1), typed(&ids),
+        typed(&length));
+
+    posewire_placer *placer;
+    const posewire_placement placement = {0, 0, transform};
+    TRY_MAKE(posewire_placer_memory, posewire_placer_init, placer, many(1));
+    TRY(posewire_placer_set_axes, object(placer), 0, choice(POSEWIRE_AXIS_X));
+    TRY(posewire_placer_supply, object(placer), typed(&placement));
+    TRY(posewire_placer_apply, object(placer), typed(&placement), many(1), typed(scene));
+    TRY(posewire_placer_is_placed, object(placer), 0, bytes(&flag));
+    TRY(posewire_placer_is_held, object(placer), 0, bytes(&flag));
+    TRY(posewire_placer_remove, object(placer), typed(&zero), many(1), typed(scene));
+
+    posewire_hierarchy *hierarchy;
+    const posewire_locals locals = {.count = 1,
+                                    .positions = POSEWIRE_COLUMN(nodes, position),
+                                    .rotations = POSEWIRE_COLUMN(nodes, rotation)};
+    TRY_MAKE(posewire_hierarchy_memory, posewire_hierarchy_init, hierarchy, many(1));
+    TRY(posewire_hierarchy_set_parents, object(hierarchy), bytes(&nodes->parent), stride(0),
+        many(1));
+    TRY(posewire_hierarchy_resolve, object(hierarchy), typed(&locals),
+        choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
+}
+
+static void rigs(void) {
+    const uint32_t root = POSEWIRE_NO_PARENT;
+    const char *name = "hips";
+    posewire_rigs *made;
+    posewire_selection selection;
+    TRY(posewire_rigs_memory, typed(&memory));
+    block = allocate(memory);
+    TRY(posewire_rigs_init, typed(block), room(memory.size), typed(&made));
+    TRY(posewire_rigs_select_trunk, object(made), typed(&root), many(1), 24, typed(&selection));
+    TRY(posewire_rigs_select_named, object(made), typed(&name), many(1), typed(&name), 1,
+        typed(&selection));
+    TRY(posewire_selection_fingerprint, typed(&selection), typed(&root), maybe(&name), many(1),
+        typed(&word));
+    TRY(posewire_rigs_capture, object(made), typed(&selection), bytes(&transform.rotation),
+        stride(0), many(1), typed(&pose));
+    TRY(posewire_rigs_apply, object(made), typed(&selection), typed(&pose),
+        bytes(&transform.rotation), stride(0), many(1));
+
+    posewire_animator animator = {0};
+    posewire_animator_state state;
+    posewire_animator_parameters parameters;
+    TRY(posewire_rigs_capture_animator, object(made), typed(&animator), maybe(&state),
+        maybe(&parameters));
+    TRY(posewire_rigs_apply_animator, object(made), maybe(&state), maybe(&parameters),
+        typed(&animator));
+}
+
+static void motion(const posewire_scene *scene) {
+    posewire_track_spec spec = {.nodes = 1,
+                                .depth = 4,
+                                .kind = POSEWIRE_TRACK_PLACEMENTS,
+                                .motion = posewire_motion_defaults(30)};
+    const posewire_time time = posewire_time_at(1, 0);
+
+    posewire_clock *clock;
+    TRY_MAKE(posewire_clock_memory, posewire_clock_init, clock, typed(&spec.motion));
+    TRY(posewire_clock_observe, object(clock), 1);
+    TRY(posewire_clock_advance, object(clock), 0, typed(&wide));
+    TRY(posewire_clock_delay, object(clock), typed(&real));
+
+    posewire_smoother *smoother;
+    posewire_placement placement = {0, 0, transform};
+    TRY_MAKE(posewire_smoother_memory, posewire_smoother_init, smoother, typed(&spec));
+    TRY(posewire_smoother_push, object(smoother), 1, typed(&placement));
+    TRY(posewire_smoother_hold, object(smoother), 0, 2);
+    TRY(posewire_smoother_sample, object(smoother), time, typed(scene), typed(&placement), many(1),
+        typed(&length));
+    TRY(posewire_smoother_drawn_at, object(smoother), 0, typed(&wide));
+    TRY(posewire_smoother_remove, object(smoother), 0);
+
+    posewire_publisher *publisher;
+    posewire_published published;
+    TRY_MAKE(posewire_publisher_memory, posewire_publisher_init, publisher, many(1));
+    TRY(posewire_publisher_capture, object(publisher), typed(scene), typed(&published));
+
+    posewire_rewinder *rewinder;
+    TRY_MAKE(posewire_rewinder_memory, posewire_rewinder_init, rewinder, typed(&spec));
+    TRY(posewire_rewinder_record, object(rewinder), 1, typed(&published));
+    TRY(posewire_rewinder_rewind, object(rewinder), 0, time, typed(scene), typed(&transform));
+    TRY(posewire_rewinder_ticks, object(rewinder), 0, typed(&word), typed(&other_word));
+    TRY(posewire_rewinder_remove, object(rewinder), 0);
+
+    spec.kind = POSEWIRE_TRACK_POSES;
+    MAKE(posewire_smoother, smoother, &spec);
+    MAKE(posewire_rewinder, rewinder, &spec);
+    TRY(posewire_smoother_push_pose, object(smoother), 1, 0, typed(&pose));
+    TRY(posewire_smoother_sample_poses, object(smoother), time, typed(&pose), many(1));
+    TRY(posewire_rewinder_record_pose, object(rewinder), 1, 0, typed(&pose));
+    TRY(posewire_rewinder_rewind_pose, object(rewinder), 0, time, typed(&pose));
+}
+
+static void dumps(const posewire_capacity *capacity) {
+    const posewire_moment now = {0, 0};
+#define INTO bytes(buffer), many(sizeof buffer), typed(&length)
+    TRY(posewire_dump_header, typed(capacity), 30, POSEWIRE_NO_BUDGET, typed(&now), INTO);
+    TRY(posewire_dump_sent, 0, typed(&now), bytes("x"), many(1), INTO);
+    TRY(posewire_dump_arrived, 0, typed(&now), INTO);
+    TRY(posewire_dump_lost, 0, INTO);
+    TRY(posewire_dump_restarted, 1, typed(&now), INTO);
+    TRY(posewire_dump_entity_name, id, bytes("crate"), INTO);
+    TRY(posewire_dump_field_name, bytes("pose"), 1, bytes("hips"), INTO);
+    TRY(posewire_dump_note, bytes("map"), bytes("x"), many(1), INTO);
+    TRY(posewire_dump_end, typed(&now), INTO);
+}
+
+int main(void) {
+    node nodes[1];
+    const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
+    nodes[0].id = id;
+
+    bits();
+    const posewire_layout *layout = layouts();
+    const posewire_capacity capacity = manifests(layout);
+    replication(layout, &capacity);
+    scenes(&scene, nodes);
+    rigs();
+    motion(&scene);
+    dumps(&capacity);
+    printf("%d spoilt calls were refused\n", refusals);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,310 @@
+// Histories, senders and receivers: interest, owners, dead bands, restarts and one-way links.
+
+#include "support.h"
+
+static const posewire_layout *transform, *ammo;
+static posewire_capacity capacity;
+static uint32_t ammo_index;
+static const uint32_t ids[] = {7, 9};
+
+// One direction of a connection, with its last packet and acknowledgement.
+typedef struct stream {
+    posewire_history *history;
+    posewire_sender *sender;
+    posewire_receiver *receiver;
+    uint32_t tick;
+    uint8_t packet[1200], ack[POSEWIRE_ACK_BYTES];
+    size_t length, ack_length;
+} stream;
+
+static stream open_stream(void) {
+    stream made = {0};
+    MAKE(posewire_history, made.history, &capacity);
+    MAKE(posewire_sender, made.sender, &capacity);
+    MAKE(posewire_receiver, made.receiver, &capacity);
+    OK(posewire_sender_set_interest_ids(made.sender, ids, COUNT(ids), &error));
+    OK(posewire_history_begin_tick(made.history, 0, &error));
+    return made;
+}
+
+static void put(stream *link, const posewire_layout *layout, uint32_t id, const void *value) {
+    const posewire_source source = {.count = 1, .records = {value, 0}};
+    OK(posewire_history_capture(link->history, layout, &id, &source, NULL, &error));
+}
+
+static void move(stream *link, uint32_t id, float x) {
+    const posewire_transform value = at(x, 0, 0);
+    put(link, transform, id, &value);
+}
+
+// Ends the tick, writes its one packet if it has one, and begins the next.
+static size_t write_tick(stream *link) {
+    size_t more;
+    uint8_t spare[64];
+    OK(posewire_history_end_tick(link->history, &error));
+    OK(posewire_sender_write(link->sender, link->history, link->packet, sizeof link->packet,
+                             &link->length, &error));
+    OK(posewire_sender_write(link->sender, link->history, spare, sizeof spare, &more, &error));
+    CHECK(more == 0);
+    OK(posewire_history_begin_tick(link->history, ++link->tick, &error));
+    return link->length;
+}
+
+static posewire_status deliver(stream *link) {
+    return posewire_receiver_read(link->receiver, link->packet, link->length, NULL, &error);
+}
+
+static void acknowledge(stream *link) {
+    OK(posewire_receiver_write_ack(link->receiver, link->ack, sizeof link->ack, &link->ack_length,
+                                   &error));
+    OK(posewire_sender_acknowledge(link->sender, link->ack, link->ack_length, &error));
+}
+
+static size_t exchange(stream *link) {
+    if (write_tick(link) != 0) {
+        OK(deliver(link));
+        acknowledge(link);
+    }
+    return link->length;
+}
+
+static bool get(const stream *link, const posewire_layout *layout, uint32_t id, void *value) {
+    const posewire_target target = {.count = 1, .records = {value, 0}};
+    size_t written;
+    OK(posewire_receiver_dequantize(link->receiver, layout, &id, &target, &written, &error));
+    return written == 1;
+}
+
+static bool sees(const stream *link, uint32_t id, float x) {
+    posewire_transform value = at(0, 0, 0);
+    return get(link, transform, id, &value) && value.position.x - x < 0.016F &&
+           x - value.position.x < 0.016F;
+}
+
+static posewire_entity entity_of(const stream *link, uint32_t id) {
+    posewire_entity entity;
+    OK(posewire_receiver_entity(link->receiver, id, &entity, &error));
+    return entity;
+}
+
+static bool next_event_is(stream *link, posewire_event_kind kind, uint32_t id) {
+    posewire_event event;
+    size_t count;
+    OK(posewire_receiver_take_events(link->receiver, &event, 1, &count, &error));
+    return count == 1 && event.kind == kind && event.id == id;
+}
+
+static void entities_come_change_and_go(void) {
+    stream link = open_stream();
+    uint32_t tick, listed;
+    size_t count;
+    FAILS(posewire_receiver_tick(link.receiver, &tick, &error), NOT_READY);
+    move(&link, 7, 1);
+    move(&link, 9, 2);
+    FAILS(posewire_history_ids(link.history, &listed, 1, &count, &error), BUFFER_TOO_SMALL);
+    CHECK(count == 2 && error.needed == 2 && listed == 7);
+    exchange(&link);
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_SPAWNED, 7) && sees(&link, 7, 1));
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_SPAWNED, 9) && sees(&link, 9, 2));
+
+    OK(posewire_history_set_parents(link.history, &ids[0], &ids[1], 1, &error));
+    write_tick(&link); // Lost.
+    exchange(&link);
+    exchange(&link);
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_CHANGED, 7) && entity_of(&link, 7).parent_id == 9);
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_PACKETS_LOST) == 1);
+
+    OK(posewire_history_despawn(link.history, 7, &error));
+    OK(posewire_sender_set_interest_ids(link.sender, ids, 1, &error));
+    exchange(&link);
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_DESPAWNED, 7));
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_LEFT, 9) && !sees(&link, 9, 2));
+}
+
+static void misuse_and_bad_packets_are_named(void) {
+    stream link = open_stream();
+    const posewire_transform values[3] = {at(0, 0, 0), at(0, 0, 0), at(0, 0, 0)};
+    const posewire_source source = {.count = 3, .records = {values, 0}};
+    const uint32_t three[] = {7, 9, 11};
+    FAILS(posewire_history_capture(link.history, transform, three, &source, NULL, &error),
+          ENTITIES_FULL);
+    CHECK(error.place == 11);
+    FAILS(posewire_history_capture(link.history, word_layout("x", 1), three, &source, NULL, &error),
+          UNKNOWN_TYPE);
+    FAILS(
+        posewire_history_capture_steady(link.history, transform, three, &source, -1, NULL, &error),
+        DEAD_BAND);
+    put(&link, ammo, 7, &ids[0]);
+    const posewire_source one = {.count = 1, .records = {ids, 0}};
+    FAILS(posewire_history_capture(link.history, ammo, &ids[1], &one, NULL, &error), RECORDS_FULL);
+    FAILS(posewire_history_despawn(link.history, 5, &error), UNKNOWN_ENTITY);
+    FAILS(posewire_history_begin_tick(link.history, 0, &error), TICK_ORDER);
+    FAILS(posewire_sender_write(link.sender, link.history, link.packet, 99, &link.length, &error),
+          OPEN_TICK);
+    const posewire_interest odd = {.id = 7, .flags = 2};
+    FAILS(posewire_sender_set_interest(link.sender, &odd, 1, &error), BAD_ENUM);
+    FAILS(posewire_sender_acknowledge(link.sender, link.ack, 2, &error), MALFORMED);
+
+    const size_t whole = write_tick(&link);
+    link.length = whole - 4;
+    FAILS(deliver(&link), TRUNCATED);
+    CHECK(error.place > 0 && error.place <= 8 * link.length && !sees(&link, 7, 0));
+    link.length = whole;
+    OK(deliver(&link));
+    FAILS(deliver(&link), STALE);
+    CHECK(sees(&link, 7, 0) && sees(&link, 9, 0));
+
+    move(&link, 9, 500);
+    OK(posewire_sender_set_budget(link.sender, 2, &error));
+    OK(posewire_history_end_tick(link.history, &error));
+    FAILS(posewire_history_despawn(link.history, 7, &error), NO_OPEN_TICK);
+    FAILS(posewire_sender_write(link.sender, link.history, link.packet, 99, &link.length, &error),
+          BUDGET_TOO_SMALL);
+    CHECK(link.length == 0 && error.needed > 2);
+}
+
+static void a_hidden_record_changes_no_byte(void) {
+    const posewire_interest interest = {.id = 7, .hidden = 1U << ammo_index};
+    stream links[2] = {open_stream(), open_stream()};
+    uint32_t rounds;
+    for (uint32_t secret = 0; secret < 2; ++secret) {
+        OK(posewire_sender_set_interest(links[secret].sender, &interest, 1, &error));
+        move(&links[secret], 7, 1);
+        put(&links[secret], ammo, 7, &secret);
+        CHECK(exchange(&links[secret]) != 0 && !get(&links[secret], ammo, 7, &rounds));
+    }
+    CHECK(links[0].length == links[1].length);
+    CHECK(memcmp(links[0].packet, links[1].packet, links[0].length) == 0);
+
+    uint64_t bits;
+    OK(posewire_sender_set_interest_ids(links[1].sender, ids, 1, &error));
+    exchange(&links[1]);
+    OK(posewire_sender_record_bits(links[1].sender, ammo_index, &bits, &error));
+    CHECK(get(&links[1], ammo, 7, &rounds) && rounds == 1 && bits >= 8);
+}
+
+static void a_far_entity_waits_and_a_confirmed_one_keeps_up(void) {
+    stream link = open_stream();
+    posewire_interest interests[] = {{.id = 7, .flags = POSEWIRE_INTEREST_CONFIRMED}, {.id = 9}};
+    OK(posewire_interest_at_distance(&interests[1], 40, 10, 8, &error));
+    CHECK(interests[1].weight == POSEWIRE_WEIGHT_NORMAL / 4 && interests[1].interval == 4);
+    OK(posewire_sender_set_interest(link.sender, interests, 2, &error));
+    move(&link, 7, 0);
+    for (uint32_t tick = 0; tick < 20; ++tick) {
+        move(&link, 9, (float)tick);
+        exchange(&link);
+        CHECK(entity_of(&link, 7).current_at == tick && entity_of(&link, 7).changed_at == 0);
+    }
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_DEFERRED) >= 12);
+}
+
+static void an_owner_writes_until_its_grant_ends(void) {
+    stream down = open_stream(), up = open_stream();
+    uint32_t owner;
+    OK(posewire_sender_set_client(down.sender, 3, &error));
+    move(&down, 7, 1);
+    move(&down, 9, 1);
+    OK(posewire_history_grant(down.history, 7, 3, ~(1U << ammo_index), &error));
+    OK(posewire_history_owner(down.history, 7, &owner, &error));
+    exchange(&down);
+
+    const posewire_grant grant = entity_of(&down, 7).grant, none = entity_of(&down, 9).grant;
+    CHECK(owner == 3 && grant.number != 0 && none.number == 0);
+    FAILS(posewire_history_claim(up.history, 9, &none, &error), BAD_ARGUMENT);
+    OK(posewire_history_claim(up.history, 7, &grant, &error));
+    move(&up, 7, 50);
+    move(&up, 9, 50);
+    exchange(&up);
+    OK(posewire_history_adopt(down.history, up.receiver, 3, 7, &error));
+    FAILS(posewire_history_adopt(down.history, up.receiver, 3, 9, &error), NOT_GRANTED);
+    CHECK(error.place == 9);
+
+    OK(posewire_history_grant(down.history, 7, 0, 0, &error));
+    FAILS(posewire_history_adopt(down.history, up.receiver, 3, 7, &error), NOT_GRANTED);
+    exchange(&down);
+    CHECK(sees(&down, 7, 50) && sees(&down, 9, 1) && entity_of(&down, 7).grant.number == 0);
+    CHECK(counted(down.history, POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED) == 2);
+}
+
+// The bytes of 20 ticks, after 10, of a value that trembles across the edge between two levels.
+static size_t cost_of_trembling(float margin) {
+    const float step = 2000.0F / 65534;
+    stream link = open_stream();
+    size_t bytes = 0;
+    for (uint32_t tick = 0; tick < 30; ++tick) {
+        const posewire_vec3 position = {step * (tick % 2 ? 0.3F : 0.7F), 0, 0};
+        const posewire_source source = {.count = 1, .positions = {&position, 0}};
+        OK(posewire_history_capture_steady(link.history, transform, ids, &source, margin, NULL,
+                                           &error));
+        const size_t sent = exchange(&link);
+        bytes += tick < 10 ? 0 : sent;
+    }
+    bool settled;
+    OK(posewire_sender_is_settled(link.sender, &settled, &error));
+    CHECK(settled == (bytes == 0));
+    return bytes;
+}
+
+static void either_end_may_restart(void) {
+    stream link = open_stream();
+    move(&link, 7, 1);
+    exchange(&link);
+    CHECK(next_event_is(&link, POSEWIRE_EVENT_SPAWNED, 7));
+
+    move(&link, 7, 2);
+    write_tick(&link);
+    OK(posewire_receiver_restart(link.receiver, 1, &error));
+    CHECK(deliver(&link) != POSEWIRE_OK && next_event_is(&link, POSEWIRE_EVENT_DROPPED, 7));
+    acknowledge(&link);
+    exchange(&link);
+    CHECK(sees(&link, 7, 2));
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS) == 1);
+
+    link = open_stream();
+    move(&link, 7, 1);
+    exchange(&link);
+    OK(posewire_sender_restart(link.sender, 1, &error));
+    FAILS(posewire_sender_acknowledge(link.sender, link.ack, link.ack_length, &error),
+          OTHER_CONNECTION);
+    move(&link, 7, 3);
+    exchange(&link);
+    CHECK(sees(&link, 7, 3) && counted(link.receiver, POSEWIRE_COUNTER_RECEIVER_CONNECTIONS) == 2);
+}
+
+static void a_receiver_tunes_in_to_a_one_way_sender(void) {
+    stream link = open_stream();
+    posewire_memory memory;
+    OK(posewire_sender_memory(&capacity, &memory, &error));
+    OK(posewire_sender_init_one_way(allocate(memory), memory.size, &capacity, 4, &link.sender,
+                                    &error));
+    OK(posewire_sender_set_interest_ids(link.sender, ids, COUNT(ids), &error));
+    move(&link, 7, 1);
+    move(&link, 9, 2);
+    for (uint32_t tick = 0; tick < 14; ++tick) {
+        if (write_tick(&link) != 0 && tick >= 10) {
+            OK(deliver(&link));
+        }
+    }
+    CHECK(sees(&link, 7, 1) && sees(&link, 9, 2));
+}
+
+int main(void) {
+    transform = usual_layout(POSEWIRE_RECORD_TRANSFORM);
+    ammo = word_layout("ammo", 8);
+    static posewire_limit limit = {NULL, 1};
+    limit.layout = ammo;
+    capacity = capacity_for(transform, ammo, 2);
+    capacity.limits = &limit;
+    capacity.limit_count = 1;
+    OK(posewire_manifest_index(capacity.manifest, ammo, &ammo_index, &error));
+
+    entities_come_change_and_go();
+    misuse_and_bad_packets_are_named();
+    a_hidden_record_changes_no_byte();
+    a_far_entity_waits_and_a_confirmed_one_keeps_up();
+    an_owner_writes_until_its_grant_ends();
+    CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEAD_BAND) == 0);
+    either_end_may_restart();
+    a_receiver_tunes_in_to_a_one_way_sender();
+    return EXIT_SUCCESS;
+}
