@@ -671,8 +671,8 @@ typedef struct posewire_animator {
     struct posewire_parameter *parameters;
     // How many there are.
     size_t parameter_count;
-    // Set by an apply. If it is above 0, fade over that many seconds into the new `state`, starting
-    // at the new `time`. The state comes from the network: ignore one that the animator lacks.
+    // Set by an apply. If it is above 0, fade over that many seconds into the new `state`, from
+    // the new `time` on. The state comes from the network: ignore one that the animator lacks.
     float fade_seconds;
     // Zero.
     uint32_t reserved[3];
@@ -1850,8 +1850,8 @@ posewire_status posewire_rewinder_record_pose(struct posewire_rewinder *rewinder
                                               const struct posewire_pose *pose,
                                               struct posewire_error *error);
 
-// Gives where a node was in the world at `time`, with its parents rewound too. The scene gives ids,
-// scales and the ancestors that have no record.
+// Gives where a node was in the world at `time`, with its parents rewound too. The scene gives
+// ids, scales and the ancestors that have no record.
 posewire_status posewire_rewinder_rewind(const struct posewire_rewinder *rewinder,
                                          uint32_t node,
                                          posewire_time time,
@@ -1884,8 +1884,8 @@ posewire_status posewire_read_counter(const void *object,
                                       uint64_t *value,
                                       struct posewire_error *error);
 
-// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise those
-// of each function below. Start with the connection, and give the receiver's capacity.
+// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise
+// those of each function below. Start with the connection, and give the receiver's capacity.
 posewire_status posewire_dump_header(const struct posewire_capacity *capacity,
                                      float tick_rate,
                                      uint32_t budget,

@@ -43,8 +43,8 @@ pub struct posewire_animator {
     pub parameters: *mut posewire_parameter,
     /// How many there are.
     pub parameter_count: usize,
-    /// Set by an apply. If it is above 0, fade over that many seconds into the new `state`, starting
-    /// at the new `time`. The state comes from the network: ignore one that the animator lacks.
+    /// Set by an apply. If it is above 0, fade over that many seconds into the new `state`, from
+    /// the new `time` on. The state comes from the network: ignore one that the animator lacks.
     pub fade_seconds: f32,
     /// Zero.
     pub reserved: [u32; 3],

@@ -111,7 +111,7 @@ pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 800;
 macro_rules! counters {
     ($($type:ty, |$owner:ident| $counters:expr => { $($counter:ident: $field:ident,)* })*) => {
         /// `object` must be an argument of an exported function.
-        unsafe fn read(object: *const c_void, counter: posewire_counter, name: Name) -> Result<u64> {
+        unsafe fn read(object: *const c_void, counter: u32, name: Name) -> Result<u64> {
             // SAFETY: the same promise. `open` refuses an object of another type.
             Ok(unsafe {
                 match counter {

@@ -30,8 +30,8 @@ impl From<&posewire_moment> for Moment {
     }
 }
 
-/// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise those
-/// of each function below. Start with the connection, and give the receiver's capacity.
+/// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise
+/// those of each function below. Start with the connection, and give the receiver's capacity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posewire_dump_header(
     capacity: *const posewire_capacity,

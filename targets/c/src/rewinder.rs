@@ -119,8 +119,8 @@ pub unsafe extern "C" fn posewire_rewinder_record_pose(
     })
 }
 
-/// Gives where a node was in the world at `time`, with its parents rewound too. The scene gives ids,
-/// scales and the ancestors that have no record.
+/// Gives where a node was in the world at `time`, with its parents rewound too. The scene gives
+/// ids, scales and the ancestors that have no record.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posewire_rewinder_rewind(
     rewinder: *const posewire_rewinder,
