@@ -103,6 +103,16 @@ pub fn restore<L: Lanes>(
     }
 }
 
+/// Whether two blocks differ in any lane of the record.
+#[inline(always)]
+pub fn differs<L: Lanes>(model: &Model, a: &Block, b: &Block) -> bool {
+    let mut same = 0;
+    for lane in starts::<L>() {
+        same |= L::bitmask(L::eq_u32(load::<L>(a, lane), load::<L>(b, lane))) << lane;
+    }
+    !same & u32::from(model.present) != 0
+}
+
 /// The most bits of codes that are written or read in one go.
 pub const JOINED_BITS: u32 = 56;
 

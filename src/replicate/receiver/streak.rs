@@ -12,7 +12,7 @@ use super::check::Progress;
 use super::mirror::{Slot, Staged};
 use crate::bits::BitReader;
 use crate::replicate::batch::{BATCH, Sources};
-use crate::replicate::pool::{PoolMut, Shelf, copy_levels, place_after, same_levels};
+use crate::replicate::pool::{PoolMut, Shelf, copy_levels, place_after};
 use crate::replicate::timeline::{Recent, padded};
 use crate::replicate::wire::delta::{self, Baselines};
 use crate::replicate::wire::header::Header;
@@ -134,6 +134,7 @@ impl Streak<'_, '_> {
             // The operation for the very next slot is a single one.
             let ahead = reader.peek();
             let Some(forecast) = forecast.as_ref().filter(|_| ahead & 1 != 0) else { break };
+            let Some(&old) = sources.newest(levels, count) else { break };
             let new = match delta::decode_plain::<L>(model, forecast, ahead >> op_bits) {
                 Some((new, bits)) if reader.skip((op_bits + bits) as usize).is_ok() => new,
                 _ => {
@@ -145,8 +146,7 @@ impl Streak<'_, '_> {
                 }
             };
 
-            let old = sources.newest(levels, count).and_then(|old| old.get(lanes));
-            let changed = !old.zip(new.get(lanes)).is_some_and(|(old, new)| same_levels(old, new));
+            let changed = residual::differs::<L>(model, &old, &new);
             let spare = place_after(slot.newest.into(), self.places);
             let spare =
                 sources.row(count).and_then(|row| levels.get_mut(shelf.offset(row, spare)..));
