@@ -73,18 +73,6 @@ impl Timeline {
         }
     }
 
-    /// The oldest tick after `tick`, if there is one; `tick + 1` if it may have been forgotten.
-    pub(super) const fn first_after(&self, tick: u32) -> Option<u32> {
-        match self.count_after(tick) {
-            None => Some(tick.wrapping_add(1)),
-            Some(0) => None,
-            Some(_) => {
-                let later = self.bits() & !u64::MAX.unbounded_shl(self.latest.wrapping_sub(tick));
-                Some(self.latest.wrapping_sub((later | 1).ilog2()))
-            }
-        }
-    }
-
     /// The ticks among the 64 up to the later tick `now`.
     #[inline(always)]
     pub(super) const fn recent_at(&self, now: u32) -> Recent {
@@ -208,9 +196,6 @@ mod tests {
             let later = ages().filter(|&other| other < age).count();
             let known = spilled.is_none_or(|spilled| spilled >= age);
             assert_eq!(timeline.count_after(tick), known.then_some(later as u32));
-            if known {
-                assert_eq!(timeline.first_after(tick), later.checked_sub(1).map(|at| ticks[at]));
-            }
 
             let mut older: Vec<u32> = ages().filter(|&other| other > age && other < 64).collect();
             if older.is_empty() {

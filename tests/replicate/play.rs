@@ -120,6 +120,17 @@ fn the_end_of_a_rest_is_told_while_every_other_packet_is_lost() {
 }
 
 #[test]
+fn a_rest_ends_at_a_deferred_change_even_if_that_record_then_goes() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_interest([Interest::new(1).with_interval(255)]).unwrap();
+    (0..30).for_each(|tick| _ = rig.step(tick, &[(1, at((tick / 20) as f32))]));
+    rig.assert_holds(1, at(0.0));
+    rig.edit(30, |history| history.remove_record(&TRANSFORM, 1).unwrap());
+    rig.flush();
+    assert_eq!(rig.receiver.entity(1).unwrap().held_until, 19);
+}
+
+#[test]
 fn a_client_writes_only_what_it_is_granted() {
     let (mut down, mut up) = (Rig::new(&CAPACITY), Rig::new(&CAPACITY));
     down.sender.set_client(5);

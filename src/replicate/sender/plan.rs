@@ -117,7 +117,8 @@ impl Planner<'_> {
             return self.review_presence(slot, watch, entity.is_some());
         };
 
-        watch.revision = revision;
+        // Whatever is owed or deferred is alerted, so any other slot was current when last planned.
+        let was_current = core::mem::replace(&mut watch.revision, revision) != ALERT;
         if slot.reminding != 0 {
             let age = self.tick.wrapping_sub(self.horizon);
             let (_, [arrived, ..]) = slot.kept.seen_from(self.tick).split(age);
@@ -127,25 +128,22 @@ impl Planner<'_> {
         let shape = self.shape_of(entity, slot);
         let is_plain = shape.records == entity.records && slot.interval <= 1;
         slot.plain_edition = if is_plain { entity.edition } else { ALERT };
-        let was_owed = slot.has(flag::OWED);
         if shape != slot.shape {
             (slot.shape, slot.kept) = (shape, Timeline::EMPTY);
             slot.flags |= flag::OWED;
         }
-        if !slot.has(flag::OWED) {
-            if !slot.has(flag::CONFIRMED) && !self.has_changed(index, slot) {
-                return Verdict::Idle;
-            }
-            if slot.interval > 1 && !self.interval_is_over(slot) {
-                watch.alert();
-                return Verdict::Deferred;
-            }
+        if !slot.has(flag::OWED | flag::CONFIRMED) && !self.has_changed(index, slot) {
+            return Verdict::Idle;
+        }
+        if was_current && self.may_have_rested(slot) {
+            self.note_rest(slot);
+        }
+        if !slot.has(flag::OWED) && slot.interval > 1 && !self.interval_is_over(slot) {
+            watch.alert();
+            return Verdict::Deferred;
         }
         if slot.has(flag::CONFIRMED) {
             watch.alert();
-        }
-        if !was_owed && self.may_have_rested(slot) {
-            self.note_rest(index, slot);
         }
         Verdict::Due
     }
@@ -225,16 +223,9 @@ impl Planner<'_> {
         interval_of(self.tick) != interval_of(slot.last_sent)
     }
 
-    #[inline(never)]
-    fn note_rest(&self, entity: usize, slot: &mut Slot) {
-        let cells = set_bits(slot.shape.records).filter_map(|at| self.world.record(entity, at));
-        let changes = cells.filter_map(|(_, _, cell)| cell.changes.first_after(slot.last_sent));
-        let since = |tick: u32| tick.wrapping_sub(slot.last_sent);
-        // A new shape has no tick of its own, but it was not there when the slot was last planned.
-        let length =
-            changes.map(|tick| since(tick).wrapping_sub(1)).fold(since(self.previous), u32::min);
-        if length >= SHORTEST_REST {
-            slot.rest = [slot.last_sent, slot.last_sent.wrapping_add(length)];
+    const fn note_rest(&self, slot: &mut Slot) {
+        if self.previous.wrapping_sub(slot.last_sent) >= SHORTEST_REST {
+            slot.rest = [slot.last_sent, self.previous];
             slot.flags |= flag::RESTED;
         }
     }
