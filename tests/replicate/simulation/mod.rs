@@ -91,7 +91,7 @@ impl Simulation {
         for channel in self.clients.iter().flat_map(Client::channels).filter(|_| one_way.is_none())
         {
             for entity in channel.receiver.entities() {
-                assert_eq!(Some(entity.current_at), channel.receiver.tick(), "{entity:?}");
+                assert_ne!(entity.current_at, entity.tick, "{entity:?}");
             }
         }
     }

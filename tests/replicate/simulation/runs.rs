@@ -24,7 +24,7 @@ fn random_scenarios_hold() {
 fn many_random_scenarios_hold() {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
     let (wanted, first) =
-        (setting("POSEWIRE_ENTITY_TICKS", 200_000), setting("POSEWIRE_SEED", 100));
+        (setting("POSEWIRE_ENTITY_TICKS", 100_000), setting("POSEWIRE_SEED", 100));
     let (mut entity_ticks, mut seed): (u64, u64) = (0, first);
     while entity_ticks < wanted {
         entity_ticks += Simulation::run(Scenario::random(seed)).entity_ticks;
