@@ -255,6 +255,8 @@ impl Write<'_> {
             repeat.credit = credit;
             repeat.cursor = if repeat.cursor + 1 < end { repeat.cursor + 1 } else { 0 };
             let slot = self.view.slots.get_mut(repeat.cursor);
+            // A removal that has just gone is left to finish, or a short period would never free it.
+            let slot = slot.filter(|slot| !slot.has(flag::REMOVING));
             if let Some((slot, watch)) = slot.zip(self.view.watches.get_mut(repeat.cursor)) {
                 if !slot.has(flag::BOUND) {
                     slot.flags |= flag::BOUND | flag::REMOVING;

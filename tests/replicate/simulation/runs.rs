@@ -117,6 +117,14 @@ fn a_one_way_receiver_may_tune_in_at_any_time() {
 }
 
 #[test]
+fn an_id_comes_back_on_a_one_way_link_of_a_short_period() {
+    for period in [1, 2] {
+        let restless = Scenario { ids: 6, steps: 40, churn: 0.1, ..Scenario::mild(14) };
+        Simulation::run(Scenario { one_way: Some(period), ..restless });
+    }
+}
+
+#[test]
 fn all_backends_write_the_same_bytes_and_read_each_others() {
     let mixed = Scenario { poses: true, steps: 60, loss: 0.1, ..harsh(12) };
     let uniform = Some(TRANSFORM_INDEX);
