@@ -48,7 +48,7 @@ pub struct Forecast {
 
 /// Extends the line through `baselines`, newest first. `stretch` is the time since the newest
 /// over the time that each slope spans, in sixteenths.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn forecast<L: Lanes>(model: &Model, baselines: [&Block; 3], stretch: [u32; 2]) -> Forecast {
     let mut forecast = Forecast { levels: [0; BLOCK], orders: [0; BLOCK], still: 0 };
     let zero = L::splat_u32(0);
@@ -73,7 +73,7 @@ pub fn forecast<L: Lanes>(model: &Model, baselines: [&Block; 3], stretch: [u32; 
 
 /// How far `levels` lie from the forecast, modulo each lane's width and zigzagged; and a bit for
 /// each lane where that is not zero.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn residuals<L: Lanes>(model: &Model, forecast: &Forecast, levels: &Block) -> (Block, u32) {
     let (mut residuals, mut hit) = ([0; BLOCK], 0);
     for lane in starts::<L>() {

@@ -7,7 +7,7 @@ use super::{BitError, BitErrorKind, BitReader, BitWriter, low_bits};
 
 impl BitWriter<'_> {
     /// `order` is under 32.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn write_golomb(&mut self, value: u32, order: u32) -> Result<(), BitError> {
         let order = order % u32::BITS;
         let biased = u64::from(value) + (1 << order);
@@ -21,7 +21,7 @@ impl BitWriter<'_> {
 
 impl BitReader<'_> {
     /// `order` is under 32.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn read_golomb(&mut self, order: u32) -> Result<u32, BitError> {
         let order = order % u32::BITS;
         self.attempt(|reader| {

@@ -58,3 +58,7 @@ pub use interest::Interest;
 pub use receiver::{Entity, Event, EventKind, Part, Receiver, ReceiverCounters, Span, Update};
 pub use sender::{Sender, SenderCounters};
 pub use wire::ack::Ack;
+
+/// Whether to have the second, faster copies of some loops, which give the same bytes. A
+/// microcontroller has few entities and little flash, so it goes without them and inlines less.
+const FAST_PATHS: bool = !cfg!(target_os = "none");

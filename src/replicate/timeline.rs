@@ -31,7 +31,7 @@ impl Timeline {
     }
 
     /// The same ticks, counted back from the later tick `now`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn seen_from(self, now: u32) -> Self {
         let (by, bits) = (now.wrapping_sub(self.latest), self.bits());
         let leaving = bits.unbounded_shr(u64::BITS.saturating_sub(by));
@@ -45,7 +45,7 @@ impl Timeline {
     }
 
     /// Adds a tick that is no earlier than the latest.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn insert(&mut self, tick: u32) {
         *self = self.seen_from(tick);
         self.recent[0] |= 1;

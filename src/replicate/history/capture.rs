@@ -8,6 +8,7 @@ use super::world::{Rack, WorldMut};
 use crate::id_table;
 use crate::quantize::{DeadBand, Tally};
 use crate::record::{CHUNK_LEVELS, Layout, Quantize, records_per_chunk};
+use crate::replicate::FAST_PATHS;
 use crate::replicate::error::CaptureError;
 use crate::replicate::pool::copy_levels;
 use crate::storage::Storage;
@@ -18,6 +19,7 @@ impl<S: Storage> History<S> {
     ///
     /// It is quickest if the ids come in much the same order each tick. A record whose values
     /// come from a client that [owns](Self::grant) it is left as it is.
+    #[cfg_attr(target_os = "none", inline(always))]
     pub fn capture<V: ?Sized>(
         &mut self,
         layout: &impl Quantize<V>,
@@ -25,9 +27,13 @@ impl<S: Storage> History<S> {
         values: &V,
     ) -> Result<Tally, CaptureError> {
         let count = layout.count(values);
-        self.capture_chunks(layout.layout(), ids, count, &mut |chunk, levels| {
-            layout.quantize(values, chunk.first, levels)
-        })
+        self.capture_chunks(
+            layout.layout(),
+            ids,
+            count,
+            #[inline(always)]
+            |chunk, levels| layout.quantize(values, chunk.first, levels),
+        )
     }
 
     /// As [`capture`](Self::capture), but a value within `dead_band` of its last level keeps that
@@ -41,19 +47,21 @@ impl<S: Storage> History<S> {
     ) -> Result<Tally, CaptureError> {
         let count = layout.count(values);
         let mut previous = [0; CHUNK_LEVELS];
-        self.capture_chunks(layout.layout(), ids, count, &mut |chunk, levels| {
+        self.capture_chunks(layout.layout(), ids, count, |chunk, levels| {
             chunk.recall(&mut previous);
             layout.quantize_steady(values, chunk.first, &previous, dead_band, levels)
         })
     }
 
-    /// All of a capture that does not depend on the type of the values, compiled once.
+    /// `quantize` is not `dyn`, which would hide a constant layout from the optimiser and so link
+    /// every copy of its kernel.
+    #[cfg_attr(target_os = "none", inline(always))]
     fn capture_chunks(
         &mut self,
         layout: Layout<'_>,
         ids: &[u32],
         values: usize,
-        quantize: &mut dyn FnMut(&Chunk<'_, '_>, &mut [u32]) -> Tally,
+        mut quantize: impl FnMut(&Chunk<'_, '_>, &mut [u32]) -> Tally,
     ) -> Result<Tally, CaptureError> {
         let backend = self.backend;
         let mut world = self.world_mut()?;
@@ -124,7 +132,9 @@ impl Kernel for Store<'_, '_> {
         while let Some(rack) = world.rack(record) {
             // A copy of the loop for records of one block, which are then compared in a register.
             let stored = match lanes {
-                BLOCK => store_in_order(rack, guess, ids, levels.chunks_exact(BLOCK), record),
+                BLOCK if FAST_PATHS => {
+                    store_in_order(rack, guess, ids, levels.chunks_exact(BLOCK), record)
+                }
                 _ => store_in_order(rack, guess, ids, levels.chunks_exact(lanes.max(1)), record),
             };
             (ids, levels) = (after(ids, stored), after(levels, stored * lanes));

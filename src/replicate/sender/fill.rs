@@ -129,7 +129,7 @@ impl<'a> Filler<'a> {
     }
 
     /// Writes what must precede the slot's own operation, and returns its gap.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn begin(&self, writer: &mut BitWriter<'_>, index: u32, slot: &Slot) -> Result<u32, Setback> {
         if slot.flags & (flag::RESTED | flag::REMOVING) == flag::RESTED {
             let [first, last] = slot.rest;
@@ -198,7 +198,7 @@ impl<'a> Filler<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn write_whole(
         &mut self,
         writer: &mut BitWriter<'_>,
@@ -243,7 +243,7 @@ impl<'a> Filler<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn put(writer: &mut BitWriter<'_>, op: Op) -> Result<(), Setback> {
     op.write(writer).map_err(|_| Setback::NoRoom)
 }

@@ -13,6 +13,7 @@ use posewire_simd::residual::{self, BLOCK, Block, Forecast, Model};
 
 use super::rebase::rebased;
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
+use crate::replicate::FAST_PATHS;
 use crate::replicate::pool::set_bits;
 
 /// The earlier values that a record is predicted from.
@@ -126,7 +127,9 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
             turn_flags(dropped, zigzags, woke)
         };
 
-        match residual::join::<L>(&zigzags, &forecast.orders, coded) {
+        let joined =
+            if FAST_PATHS { residual::join::<L>(&zigzags, &forecast.orders, coded) } else { None };
+        match joined {
             Some((codes, bits)) if flag_bits + bits <= residual::JOINED_BITS => {
                 writer.write_wide(flags | codes << flag_bits, flag_bits + bits).ok()?;
             }

@@ -47,7 +47,7 @@ pub(in crate::replicate) const MAX_BASELINES: u32 = 3;
 pub(in crate::replicate) const END_BITS: usize = 4;
 
 impl Op {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(in crate::replicate) fn write(self, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
         let mut rare = |code: u32| writer.write_bits(code << 3, 6);
         match self {
