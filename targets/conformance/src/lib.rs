@@ -12,6 +12,7 @@
 
 mod bits;
 mod digest;
+mod dump;
 mod inputs;
 mod link;
 mod motion;
@@ -34,6 +35,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
     Section { name: "motion", body: motion::run, pinned: 0x9c7b_0aa7_80a7_cf67 },
     Section { name: "sync", body: sync::run, pinned: 0xe797_fad1_4d1c_cd8c },
+    Section { name: "dump", body: dump::run, pinned: 0x01bb_5fee_7d92_e10d },
 ];
 
 /// The run's pass through one layer, so that a difference says where it lies.

@@ -8,10 +8,10 @@ use posewire::{Transform, checked, manifest};
 
 use crate::{Outcome, Run, ensure};
 
-const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
+pub const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const POSE: PoseLayout = checked!(PoseLayout::new(6, &[10, 8, 6]));
 pub const MANIFEST: Manifest = manifest![TRANSFORM, POSE].with_baselines(4);
-static CAPACITY: Capacity =
+pub static CAPACITY: Capacity =
     Capacity::new(&MANIFEST, 8).with_records(POSE.layout(), 2).with_depth(4);
 
 const IDS: [u32; 6] = [1, 2, 3, 700, 0x8000_0000, u32::MAX];

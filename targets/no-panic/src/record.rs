@@ -1,0 +1,242 @@
+use posewire::record::{self, *};
+use posewire::{DVec3, Quat, Transform, Vec3, member};
+
+type Strided<'a> = record::Strided<'a, Vec3>;
+type StridedMut<'a> = record::StridedMut<'a, Vec3>;
+type Words<'a> = record::Words<&'a mut [u32]>;
+type RecordLayout = record::RecordLayout<Soldier>;
+
+posewire::record! {
+    pub struct Soldier as "soldier" {
+        alive: bool,
+        ammunition: u8 = integer(0, 100),
+        flags: u16 = bits(11),
+        score: u32,
+        lean: i8,
+        balance: i16 = integer(-500, 500),
+        credit: i32,
+        raw: f32,
+        stamina: f32 = range(0.0, 1.0, 6),
+        velocity: Vec3 = vector(-20.0, 20.0, 10),
+        aim: Quat = rotation(8),
+    }
+}
+
+/// An engine's own struct.
+struct Body {
+    position: Vec3,
+    rotation: Quat,
+}
+
+pub fn reach() {
+    layouts();
+    manifests();
+    views();
+    batches::<TransformLayout, [Transform]>();
+    batches::<TransformLayout, TransformsMut>();
+    encoding::<TransformLayout, Transforms>();
+    batches::<RotationLayout, record::StridedMut<Quat>>();
+    batches::<PoseLayout, record::StridedMut<Pose>>();
+    batches::<AnimatorStateLayout, [AnimatorState]>();
+    batches::<AnimatorParametersLayout, [AnimatorParameters]>();
+    batches::<RecordLayout, [Soldier]>();
+    batches::<Layout, Words>();
+}
+
+fn encoding<L: Quantize<V>, V: ?Sized>() {
+    reach![<L as Codec>::layout, <L as Codec>::backend];
+    reach![
+        <L as Quantize<V>>::count,
+        <L as Quantize<V>>::quantize,
+        <L as Quantize<V>>::unquantized,
+        <L as Quantize<V>>::quantize_steady,
+        <L as Quantize<V>>::encode,
+    ];
+}
+
+fn batches<L: Quantize<V> + Dequantize<V>, V: ?Sized>() {
+    encoding::<L, V>();
+    reach![
+        <L as Dequantize<V>>::capacity,
+        <L as Dequantize<V>>::dequantize,
+        <L as Dequantize<V>>::decode,
+        <L as Dequantize<V>>::round,
+    ];
+}
+
+fn layouts() {
+    reach![Field::new, Field::level_count, Field::bits, Lane::value];
+    reach![
+        FieldKind::integer,
+        FieldKind::bits,
+        FieldKind::range,
+        FieldKind::vector,
+        FieldKind::rotation,
+        FieldKind::of,
+    ];
+    reach![
+        Layout::new,
+        Layout::with_backend,
+        Layout::name,
+        Layout::fields,
+        Layout::level_count,
+        Layout::bits,
+        Layout::bytes,
+        Layout::fingerprint,
+        Layout::kind,
+        Layout::write_levels,
+        Layout::read_levels,
+        Layout::eq,
+    ];
+    reach_and_drain![Field::lanes, Layout::lanes];
+    reach![Axes::with, Axes::contains, |a: Axes, b: Axes| a | b];
+    reach![
+        TransformLayout::new,
+        TransformLayout::with_axes,
+        TransformLayout::position,
+        TransformLayout::rotation,
+        TransformLayout::axes,
+        TransformLayout::named,
+        TransformLayout::with_backend,
+        TransformLayout::layout,
+        TransformLayout::level_count,
+        TransformLayout::bits,
+        TransformLayout::bytes,
+        TransformLayout::from_layout,
+        TransformLayout::default,
+        TransformLayout::eq,
+    ];
+    reach![
+        RotationLayout::new,
+        RotationLayout::named,
+        RotationLayout::with_backend,
+        RotationLayout::layout,
+        RotationLayout::level_count,
+        RotationLayout::bits,
+        RotationLayout::bytes,
+        RotationLayout::from_layout,
+        RotationLayout::default,
+        RotationLayout::eq,
+    ];
+    reach![
+        PoseLayout::new,
+        PoseLayout::on_grid,
+        PoseLayout::slots,
+        PoseLayout::slot,
+        PoseLayout::named,
+        PoseLayout::with_backend,
+        PoseLayout::layout,
+        PoseLayout::level_count,
+        PoseLayout::bits,
+        PoseLayout::bytes,
+        PoseLayout::from_layout,
+        PoseLayout::default,
+        PoseLayout::eq,
+    ];
+    reach![
+        AnimatorStateLayout::on_grid,
+        AnimatorStateLayout::named,
+        AnimatorStateLayout::with_backend,
+        AnimatorStateLayout::layout,
+        AnimatorStateLayout::level_count,
+        AnimatorStateLayout::bits,
+        AnimatorStateLayout::bytes,
+        AnimatorStateLayout::from_layout,
+        AnimatorStateLayout::default,
+        AnimatorStateLayout::eq,
+    ];
+    reach![
+        AnimatorParametersLayout::named,
+        AnimatorParametersLayout::with_backend,
+        AnimatorParametersLayout::layout,
+        AnimatorParametersLayout::level_count,
+        AnimatorParametersLayout::bits,
+        AnimatorParametersLayout::bytes,
+        AnimatorParametersLayout::from_layout,
+        AnimatorParametersLayout::default,
+        AnimatorParametersLayout::eq,
+    ];
+    reach![
+        RecordLayout::with_backend,
+        RecordLayout::layout,
+        RecordLayout::level_count,
+        RecordLayout::bits,
+        RecordLayout::bytes,
+    ];
+}
+
+fn manifests() {
+    reach![
+        Manifest::new,
+        Manifest::with_content,
+        Manifest::with_coding,
+        Manifest::with_baselines,
+        Manifest::content,
+        Manifest::coding,
+        Manifest::baselines,
+        Manifest::type_count,
+        Manifest::layout,
+        Manifest::index_of,
+        Manifest::records,
+        Manifest::hash,
+        Manifest::handshake_bytes,
+        Manifest::write_handshake,
+        Manifest::check_handshake,
+        ManifestError::message
+    ];
+    reach_and_drain![Manifest::layouts];
+    reach![RecordSet::from_bits, RecordSet::bits, RecordSet::contains, RecordSet::without,];
+    reach![|a: RecordSet, b: RecordSet| (a | b, a & b)];
+}
+
+fn views() {
+    reach![
+        Pose::new,
+        Pose::used,
+        AnimatorParameters::new,
+        AnimatorParameters::used,
+        Words::new,
+        Words::into_inner,
+    ];
+    reach![Strided::member::<Body>, Strided::len, Strided::is_empty, Strided::get, Strided::window,];
+    reach![
+        StridedMut::member::<Body>,
+        StridedMut::member_of_cells::<Body>,
+        StridedMut::len,
+        StridedMut::is_empty,
+        StridedMut::as_read,
+        StridedMut::set,
+        StridedMut::window,
+    ];
+    // SAFETY: nothing here is ever run.
+    reach![
+        |start, stride, len| unsafe { Strided::from_raw_parts(start, stride, len) },
+        |start, stride, len| unsafe { StridedMut::from_raw_parts(start, stride, len) },
+    ];
+    reach![<[Vec3] as AsStrided<Vec3>>::as_strided, <[Vec3] as AsStridedMut<Vec3>>::as_strided_mut];
+    reach![|| -> (Member<_, Vec3>, Member<_, Quat>) {
+        (member!(Body, position), member!(Body, rotation))
+    }];
+    reach![
+        |positions: &'static [Vec3], rotations: &'static [Quat]| Transforms::new(
+            positions, rotations
+        ),
+        |positions: &'static [DVec3]| Transforms::from_positions(positions),
+        |rotations: &'static [Quat]| Transforms::from_rotations(rotations),
+        |view, teleports: &'static [u32]| Transforms::with_teleports(view, teleports),
+        Transforms::members::<Body, Vec3>,
+        Transforms::len,
+        Transforms::is_empty,
+    ];
+    reach![
+        |positions: StridedMut<'static>, rotations: &'static mut [Quat]| TransformsMut::new(
+            positions, rotations
+        ),
+        |positions: &'static mut [DVec3]| TransformsMut::from_positions(positions),
+        |rotations: &'static mut [Quat]| TransformsMut::from_rotations(rotations),
+        |view, teleports: &'static mut [u32]| TransformsMut::with_teleports(view, teleports),
+        TransformsMut::members::<Body, Vec3>,
+        TransformsMut::len,
+        TransformsMut::is_empty,
+    ];
+}
