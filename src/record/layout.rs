@@ -273,7 +273,7 @@ impl<'a> Summary<'a> {
         levels.checked_div(self.level_count()).unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn backend(&self) -> Backend {
         self.backend.unwrap_or_else(Backend::detect)
     }

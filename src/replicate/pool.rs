@@ -215,7 +215,7 @@ pub(super) fn same_levels(a: &[u32], b: &[u32]) -> bool {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn copy_levels(to: &mut [u32], from: &[u32]) {
     match (to.as_mut_array::<BLOCK>(), from.as_array::<BLOCK>()) {
         (Some(to), Some(from)) => *to = *from,

@@ -9,8 +9,8 @@ use super::pose_wire::{Packed, Window, load_levels, read_packed, store_levels, w
 use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Tally};
-use super::wire::Word;
-use crate::lanes::{Kernel, Lanes};
+use super::wire::{Word, copy_to_front};
+use crate::lanes::{Kernel, Lanes, Scalar};
 use crate::strided::{Rows, RowsMut};
 use crate::{Backend, Pose, Quat, Strided, StridedMut};
 
@@ -214,7 +214,7 @@ fn decode_run<L: Lanes, W: Word, const VIXEN: bool>(
     let input: &[W] =
         if W::PACKED && input.len() < poses.len().saturating_sub(1) * size + size_of::<Window>() {
             let spare = spare.insert([0u8; (RUN - 1) * MAX_BYTES + size_of::<Window>()]);
-            spare.get_mut(..input.len())?.copy_from_slice(cast_slice(input));
+            copy_to_front(spare, cast_slice(input))?;
             try_cast_slice(spare).ok()?
         } else {
             input
@@ -248,7 +248,12 @@ fn decode_run<L: Lanes, W: Word, const VIXEN: bool>(
         let count = (*input.get(pose * size)?).into().min(slots as u32);
         poses.part(0).set(pose, count);
         let rotations = poses.array(pose, ROTATIONS_AT);
-        (count as usize..SLOTS).for_each(|slot| rotations.set(slot, Quat::IDENTITY));
+        for slot in count as usize..SLOTS {
+            // Word by word: a build for size would link `memcpy` to copy a whole `Quat`.
+            let (zero, one) = (Scalar::splat_u32(0), Scalar::to_bits(1.0));
+            RowsMut::<Scalar, Quat>::new(rotations, slot)?
+                .store_words::<0>([zero, zero, zero, one]);
+        }
     }
     Some(())
 }

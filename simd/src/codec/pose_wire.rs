@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 
 use super::pose::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, Slot};
 use super::rotation::Precision;
-use super::wire::{WIDEST, little_endian};
+use super::wire::{WIDEST, copy_to_front, little_endian};
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
 
@@ -76,7 +76,7 @@ pub(super) fn write_packed<L: Lanes>(
     }
     if let Some(spare) = &spare {
         let len = out.len().min(plan.bytes * L::WIDTH);
-        out.get_mut(..len)?.copy_from_slice(spare.get(..len)?);
+        copy_to_front(out, spare.get(..len)?)?;
     }
     Some(())
 }

@@ -168,7 +168,7 @@ impl Sealed for u8 {
             let mut spare: Spare = [0; _];
             store_packed::<L>(words, &mut spare, 0, size)?;
             let block = spare.get(..size * L::WIDTH)?;
-            out.get_mut(at..)?.get_mut(..block.len())?.copy_from_slice(block);
+            copy_to_front(out.get_mut(at..)?, block)?;
         }
         Some(())
     }
@@ -186,7 +186,7 @@ impl Sealed for u8 {
             None => {
                 let mut spare: Spare = [0; _];
                 let block = input.get(at..)?.get(..size * L::WIDTH)?;
-                spare.get_mut(..block.len())?.copy_from_slice(block);
+                copy_to_front(&mut spare, block)?;
                 load_packed::<L>(&spare, 0, size)?
             }
         };
@@ -308,4 +308,18 @@ fn all_little_endian<L: Lanes>(mut words: [L::U32; WORDS]) -> [L::U32; WORDS] {
         *word = little_endian::<L>(*word);
     }
     words
+}
+
+/// Copies `from` over the front of `to`, unless it is longer.
+#[inline(always)]
+pub(super) fn copy_to_front(to: &mut [u8], from: &[u8]) -> Option<()> {
+    let to = to.get_mut(..from.len())?;
+    if cfg!(target_os = "none") {
+        // `memcpy`, and the panic that a build for size keeps beside it, would take a fifth of the
+        // codec's flash. The barrier keeps the loop from being turned into that call.
+        to.iter_mut().zip(from).for_each(|(to, &from)| *to = core::hint::black_box(from));
+    } else {
+        to.copy_from_slice(from);
+    }
+    Some(())
 }

@@ -79,7 +79,10 @@ impl<S: Storage> History<S> {
             tally += quantize(&chunk, levels);
             let stored;
             (guess, stored) = backend.run(Store { chunk, levels, guess });
-            (outcome, first) = (outcome.and(stored), first + ids.len());
+            if outcome.is_ok() {
+                outcome = stored;
+            }
+            first += ids.len();
         }
         self.counters.clamped += u64::from(tally.clamped);
         self.counters.non_finite += u64::from(tally.non_finite);
