@@ -1,0 +1,100 @@
+//! Counts the instructions of the codec and of a tracker's tick.
+//!
+//! The host program has QEMU advance its clock by a nanosecond for each instruction, so SysTick
+//! counts them. That says nothing of cycles on a real chip.
+
+#![no_std]
+#![no_main]
+
+use core::array;
+use core::hint::black_box;
+
+use cortex_m::peripheral::{SYST, syst::SystClkSource};
+use defmt::unwrap;
+use posewire::Transform;
+use posewire::record::{Dequantize, Pose, Quantize};
+use posewire::replicate::{History, Receiver, Sender};
+use posewire_firmware::{CORE_HZ, finish};
+use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TRANSFORM, sensors};
+
+const SYSTICK_MASK: u32 = 0x00ff_ffff;
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut timer = unwrap!(cortex_m::Peripherals::take()).SYST;
+    timer.set_clock_source(SystClkSource::Core);
+    timer.set_reload(SYSTICK_MASK);
+    timer.clear_current();
+    timer.enable_counter();
+
+    // The delay is a loop of two instructions.
+    let known = count(|| cortex_m::asm::delay(100_000));
+    defmt::assert!((99_000..201_000).contains(&known), "SysTick does not count instructions");
+    codec();
+    replication();
+    finish(true)
+}
+
+/// The instructions that `work` takes, to within one count of SysTick: 40 or 63.
+#[inline(never)]
+fn count<T>(work: impl FnOnce() -> T) -> u32 {
+    let start = SYST::get_current();
+    black_box(black_box(work)());
+    let counts = start.wrapping_sub(SYST::get_current()) & SYSTICK_MASK;
+    counts * 1000 / (CORE_HZ / 1_000_000)
+}
+
+fn report(what: &str, instructions: u32, times: usize) {
+    defmt::info!("{=str}: {=u32} instructions", what, instructions.div_ceil(times as u32));
+}
+
+#[inline(never)]
+fn codec() {
+    let mut wire = [0; 100 * TRANSFORM.bytes()];
+    let transforms =
+        &mut array::from_fn::<Transform, 100, _>(|at| sensors::transform(BODY, at as u32))[..];
+    report("encode a transform", count(|| unwrap!(TRANSFORM.encode(transforms, &mut wire))), 100);
+    report("decode a transform", count(|| unwrap!(TRANSFORM.decode(&wire, transforms))), 100);
+
+    let poses = &mut array::from_fn::<Pose, 5, _>(|at| sensors::pose(at as u32))[..];
+    report("encode a pose", count(|| unwrap!(POSE.encode(poses, &mut wire))), 5);
+    report("decode a pose", count(|| unwrap!(POSE.decode(&wire, poses))), 5);
+}
+
+#[inline(never)]
+fn replication() {
+    const TICKS: usize = 50;
+    let storage = (
+        &mut [0; CAPACITY.history_words()][..],
+        &mut [0; CAPACITY.sender_words()][..],
+        &mut [0; CAPACITY.receiver_words()][..],
+    );
+    let mut history = unwrap!(History::new(&CAPACITY, storage.0));
+    let mut sender = unwrap!(Sender::new(&CAPACITY, storage.1));
+    let mut receiver = unwrap!(Receiver::new(&CAPACITY, storage.2));
+    unwrap!(sender.set_interest(IDS));
+
+    let (mut capturing, mut writing, mut reading) = (0, 0, 0);
+    let mut buffer = [0; MAX_PACKET];
+    for tick in 0..TICKS as u32 {
+        let (transforms, pose) =
+            (IDS.map(|id| sensors::transform(id, tick)), [sensors::pose(tick)]);
+        capturing += count(|| {
+            unwrap!(history.begin_tick(tick));
+            unwrap!(history.capture(&TRANSFORM, &IDS, &transforms));
+            unwrap!(history.capture(&POSE, &[BODY], &pose));
+            history.end_tick();
+        });
+        loop {
+            let mut len = None;
+            writing +=
+                count(|| len = unwrap!(sender.write(&history, &mut buffer)).map(<[u8]>::len));
+            let Some(len) = len else { break };
+            reading += count(|| unwrap!(receiver.read(&buffer[..len])));
+        }
+        writing += count(|| unwrap!(sender.acknowledge(receiver.ack().as_bytes())));
+    }
+    report("capture the tracker's tick", capturing, TICKS);
+    report("send the tracker's tick", writing, TICKS);
+    report("receive the tracker's tick", reading, TICKS);
+}

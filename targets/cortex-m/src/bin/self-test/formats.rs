@@ -1,0 +1,37 @@
+//! Every public error and counter can be logged, or this does not compile. `check_coverage.py` in
+//! `targets/no-panic` keeps the list complete.
+
+use posewire::{StorageError, bits, dump, motion, quantize, record, replicate, scene, sync};
+
+const fn is_loggable<T: defmt::Format>() {}
+
+const _: () = {
+    is_loggable::<StorageError>();
+    is_loggable::<bits::BitError>();
+    is_loggable::<dump::DumpError>();
+    is_loggable::<quantize::LayoutError>();
+    is_loggable::<quantize::Tally>();
+    is_loggable::<record::CodecError>();
+    is_loggable::<record::HandshakeError>();
+    is_loggable::<record::ManifestError>();
+    is_loggable::<replicate::AckError>();
+    is_loggable::<replicate::CaptureError>();
+    is_loggable::<replicate::ReadError>();
+    is_loggable::<replicate::SendError>();
+    is_loggable::<replicate::HistoryCounters>();
+    is_loggable::<replicate::ReceiverCounters>();
+    is_loggable::<replicate::SenderCounters>();
+    is_loggable::<scene::CapacityError>();
+    is_loggable::<scene::FrameError>();
+    is_loggable::<scene::HierarchyError>();
+    is_loggable::<scene::RigError>();
+    is_loggable::<scene::AnimatorCounters>();
+    is_loggable::<scene::PlacerCounters>();
+    is_loggable::<scene::PublisherCounters>();
+    is_loggable::<scene::RigCounters>();
+    is_loggable::<motion::SmootherCounters>();
+    is_loggable::<sync::SyncError>();
+    is_loggable::<sync::AnimatorCounters>();
+    is_loggable::<sync::GatewayCounters>();
+    is_loggable::<sync::Received>();
+};

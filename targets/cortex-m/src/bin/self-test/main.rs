@@ -1,0 +1,110 @@
+//! Checks a Receiver, world matrices and smoothing against known answers, and then the conformance
+//! run against its pinned digests.
+
+#![no_std]
+#![no_main]
+
+mod formats;
+
+use core::f32::consts::FRAC_1_SQRT_2;
+
+use defmt::{error, info, unwrap};
+use posewire::motion::{Settings, Smoother, Time};
+use posewire::replicate::{History, Receiver, Sender};
+use posewire::scene::{Hierarchy, Node, Placement};
+use posewire::{Affine, Backend, Quat, Transform, Vec3};
+use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TRANSFORM, sensors};
+
+const QUARTER_TURN: Quat = Quat::new(0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut passed = check("receiver", receiver());
+    passed &= check("world matrices", world_matrices());
+    passed &= check("smoothing", smoothing());
+    for section in posewire_conformance::SECTIONS {
+        let (name, digest) = (section.name, section.run(Backend::SCALAR));
+        if digest == Some(section.pinned) {
+            info!("conformance of {=str}: ok", name);
+        } else {
+            error!("conformance of {=str}: {:#x} and not {=u64:#x}", name, digest, section.pinned);
+            passed = false;
+        }
+    }
+    posewire_firmware::finish(passed)
+}
+
+fn check(name: &str, passed: bool) -> bool {
+    if passed {
+        info!("{=str}: ok", name);
+    } else {
+        error!("{=str}: failed", name);
+    }
+    passed
+}
+
+/// The tracker's stream, with every third packet cut short, gives exactly what was captured.
+#[inline(never)]
+fn receiver() -> bool {
+    let storage = (
+        &mut [0; CAPACITY.history_words()][..],
+        &mut [0; CAPACITY.sender_words()][..],
+        &mut [0; CAPACITY.receiver_words()][..],
+    );
+    let mut history = unwrap!(History::new(&CAPACITY, storage.0));
+    let mut sender = unwrap!(Sender::new(&CAPACITY, storage.1));
+    let mut receiver = unwrap!(Receiver::new(&CAPACITY, storage.2));
+    unwrap!(sender.set_interest(IDS));
+
+    let mut buffer = [0; MAX_PACKET];
+    let mut passed = true;
+    for tick in 0..60 {
+        unwrap!(history.begin_tick(tick));
+        unwrap!(history.capture(&TRANSFORM, &IDS, &IDS.map(|id| sensors::transform(id, tick))));
+        unwrap!(history.capture(&POSE, &[BODY], &[sensors::pose(tick)]));
+        history.end_tick();
+        while let Some(packet) = unwrap!(sender.write(&history, &mut buffer)) {
+            if tick % 3 == 1 {
+                passed &= receiver.read(&packet[..packet.len() / 2]).is_err();
+            } else {
+                passed &= receiver.read(packet) == Ok(tick)
+                    && receiver.levels(&TRANSFORM, BODY) == history.levels(&TRANSFORM, BODY)
+                    && receiver.levels(&POSE, BODY) == history.levels(&POSE, BODY);
+            }
+        }
+        unwrap!(sender.acknowledge(receiver.ack().as_bytes()));
+    }
+    info!("{}", receiver.counters());
+    passed && receiver.counters().packets == 40
+}
+
+/// A turned parent with a non-uniform scale, which comes after its child.
+#[inline(never)]
+fn world_matrices() -> bool {
+    let child = Transform::new(Vec3::new(1.0, 1.0, 0.0), Quat::IDENTITY);
+    let parent = Transform::new(Vec3::new(10.0, 0.0, 0.0), QUARTER_TURN);
+    let nodes = [
+        Node { parent: 1, ..Node::new(1, child) },
+        Node { scale: Vec3::new(2.0, 1.0, 1.0), ..Node::new(2, parent) },
+    ];
+    let mut world = [Affine::IDENTITY; 2];
+    let mut hierarchy = unwrap!(Hierarchy::new(2, [0; Hierarchy::storage_words(2)]));
+    unwrap!(hierarchy.update(&nodes, &mut world));
+    (world[0].translation - Vec3::new(9.0, 2.0, 0.0)).length() < 1e-5
+}
+
+/// A third of the way through 3 m and a quarter turn is 1 m and 30°.
+#[inline(never)]
+fn smoothing() -> bool {
+    let storage = [0; Smoother::<Placement, _>::storage_words(1, 4)];
+    let mut smoother = unwrap!(Smoother::<Placement, _>::new(1, 4, Settings::new(30), storage));
+    for (tick, x, rotation) in [(10, 0.0, Quat::IDENTITY), (11, 3.0, QUARTER_TURN)] {
+        let transform = Transform::new(Vec3::new(x, 0.0, 0.0), rotation);
+        unwrap!(smoother.push(tick, &Placement { node: 0, parent_id: 0, transform }));
+    }
+    let mut drawn = [Placement::default()];
+    unwrap!(smoother.sample(Time::new(10, 1.0 / 3.0), &[Node::EMPTY], &mut drawn));
+    let Transform { position, rotation, .. } = drawn[0].transform;
+    let facing = rotation * Vec3::new(1.0, 0.0, 0.0);
+    (position.x - 1.0).abs() < 1e-5 && (facing.y - 0.5).abs() < 1e-4
+}
