@@ -15,6 +15,9 @@ if(POSEWIRE_RUST_TARGET)
   set(target_option --target "${POSEWIRE_RUST_TARGET}")
 endif()
 
+# Make names a job server that it does not pass on, which Rust's tools would warn of.
+set(outside_make "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS)
+
 # Always the release profile, whose link-time optimisation keeps the Rust runtime private. And only
 # the one object that this makes: cargo's archive also defines sqrt, fmod and more, which would take
 # the place of the C library's throughout the game.
@@ -22,9 +25,8 @@ set(emitted "${POSEWIRE_CARGO_DIR}/${POSEWIRE_RUST_TARGET}/release/posewire.o")
 set(object "${CMAKE_CURRENT_BINARY_DIR}/posewire${CMAKE_C_OUTPUT_EXTENSION}")
 add_custom_target(
   posewire_cargo
-  # Make does not pass on the job server that MAKEFLAGS names.
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${POSEWIRE_CARGO}" rustc --release --locked
-          ${target_option} --target-dir "${POSEWIRE_CARGO_DIR}" -- "--emit=obj=${emitted}"
+  COMMAND ${outside_make} "${POSEWIRE_CARGO}" rustc --release --locked ${target_option}
+          --target-dir "${POSEWIRE_CARGO_DIR}" -- "--emit=obj=${emitted}"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${emitted}" "${object}"
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
   BYPRODUCTS "${object}"

@@ -1227,6 +1227,8 @@ posewire_status posewire_decode(const struct posewire_layout *layout,
 
 // Replaces each value with exactly what the other end will decode from it, so that a predicting
 // client and its server go on from the same numbers. `tally` may be null.
+//
+// Capture or encode first, and round afterwards: a rounded rotation can quantize to other levels.
 posewire_status posewire_round(const struct posewire_layout *layout,
                                const struct posewire_target *target,
                                struct posewire_tally *tally,

@@ -87,6 +87,8 @@ pub unsafe extern "C" fn posewire_decode(
 
 /// Replaces each value with exactly what the other end will decode from it, so that a predicting
 /// client and its server go on from the same numbers. `tally` may be null.
+///
+/// Capture or encode first, and round afterwards: a rounded rotation can quantize to other levels.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn posewire_round(
     layout: *const posewire_layout,

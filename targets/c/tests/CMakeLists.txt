@@ -17,8 +17,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
     set(neighbour "${CMAKE_CURRENT_BINARY_DIR}/libneighbour_${kind}.a")
     add_custom_command(
       OUTPUT "${neighbour}"
-      COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${POSEWIRE_RUSTC}" --edition 2024
-              --crate-type staticlib --crate-name ${kind}_neighbour -D warnings ${${kind}_options}
+      COMMAND ${outside_make} "${POSEWIRE_RUSTC}" --edition 2024 --crate-type staticlib
+              --crate-name ${kind}_neighbour -D warnings ${${kind}_options}
               -o "${neighbour}" "${source}"
       DEPENDS "${source}"
       VERBATIM)
