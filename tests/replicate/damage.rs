@@ -12,7 +12,7 @@ use crate::simulation::{Scenario, Simulation};
 /// All that a busy server sent to one client, in order, and a rig with a receiver for it.
 pub(crate) fn traffic(seed: u64, one_way: Option<u32>) -> (Rig, Vec<Vec<u8>>) {
     let busy = Scenario { ids: 8, clients: 2, steps: 40, churn: 0.05, ..Scenario::mild(seed) };
-    let uniform = (seed % 4 == 0).then_some(TRANSFORM_INDEX);
+    let uniform = seed.is_multiple_of(4).then_some(TRANSFORM_INDEX);
     let busy = Scenario { uniform, ..busy };
     let (poses, delay) = (seed % 2 == 1, seed as u32 % 3 * 2);
     let scenario = Scenario { poses, delay, one_way, handovers: 0.01, weights: &[9, 100], ..busy };

@@ -108,7 +108,7 @@ impl Game {
             let random = if secret { &mut self.secret_random } else { &mut self.random };
             let mover = &mut actor.movers[index];
             let allowed = match self.scenario.uniform {
-                Some(only) if id % 7 != 0 => index == only,
+                Some(only) if !id.is_multiple_of(7) => index == only,
                 _ => index != POSE_INDEX || self.scenario.poses && id % 4 == 1,
             };
             if random.random_bool(toggle) && allowed && granted >> index & 1 == 0 {
