@@ -136,6 +136,7 @@ fn roles() {
         Authority::<Storage>::take_over,
         Authority::<Storage>::set_rate,
         Authority::<Storage>::set_owner,
+        Authority::<Storage>::confirm_owner,
         Authority::<Storage>::set_container,
         Authority::<Storage>::set_member_interval,
         Authority::<Storage>::refresh_members,
