@@ -95,6 +95,14 @@ fn a_client_learns_that_a_predicted_move_did_not_happen() {
 }
 
 #[test]
+fn a_confirmation_that_waits_for_its_interval_leaves_the_others_current() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_interest([Interest::new(1).confirmed().with_interval(255), 2.into()]).unwrap();
+    (0..2).for_each(|tick| _ = rig.step(tick, &[(1, at(0.0)), (2, at(0.0))]));
+    assert_eq!(rig.receiver.entity(2).unwrap().current_at, 1);
+}
+
+#[test]
 fn nothing_counts_as_current_across_a_lost_packet() {
     let mut rig = Rig::new(&CAPACITY);
     rig.step(0, &[(1, at(0.0)), (2, at(0.0))]);

@@ -140,7 +140,9 @@ impl Planner<'_> {
         }
         if !slot.has(flag::OWED) && slot.interval > 1 && !self.interval_is_over(slot) {
             watch.alert();
-            return Verdict::Deferred;
+            // A mere confirmation that waits holds nothing back.
+            let has_news = !slot.has(flag::CONFIRMED) || self.has_changed(index, slot);
+            return if has_news { Verdict::Deferred } else { Verdict::Idle };
         }
         if slot.has(flag::CONFIRMED) {
             watch.alert();
