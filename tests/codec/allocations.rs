@@ -1,7 +1,5 @@
 //! The codec never reaches the allocator.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::hint::black_box;
 
 use posewire::quantize::{DeadBand, Grid};
@@ -10,30 +8,8 @@ use posewire::record::{
 };
 use posewire::{Backend, Quat};
 
+use crate::allocator::assert_no_allocation;
 use crate::{GRIDS, at, cube};
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it hands every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 fn exercise<T: Copy>(codec: impl Quantize<[T]> + Dequantize<[T]>, value: T) {
     let (values, mut bytes, mut levels) = (&mut [value; 21][..], [0; 21 * 97], [0; 21 * 97]);
@@ -47,7 +23,10 @@ fn exercise<T: Copy>(codec: impl Quantize<[T]> + Dequantize<[T]>, value: T) {
 
 #[test]
 fn the_codec_does_not_allocate() {
-    let before = ALLOCATIONS.get();
+    assert_no_allocation(exercise_every_backend);
+}
+
+fn exercise_every_backend() {
     for backend in Backend::available() {
         for grid in GRIDS {
             exercise(cube(1000.0, 16, grid).with_backend(backend), at(f32::NAN, 2.0, 1e9));
@@ -60,8 +39,4 @@ fn the_codec_does_not_allocate() {
         exercise(RotationLayout::DEFAULT.with_backend(backend), Quat::IDENTITY);
         exercise(AnimatorStateLayout::DEFAULT.with_backend(backend), AnimatorState::default());
     }
-    assert_eq!(ALLOCATIONS.get(), before);
-
-    black_box(Box::new(0));
-    assert_eq!(ALLOCATIONS.get(), before + 1, "the allocator counts");
 }

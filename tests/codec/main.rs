@@ -1,6 +1,8 @@
 //! Quantizing, records and their kernels.
 
 mod allocations;
+#[path = "../common/allocator.rs"]
+mod allocator;
 mod backends;
 mod cases;
 #[path = "../common/mod.rs"]

@@ -67,12 +67,10 @@ impl Kernel for Streak<'_, '_> {
             let found = self.find(guess, &mut pace, &mut sources);
             sources.locate(&shelf, self.places);
             for (at, forecast) in forecasts.iter_mut().enumerate().take(found) {
-                *forecast = match sources.baselines(self.pool.levels, at) {
-                    Some((baselines, stretch)) => {
-                        Some(residual::forecast::<L>(&model, baselines, stretch))
-                    }
-                    None => None,
-                };
+                *forecast = sources.baselines(self.pool.levels, at).map(
+                    #[inline(always)]
+                    |(baselines, stretch)| residual::forecast::<L>(&model, baselines, stretch),
+                );
             }
             let forecasts = forecasts.get(..found).unwrap_or_default();
             if self.read::<L>(&shelf, &model, &sources, forecasts) < guess {
