@@ -27,7 +27,10 @@ pub(crate) fn run(bench: &mut Bench) {
     let (mut server, mut peer) = (Server::new(&ids), Peer::new());
     let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).expect("room");
 
+    // An untimed pass records both streams, and checks that each delivers all of every tick.
     let (mut packets, mut acks, mut messages) = (vec![], vec![], vec![]);
+    let [mut ours, mut theirs] = [0; 2].map(|_| vec![Transform::IDENTITY; ENTITIES]);
+    let mut peer_client = Peer::new();
     for (tick, frame) in frames.iter().enumerate() {
         let mut sent = vec![];
         server.write(frame, tick.checked_sub(LAG).map(|at| &acks[at]), |p| sent.push(p.to_vec()));
@@ -35,6 +38,11 @@ pub(crate) fn run(bench: &mut Bench) {
         acks.push(receiver.ack());
         packets.push(sent);
         messages.push(peer.write(tick, frame).to_vec());
+
+        receiver.dequantize(&TRANSFORM, &ids, &mut ours);
+        peer_client.read(tick, &messages[tick], &mut theirs);
+        let due: Vec<_> = frame.iter().map(|sent| transform(levels(sent))).collect();
+        assert!(ours == due && theirs == due, "tick {tick}");
     }
     let ours_bytes: usize = packets.iter().flatten().map(Vec::len).sum();
     let peer_bytes: usize = messages.iter().map(Vec::len).sum();
@@ -59,7 +67,9 @@ pub(crate) fn run(bench: &mut Bench) {
     );
     assert_eq!((written, peer_written), (ours_bytes, peer_bytes));
 
-    let [mut ours, mut theirs] = [0; 2].map(|_| vec![Transform::IDENTITY; ENTITIES]);
+    let last = ours.clone();
+    ours.fill(Transform::IDENTITY);
+    theirs.fill(Transform::IDENTITY);
     bench.race_rounds(
         "snapshot_read",
         TICKS,
@@ -76,7 +86,7 @@ pub(crate) fn run(bench: &mut Bench) {
             }
         })],
     );
-    assert!(ours == theirs && ours[0] != Transform::IDENTITY);
+    assert!(ours == last && theirs == last);
 
     if bench.harness.wants("snapshot_write") {
         let [ours, theirs] = [ours_bytes, peer_bytes].map(|bytes| bytes as f64 / TICKS as f64);
