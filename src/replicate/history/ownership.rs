@@ -84,7 +84,8 @@ impl<S: Storage> History<S> {
     ///
     /// Call it for each entity that the receiver tells has spawned or changed, after looking at
     /// the values there if they are not to be trusted. A write outside the client's present grant
-    /// is refused whole, and counted.
+    /// is refused whole, and counted. After [`CaptureError::OtherParent`], call it again once the
+    /// parents agree: an owner at rest sends nothing more.
     pub fn adopt(
         &mut self,
         receiver: &Receiver<impl Storage>,

@@ -219,7 +219,8 @@ impl<S: Storage> Sender<S> {
         link.start(Connection { sender: epoch, receiver: 0 }, &mut view);
     }
 
-    /// Whether the tick last written had nothing to send, with all before it acknowledged.
+    /// Whether the tick last written had nothing to send, with all before it acknowledged. On a
+    /// one-way link that says nothing of what any receiver holds.
     pub fn is_settled(&self) -> bool {
         self.link.round.is_some_and(|round| round.settled)
     }
