@@ -27,9 +27,11 @@ fn main() -> ! {
     timer.clear_current();
     timer.enable_counter();
 
-    // The delay is a loop of two instructions.
-    let known = count(|| cortex_m::asm::delay(100_000));
-    defmt::assert!((99_000..201_000).contains(&known), "SysTick does not count instructions");
+    // SAFETY: the loop touches only its counter and the flags.
+    let known = count(|| unsafe {
+        core::arch::asm!("2: subs {0}, #1", "bne 2b", inout(reg) 100_000 => _, options(nomem, nostack));
+    });
+    defmt::assert!((199_800..200_200).contains(&known), "SysTick does not count instructions");
     codec();
     replication();
     finish(true)
