@@ -2,7 +2,7 @@
 //! baselines from the last 64 ticks.
 //!
 //! It writes what [`Filler::write`] would, and stops at the first slot that is anything else. It
-//! takes a batch at a time through three short loops, because one long loop spills its registers.
+//! takes a batch at a time through four short loops, because one long loop spills its registers.
 
 use posewire_simd::residual::{self, Model};
 use posewire_simd::{Backend, Kernel, Lanes};
@@ -13,7 +13,7 @@ use crate::bits::BitWriter;
 use crate::replicate::batch::{BATCH, Sources};
 use crate::replicate::pool::Shelf;
 use crate::replicate::timeline::{Recent, padded};
-use crate::replicate::wire::delta::{self, Baselines};
+use crate::replicate::wire::delta::{self, Baselines, Misses};
 use crate::replicate::wire::op::{END_BITS, Op};
 
 /// More than a gap and a joined record take, so that the last loop need not look for the end.
@@ -50,7 +50,8 @@ impl Kernel for Streak<'_, '_, '_> {
         let Some(&shelf) = pool.shelves.get(self.record) else { return 0 };
         let Some(&[model]) = pool.models(&shelf) else { return 0 };
         let mut pace = Pace { sent: Recent(1), reach: 0, ages: [0; 3], stretch: [0; 2] };
-        let (mut sources, mut codes) = (Sources::EMPTY, [(0, 0); BATCH]);
+        let (mut sources, mut misses, mut codes) =
+            (Sources::EMPTY, [Misses::NONE; BATCH], [(0, 0); BATCH]);
         let mut written = 0;
         for batch in self.queue.chunks(BATCH) {
             if self.writer.remaining() < ROOM {
@@ -58,8 +59,11 @@ impl Kernel for Streak<'_, '_, '_> {
             }
             let found = self.find(&shelf, batch, &mut pace, &mut sources);
             sources.locate(&shelf, self.filler.world.places);
-            for (at, code) in codes.iter_mut().enumerate().take(found) {
-                *code = encode::<L>(&model, pool.levels, &sources, at).unwrap_or((0, 0));
+            for (at, misses) in misses.iter_mut().enumerate().take(found) {
+                *misses = predict::<L>(&model, pool.levels, &sources, at).unwrap_or(Misses::NONE);
+            }
+            for (code, misses) in codes.iter_mut().zip(&misses).take(found) {
+                *code = delta::encode_plain::<L>(&model, misses);
             }
             let sent = self.send(&model, batch.get(..found).unwrap_or_default(), &sources, &codes);
             written += sent;
@@ -159,15 +163,15 @@ impl Streak<'_, '_, '_> {
 }
 
 #[inline(always)]
-fn encode<L: Lanes>(
+fn predict<L: Lanes>(
     model: &Model,
     levels: &[u32],
     sources: &Sources,
     at: usize,
-) -> Option<(u64, u32)> {
+) -> Option<Misses> {
     let (baselines, stretch) = sources.baselines(levels, at)?;
     let forecast = residual::forecast::<L>(model, baselines, stretch);
-    delta::encode_plain::<L>(model, &forecast, sources.newest(levels, at)?)
+    Some(Misses::new::<L>(model, &forecast, sources.newest(levels, at)?))
 }
 
 /// Writes an entity of a batch that takes more than one short code, out of the loop's way.

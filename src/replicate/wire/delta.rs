@@ -63,22 +63,46 @@ fn block(levels: &[u32], index: usize) -> Option<&Block> {
 /// The most bits of a plain block, which leaves room in a word for the operation before it.
 const PLAIN_BITS: u32 = residual::JOINED_BITS - 2;
 
+/// What the forecast for a record of one block has missed.
+#[derive(Clone, Copy)]
+pub(in crate::replicate) struct Misses {
+    zigzags: Block,
+    orders: Block,
+    still: u32,
+    missed: u32,
+}
+
+impl Misses {
+    /// Of a record that is not plain.
+    pub(in crate::replicate) const NONE: Self =
+        Self { zigzags: [u32::MAX; BLOCK], orders: [0; BLOCK], still: 0, missed: u32::MAX };
+
+    #[inline(always)]
+    pub(in crate::replicate) fn new<L: Lanes>(
+        model: &Model,
+        forecast: &Forecast,
+        levels: &Block,
+    ) -> Self {
+        let (zigzags, missed) = residual::residuals::<L>(model, forecast, levels);
+        Self { zigzags, orders: forecast.orders, still: forecast.still, missed }
+    }
+}
+
 /// The bits of a record of one block, and their number, if it is *plain*: short, and with no
-/// rotation to re-base.
+/// rotation to re-base. If not, the number is 0.
 #[inline(always)]
-pub(in crate::replicate) fn encode_plain<L: Lanes>(
-    model: &Model,
-    forecast: &Forecast,
-    levels: &Block,
-) -> Option<(u64, u32)> {
-    let (zigzags, missed) = residual::residuals::<L>(model, forecast, levels);
-    let (woke, mixed) =
-        (missed & forecast.still != 0, (missed | !forecast.still) & u32::from(model.dropped));
-    let (codes, bits) =
-        residual::join::<L>(&zigzags, &forecast.orders, coded_lanes(model, forecast, woke))?;
+pub(in crate::replicate) fn encode_plain<L: Lanes>(model: &Model, misses: &Misses) -> (u64, u32) {
+    let Misses { zigzags, orders, still, missed } = misses;
+    let (woke, mixed) = (missed & still != 0, (missed | !still) & u32::from(model.dropped));
+    let Some((codes, bits)) =
+        residual::join::<L>(zigzags, orders, coded_lanes(model, *still, woke))
+    else {
+        return (0, 0);
+    };
     let flag_bits = 1 + u32::from(woke);
-    (mixed == 0 && flag_bits + bits <= PLAIN_BITS)
-        .then_some((codes << flag_bits | u64::from(woke), flag_bits + bits))
+    // A mask and not a branch, since which records are plain cannot be predicted.
+    let is_plain = (mixed == 0) & (flag_bits + bits <= PLAIN_BITS);
+    (codes << flag_bits | u64::from(woke), (flag_bits + bits) & u32::from(is_plain).wrapping_neg())
 }
 
 /// The inverse of [`encode_plain`], from the bits `ahead`.
@@ -92,7 +116,7 @@ pub(in crate::replicate) fn decode_plain<L: Lanes>(
         return None;
     }
     let (woke, mut levels) = (ahead & 1 != 0, [0; BLOCK]);
-    let (flag_bits, coded) = (1 + u32::from(woke), coded_lanes(model, forecast, woke));
+    let (flag_bits, coded) = (1 + u32::from(woke), coded_lanes(model, forecast.still, woke));
     let (zigzags, bits) = residual::split::<L>(ahead >> flag_bits, &forecast.orders, coded)?;
     residual::restore::<L>(model, forecast, [&zigzags, &[0; BLOCK]], &mut levels);
     (flag_bits + bits <= PLAIN_BITS).then_some((levels, flag_bits + bits))
@@ -119,7 +143,7 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
         mixed_before = mixed;
 
         let woke = missed & !dropped & forecast.still != 0;
-        let coded = coded_lanes(model, &forecast, woke);
+        let coded = coded_lanes(model, forecast.still, woke);
         let (flags, flag_bits) = if missed & dropped == 0 {
             (u64::from(woke), 1 + u32::from(woke))
         } else {
@@ -148,8 +172,8 @@ pub(in crate::replicate) fn write_record<L: Lanes>(
 
 /// The lanes that have a code.
 #[inline(always)]
-fn coded_lanes(model: &Model, forecast: &Forecast, woke: bool) -> u32 {
-    u32::from(model.present & !model.dropped) & (!forecast.still | u32::from(woke).wrapping_neg())
+fn coded_lanes(model: &Model, still: u32, woke: bool) -> u32 {
+    u32::from(model.present & !model.dropped) & (!still | u32::from(woke).wrapping_neg())
 }
 
 /// The flags of a block in which a rotation drops another component, and their number.
@@ -208,7 +232,7 @@ pub(in crate::replicate) fn read_record<L: Lanes, O: LaneObserver>(
         mixed_before = mixed;
         observer.lane(None, reader.position());
 
-        let coded = coded_lanes(model, &forecast, woke);
+        let coded = coded_lanes(model, forecast.still, woke);
         let zigzags = match residual::split::<L>(reader.peek(), &forecast.orders, coded) {
             Some((zigzags, bits)) if !O::ACTIVE => {
                 reader.skip(bits as usize)?;
