@@ -54,20 +54,26 @@ pub struct posewire_animator {
 struct Engine {
     playback: Playback,
     fade_seconds: f32,
-    parameters: &'static mut [posewire_parameter],
+    parameters: Parameters,
+}
+
+/// A capture only borrows them for reading, since other threads may be reading them too.
+enum Parameters {
+    Read(&'static [posewire_parameter]),
+    Write(&'static mut [posewire_parameter]),
 }
 
 impl posewire_animator {
     fn check(&self) -> Result<Engine> {
         let animator = self;
         check_reserved!(animator);
-        let parameters = slice_mut!(animator.parameters, animator.parameter_count);
+        let parameters = slice!(animator.parameters, animator.parameter_count);
         if let Some(parameter) = parameters.iter().find(|parameter| value_of(parameter).is_none()) {
             return Err(bad_enum!(parameter.kind));
         }
         let Self { state, time, speed, is_looping, .. } = *self;
         let playback = Playback { state, time, speed, is_looping: is_looping != 0 };
-        Ok(Engine { playback, fade_seconds: 0.0, parameters })
+        Ok(Engine { playback, fade_seconds: 0.0, parameters: Parameters::Read(parameters) })
     }
 }
 
@@ -86,11 +92,15 @@ impl Animator for Engine {
     }
 
     fn parameter(&self, index: usize) -> Option<Parameter> {
-        value_of(self.parameters.get(index)?)
+        value_of(match &self.parameters {
+            Parameters::Read(parameters) => parameters.get(index)?,
+            Parameters::Write(parameters) => parameters.get(index)?,
+        })
     }
 
     fn set_parameter(&mut self, index: usize, value: Parameter) {
-        let Some(parameter) = self.parameters.get_mut(index) else { return };
+        let Parameters::Write(parameters) = &mut self.parameters else { return };
+        let Some(parameter) = parameters.get_mut(index) else { return };
         match value {
             Parameter::Float(value) => parameter.real = value,
             Parameter::Int(value) => parameter.integer = value,
@@ -140,6 +150,8 @@ pub unsafe extern "C" fn posewire_rigs_apply_animator(
         let (animators, animator) = (&mut object_mut!(rigs).animators, in_out!(animator));
         let (state, parameters) = (optional_input!(state), optional_input!(parameters));
         let mut engine = animator.check()?;
+        engine.parameters =
+            Parameters::Write(slice_mut!(animator.parameters, animator.parameter_count));
         if let Some(parameters) = parameters {
             animators.apply_parameters(must_cast_ref(parameters), &mut engine);
         }
