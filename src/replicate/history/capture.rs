@@ -5,7 +5,6 @@ use posewire_simd::{Kernel, Lanes};
 
 use super::History;
 use super::world::{Rack, WorldMut};
-use crate::id_table;
 use crate::quantize::{DeadBand, Tally};
 use crate::record::{CHUNK_LEVELS, Layout, Quantize, records_per_chunk};
 use crate::replicate::FAST_PATHS;
@@ -106,8 +105,7 @@ impl Chunk<'_, '_> {
     fn recall(&self, previous: &mut [u32]) {
         let world = self.world.shared();
         for (&id, to) in self.ids.iter().zip(previous.chunks_exact_mut(self.lanes.max(1))) {
-            let index = id_table::find(world.roster.index_of, id);
-            match index.and_then(|index| world.levels(index as usize, self.record)) {
+            match world.find(id).and_then(|(index, _)| world.levels(index, self.record)) {
                 Some(from) => copy_levels(to, from),
                 None => to.fill(u32::MAX),
             }
@@ -178,7 +176,7 @@ fn store_in_order<'a>(
 
 #[inline(never)]
 fn find_row(world: &mut WorldMut<'_>, id: u32, record: usize) -> Result<u32, CaptureError> {
-    let index = world.find_or_spawn(id, usize::MAX)?;
+    let index = world.look_up_or_spawn(id)?;
     world.find_or_add(index, record).ok_or(CaptureError::RecordsFull { id, record: record as u8 })
 }
 

@@ -72,7 +72,7 @@ impl<S: Storage> History<S> {
     /// grant ends, [`despawn`](Self::despawn) the entity here.
     pub fn claim(&mut self, id: u32, grant: Grant) -> Result<(), CaptureError> {
         let mut world = self.world_mut()?;
-        let index = world.find_or_spawn(id, 0)?;
+        let index = world.look_up_or_spawn(id)?;
         if let Some(entity) = world.edit(index) {
             let (grant, granted) = (grant.number(), grant.records.bits());
             *entity = Entity { owner: 0, grant, granted, adopted: 0, ..*entity };

@@ -151,8 +151,9 @@ impl WorldMut<'_> {
         }
     }
 
+    /// The same with no guess.
     #[inline(never)]
-    fn look_up_or_spawn(&mut self, id: u32) -> Result<usize, CaptureError> {
+    pub(super) fn look_up_or_spawn(&mut self, id: u32) -> Result<usize, CaptureError> {
         if id == 0 {
             return Err(CaptureError::ZeroId);
         }
