@@ -24,10 +24,10 @@ impl Load {
     fn new(flags: [Flags; 4], entities: u64, clients: u64) -> Result<Self, SyncError> {
         let capacity = GatewayCapacity::new(entities as usize, clients as usize)
             .with_behaviours(4)
-            .with_cache_bytes(4 * BODY.len() as u16)
-            .with_members(clients as u16 / 2);
+            .with_cache_bytes(4 * BODY.len())
+            .with_members(clients as usize / 2);
         let storage = vec![0; Gateway::storage_words(capacity)];
-        let mut gateway = Gateway::new(storage, capacity, TickRate::DEFAULT)?;
+        let mut gateway = Gateway::new(capacity, TickRate::DEFAULT, storage)?;
 
         let (mut set_bytes, mut envelope_bytes) = ([0; 4096], [0; 128]);
         let every_other: Vec<u64> = (2..=clients).step_by(2).collect();
@@ -40,7 +40,7 @@ impl Load {
         })?;
         // A third of the clients in each band.
         let foci = [10.0, 50.0, 100.0].map(|metres| [Vec3::new(metres, 0.0, 0.0)]);
-        let viewer = |client| Viewer { pawn: None, foci: &foci[client as usize % 3] };
+        let viewer = |client| Viewer::new(&foci[client as usize % 3]);
 
         let mut messages = Vec::new();
         for net_id in (1..=entities).map(|index| index << 20 | index) {

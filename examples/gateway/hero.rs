@@ -1,15 +1,19 @@
 //! The game's side: an entity with a private inventory and an animated character.
 
+use posewire::scene::Parameter;
 use posewire::sync::{
-    Animator, AnimatorOptions, Audience, Behaviour, ByteReader, ByteWriter, Content, Controller,
-    LayerState, NetworkAnimator, Parameter, ParameterValue, Policy, Replica, SyncError, name_hash,
+    AnimatorOptions, Audience, Behaviour, ByteReader, ByteWriter, Content, Controller,
+    ControllerParameter, LayerState, LayeredAnimator, NetworkAnimator, Policy, Replica, SyncError,
+    name_hash,
 };
 
 pub(crate) const IDLE: i32 = name_hash("Base Layer.Idle");
 pub(crate) const RUN: i32 = name_hash("Base Layer.Run");
 pub(crate) const ATTACK: i32 = name_hash("Attack");
-const CONTROLLER: Controller =
-    Controller::new(&[Parameter::float(name_hash("Speed")), Parameter::trigger(ATTACK)], 1);
+const CONTROLLER: Controller = Controller::new(
+    &[ControllerParameter::float(name_hash("Speed")), ControllerParameter::trigger(ATTACK)],
+    1,
+);
 
 pub(crate) const BEHAVIOURS: usize = 2;
 
@@ -21,11 +25,12 @@ pub(crate) struct Hero {
 
 impl Hero {
     pub(crate) fn new() -> Result<Self, SyncError> {
-        let layer = LayerState { state: IDLE, looping: true, weight: 1.0, ..LayerState::default() };
+        let layer =
+            LayerState { state: IDLE, is_looping: true, weight: 1.0, ..LayerState::default() };
         let character = Character { speed: 0.0, layer, attacks: 0 };
         let storage = vec![0; NetworkAnimator::storage_words(&CONTROLLER)];
         let character =
-            NetworkAnimator::new(storage, character, &CONTROLLER, AnimatorOptions::DEFAULT)?;
+            NetworkAnimator::new(&CONTROLLER, AnimatorOptions::DEFAULT, character, storage)?;
         Ok(Self { inventory: Inventory::default(), character })
     }
 
@@ -96,13 +101,13 @@ impl Character {
     }
 }
 
-impl Animator for Character {
-    fn parameter(&self, _: u8) -> ParameterValue {
-        ParameterValue::Float(self.speed)
+impl LayeredAnimator for Character {
+    fn parameter(&self, _: u8) -> Parameter {
+        Parameter::Float(self.speed)
     }
 
-    fn set_parameter(&mut self, _: u8, value: ParameterValue) {
-        if let ParameterValue::Float(speed) = value {
+    fn set_parameter(&mut self, _: u8, value: Parameter) {
+        if let Parameter::Float(speed) = value {
             self.speed = speed;
         }
     }

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use hero::{ATTACK, BEHAVIOURS, Character, Hero, HeroReplica, Items, RUN};
 use posewire::sync::{
-    Animator, Authority, Destination, Gateway, GatewayCapacity, Replica, Role, StateMessage,
-    SyncError, TickRate, ToClient,
+    AnimatorRole, Authority, Destination, Envelope, Gateway, GatewayCapacity, LayeredAnimator,
+    Received, Replica, StateMessage, SyncError, TickRate, ToClient,
 };
 
 const HERO: u64 = 7;
@@ -19,9 +19,10 @@ const STRANGER: u64 = 102;
 const LATE_JOINER: u64 = 103;
 const TICKS: u32 = 300;
 
-const CAPACITY: GatewayCapacity = GatewayCapacity::new(1, 3).with_behaviours(BEHAVIOURS as u8);
+const CAPACITY: GatewayCapacity = GatewayCapacity::new(1, 3).with_behaviours(BEHAVIOURS);
 const AUTHORITY_WORDS: usize = Authority::storage_words(BEHAVIOURS, 0);
-const IN_CHARGE: Role = Role::Authority { has_owner: true };
+const BUFFER_BYTES: usize = Authority::buffer_bytes(BEHAVIOURS, 0, 64);
+const IN_CHARGE: AnimatorRole = AnimatorRole::Authority { has_owner: true };
 
 struct Worker {
     id: u64,
@@ -34,32 +35,32 @@ impl Worker {
         let mut hero = Hero::new()?;
         hero.inventory.items = Some(Items { gold: 10, potions: 1 });
         hero.character.set_role(IN_CHARGE)?;
-        let mut authority = Authority::new([0; _], BEHAVIOURS, HERO)?;
+        let mut authority = Authority::new(HERO, BEHAVIOURS, 0, [0; _])?;
         authority.set_owner(OWNER);
         Ok(Self { id, hero, authority })
     }
 
     /// Gives the hero to the worker `id`, which learns all that it knows from one spawn.
     fn hand_over(mut self, id: u64) -> Result<Self, SyncError> {
-        let mut buffer = [0; 256];
+        let mut buffer = [0; BUFFER_BYTES];
         let spawn =
             self.authority.spawn(Destination::Worker, &self.hero.behaviours(), &mut buffer)?;
 
         let mut hero = Hero::new()?;
-        HeroReplica::new([0; _], BEHAVIOURS)?.spawn(spawn.snapshot, &mut hero.behaviours())?;
+        HeroReplica::new(BEHAVIOURS, [0; _])?.spawn(spawn.snapshot, &mut hero.behaviours())?;
         hero.character.set_role(IN_CHARGE)?;
-        Ok(Self { id, hero, authority: Authority::take_over([0; _], BEHAVIOURS, &spawn)? })
+        Ok(Self { id, hero, authority: Authority::take_over(&spawn, BEHAVIOURS, 0, [0; _])? })
     }
 
     fn announce(&mut self, edge: &mut Edge) -> Result<(), SyncError> {
-        let mut buffer = [0; 256];
+        let mut buffer = [0; BUFFER_BYTES];
         let spawn =
             self.authority.spawn(Destination::Gateway, &self.hero.behaviours(), &mut buffer)?;
         edge.gateway.spawn(self.id, &spawn, |client, what| edge.clients.deliver(client, what))
     }
 
     fn tick(&mut self, tick: u32, edge: &mut Edge) -> Result<(), SyncError> {
-        let mut buffer = [0; 512];
+        let mut buffer = [0; BUFFER_BYTES];
         let outgoing = self.authority.tick(tick, &mut self.hero.behaviours(), &mut buffer)?;
         for (_delivery, message) in outgoing.to(Destination::Gateway) {
             edge.gateway
@@ -77,11 +78,10 @@ struct Edge {
 
 impl Edge {
     fn join(&mut self, id: u64) -> Result<(), SyncError> {
-        let client =
-            Client { hero: Hero::new()?, replica: Replica::new([0; _], BEHAVIOURS)?, bytes: 0 };
+        let mut client =
+            Client { hero: Hero::new()?, replica: Replica::new(BEHAVIOURS, [0; _])?, bytes: 0 };
+        client.spawn(self.gateway.observe(HERO, id)?)?;
         self.clients.0.insert(id, client);
-        let snapshot = self.gateway.observe(HERO, id)?;
-        self.clients.deliver(id, ToClient::Spawn { net_id: HERO, snapshot });
         Ok(())
     }
 }
@@ -103,20 +103,25 @@ struct Client {
 }
 
 impl Client {
+    fn spawn(&mut self, snapshot: Envelope) -> Result<(), SyncError> {
+        self.bytes += snapshot.as_bytes().len();
+        all_read(self.replica.spawn(snapshot, &mut self.hero.behaviours())?)
+    }
+
     fn receive(&mut self, what: ToClient) -> Result<(), SyncError> {
-        let behaviours = &mut self.hero.behaviours();
-        let received = match what {
-            ToClient::Spawn { snapshot, .. } => {
-                self.bytes += snapshot.as_bytes().len();
-                self.replica.spawn(snapshot, behaviours)?
-            }
+        match what {
+            ToClient::Spawn { snapshot, .. } => self.spawn(snapshot),
             ToClient::Message { bytes, .. } => {
                 self.bytes += bytes.len();
-                self.replica.receive(&StateMessage::parse(bytes)?, behaviours)?
+                let message = StateMessage::parse(bytes)?;
+                all_read(self.replica.receive(&message, &mut self.hero.behaviours())?)
             }
-        };
-        received.first_failure.map_or(Ok(()), |(_, error)| Err(error))
+        }
     }
+}
+
+fn all_read(received: Received) -> Result<(), SyncError> {
+    received.first_failure.map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// What happens to the hero, on whichever worker has it.
@@ -136,7 +141,7 @@ fn play(hero: &mut Hero, tick: u32) -> Result<(), SyncError> {
 
 fn main() -> Result<(), SyncError> {
     let storage = vec![0; Gateway::storage_words(CAPACITY)];
-    let gateway = Gateway::new(storage, CAPACITY, TickRate::DEFAULT)?;
+    let gateway = Gateway::new(CAPACITY, TickRate::DEFAULT, storage)?;
     let mut edge = Edge { gateway, clients: Clients::default() };
     let mut worker = Worker::create_hero(1)?;
     worker.announce(&mut edge)?;

@@ -4,8 +4,8 @@ use super::behaviour::MAX_BEHAVIOURS;
 use super::cadence::{Cadence, Plan};
 use super::sets::stored;
 use super::{Audience, AudienceMessage, Behaviour, ByteWriter, ContainerRef, Content, Delivery};
+use super::{Chunk, StateMessage, SyncError, TickRate};
 use super::{Destination, Envelope, EnvelopeWriter, Flags, Limit, MemberSets, Policy, Spawn};
-use super::{StateMessage, SyncError, TickRate};
 use crate::storage::{self, take, take_mut, words_for};
 use crate::{Storage, StorageError};
 
@@ -20,6 +20,7 @@ pub struct Authority<S> {
     /// A `Cadence` for each behaviour, then the member sets.
     storage: S,
     behaviours: usize,
+    set_words: usize,
     net_id: u64,
     epoch: u32,
     owner: u64,
@@ -40,16 +41,31 @@ impl Authority<()> {
     pub const fn storage_words(behaviours: usize, members: usize) -> usize {
         words_for::<Cadence>(behaviours).saturating_add(stored::words(behaviours, members))
     }
+
+    /// A buffer that is enough for any [`tick`](Self::tick) or [`spawn`](Self::spawn), where
+    /// `body_bytes` is the sum of each behaviour's longest body.
+    pub const fn buffer_bytes(behaviours: usize, members: usize, body_bytes: usize) -> usize {
+        let sets = MemberSets::bytes_for(behaviours, members);
+        let chunks = behaviours.saturating_mul(Chunk::HEADER_BYTES).saturating_add(body_bytes);
+        // Each destination has two messages, and a behaviour with events can have two chunks.
+        let headers = AudienceMessage::OVERHEAD + 4 * (StateMessage::MAX_OVERHEAD + 1);
+        chunks.saturating_mul(4).saturating_add(sets).saturating_add(headers)
+    }
 }
 
 impl<S: Storage> Authority<S> {
     /// Takes authority over a new entity, at epoch 0 and 60 Hz, with no owner or container.
-    /// The words that `behaviours` leave over hold the member sets.
-    pub fn new(mut storage: S, behaviours: usize, net_id: u64) -> Result<Self, StorageError> {
-        storage::claim(storage.as_mut(), Authority::storage_words(behaviours, 0))?;
+    pub fn new(
+        net_id: u64,
+        behaviours: usize,
+        members: usize,
+        mut storage: S,
+    ) -> Result<Self, StorageError> {
+        storage::claim(storage.as_mut(), Authority::storage_words(behaviours, members))?;
         let mut authority = Self {
             storage,
             behaviours: behaviours.min(MAX_BEHAVIOURS),
+            set_words: stored::words(behaviours, members),
             net_id,
             epoch: 0,
             owner: 0,
@@ -71,13 +87,18 @@ impl<S: Storage> Authority<S> {
     ///
     /// Apply the snapshot with [`Replica::spawn`](super::Replica::spawn), and then give gateways
     /// a spawn, which makes this worker the one that they listen to.
-    pub fn take_over(storage: S, behaviours: usize, from: &Spawn<'_>) -> Result<Self, SyncError> {
+    pub fn take_over(
+        from: &Spawn<'_>,
+        behaviours: usize,
+        members: usize,
+        storage: S,
+    ) -> Result<Self, SyncError> {
         let mut authority = Self {
             epoch: from.epoch.wrapping_add(1),
             owner: from.owner,
             container: from.container,
             generation: from.generation,
-            ..Self::new(storage, behaviours, from.net_id)?
+            ..Self::new(from.net_id, behaviours, members, storage)?
         };
         let sets = authority.parts().1;
         stored::check(sets, from.sets)?;
@@ -163,8 +184,7 @@ impl<S: Storage> Authority<S> {
         Ok(Spawn { net_id, epoch, owner, container, generation, sets: self.view().1, snapshot })
     }
 
-    /// Writes this tick's messages into `buffer`, which needs room for each chunk twice (once for
-    /// gateways), for five times [`StateMessage::MAX_OVERHEAD`] and for the member sets.
+    /// Writes this tick's messages into `buffer`, of [`buffer_bytes`](Authority::buffer_bytes).
     ///
     /// If it fails, no behaviour counts as sent, and the next call sends it all.
     pub fn tick<'a>(
@@ -276,12 +296,12 @@ impl<S: Storage> Authority<S> {
 
     fn view(&self) -> (&[Cadence], MemberSets<'_>) {
         let mut words = self.storage.as_ref();
-        (take(&mut words, self.behaviours), stored::load(words))
+        (take(&mut words, self.behaviours), stored::load(take(&mut words, self.set_words)))
     }
 
     fn parts(&mut self) -> (&mut [Cadence], &mut [u32]) {
         let mut words = self.storage.as_mut();
-        (take_mut(&mut words, self.behaviours), words)
+        (take_mut(&mut words, self.behaviours), take_mut(&mut words, self.set_words))
     }
 }
 

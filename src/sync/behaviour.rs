@@ -17,6 +17,7 @@ pub enum Content {
 /// Whether a gateway may thin a behaviour's chunks for distant clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Rating {
     /// Every client in the audience gets every chunk.
     #[default]
@@ -88,6 +89,7 @@ pub trait Behaviour {
     fn write(&self, content: Content, body: &mut ByteWriter<'_>) -> Result<(), SyncError>;
 
     /// Reads a chunk's body. To leave nothing half applied, read all of it and then change state.
+    /// [`SyncError::InvalidValue`] refuses a value that the game does not allow.
     fn read(&mut self, content: Content, body: &mut ByteReader<'_>) -> Result<(), SyncError>;
 
     /// This tick's chunk is written for every destination: forget its changes and events.

@@ -17,6 +17,9 @@ pub trait Decode<'a>: Sized {
 }
 
 /// Writes little-endian, unpadded values into a slice. A write that fails leaves nothing behind.
+///
+/// It deals in whole bytes, so that a gateway can skip a body and a reader can borrow from the
+/// packet. [`write_packed`](Self::write_packed) lends its place to a [`BitWriter`].
 #[derive(Debug)]
 pub struct ByteWriter<'a> {
     bytes: &'a mut [u8],
@@ -76,8 +79,8 @@ impl<'a> ByteWriter<'a> {
 
     /// The bytes that were written.
     #[inline]
-    pub fn finish(self) -> &'a [u8] {
-        self.split().0
+    pub fn finish(self) -> &'a mut [u8] {
+        self.bytes.get_mut(..self.position).unwrap_or_default()
     }
 
     /// The bytes that were written, and the unused rest of the slice.
@@ -150,10 +153,10 @@ impl<'a> ByteReader<'a> {
         self.position
     }
 
-    /// The bytes that are left.
+    /// How many bytes are left.
     #[inline]
-    pub const fn remaining(&self) -> &'a [u8] {
-        self.rest
+    pub const fn remaining(&self) -> usize {
+        self.rest.len()
     }
 
     /// Reads a value.

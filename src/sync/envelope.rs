@@ -14,12 +14,10 @@ pub struct Chunk<'a> {
     pub body: &'a [u8],
 }
 
-impl Chunk<'_> {
+impl<'a> Chunk<'a> {
     /// The bytes in front of a body.
     pub(super) const HEADER_BYTES: usize = 4;
-}
 
-impl<'a> Decode<'a> for Chunk<'a> {
     #[inline]
     fn decode(reader: &mut ByteReader<'a>) -> Result<Self, SyncError> {
         let (behaviour, flags, body) = Decode::decode(reader)?;

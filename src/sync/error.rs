@@ -15,19 +15,30 @@ use crate::record::CodecError;
 #[expect(missing_docs, reason = "each variant's line explains its fields")]
 pub enum SyncError {
     /// The input ends inside the value at `offset`.
+    #[non_exhaustive]
     Truncated { offset: usize },
     /// The buffer has no room for the value at `offset`.
+    #[non_exhaustive]
     BufferFull { offset: usize },
     /// The string, blob, body or envelope at `offset` is too long for its 16-bit length.
+    #[non_exhaustive]
     TooLong { offset: usize, len: usize },
     /// The envelope or list of sets at `offset` would get a 256th entry.
+    #[non_exhaustive]
     TooManyEntries { offset: usize },
     /// A member set claims more than 256 clients.
+    #[non_exhaustive]
     TooManyMembers { behaviour: u8, count: u16 },
     /// The message's first byte is not one that this call takes.
+    #[non_exhaustive]
     WrongMessage { id: u8 },
     /// A container's index is one of the three that mark other kinds of reference.
+    #[non_exhaustive]
     ReservedContainer { index: u16 },
+    /// The value at `offset` is not one that the game allows. Only a game's own
+    /// [`Behaviour`](super::Behaviour), [`Encode`](super::Encode) or [`Decode`](super::Decode)
+    /// makes this.
+    InvalidValue { offset: usize },
     /// A bit-packed body could not be written or read.
     Bits(BitError),
     /// A body's records could not be written or read.
@@ -35,20 +46,27 @@ pub enum SyncError {
     /// The storage is too short.
     Storage(StorageError),
     /// A capacity that was chosen at construction is too small.
+    #[non_exhaustive]
     Full { limit: Limit, needed: usize },
     /// The gateway does not hold this entity.
+    #[non_exhaustive]
     UnknownEntity { net_id: u64 },
     /// The engine's animator is gone, or has not loaded.
     MissingAnimator,
     /// The animator body does not fit the local parameter list, from `offset` on.
+    #[non_exhaustive]
     ParameterMismatch { offset: usize },
     /// The engine's value for a parameter is not of the kind that its controller lists.
+    #[non_exhaustive]
     WrongParameterKind { index: u8 },
     /// The peer's controller has another fingerprint.
+    #[non_exhaustive]
     ControllerMismatch { ours: u32, theirs: u32 },
     /// No trigger of the controller has this hash.
+    #[non_exhaustive]
     UnknownTrigger { hash: i32 },
     /// A 256th trigger was fired before the others had been sent.
+    #[non_exhaustive]
     TooManyTriggers { hash: i32 },
 }
 
@@ -125,6 +143,7 @@ impl fmt::Display for SyncError {
             }
             Self::WrongMessage { id } => write!(f, "a message of id {id} does not belong here"),
             Self::ReservedContainer { index } => write!(f, "container index {index} is reserved"),
+            Self::InvalidValue { offset } => write!(f, "the value at byte {offset} is not allowed"),
             Self::Bits(error) => write!(f, "in a bit-packed body, {error}"),
             Self::Records(error) => write!(f, "in a body, {error}"),
             Self::Storage(error) => error.fmt(f),

@@ -4,7 +4,6 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 
 use super::{ByteReader, ByteWriter, Decode, Encode, SyncError, Text};
-use crate::crc::Crc32;
 use crate::scene::{Frame, FrameError};
 use crate::{Quat, Transform, Vec3};
 
@@ -23,6 +22,7 @@ pub trait Container {
 /// What a [`Location`]'s container id says of its container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum ContainerKind {
     /// The id is empty.
     None = 0,
@@ -133,13 +133,10 @@ impl<'a> Location<'a> {
 
 impl Hash for Location<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let text =
-            |text: Text<'_>| text.chars().map(u32::from).fold(Crc32::NEW, Crc32::word).finish();
         let (Vec3 { x, y, z }, q) = (self.position, self.rotation);
         // Adding zero turns -0 into 0.
         let floats = [x, y, z, q.x, q.y, q.z, q.w].map(|float| (float + 0.0).to_bits());
-        let rest = [text(self.container)].into_iter().chain(floats);
-        state.write_u32(rest.fold(text(self.scope), |hash, next| hash.wrapping_mul(397) ^ next));
+        (self.scope, self.container, floats).hash(state);
     }
 }
 

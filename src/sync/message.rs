@@ -17,6 +17,7 @@ pub enum Delivery {
 /// Whom a worker writes for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Destination {
     /// Gateways, and through them clients: Nebula's `EntityState`, id 17.
     #[default]
@@ -49,7 +50,7 @@ pub struct StateMessage<'a> {
 
 impl<'a> StateMessage<'a> {
     /// The most bytes that a message adds to its envelope.
-    pub const MAX_OVERHEAD: usize = 24 + ContainerRef::MAX_BYTES;
+    pub(super) const MAX_OVERHEAD: usize = 24 + ContainerRef::MAX_BYTES;
 
     /// Reads a message and checks its whole envelope.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SyncError> {
@@ -129,6 +130,8 @@ pub struct AudienceMessage<'a> {
 
 impl<'a> AudienceMessage<'a> {
     pub(super) const ID: u8 = 37;
+    /// The bytes that a message adds to its sets.
+    pub(super) const OVERHEAD: usize = 19;
 
     /// Reads a message and checks all of its sets.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SyncError> {

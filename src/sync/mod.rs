@@ -31,12 +31,12 @@
 //!
 //! let (worker, hero, alice, bob) = (1, 7, 100, 200);
 //! let (mut purse, mut buffer) = (Purse::default(), [0; 256]);
-//! let mut authority = Authority::new([0; Authority::storage_words(1, 0)], 1, hero)?;
+//! let mut authority = Authority::new(hero, 1, 0, [0; Authority::storage_words(1, 0)])?;
 //! authority.set_owner(alice);
 //!
 //! const CAPACITY: GatewayCapacity = GatewayCapacity::new(16, 2);
 //! let storage = vec![0; Gateway::storage_words(CAPACITY)];
-//! let mut gateway = Gateway::new(storage, CAPACITY, TickRate::DEFAULT)?;
+//! let mut gateway = Gateway::new(CAPACITY, TickRate::DEFAULT, storage)?;
 //! let spawn = authority.spawn(Destination::Gateway, &[&mut purse], &mut buffer)?;
 //! gateway.spawn(worker, &spawn, |_, _| {})?;
 //! assert_eq!(gateway.observe(hero, alice)?.len(), 1);
@@ -54,7 +54,7 @@
 //! }
 //!
 //! let mut alices_purse = Purse::default();
-//! let mut replica = Replica::new([0; Replica::storage_words(1)], 1)?;
+//! let mut replica = Replica::new(1, [0; Replica::storage_words(1)])?;
 //! replica.receive(&StateMessage::parse(&inbox)?, &mut [&mut alices_purse])?;
 //! assert_eq!(alices_purse.gold, 50);
 //! # Ok::<(), SyncError>(())
@@ -78,10 +78,12 @@ mod sets;
 mod text;
 mod time;
 
+#[doc(hidden)] // OLD NAME
+pub use animator::NetworkAnimatorCounters as AnimatorCounters;
 pub use animator::{
-    Animator, AnimatorAuthority, AnimatorCounters, AnimatorOptions, Controller, LayerState,
-    NetworkAnimator, OwnerUpdate, Parameter, ParameterValue, Role, Transition, TransitionDuration,
-    Triggered, name_hash,
+    AnimatorAuthority, AnimatorOptions, AnimatorRole, Controller, ControllerParameter, LayerState,
+    LayeredAnimator, NetworkAnimator, NetworkAnimatorCounters, OwnerUpdate, Transition,
+    TransitionDuration, Triggered, name_hash,
 };
 pub use authority::{Authority, Outgoing};
 pub use behaviour::{Behaviour, Content, Policy, Rating};

@@ -66,7 +66,7 @@ impl Replica<()> {
 
 impl<S: Storage> Replica<S> {
     /// A replica of an entity with up to so many behaviours.
-    pub fn new(mut storage: S, behaviours: usize) -> Result<Self, StorageError> {
+    pub fn new(behaviours: usize, mut storage: S) -> Result<Self, StorageError> {
         storage::claim(storage.as_mut(), Replica::storage_words(behaviours))?;
         Ok(Self { storage, behaviours })
     }

@@ -80,6 +80,11 @@ impl<'a> MemberSets<'a> {
         self.bytes
     }
 
+    /// The bytes of `sets` sets with `members` clients between them.
+    pub(super) const fn bytes_for(sets: usize, members: usize) -> usize {
+        sets.saturating_mul(3).saturating_add(members.saturating_mul(8)).saturating_add(1)
+    }
+
     #[inline]
     fn ids(self, behaviour: u8) -> Ids<'a> {
         self.sets().filter(|set| set.0 == behaviour).last().map_or(&[], |set| set.1)
@@ -147,8 +152,7 @@ pub(super) mod stored {
 
     /// The words for up to `sets` sets with `members` clients between them.
     pub(in crate::sync) const fn words(sets: usize, members: usize) -> usize {
-        let bytes = sets.saturating_mul(3).saturating_add(members.saturating_mul(8));
-        bytes.saturating_add(1).div_ceil(4) + 2
+        MemberSets::bytes_for(sets, members).div_ceil(4) + 2
     }
 
     #[inline]

@@ -37,7 +37,7 @@ impl<'a> Text<'a> {
     }
 
     /// The characters, with U+FFFD for each invalid sequence.
-    pub fn chars(self) -> impl Iterator<Item = char> + 'a {
+    fn chars(self) -> impl Iterator<Item = char> + 'a {
         self.pieces().flat_map(str::chars)
     }
 

@@ -1,6 +1,6 @@
 //! An animator's bytes, what makes it dirty, and how another copy follows it.
 
-use posewire::sync::ParameterValue::{Bool, Float, Int};
+use posewire::scene::Parameter::{Bool, Float, Int};
 use posewire::sync::*;
 
 use crate::common::hex;
@@ -44,11 +44,11 @@ fn follow(
         puppet_of(&[], engine, role, options)
     };
     let keyframe = body(&with(remote, SERVER, AnimatorOptions::DEFAULT), Content::Keyframe);
-    apply(&mut with(local, Role::Remote, options), content, &keyframe.unwrap()).unwrap()
+    apply(&mut with(local, AnimatorRole::Remote, options), content, &keyframe.unwrap()).unwrap()
 }
 
 fn playing(state: i32, time: f32) -> LayerState {
-    LayerState { state, time, looping: true, weight: 0.5, transition: None }
+    LayerState { state, time, is_looping: true, weight: 0.5, transition: None }
 }
 
 fn options(change: impl FnOnce(&mut AnimatorOptions)) -> AnimatorOptions {
@@ -75,7 +75,7 @@ fn nebulas_vectors() {
         |e: &mut Engine| (e.layers[0].time, e.layers[0].transition) = (0.5, fade(RUN, 0.25, 0.5));
     assert_eq!(delta(&mut server, fading), Some(hex(FADING)));
 
-    let mut remote = puppet(Role::Remote, |_| ());
+    let mut remote = puppet(AnimatorRole::Remote, |_| ());
     let values = vec![Call::Set(0, Float(1.5)), Call::Set(1, Bool(true)), Call::Set(3, Int(-2))];
     assert_eq!(apply(&mut remote, Content::Keyframe, &hex(KEYFRAME)), Ok(values));
     assert_eq!(
@@ -108,9 +108,9 @@ fn a_keyframe_has_each_enabled_section_even_if_empty() {
 
 #[test]
 fn curve_driven_parameters_and_those_past_255_keep_their_place_unsent() {
-    let mut parameters = vec![Parameter::int(0); 300];
+    let mut parameters = vec![ControllerParameter::int(0); 300];
     (parameters[0], parameters[299]) =
-        (Parameter::int(0).curve_driven(), Parameter::trigger(ATTACK));
+        (ControllerParameter::int(0).curve_driven(), ControllerParameter::trigger(ATTACK));
     let engine = Engine { values: vec![Int(0); 300], ..Engine::new(0) };
     let mut server = puppet_of(&parameters, engine, SERVER, AnimatorOptions::DEFAULT);
     assert_eq!(delta(&mut server, |e| (e.values[0], e.values[255]) = (Int(1), Int(1))), None);
@@ -162,7 +162,7 @@ fn only_a_keyframe_corrects_drift_and_only_past_the_threshold() {
     assert_eq!(calls(playing(IDLE, 0.0), 0.25), []);
     assert_eq!(calls(playing(IDLE, 0.1), 0.6), [Call::Play(1, IDLE, 0.6)]);
     assert_eq!(calls(playing(IDLE, 0.1), 2.6), [Call::Play(1, IDLE, 2.6)]);
-    let once = LayerState { looping: false, ..playing(IDLE, 0.95) };
+    let once = LayerState { is_looping: false, ..playing(IDLE, 0.95) };
     assert_eq!(calls(once, 3.05), [Call::Play(1, IDLE, 3.05)]);
     let leaving = LayerState { transition: fade(RUN, 1.0, 0.0), ..playing(IDLE, 0.1) };
     assert_eq!(calls(leaving, 0.6), []);
@@ -204,7 +204,7 @@ fn options_limit_what_is_applied() {
 #[test]
 fn a_truncated_body_applies_nothing() {
     let whole = hex("07 01 00 0000c03f 01 0d286c40 01 00 5928a8ce 0000003f 0000803f 00");
-    let mut remote = puppet(Role::Remote, |_| ());
+    let mut remote = puppet(AnimatorRole::Remote, |_| ());
     for len in 0..whole.len() {
         let result = apply(&mut remote, Content::Delta, &whole[..len]);
         assert!(matches!(result, Err(SyncError::Truncated { .. })));
@@ -214,7 +214,7 @@ fn a_truncated_body_applies_nothing() {
 
 #[test]
 fn parameter_lists_that_disagree_are_an_error() {
-    let mut remote = puppet(Role::Remote, |_| ());
+    let mut remote = puppet(AnimatorRole::Remote, |_| ());
     let disagreements = [
         ("an index that we lack", Content::Delta, "01 02 00 0000c03f 09 01000000", 7),
         ("a value for our trigger", Content::Delta, "01 02 02 00 0000c03f", 2),
@@ -223,28 +223,36 @@ fn parameter_lists_that_disagree_are_an_error() {
     ];
     for (what, content, body, offset) in disagreements {
         let result = apply(&mut remote, content, &hex(body));
-        assert_eq!(result, Err(SyncError::ParameterMismatch { offset }), "{what}");
+        assert!(
+            matches!(result, Err(SyncError::ParameterMismatch { offset: at, .. }) if at == offset),
+            "{what}: {result:?}"
+        );
     }
     let unknown = apply(&mut remote, Content::Delta, &hex("02 01 05000000"));
-    assert_eq!(unknown, Err(SyncError::UnknownTrigger { hash: 5 }));
+    assert_error!(unknown, UnknownTrigger { hash: 5 });
 
     let ours = Controller::new(&PARAMETERS, 1);
-    let swapped = [Parameter::int(10), PARAMETERS[1], PARAMETERS[2], Parameter::float(13)];
+    let swapped = [
+        ControllerParameter::int(10),
+        PARAMETERS[1],
+        PARAMETERS[2],
+        ControllerParameter::float(13),
+    ];
     let theirs = Controller::new(&swapped, 1).fingerprint();
-    assert_eq!(
+    assert_error!(
         ours.check(theirs),
-        Err(SyncError::ControllerMismatch { ours: ours.fingerprint(), theirs })
+        ControllerMismatch { ours: ours.fingerprint(), theirs: theirs }
     );
     assert_eq!(ours.check(ours.fingerprint()), Ok(()));
 
     let mut server = puppet(SERVER, |_| ());
     server.animator_mut().values[1] = Int(1);
-    assert_eq!(body(&server, Content::Keyframe), Err(SyncError::WrongParameterKind { index: 1 }));
+    assert_error!(body(&server, Content::Keyframe), WrongParameterKind { index: 1 });
 }
 
 #[test]
 fn a_lenient_reader_skips_what_it_does_not_know_and_counts_it() {
-    let mut remote = puppet(Role::Remote, |options| options.strict = false);
+    let mut remote = puppet(AnimatorRole::Remote, |options| options.strict = false);
     let body = hex("03 03 09 ffffffff 02 03 07000000 02 05000000 0d286c40");
     assert_eq!(
         apply(&mut remote, Content::Delta, &body),
@@ -255,7 +263,7 @@ fn a_lenient_reader_skips_what_it_does_not_know_and_counts_it() {
 
 #[test]
 fn unknown_layers_and_mask_bits_are_skipped() {
-    let mut remote = puppet(Role::Remote, |_| ());
+    let mut remote = puppet(AnimatorRole::Remote, |_| ());
     let body =
         hex("0c 02 05 79406955 00000000 00000000 00  00 5928a8ce 00000000 0000803f 00  aabb");
     assert_eq!(apply(&mut remote, Content::Delta, &body), Ok(vec![Call::Play(0, RUN, 0.0)]));
@@ -267,14 +275,14 @@ fn a_missing_animator_is_an_error_and_loses_nothing() {
     let missing = Some(SyncError::MissingAnimator);
     let absent = Engine { present: false, ..Engine::new(0) };
     let new =
-        NetworkAnimator::new([0; 255], absent, &Controller::new(&[], 0), AnimatorOptions::DEFAULT);
+        NetworkAnimator::new(&Controller::new(&[], 0), AnimatorOptions::DEFAULT, absent, [0; 255]);
     assert_eq!(new.err(), missing);
 
     let mut server = puppet(SERVER, |_| ());
     server.set_trigger(ATTACK).unwrap();
     server.animator_mut().present = false;
     assert_eq!(server.set_trigger(ATTACK).err(), missing);
-    assert_eq!(server.set_role(Role::Remote).err(), missing);
+    assert_eq!(server.set_role(AnimatorRole::Remote).err(), missing);
     assert_eq!(server.read(Content::Delta, &mut ByteReader::new(&[0])).err(), missing);
     assert_eq!(authority().tick(0, &mut [&mut server], &mut [0; 256]).err(), missing);
     assert_eq!(delta(&mut server, |engine| engine.present = true), Some(hex("02 01 0d286c40")));

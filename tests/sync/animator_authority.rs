@@ -1,6 +1,6 @@
 //! Who may drive an animator, and how its triggers travel.
 
-use posewire::sync::ParameterValue::Int;
+use posewire::scene::Parameter::Int;
 use posewire::sync::*;
 
 use crate::support::*;
@@ -19,7 +19,7 @@ struct Stage {
 impl Stage {
     fn new(mode: AnimatorAuthority, policy: Policy) -> Self {
         let copy = |role| puppet(role, |o| (o.authority, o.policy) = (mode, policy));
-        let [worker, owner, other] = [SERVER, Role::Owner, Role::Remote].map(copy);
+        let [worker, owner, other] = [SERVER, AnimatorRole::Owner, AnimatorRole::Remote].map(copy);
         Self { worker, owner, other, authority: authority(), relay: Relay::new(spawn(&[]), &[1]) }
     }
 
@@ -46,13 +46,13 @@ impl Stage {
 
     /// A new client's animator, after the gateway's cache has been applied as `content`.
     fn late_joiner(&mut self, content: Content) -> Puppet {
-        let mut joiner = puppet(Role::Remote, |_| ());
+        let mut joiner = puppet(AnimatorRole::Remote, |_| ());
         joiner.read(content, &mut ByteReader::new(&self.relay.observe(9)[0].2)).unwrap();
         joiner
     }
 }
 
-fn owned(role: Role) -> Puppet {
+fn owned(role: AnimatorRole) -> Puppet {
     puppet(role, |options| options.authority = AnimatorAuthority::Owner)
 }
 
@@ -123,7 +123,12 @@ fn triggers_join_a_keyframe_but_do_not_fire_from_a_snapshot() {
 #[test]
 fn who_may_set_a_trigger() {
     use Triggered::{AskWorker, Fired, Ignored};
-    let roles = [SERVER, Role::Authority { has_owner: false }, Role::Owner, Role::Remote];
+    let roles = [
+        SERVER,
+        AnimatorRole::Authority { has_owner: false },
+        AnimatorRole::Owner,
+        AnimatorRole::Remote,
+    ];
     let served = |role| puppet(role, |_| ());
     let outcome = |mut copy: Puppet, call: fn(&mut Puppet, i32) -> Result<Triggered, SyncError>| {
         let outcome = call(&mut copy, ATTACK).unwrap();
@@ -131,7 +136,7 @@ fn who_may_set_a_trigger() {
             (copy.animator().firings() == 1, copy.poll_dirty()),
             (outcome == Fired, outcome == Fired)
         );
-        assert_eq!(copy.counters().ignored_triggers, u32::from(outcome == Ignored));
+        assert_eq!(copy.counters().ignored_triggers, u64::from(outcome == Ignored));
         outcome
     };
     let set = |copy| outcome(copy, Puppet::set_trigger);
@@ -144,14 +149,13 @@ fn who_may_set_a_trigger() {
 
 #[test]
 fn a_clients_trigger_hashes_are_checked() {
-    let not_a_trigger = Err(SyncError::UnknownTrigger { hash: 10 });
-    assert_eq!(puppet(SERVER, |_| ()).request_trigger(10).map(drop), not_a_trigger);
+    assert_error!(puppet(SERVER, |_| ()).request_trigger(10), UnknownTrigger { hash: 10 });
 
     let mut worker =
         puppet(SERVER, |o| (o.authority, o.strict) = (AnimatorAuthority::Owner, false));
     let body = encode((2_u8, 2_u8, ATTACK, 10_i32));
     let update = OwnerUpdate { container: NOWHERE, full: false, body: &body };
-    assert_eq!(worker.relay(&update, |_| true).map(drop), not_a_trigger);
+    assert_error!(worker.relay(&update, |_| true), UnknownTrigger { hash: 10 });
     assert!(worker.animator().calls.is_empty() && !worker.poll_dirty());
 }
 
@@ -159,21 +163,20 @@ fn a_clients_trigger_hashes_are_checked() {
 fn a_256th_trigger_is_an_error_and_the_others_arrive() {
     let mut stage = Stage::new(AnimatorAuthority::Owner, Policy::RELIABLE);
     (0..255).for_each(|_| assert!(stage.owner.set_trigger(ATTACK).is_ok()));
-    let too_many = Some(SyncError::TooManyTriggers { hash: ATTACK });
-    assert_eq!(stage.owner.set_trigger(ATTACK).err(), too_many);
+    assert_error!(stage.owner.set_trigger(ATTACK), TooManyTriggers { hash: ATTACK });
 
     let mut buffer = [0; 2048];
     let update =
         stage.owner.owner_update(1, TickRate::DEFAULT, NOWHERE, &mut buffer).unwrap().unwrap();
     assert_eq!(stage.worker.relay(&update, |_| true), Ok(true));
-    assert_eq!(stage.worker.relay(&update, |_| true).err(), too_many);
+    assert_error!(stage.worker.relay(&update, |_| true), TooManyTriggers { hash: ATTACK });
     stage.tick(1);
     assert_eq!(stage.firings(), [255; 3]);
 }
 
 #[test]
 fn a_reset_takes_back_the_first_queued_firing() {
-    let parameters = [Parameter::trigger(1), Parameter::trigger(2)];
+    let parameters = [ControllerParameter::trigger(1), ControllerParameter::trigger(2)];
     let mut server = puppet_of(&parameters, Engine::new(0), SERVER, AnimatorOptions::DEFAULT);
     for hash in [1, 2, 1] {
         server.set_trigger(hash).unwrap();
@@ -190,7 +193,7 @@ fn a_reset_takes_back_the_first_queued_firing() {
 
 #[test]
 fn an_owner_sends_once_a_tick_and_in_full_on_a_move_or_every_thirtieth_time() {
-    let mut owner = owned(Role::Owner);
+    let mut owner = owned(AnimatorRole::Owner);
     let mut full = |tick, value, container| {
         owner.animator_mut().values[3] = Int(value);
         let mut buffer = [0; 64];
@@ -225,14 +228,14 @@ fn the_relaying_worker_re_encodes_from_its_own_animator() {
     assert_eq!(stage.owner.animator().values[3], Int(0));
 
     // With the owner gone the worker produces, and measures from what it last received.
-    stage.worker.set_role(Role::Authority { has_owner: false }).unwrap();
+    stage.worker.set_role(AnimatorRole::Authority { has_owner: false }).unwrap();
     stage.worker.animator_mut().values[3] = Int(5);
     assert!(!stage.worker.poll_dirty());
 }
 
 #[test]
 fn baselines_are_captured_on_gaining_authority() {
-    let mut ghost = puppet(Role::Remote, |_| ());
+    let mut ghost = puppet(AnimatorRole::Remote, |_| ());
     ghost.animator_mut().values[3] = Int(4);
     assert!(!ghost.poll_dirty());
     ghost.set_role(SERVER).unwrap();
@@ -241,11 +244,13 @@ fn baselines_are_captured_on_gaining_authority() {
 
 #[test]
 fn only_the_producer_and_its_relay_keep_root_motion() {
-    let roles = [SERVER, Role::Owner, Role::Remote];
+    let roles = [SERVER, AnimatorRole::Owner, AnimatorRole::Remote];
     let moves = |copy: Puppet| copy.animator().root_motion;
     assert_eq!(roles.map(|role| moves(puppet(role, |_| ()))), [true, false, false]);
     assert_eq!(roles.map(owned).map(moves), [true, true, false]);
-    assert!(moves(puppet(Role::Remote, |options| options.disable_remote_root_motion = false)));
+    assert!(moves(
+        puppet(AnimatorRole::Remote, |options| options.disable_remote_root_motion = false)
+    ));
     let still = Engine { root_motion: false, ..Engine::new(0) };
     assert!(!moves(puppet_of(&[], still, SERVER, AnimatorOptions::DEFAULT)));
 }

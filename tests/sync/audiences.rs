@@ -38,7 +38,7 @@ fn unreadable_sets_admit_nobody() {
         Relay::new(Spawn { generation: 1, sets: sets(&[(3, &[10])]), ..spawn(&[]) }, &[10]);
     let mut bytes = encode(audience(2, &[(3, &[10])]));
     bytes[19] = 2;
-    assert_eq!(relay.receive(WORKER, &bytes), Err(SyncError::Truncated { offset: 31 }));
+    assert_error!(relay.receive(WORKER, &bytes), Truncated { offset: 31 });
     assert_eq!(relay.reach(custom(2, 1, 1, 0)), []);
 }
 
@@ -50,7 +50,9 @@ fn bytes_after_an_envelope_reach_no_client() {
     padded[20] += 6;
     let mut sent = 0;
     let check = |_, what: ToClient| {
-        assert_eq!(what, ToClient::Message { delivery: Reliable, bytes: &plain });
+        assert!(
+            matches!(what, ToClient::Message { delivery: Reliable, bytes, .. } if bytes == plain)
+        );
         sent += 1;
     };
     relay.0.receive(WORKER, &padded, check).unwrap();
@@ -77,7 +79,7 @@ fn messages_that_are_out_of_date_are_dropped_and_counted() {
         [counted.unknown_entity, counted.old_epoch, counted.wrong_worker, counted.old_sets];
     assert_eq!(counts, [1, 1, 3, 1]);
     let ghost = encode(StateMessage { destination: Destination::Worker, ..message(0) });
-    assert_eq!(relay.receive(2, &ghost), Err(SyncError::WrongMessage { id: 47 }));
+    assert_error!(relay.receive(2, &ghost), WrongMessage { id: 47 });
 }
 
 #[test]
@@ -143,17 +145,16 @@ fn clients_and_entities_come_and_go_within_the_capacity() {
     let message = reliable(1, &[raw(0, 1, &[1])]);
     let mut relay =
         Relay::with(GatewayCapacity::new(2, 3), TickRate::DEFAULT, spawn(&[]), &[1, 2, 3]);
-    let full = |limit, needed| Some(SyncError::Full { limit, needed });
-    assert_eq!(relay.0.observe(ENTITY, 4).err(), full(Limit::Observers, 4));
+    assert_error!(relay.0.observe(ENTITY, 4), Full { limit: Limit::Observers, needed: 4 });
     assert!(relay.0.unobserve(ENTITY, 2) && !relay.0.unobserve(ENTITY, 2));
     relay.0.disconnect(1);
     assert_eq!(relay.reach(message), [3]);
 
     let other = |net_id| Spawn { net_id, ..spawn(&[]) };
     relay.spawn(WORKER, other(8)).unwrap();
-    assert_eq!(relay.spawn(WORKER, other(9)).err(), full(Limit::Entities, 3));
+    assert_error!(relay.spawn(WORKER, other(9)), Full { limit: Limit::Entities, needed: 3 });
     assert!(relay.0.despawn(ENTITY) && !relay.0.despawn(ENTITY));
-    assert_eq!(relay.0.observe(ENTITY, 3), Err(SyncError::UnknownEntity { net_id: ENTITY }));
+    assert_error!(relay.0.observe(ENTITY, 3), UnknownEntity { net_id: ENTITY });
 
     // The block's next tenant inherits neither its observers nor its cache.
     relay.spawn(WORKER, other(9)).unwrap();
@@ -165,7 +166,8 @@ fn clients_and_entities_come_and_go_within_the_capacity() {
 #[test]
 fn short_storage_is_refused() {
     let capacity = GatewayCapacity::new(usize::MAX, usize::MAX);
-    assert!(Gateway::new([0; 64], capacity, TickRate::DEFAULT).is_err());
-    assert!(Authority::new([0; 4], 4, 1).is_err());
-    assert!(Replica::new([0; 7], 4).is_err());
+    assert!(Gateway::new(capacity, TickRate::DEFAULT, [0; 64]).is_err());
+    assert!(Authority::new(1, 4, 0, [0; 4]).is_err());
+    assert!(Authority::new(1, 4, 1, [0; Authority::storage_words(4, 0)]).is_err());
+    assert!(Replica::new(4, [0; 7]).is_err());
 }

@@ -93,24 +93,35 @@ fn a_truncated_envelope_is_neither_relayed_nor_cached() {
 fn what_does_not_fit_changes_nothing() {
     let held = [raw(0, 1, &[0; 30])];
     let mut relay = small(&held);
-    let full = |limit, needed| Err(SyncError::Full { limit, needed });
     let too_much = [raw(0, 1, &[1; 30]), raw(1, 1, &[1; 3])];
     let too_many = [0, 1, 2, 3, 4].map(|index| raw(index, 1, &[]));
     let crowd = sets(&[(3, &[1, 2, 3, 4])]);
 
     let mut receive = |bytes: Vec<u8>| relay.receive(WORKER, &bytes);
-    assert_eq!(receive(encode(reliable(1, &too_much))), full(Limit::CacheBytes, 33));
-    assert_eq!(receive(encode(reliable(1, &too_many))), full(Limit::Behaviours, 5));
-    assert_eq!(
+    assert_error!(
+        receive(encode(reliable(1, &too_much))),
+        Full { limit: Limit::CacheBytes, needed: 33 }
+    );
+    assert_error!(
+        receive(encode(reliable(1, &too_many))),
+        Full { limit: Limit::Behaviours, needed: 5 }
+    );
+    assert_error!(
         receive(encode(reliable(1, &[raw(0, 0, &[0; 96])]))),
-        full(Limit::EnvelopeBytes, 101)
+        Full { limit: Limit::EnvelopeBytes, needed: 101 }
     );
-    assert_eq!(
+    assert_error!(
         receive(encode(AudienceMessage { sets: crowd, ..audience(1, &[]) })),
-        full(Limit::SetBytes, 36)
+        Full { limit: Limit::SetBytes, needed: 36 }
     );
-    assert_eq!(relay.spawn(WORKER, spawn(&too_much)), full(Limit::CacheBytes, 33));
-    assert_eq!(relay.spawn(WORKER, Spawn { sets: crowd, ..spawn(&[]) }), full(Limit::SetBytes, 36));
+    assert_error!(
+        relay.spawn(WORKER, spawn(&too_much)),
+        Full { limit: Limit::CacheBytes, needed: 33 }
+    );
+    assert_error!(
+        relay.spawn(WORKER, Spawn { sets: crowd, ..spawn(&[]) }),
+        Full { limit: Limit::SetBytes, needed: 36 }
+    );
     assert_eq!(relay.observe(20), held);
 }
 

@@ -13,7 +13,7 @@ const SETTLED: u8 = 0x31;
 fn place(relay: &mut Relay, tiers: Tiers) {
     let viewer = |client| {
         let foci = vec![Vec3::new(900.0, 0.0, 0.0), Vec3::new(1.0, client as f32, 0.0)].leak();
-        Viewer { pawn: Some(ENTITY + 1), foci }
+        Viewer::new(foci).with_pawn(ENTITY + 1)
     };
     relay.0.place(ENTITY, Vec3::new(1.0, 0.0, 0.0), tiers, viewer).unwrap();
 }
@@ -64,7 +64,7 @@ fn divisors_follow_the_tick_rate_and_the_speed() {
 #[test]
 fn no_focus_is_far_and_a_clients_own_pawn_is_never_thinned() {
     let mut relay = Relay::new(spawn(&[]), &[1, 2]);
-    let viewer = |client| Viewer { pawn: (client == 2).then_some(ENTITY), foci: &[] };
+    let viewer = |client| Viewer::new(&[]).with_pawn(if client == 2 { ENTITY } else { 0 });
     relay.0.place(ENTITY, Vec3::ZERO, Tiers::BACKGROUND.with_divisors(1, 1, 0), viewer).unwrap();
     assert_eq!(relay.reach(chunk(1, KEYFRAME)), [2]);
     assert_eq!(relay.reach(chunk(2, DELTA)), [2]);

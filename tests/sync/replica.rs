@@ -61,7 +61,7 @@ fn a_behaviour_sees_only_its_own_body() {
     assert_eq!([short.value, long.value, last.value], [None, Some(2), Some(4)]);
     assert_eq!([long.last_read, last.last_read], [Content::Delta, Content::Keyframe].map(Some));
     assert_eq!((got.applied, got.unknown, got.failed), (3, 1, 1));
-    assert_eq!(got.first_failure, Some((0, SyncError::Truncated { offset: 0 })));
+    assert!(matches!(got.first_failure, Some((0, SyncError::Truncated { offset: 0, .. }))));
 
     replica().spawn(envelope(&[raw(0, 1, &[5, 0, 0, 0])]), &mut [&mut short]).unwrap();
     assert_eq!((short.value, short.last_read), (Some(5), Some(Content::Snapshot)));

@@ -148,7 +148,7 @@ struct World {
 
 impl World {
     fn new(seed: u64) -> Self {
-        let capacity = GatewayCapacity::new(1, CLIENTS as usize).with_members(2 * CLIENTS as u16);
+        let capacity = GatewayCapacity::new(1, CLIENTS as usize).with_members(2 * CLIENTS as usize);
         let storage = vec![0; Gateway::storage_words(capacity)];
         Self {
             rng: SmallRng::seed_from_u64(seed),
@@ -158,7 +158,7 @@ impl World {
             admitted_until: BTreeMap::new(),
             authority: authority(),
             uplink: Network::default(),
-            gateway: Gateway::new(storage, capacity, TickRate::DEFAULT).unwrap(),
+            gateway: Gateway::new(capacity, TickRate::DEFAULT, storage).unwrap(),
             unacknowledged: 0,
             downlink: Network::default(),
             clients: BTreeMap::new(),
@@ -198,7 +198,7 @@ impl World {
         if handed_over {
             let (all, mut buffer) = (behaviours(&mut self.truth), [0; 512]);
             let spawn = self.authority.spawn(Destination::Worker, &all, &mut buffer).unwrap();
-            self.authority = Authority::take_over(vec![0; 64], 8, &spawn).unwrap();
+            self.authority = Authority::take_over(&spawn, 8, 16, vec![0; 64]).unwrap();
         }
         sold || handed_over
     }
@@ -242,7 +242,7 @@ impl World {
         for (worker, packet) in self.uplink.arrivals(self.step) {
             let mut sent = Vec::new();
             let send = |client, what: ToClient| match what {
-                ToClient::Message { delivery, bytes } => {
+                ToClient::Message { delivery, bytes, .. } => {
                     sent.push((client, delivery, Packet::Message(bytes.to_vec())))
                 }
                 ToClient::Spawn { snapshot, .. } => sent.push((
@@ -286,7 +286,7 @@ impl World {
             let tiers = *tiers.choose(&mut self.rng).unwrap();
             let foci: Vec<_> =
                 (0..=CLIENTS).map(|_| [Vec3::ONE * self.rng.random_range(0.0..70.0)]).collect();
-            let viewer = |client| Viewer { pawn: None, foci: &foci[client as usize] };
+            let viewer = |client| Viewer::new(&foci[client as usize]);
             self.gateway.place(ENTITY, Vec3::ZERO, tiers, viewer).unwrap();
         }
     }

@@ -1,5 +1,6 @@
 //! The sizes that the manual gives.
 
+use posewire::scene::Parameter;
 use posewire::sync::*;
 
 use crate::support::*;
@@ -24,7 +25,7 @@ fn an_animator_takes_the_stated_bytes() {
     };
     assert_eq!(bytes(1, |_| ()), 56);
     assert_eq!(bytes(2, |server| _ = server.set_trigger(ATTACK)), 33);
-    assert_eq!(bytes(3, |server| server.animator_mut().values[0] = ParameterValue::Float(1.0)), 34);
+    assert_eq!(bytes(3, |server| server.animator_mut().values[0] = Parameter::Float(1.0)), 34);
     assert_eq!(bytes(4, |server| server.animator_mut().layers[0].state = RUN), 43);
     assert_eq!((5..65).map(|tick| bytes(tick, |_| ())).sum::<usize>(), 112);
 }
@@ -36,13 +37,13 @@ fn storage_takes_the_stated_bytes() {
         assert_eq!(Authority::storage_words(n, members), words(9 + 11 * n + 8 * members));
         assert_eq!(Replica::storage_words(n), words(8 * n));
 
-        let parameters = vec![Parameter::float(0); members];
+        let parameters = vec![ControllerParameter::float(0); members];
         let animator = NetworkAnimator::storage_words(&Controller::new(&parameters, n as u8));
         assert_eq!(animator, words(1020 + 12 * members + 12 * n));
 
         let entity = per_entity(|entities| {
             let capacity = GatewayCapacity::new(entities, 7).with_cache_bytes(100);
-            capacity.with_behaviours(n as u8).with_members(members as u16)
+            capacity.with_behaviours(n).with_members(members)
         });
         assert_eq!(entity, words(121 + 47 * n + 20 * 7 + 8 * members + 100));
     }

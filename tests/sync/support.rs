@@ -1,6 +1,19 @@
 //! A behaviour, an animator, a worker and a gateway, each set up to be watched.
 
+use posewire::scene::Parameter;
 use posewire::sync::*;
+
+/// Asserts that a result is this [`SyncError`], which only the library can build.
+macro_rules! assert_error {
+    ($result:expr, $variant:ident { $($field:ident: $value:expr),+ }) => {{
+        let expected = ($($value,)+);
+        match Result::err($result) {
+            Some(SyncError::$variant { $($field,)+ .. }) => assert_eq!(($($field,)+), expected),
+            other => panic!("{other:?} is not {}", stringify!($variant)),
+        }
+    }};
+}
+pub(crate) use assert_error;
 
 pub(crate) const ENTITY: u64 = 7;
 pub(crate) const WORKER: u64 = 1;
@@ -97,11 +110,11 @@ impl Behaviour for Number {
 }
 
 pub(crate) fn authority() -> Authority<Vec<u32>> {
-    Authority::new(vec![!0; Authority::storage_words(8, 300)], 8, ENTITY).unwrap()
+    Authority::new(ENTITY, 8, 300, vec![!0; Authority::storage_words(8, 300)]).unwrap()
 }
 
 pub(crate) fn replica() -> Replica<[u32; 16]> {
-    Replica::new([!0; Replica::storage_words(8)], 8).unwrap()
+    Replica::new(8, [!0; Replica::storage_words(8)]).unwrap()
 }
 
 /// One tick's messages for a destination.
@@ -127,7 +140,7 @@ impl From<ToClient<'_>> for Got {
     fn from(what: ToClient) -> Self {
         match what {
             ToClient::Spawn { snapshot, .. } => Self::Spawn(chunks(snapshot)),
-            ToClient::Message { delivery, bytes } => {
+            ToClient::Message { delivery, bytes, .. } => {
                 let message = StateMessage::parse(bytes).unwrap();
                 assert_eq!((message.delivery, message.generation), (delivery, 0));
                 Self::Message(delivery, message.tick, chunks(message.envelope))
@@ -151,7 +164,7 @@ impl Relay {
         clients: &[u64],
     ) -> Self {
         let storage = vec![!0; Gateway::storage_words(capacity)];
-        let mut relay = Self(Gateway::new(storage, capacity, rate).unwrap());
+        let mut relay = Self(Gateway::new(capacity, rate, storage).unwrap());
         relay.spawn(WORKER, spawn).unwrap();
         clients.iter().for_each(|&client| drop(relay.observe(client)));
         relay
@@ -199,13 +212,17 @@ fn all_or_nothing<T>(result: Result<(), SyncError>, sent: Vec<T>) -> Result<Vec<
 pub(crate) const IDLE: i32 = name_hash("Base Layer.Idle");
 pub(crate) const RUN: i32 = name_hash("Base Layer.Run");
 pub(crate) const ATTACK: i32 = name_hash("Attack");
-pub(crate) const PARAMETERS: [Parameter; 4] =
-    [Parameter::float(10), Parameter::bool(11), Parameter::trigger(ATTACK), Parameter::int(13)];
+pub(crate) const PARAMETERS: [ControllerParameter; 4] = [
+    ControllerParameter::float(10),
+    ControllerParameter::bool(11),
+    ControllerParameter::trigger(ATTACK),
+    ControllerParameter::int(13),
+];
 
 /// What an [`Engine`] was told to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Call {
-    Set(u8, ParameterValue),
+    Set(u8, Parameter),
     Fire(i32),
     Reset(i32),
     Weight(u8, f32),
@@ -216,7 +233,7 @@ pub(crate) enum Call {
 #[derive(Debug)]
 pub(crate) struct Engine {
     pub(crate) present: bool,
-    pub(crate) values: Vec<ParameterValue>,
+    pub(crate) values: Vec<Parameter>,
     pub(crate) layers: Vec<LayerState>,
     pub(crate) root_motion: bool,
     pub(crate) calls: Vec<Call>,
@@ -225,8 +242,9 @@ pub(crate) struct Engine {
 impl Engine {
     /// One that fits [`PARAMETERS`], with every layer at the start of a looping idle.
     pub(crate) fn new(layers: u8) -> Self {
-        use ParameterValue::{Bool, Float, Int};
-        let layer = LayerState { state: IDLE, looping: true, weight: 1.0, ..LayerState::default() };
+        use Parameter::{Bool, Float, Int};
+        let layer =
+            LayerState { state: IDLE, is_looping: true, weight: 1.0, ..LayerState::default() };
         let values = vec![Float(0.0), Bool(false), Bool(false), Int(0)];
         let layers = vec![layer; layers.into()];
         Self { present: true, values, layers, root_motion: true, calls: Vec::new() }
@@ -237,16 +255,16 @@ impl Engine {
     }
 }
 
-impl Animator for Engine {
+impl LayeredAnimator for Engine {
     fn is_present(&self) -> bool {
         self.present
     }
 
-    fn parameter(&self, index: u8) -> ParameterValue {
+    fn parameter(&self, index: u8) -> Parameter {
         self.values[usize::from(index)]
     }
 
-    fn set_parameter(&mut self, index: u8, value: ParameterValue) {
+    fn set_parameter(&mut self, index: u8, value: Parameter) {
         self.values[usize::from(index)] = value;
         self.calls.push(Call::Set(index, value));
     }
@@ -294,23 +312,23 @@ pub(crate) fn fade(next: i32, seconds: f32, progress: f32) -> Option<Transition>
 
 pub(crate) type Puppet = NetworkAnimator<Engine, Vec<u32>>;
 
-pub(crate) const SERVER: Role = Role::Authority { has_owner: true };
+pub(crate) const SERVER: AnimatorRole = AnimatorRole::Authority { has_owner: true };
 
-pub(crate) fn puppet(role: Role, change: impl FnOnce(&mut AnimatorOptions)) -> Puppet {
+pub(crate) fn puppet(role: AnimatorRole, change: impl FnOnce(&mut AnimatorOptions)) -> Puppet {
     let mut options = AnimatorOptions::default();
     change(&mut options);
     puppet_of(&PARAMETERS, Engine::new(1), role, options)
 }
 
 pub(crate) fn puppet_of(
-    parameters: &[Parameter],
+    parameters: &[ControllerParameter],
     engine: Engine,
-    role: Role,
+    role: AnimatorRole,
     options: AnimatorOptions,
 ) -> Puppet {
     let controller = Controller::new(parameters, engine.layers.len() as u8);
     let storage = vec![!0; NetworkAnimator::storage_words(&controller)];
-    let mut puppet = NetworkAnimator::new(storage, engine, &controller, options).unwrap();
+    let mut puppet = NetworkAnimator::new(&controller, options, engine, storage).unwrap();
     puppet.set_role(role).unwrap();
     puppet
 }

@@ -24,7 +24,7 @@ fn assert_exact<T: Encode + Decode<'static>>(value: T) {
     for len in 0..wire.len() {
         let mut reader = ByteReader::new(&wire[..len]);
         assert!(
-            matches!(reader.read::<T>(), Err(SyncError::Truncated { offset }) if offset <= len)
+            matches!(reader.read::<T>(), Err(SyncError::Truncated { offset, .. }) if offset <= len)
         );
         let mut buffer = vec![0; len];
         let mut writer = ByteWriter::new(&mut buffer);
@@ -51,7 +51,7 @@ fn container_references() {
     assert_wire(ContainerRef::Dynamic(5), "feff 0500000000000000");
     assert_wire(ContainerRef::Runtime(6), "fdff 0600000000000000");
     let reserved = ByteWriter::new(&mut [0; 16]).write(ContainerRef::Static(0xFFFD));
-    assert_eq!(reserved, Err(SyncError::ReservedContainer { index: 0xFFFD }));
+    assert_error!(reserved, ReservedContainer { index: 0xFFFD });
 }
 
 #[test]
@@ -77,8 +77,8 @@ fn oversized_strings_and_blobs_are_errors() {
     let mut buffer = vec![0; 200_000];
     let mut writer = ByteWriter::new(&mut buffer);
     let long = "x".repeat(65_536);
-    assert_eq!(writer.write(&long[1..]), Err(SyncError::TooLong { offset: 0, len: 65_535 }));
-    assert_eq!(writer.write(long.as_bytes()), Err(SyncError::TooLong { offset: 0, len: 65_536 }));
+    assert_error!(writer.write(&long[1..]), TooLong { offset: 0, len: 65_535 });
+    assert_error!(writer.write(long.as_bytes()), TooLong { offset: 0, len: 65_536 });
     writer.write((&long[2..], &long.as_bytes()[1..])).unwrap();
     let read = ByteReader::new(writer.finish()).read();
     assert_eq!(read, Ok((Text::new(&long[2..]), &long.as_bytes()[1..])));
@@ -114,8 +114,8 @@ fn the_other_messages() {
     let ghost = StateMessage { destination: Destination::Worker, ..sequenced(5, &[]) };
     assert_wire(ghost, "2f 0700000000000000 00000000 05000000 ffff 00 0100 00");
     assert_wire(audience(4, &[(3, &[])]), "25 0700000000000000 00000000 04000000 0400 01030000");
-    assert_eq!(StateMessage::parse(&[37]), Err(SyncError::WrongMessage { id: 37 }));
-    assert_eq!(AudienceMessage::parse(&[17]), Err(SyncError::WrongMessage { id: 17 }));
+    assert_error!(StateMessage::parse(&[37]), WrongMessage { id: 37 });
+    assert_error!(AudienceMessage::parse(&[17]), WrongMessage { id: 17 });
 }
 
 #[test]
@@ -170,16 +170,21 @@ fn a_length_does_not_wrap() {
 
     let (body, mut buffer) = (vec![0; 65_536], vec![0; 70_000]);
     let built = Envelope::build(&mut buffer, |out| {
-        let too_long = Err(SyncError::TooLong { offset: 3, len: 65_536 });
-        assert_eq!(out.push(Chunk { behaviour: 0, flags: Flags::NONE, body: &body }), too_long);
-        assert_eq!(out.push_with(0, Flags::NONE, |writer| writer.write_raw(&body)), too_long);
+        assert_error!(
+            out.push(Chunk { behaviour: 0, flags: Flags::NONE, body: &body }),
+            TooLong { offset: 3, len: 65_536 }
+        );
+        assert_error!(
+            out.push_with(0, Flags::NONE, |writer| writer.write_raw(&body)),
+            TooLong { offset: 3, len: 65_536 }
+        );
         out.push_with(1, Flags::NONE, |writer| writer.write(9_u8))
     });
     assert_eq!(chunks(built.unwrap()), [raw(1, 0, &[9])]);
 
     let oversized = reliable(0, &[raw(0, 0, &body[..65_531])]);
     let result = ByteWriter::new(&mut buffer).write(oversized);
-    assert_eq!(result, Err(SyncError::TooLong { offset: 20, len: 65_536 }));
+    assert_error!(result, TooLong { offset: 20, len: 65_536 });
 }
 
 #[test]
@@ -188,13 +193,13 @@ fn a_count_does_not_wrap() {
     let built = Envelope::build(&mut buffer, |out| {
         let mut push = |index| out.push_with(index, Flags::NONE, |_| Ok(()));
         (0..255).try_for_each(&mut push)?;
-        assert_eq!(push(255), Err(SyncError::TooManyEntries { offset: 0 }));
+        assert_error!(push(255), TooManyEntries { offset: 0 });
         Ok(())
     });
     assert_eq!(built.unwrap().chunks().count(), 255);
 
     let too_many = MemberSets::build(&mut buffer, (0..=255).map(|index| (index, &[][..])));
-    assert_eq!(too_many, Err(SyncError::TooManyEntries { offset: 0 }));
+    assert_error!(too_many, TooManyEntries { offset: 0 });
 }
 
 #[test]
@@ -206,7 +211,7 @@ fn a_set_keeps_its_lowest_256_and_reports_the_cut() {
         assert_eq!(cut, 44);
     }
     let refused = MemberSets::parse(&[1, 2, 1, 1]);
-    assert_eq!(refused, Err(SyncError::TooManyMembers { behaviour: 2, count: 257 }));
+    assert_error!(refused, TooManyMembers { behaviour: 2, count: 257 });
 }
 
 #[test]

@@ -203,9 +203,8 @@ fn a_new_authority_keeps_the_generation_and_sends_every_keyframe() {
     let mut buffer = [0; 64];
     let handover = old.spawn(Destination::Worker, &[&mut party], &mut buffer).unwrap();
 
-    let take_over =
-        |members| Authority::take_over(vec![0; Authority::storage_words(1, members)], 1, &handover);
-    assert_eq!(take_over(0).err(), Some(SyncError::Full { limit: Limit::SetBytes, needed: 12 }));
+    let take_over = |members| Authority::take_over(&handover, 1, members, vec![0; 64]);
+    assert_error!(take_over(0), Full { limit: Limit::SetBytes, needed: 12 });
     let sent = publish(&mut take_over(1).unwrap(), 2, &mut [&mut party], Destination::Gateway);
     let keyframe = reliable(2, &[raw(0, 7, &[0; 4])]);
     let container = ContainerRef::Static(4);
@@ -235,11 +234,12 @@ fn a_tick_that_does_not_fit_loses_nothing() {
 
 #[test]
 fn an_index_does_not_wrap() {
-    let mut authority = Authority::new(vec![0; Authority::storage_words(300, 0)], 300, 1).unwrap();
+    let mut authority =
+        Authority::new(1, 300, 0, vec![0; Authority::storage_words(300, 0)]).unwrap();
     let mut numbers: Vec<_> = (0..257).map(|_| Number::default()).collect();
     let mut behaviours: Vec<_> = numbers.iter_mut().map(|n| n as &mut dyn Behaviour).collect();
-    let mut tick = |count| authority.tick(0, &mut behaviours[..count], &mut [0; 8192]).err();
-    assert_eq!(tick(257), Some(SyncError::Full { limit: Limit::Behaviours, needed: 257 }));
-    assert_eq!(tick(256), Some(SyncError::TooManyEntries { offset: 22 }));
-    assert_eq!(tick(255), None);
+    let mut tick = |count| authority.tick(0, &mut behaviours[..count], &mut [0; 8192]).map(drop);
+    assert_error!(tick(257), Full { limit: Limit::Behaviours, needed: 257 });
+    assert_error!(tick(256), TooManyEntries { offset: 22 });
+    assert_eq!(tick(255), Ok(()));
 }

@@ -1,7 +1,8 @@
 //! An animator chunk's body: a mask, then the sections that it names.
 
 use super::controller::{Kind, Slot};
-use super::{LayerState, ParameterValue, Transition, TransitionDuration};
+use super::{LayerState, Transition, TransitionDuration};
+use crate::scene::Parameter;
 use crate::sync::index_set::IndexSet;
 use crate::sync::{ByteReader, ByteWriter, Content, Decode, Encode, SyncError};
 
@@ -15,7 +16,7 @@ pub(super) const MAX_ENTRIES: usize = 255;
 /// One entry of a body.
 #[derive(Clone, Copy)]
 pub(super) enum Item {
-    Parameter(u8, ParameterValue),
+    Parameter(u8, Parameter),
     Trigger(i32),
     Layer(u8, LayerState),
     /// Something at this offset that the local parameter list does not explain.
@@ -52,9 +53,9 @@ pub(super) fn parse(
             let index: u8 = body.read()?;
             let slot = slots.get(usize::from(index));
             let value = match slot.map(Slot::kind) {
-                Some(Kind::Float) => Some(ParameterValue::Float(body.read()?)),
-                Some(Kind::Int) => Some(ParameterValue::Int(body.read()?)),
-                Some(Kind::Bool) => Some(ParameterValue::Bool(body.read()?)),
+                Some(Kind::Float) => Some(Parameter::Float(body.read()?)),
+                Some(Kind::Int) => Some(Parameter::Int(body.read()?)),
+                Some(Kind::Bool) => Some(Parameter::Bool(body.read()?)),
                 Some(Kind::Trigger) => None,
                 None => body.read_raw(4).map(|_| None)?,
             };
@@ -79,7 +80,7 @@ pub(super) fn parse(
     }
     // Bytes left over are a later version's sections if the mask says so. Otherwise a value was
     // read at the wrong size.
-    if mask & !(PARAMETERS | TRIGGERS | LAYERS) == 0 && !body.remaining().is_empty() {
+    if mask & !(PARAMETERS | TRIGGERS | LAYERS) == 0 && body.remaining() != 0 {
         visit(Item::Mismatch(body.position()))?;
     }
     Ok(())
@@ -90,14 +91,23 @@ pub(super) fn sent(slots: &[Slot]) -> impl Iterator<Item = (u8, &Slot)> {
     (0..u8::MAX).zip(slots).filter(|(_, slot)| slot.is_sent())
 }
 
+/// A parameter's value as one word.
+pub(super) const fn bits(value: Parameter) -> u32 {
+    match value {
+        Parameter::Float(value) => value.to_bits(),
+        Parameter::Int(value) => value as u32,
+        Parameter::Bool(value) => value as u32,
+    }
+}
+
 /// Gives a public type its form in a body, without making that form public.
 pub(super) struct Wire<T>(pub(super) T);
 
-impl Encode for Wire<ParameterValue> {
+impl Encode for Wire<Parameter> {
     fn encode(&self, writer: &mut ByteWriter<'_>) -> Result<(), SyncError> {
         match self.0 {
-            ParameterValue::Bool(value) => writer.write(value),
-            value => writer.write(value.to_bits()),
+            Parameter::Bool(value) => writer.write(value),
+            value => writer.write(bits(value)),
         }
     }
 }
@@ -119,6 +129,6 @@ impl Decode<'_> for Wire<LayerState> {
             let duration = TransitionDuration::Seconds(seconds);
             transition = Some(Transition { next, duration, progress });
         }
-        Ok(Self(LayerState { state, time, looping: false, weight, transition }))
+        Ok(Self(LayerState { state, time, is_looping: false, weight, transition }))
     }
 }

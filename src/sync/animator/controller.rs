@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::crc::Crc32;
+use crate::scene::Parameter;
 use crate::sync::SyncError;
 
 /// The hash of a parameter's name or a state's full path, as Unity's `Animator.StringToHash`
@@ -25,16 +26,26 @@ pub(super) enum Kind {
     Trigger,
 }
 
-/// One entry of a [`Controller`]'s parameter list.
+impl Kind {
+    pub(super) const fn of(value: Parameter) -> Self {
+        match value {
+            Parameter::Float(_) => Self::Float,
+            Parameter::Int(_) => Self::Int,
+            Parameter::Bool(_) => Self::Bool,
+        }
+    }
+}
+
+/// One entry of a [`Controller`]'s parameter list: a name and a kind. Its value is a [`Parameter`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Parameter {
+pub struct ControllerParameter {
     hash: i32,
     kind: Kind,
     curve_driven: bool,
 }
 
-impl Parameter {
+impl ControllerParameter {
     /// A float, by its [`name_hash`].
     pub const fn float(hash: i32) -> Self {
         Self { hash, kind: Kind::Float, curve_driven: false }
@@ -66,7 +77,7 @@ impl Parameter {
     }
 }
 
-/// A [`Parameter`] in storage.
+/// A [`ControllerParameter`] in storage.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Slot {
@@ -97,13 +108,13 @@ impl Slot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Controller<'a> {
-    pub(super) parameters: &'a [Parameter],
+    pub(super) parameters: &'a [ControllerParameter],
     pub(super) layers: u8,
 }
 
 impl<'a> Controller<'a> {
     /// A controller from its parts.
-    pub const fn new(parameters: &'a [Parameter], layers: u8) -> Self {
+    pub const fn new(parameters: &'a [ControllerParameter], layers: u8) -> Self {
         Self { parameters, layers }
     }
 
@@ -113,7 +124,7 @@ impl<'a> Controller<'a> {
     /// integer that have changed places look alike there. Only this tells them apart.
     pub const fn fingerprint(&self) -> u32 {
         let (mut crc, mut parameters) = (Crc32::NEW, self.parameters);
-        while let [Parameter { hash, kind, curve_driven }, rest @ ..] = parameters {
+        while let [ControllerParameter { hash, kind, curve_driven }, rest @ ..] = parameters {
             crc = crc.word(*hash as u32).bytes(&[*kind as u8, *curve_driven as u8]);
             parameters = rest;
         }

@@ -1,20 +1,24 @@
 //! The engine's animator, as the sync channel sees it.
 
-use super::controller::Kind;
+use crate::scene::Parameter;
 
-/// An engine's animator. Indices are those of its [`Controller`](super::Controller), and states
-/// and triggers are named by [`name_hash`](super::name_hash).
-pub trait Animator {
+/// An engine's animator, with its layers, transitions and triggers. Indices are those of its
+/// [`Controller`](super::Controller), and states and triggers are named by
+/// [`name_hash`](super::name_hash).
+///
+/// States, times, weights and floats come from the network as they were sent: ignore a state that
+/// the animator lacks, and a number that is not finite.
+pub trait LayeredAnimator {
     /// Whether it exists. While it does not, no other method is called.
     fn is_present(&self) -> bool {
         true
     }
 
     /// A parameter's value. Triggers are not asked for.
-    fn parameter(&self, index: u8) -> ParameterValue;
+    fn parameter(&self, index: u8) -> Parameter;
 
     /// Sets a parameter.
-    fn set_parameter(&mut self, index: u8, value: ParameterValue);
+    fn set_parameter(&mut self, index: u8, value: Parameter);
 
     /// Fires a trigger.
     fn set_trigger(&mut self, hash: i32);
@@ -48,37 +52,7 @@ pub trait Animator {
     }
 }
 
-/// The value of an animator's parameter.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum ParameterValue {
-    /// Of a [`Parameter::float`](super::Parameter::float).
-    Float(f32),
-    /// Of a [`Parameter::int`](super::Parameter::int).
-    Int(i32),
-    /// Of a [`Parameter::bool`](super::Parameter::bool).
-    Bool(bool),
-}
-
-impl ParameterValue {
-    pub(super) const fn kind(self) -> Kind {
-        match self {
-            Self::Float(_) => Kind::Float,
-            Self::Int(_) => Kind::Int,
-            Self::Bool(_) => Kind::Bool,
-        }
-    }
-
-    pub(super) const fn to_bits(self) -> u32 {
-        match self {
-            Self::Float(value) => value.to_bits(),
-            Self::Int(value) => value as u32,
-            Self::Bool(value) => value as u32,
-        }
-    }
-}
-
-/// What one layer of an [`Animator`] is playing.
+/// What one layer of an [`LayeredAnimator`] is playing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct LayerState {
@@ -87,7 +61,7 @@ pub struct LayerState {
     /// Its playhead, in lengths of the state: 2.5 is half way through the third loop.
     pub time: f32,
     /// Whether the state loops.
-    pub looping: bool,
+    pub is_looping: bool,
     /// The layer's weight.
     pub weight: f32,
     /// Where it is fading to.
@@ -109,6 +83,7 @@ pub struct Transition {
 /// A transition's length, in the unit that the engine reports. The wire always has seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum TransitionDuration {
     /// In seconds.
     Seconds(f32),

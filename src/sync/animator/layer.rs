@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Animator, AnimatorOptions, LayerState};
+use super::{AnimatorOptions, LayerState, LayeredAnimator};
 
 const WEIGHT_THRESHOLD: f32 = 0.001;
 
@@ -47,7 +47,7 @@ pub(super) fn has_moved(value: f32, baseline: f32, threshold: f32) -> bool {
 
 /// Makes a layer of `animator` follow `remote`. Returns whether its state was looked at.
 pub(super) fn follow(
-    animator: &mut impl Animator,
+    animator: &mut impl LayeredAnimator,
     layer: u8,
     remote: &LayerState,
     is_keyframe: bool,
@@ -93,7 +93,7 @@ fn heading(layer: &LayerState) -> Option<i32> {
 
 /// How far the local playhead is from `remote`; in a loop, the shorter way round.
 fn drift(local: &LayerState, remote: f32) -> f32 {
-    if !local.looping {
+    if !local.is_looping {
         return (local.time - remote).abs();
     }
     let phase = |time: f32| time - libm::floorf(time);

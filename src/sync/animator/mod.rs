@@ -7,9 +7,9 @@ mod layer;
 mod options;
 mod state;
 
-pub use controller::{Controller, Parameter, name_hash};
-pub use engine::{Animator, LayerState, ParameterValue, Transition, TransitionDuration};
-pub use options::{AnimatorAuthority, AnimatorOptions, Role};
+pub use controller::{Controller, ControllerParameter, name_hash};
+pub use engine::{LayerState, LayeredAnimator, Transition, TransitionDuration};
+pub use options::{AnimatorAuthority, AnimatorOptions, AnimatorRole};
 use state::{Handling, State};
 
 use super::{Behaviour, ByteReader, ByteWriter, ContainerRef, Content, Delivery, Policy};
@@ -27,19 +27,20 @@ use crate::Storage;
 pub struct NetworkAnimator<A, S> {
     animator: A,
     state: State<S>,
-    role: Role,
+    role: AnimatorRole,
     /// The engine's setting, before any was forced on it.
     root_motion: bool,
     /// A producing owner's count of updates, and the last one's tick and container.
     updates: u32,
     last_update: Option<u32>,
     container: ContainerRef,
-    counters: AnimatorCounters,
+    counters: NetworkAnimatorCounters,
 }
 
 /// What came of [`NetworkAnimator::set_trigger`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Triggered {
     /// It fired here, and will on every other copy.
     Fired,
@@ -65,13 +66,13 @@ pub struct OwnerUpdate<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub struct AnimatorCounters {
+pub struct NetworkAnimatorCounters {
     /// Triggers that were set or requested where they may not be.
-    pub ignored_triggers: u32,
+    pub ignored_triggers: u64,
     /// Owner updates for an unknown container, or on a copy that does not relay.
-    pub discarded_updates: u32,
+    pub discarded_updates: u64,
     /// Unknown layers, and unless `strict`, entries that the parameter list does not explain.
-    pub skipped_entries: u32,
+    pub skipped_entries: u64,
 }
 
 impl NetworkAnimator<(), ()> {
@@ -81,27 +82,27 @@ impl NetworkAnimator<(), ()> {
     }
 }
 
-impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
-    /// Wraps an engine's animator, as a [`Role::Remote`].
+impl<A: LayeredAnimator, S: Storage> NetworkAnimator<A, S> {
+    /// Wraps an engine's animator, as an [`AnimatorRole::Remote`].
     pub fn new(
-        storage: S,
-        animator: A,
         controller: &Controller<'_>,
         options: AnimatorOptions,
+        animator: A,
+        storage: S,
     ) -> Result<Self, SyncError> {
         present(&animator)?;
         let mut new = Self {
-            state: State::new(storage, controller, options)?,
-            role: Role::Remote,
+            state: State::new(controller, options, storage)?,
+            role: AnimatorRole::Remote,
             root_motion: animator.root_motion(),
             updates: 0,
             last_update: None,
             container: ContainerRef::None,
-            counters: AnimatorCounters::default(),
+            counters: NetworkAnimatorCounters::default(),
             animator,
         };
         new.state.capture(&new.animator)?;
-        new.set_role(Role::Remote)?;
+        new.set_role(AnimatorRole::Remote)?;
         Ok(new)
     }
 
@@ -117,13 +118,13 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
     }
 
     /// What it has passed over so far.
-    pub const fn counters(&self) -> AnimatorCounters {
+    pub const fn counters(&self) -> NetworkAnimatorCounters {
         self.counters
     }
 
     /// Says what this copy is, whenever authority or ownership changes. A producer applies
     /// nothing, so apply a spawn's snapshot first.
-    pub fn set_role(&mut self, role: Role) -> Result<(), SyncError> {
+    pub fn set_role(&mut self, role: AnimatorRole) -> Result<(), SyncError> {
         present(&self.animator)?;
         let duty = duty(self.state.options.authority, role);
         if duty != Duty::Follow && self.duty() == Duty::Follow {
@@ -147,7 +148,7 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
             self.state.queue_trigger(hash)?;
             self.animator.set_trigger(hash);
             Ok(Triggered::Fired)
-        } else if self.role == Role::Owner {
+        } else if self.role == AnimatorRole::Owner {
             Ok(Triggered::AskWorker)
         } else {
             Ok(self.ignore_trigger())
@@ -158,7 +159,7 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
     /// make sure that it was the owner who asked.
     pub fn request_trigger(&mut self, hash: i32) -> Result<Triggered, SyncError> {
         match self.role {
-            Role::Authority { .. } => self.set_trigger(hash),
+            AnimatorRole::Authority { .. } => self.set_trigger(hash),
             _ => Ok(self.ignore_trigger()),
         }
     }
@@ -181,7 +182,7 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
         buffer: &'a mut [u8],
     ) -> Result<Option<OwnerUpdate<'a>>, SyncError> {
         present(&self.animator)?;
-        let produces = self.role == Role::Owner && self.duty() == Duty::Produce;
+        let produces = self.role == AnimatorRole::Owner && self.duty() == Duty::Produce;
         let moved = container != self.container;
         if !produces || self.last_update == Some(tick) || !(self.poll_dirty() || moved) {
             return Ok(None);
@@ -207,7 +208,7 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
         if relays {
             self.take(content(update.full), &ByteReader::new(update.body), Handling::Relay)?;
         } else {
-            count(&mut self.counters.discarded_updates, 1);
+            self.counters.discarded_updates += 1;
         }
         Ok(relays)
     }
@@ -220,12 +221,12 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
     ) -> Result<(), SyncError> {
         present(&self.animator)?;
         let skipped = self.state.read(&mut self.animator, content, body, handling)?;
-        count(&mut self.counters.skipped_entries, skipped);
+        self.counters.skipped_entries += skipped;
         Ok(())
     }
 
     fn ignore_trigger(&mut self) -> Triggered {
-        count(&mut self.counters.ignored_triggers, 1);
+        self.counters.ignored_triggers += 1;
         Triggered::Ignored
     }
 
@@ -234,7 +235,7 @@ impl<A: Animator, S: Storage> NetworkAnimator<A, S> {
     }
 }
 
-impl<A: Animator, S: Storage> Behaviour for NetworkAnimator<A, S> {
+impl<A: LayeredAnimator, S: Storage> Behaviour for NetworkAnimator<A, S> {
     fn policy(&self) -> Option<Policy> {
         let policy = self.state.options.policy;
         Some(Policy { delivery: Delivery::Reliable, refresh: policy.refresh.max(1), ..policy })
@@ -277,10 +278,12 @@ enum Duty {
     Follow,
 }
 
-const fn duty(authority: AnimatorAuthority, role: Role) -> Duty {
+const fn duty(authority: AnimatorAuthority, role: AnimatorRole) -> Duty {
     match (authority, role) {
-        (AnimatorAuthority::Owner, Role::Authority { has_owner: true }) => Duty::Relay,
-        (AnimatorAuthority::Owner, Role::Owner) | (_, Role::Authority { .. }) => Duty::Produce,
+        (AnimatorAuthority::Owner, AnimatorRole::Authority { has_owner: true }) => Duty::Relay,
+        (AnimatorAuthority::Owner, AnimatorRole::Owner) | (_, AnimatorRole::Authority { .. }) => {
+            Duty::Produce
+        }
         _ => Duty::Follow,
     }
 }
@@ -289,10 +292,6 @@ const fn content(full: bool) -> Content {
     if full { Content::Keyframe } else { Content::Delta }
 }
 
-fn present(animator: &impl Animator) -> Result<(), SyncError> {
+fn present(animator: &impl LayeredAnimator) -> Result<(), SyncError> {
     if animator.is_present() { Ok(()) } else { Err(SyncError::MissingAnimator) }
-}
-
-const fn count(counter: &mut u32, events: u32) {
-    *counter = counter.saturating_add(events);
 }

@@ -5,6 +5,7 @@ use crate::sync::Policy;
 /// Whose animator the others follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum AnimatorAuthority {
     /// The authoritative worker's.
     #[default]
@@ -16,7 +17,8 @@ pub enum AnimatorAuthority {
 /// What this copy of an entity is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Role {
+#[non_exhaustive]
+pub enum AnimatorRole {
     /// A ghost, or a client that does not own it.
     #[default]
     Remote,

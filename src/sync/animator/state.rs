@@ -3,7 +3,8 @@
 use super::body::{self, Item, LAYERS, MAX_ENTRIES, PARAMETERS, TRIGGERS, Wire, write_section};
 use super::controller::{Kind, Slot};
 use super::layer::{self, Baseline, has_moved};
-use super::{Animator, AnimatorOptions, Controller, LayerState, ParameterValue};
+use super::{AnimatorOptions, Controller, LayerState, LayeredAnimator};
+use crate::scene::Parameter;
 use crate::storage::{self, take, take_mut, words_for};
 use crate::sync::index_set::IndexSet;
 use crate::sync::{ByteReader, ByteWriter, Content, SyncError};
@@ -48,9 +49,9 @@ pub(super) const fn storage_words(controller: &Controller<'_>) -> usize {
 
 impl<S: Storage> State<S> {
     pub(super) fn new(
-        mut storage: S,
         controller: &Controller<'_>,
         options: AnimatorOptions,
+        mut storage: S,
     ) -> Result<Self, StorageError> {
         storage::claim(storage.as_mut(), storage_words(controller))?;
         let mut state = Self {
@@ -68,11 +69,11 @@ impl<S: Storage> State<S> {
     }
 
     /// Takes every baseline from `animator`, or none.
-    pub(super) fn capture(&mut self, animator: &impl Animator) -> Result<(), SyncError> {
+    pub(super) fn capture(&mut self, animator: &impl LayeredAnimator) -> Result<(), SyncError> {
         let Parts { slots, values, layers, .. } = self.parts();
         body::sent(slots).try_for_each(|(index, slot)| value(animator, index, slot).map(drop))?;
         for (index, baseline) in tracked(slots, values) {
-            *baseline = animator.parameter(index).to_bits();
+            *baseline = body::bits(animator.parameter(index));
         }
         for (index, baseline) in (0..u8::MAX).zip(layers) {
             *baseline = Baseline::of(&animator.layer(index));
@@ -81,19 +82,19 @@ impl<S: Storage> State<S> {
     }
 
     /// Marks what has left its baseline.
-    pub(super) fn detect(&mut self, animator: &impl Animator) {
+    pub(super) fn detect(&mut self, animator: &impl LayeredAnimator) {
         let Self { options, mut dirty_parameters, mut dirty_layers, .. } = *self;
         let Parts { slots, values, layers, .. } = self.parts();
         for (index, baseline) in tracked(slots, values).filter(|_| options.parameters) {
             let value = animator.parameter(index);
             let changed = match value {
-                ParameterValue::Float(value) => {
+                Parameter::Float(value) => {
                     has_moved(value, f32::from_bits(*baseline), options.float_threshold)
                 }
-                _ => value.to_bits() != *baseline,
+                _ => body::bits(value) != *baseline,
             };
             if changed {
-                *baseline = value.to_bits();
+                *baseline = body::bits(value);
                 dirty_parameters.insert(index);
             }
         }
@@ -144,7 +145,7 @@ impl<S: Storage> State<S> {
 
     pub(super) fn write(
         &self,
-        animator: &impl Animator,
+        animator: &impl LayeredAnimator,
         content: Content,
         body: &mut ByteWriter<'_>,
     ) -> Result<(), SyncError> {
@@ -175,11 +176,11 @@ impl<S: Storage> State<S> {
     /// Checks a whole body, and only then applies it. Returns how many entries were skipped.
     pub(super) fn read(
         &mut self,
-        animator: &mut impl Animator,
+        animator: &mut impl LayeredAnimator,
         content: Content,
         body: &ByteReader<'_>,
         handling: Handling,
-    ) -> Result<u32, SyncError> {
+    ) -> Result<u64, SyncError> {
         let skipped = self.check(content, body, handling)?;
         if handling == Handling::Check {
             return Ok(skipped);
@@ -194,7 +195,7 @@ impl<S: Storage> State<S> {
                 Item::Parameter(index, value) => {
                     animator.set_parameter(index, value);
                     if let Some(baseline) = values.get_mut(usize::from(index)) {
-                        *baseline = value.to_bits();
+                        *baseline = body::bits(value);
                     }
                     dirty_parameters.insert(index);
                 }
@@ -229,7 +230,7 @@ impl<S: Storage> State<S> {
         content: Content,
         body: &ByteReader<'_>,
         handling: Handling,
-    ) -> Result<u32, SyncError> {
+    ) -> Result<u64, SyncError> {
         let (slots, strict) = (self.view().0, self.options.strict);
         let relays = handling == Handling::Relay;
         let (mut skipped, mut room) = (0, MAX_ENTRIES - self.queued);
@@ -237,7 +238,7 @@ impl<S: Storage> State<S> {
             match item {
                 Item::Mismatch(offset) if strict => Err(SyncError::ParameterMismatch { offset })?,
                 Item::Mismatch(_) => skipped += 1,
-                Item::Layer(index, _) => skipped += u32::from(index >= self.layers),
+                Item::Layer(index, _) => skipped += u64::from(index >= self.layers),
                 // A client's hashes are checked whatever the options.
                 Item::Trigger(hash) if strict || relays => {
                     self.check_trigger(hash)?;
@@ -245,7 +246,7 @@ impl<S: Storage> State<S> {
                         room = room.checked_sub(1).ok_or(SyncError::TooManyTriggers { hash })?;
                     }
                 }
-                Item::Trigger(hash) => skipped += u32::from(!is_trigger(slots, hash)),
+                Item::Trigger(hash) => skipped += u64::from(!is_trigger(slots, hash)),
                 Item::Parameter(..) => {}
             }
             Ok(())
@@ -294,9 +295,9 @@ fn is_trigger(slots: &[Slot], hash: i32) -> bool {
 }
 
 /// The engine's value, which must be of the listed kind or readers would lose their place.
-fn value(animator: &impl Animator, index: u8, slot: &Slot) -> Result<ParameterValue, SyncError> {
+fn value(animator: &impl LayeredAnimator, index: u8, slot: &Slot) -> Result<Parameter, SyncError> {
     let value = animator.parameter(index);
-    if value.kind() == slot.kind() {
+    if Kind::of(value) == slot.kind() {
         Ok(value)
     } else {
         Err(SyncError::WrongParameterKind { index })

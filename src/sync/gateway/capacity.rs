@@ -10,9 +10,12 @@ use crate::sync::{Chunk, StateMessage};
 /// A bucket of the table from entities' ids to their blocks.
 pub(super) type Bucket = [u32; 3];
 
+const BLOB_BYTES: usize = u16::MAX as usize;
+
 /// The limits of a [`Gateway`](super::Gateway), which fix the size of its storage.
 ///
-/// Every entity has a block of the same size, so no entity can crowd another out.
+/// Every entity has a block of the same size, so no entity can crowd another out. A limit
+/// beyond what the wire can carry (255 behaviours; 65,535 bytes of chunks or sets) is lowered to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct GatewayCapacity {
@@ -37,24 +40,24 @@ impl GatewayCapacity {
         }
     }
 
-    /// Sets how many of an entity's behaviours can be cached: 8 unless set, and at most 255.
-    pub const fn with_behaviours(self, behaviours: u8) -> Self {
-        Self { behaviours: behaviours as usize, ..self }
+    /// Sets how many of an entity's behaviours can be cached: 8 unless set.
+    pub const fn with_behaviours(self, behaviours: usize) -> Self {
+        Self { behaviours: at_most(behaviours, u8::MAX as usize), ..self }
     }
 
     /// Sets the bytes for all of an entity's keyframe bodies together: 256 unless set.
-    pub const fn with_cache_bytes(self, bytes: u16) -> Self {
-        Self { cache_bytes: bytes as usize, ..self }
+    pub const fn with_cache_bytes(self, bytes: usize) -> Self {
+        Self { cache_bytes: at_most(bytes, BLOB_BYTES), ..self }
     }
 
     /// Sets the clients in all of an entity's custom audiences together: 8 unless set.
-    pub const fn with_members(self, members: u16) -> Self {
-        Self { members: members as usize, ..self }
+    pub const fn with_members(self, members: usize) -> Self {
+        Self { members: at_most(members, BLOB_BYTES / 8), ..self }
     }
 
     /// Sets the largest envelope that can be relayed: 1,200 bytes unless set.
-    pub const fn with_envelope_bytes(self, bytes: u16) -> Self {
-        Self { envelope_bytes: bytes as usize, ..self }
+    pub const fn with_envelope_bytes(self, bytes: usize) -> Self {
+        Self { envelope_bytes: at_most(bytes, BLOB_BYTES), ..self }
     }
 
     pub(super) const fn storage_words(&self) -> usize {
@@ -67,7 +70,7 @@ impl GatewayCapacity {
     /// every cached behaviour and every set that fits.
     pub(super) const fn scratch_words(&self) -> usize {
         let sets = self.set_words() * 4 / 3;
-        let chunks = self.behaviours + if sets < 255 { sets } else { 255 };
+        let chunks = self.behaviours + at_most(sets, u8::MAX as usize);
         let made = 1 + chunks * Chunk::HEADER_BYTES + self.cache_words() * 4;
         let envelope = if made > self.envelope_bytes { made } else { self.envelope_bytes };
         (StateMessage::MAX_OVERHEAD + envelope).div_ceil(4)
@@ -86,4 +89,8 @@ impl GatewayCapacity {
     const fn set_words(&self) -> usize {
         stored::words(self.behaviours, self.members)
     }
+}
+
+const fn at_most(value: usize, limit: usize) -> usize {
+    if value < limit { value } else { limit }
 }

@@ -44,6 +44,7 @@ pub struct Gateway<S> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum ToClient<'a> {
     /// A [`StateMessage`].
+    #[non_exhaustive]
     Message {
         /// How it must travel.
         delivery: Delivery,
@@ -51,6 +52,7 @@ pub enum ToClient<'a> {
         bytes: &'a [u8],
     },
     /// The keyframes for the game's own spawn message, which must travel reliably.
+    #[non_exhaustive]
     Spawn {
         /// The entity.
         net_id: u64,
@@ -104,9 +106,9 @@ impl Gateway<()> {
 impl<S: Storage> Gateway<S> {
     /// A gateway with no entities, for workers that tick at `rate`.
     pub fn new(
-        mut storage: S,
         capacity: GatewayCapacity,
         rate: TickRate,
+        mut storage: S,
     ) -> Result<Self, StorageError> {
         storage::claim(storage.as_mut(), capacity.storage_words())?;
         let counters = GatewayCounters::default();

@@ -66,10 +66,20 @@ impl Default for Tiers {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Viewer<'a> {
-    /// The entity that the client plays, which is never thinned.
-    pub pawn: Option<u64>,
-    /// The points that it looks from. The nearest counts; with none, all is far.
-    pub foci: &'a [Vec3],
+    foci: &'a [Vec3],
+    pawn: Option<u64>,
+}
+
+impl<'a> Viewer<'a> {
+    /// A client that looks from these points. The nearest counts; with none, all is far.
+    pub const fn new(foci: &'a [Vec3]) -> Self {
+        Self { foci, pawn: None }
+    }
+
+    /// Names the entity that the client plays, which is never thinned.
+    pub const fn with_pawn(self, net_id: u64) -> Self {
+        Self { pawn: Some(net_id), ..self }
+    }
 }
 
 /// An index into [`Bands::divisors`].

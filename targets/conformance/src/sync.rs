@@ -1,11 +1,12 @@
 //! An entity's behaviours, from a worker through a gateway to clients that come, go and move.
 
 use posewire::record::TransformLayout;
+use posewire::scene::Parameter;
 use posewire::sync::{
-    Animator, AnimatorOptions, Audience, Authority, Behaviour, ByteReader, ByteWriter,
-    ContainerRef, Content, Controller, Delivery, Destination, Gateway, GatewayCapacity, LayerState,
-    Location, NetworkAnimator, Parameter, ParameterValue, Policy, Rating, Replica, Role,
-    StateMessage, SyncError, TickRate, Tiers, ToClient, Viewer, name_hash,
+    AnimatorOptions, AnimatorRole, Audience, Authority, Behaviour, ByteReader, ByteWriter,
+    ContainerRef, Content, Controller, ControllerParameter, Delivery, Destination, Gateway,
+    GatewayCapacity, LayerState, LayeredAnimator, Location, NetworkAnimator, Policy, Rating,
+    Replica, StateMessage, SyncError, TickRate, Tiers, ToClient, Viewer, name_hash,
 };
 use posewire::{Transform, Vec3};
 
@@ -19,19 +20,21 @@ const BEHAVIOURS: usize = 4;
 const CAPACITY: GatewayCapacity = GatewayCapacity::new(1, CLIENTS.len()).with_envelope_bytes(320);
 
 const ATTACK: i32 = name_hash("Attack");
-const CONTROLLER: Controller =
-    Controller::new(&[Parameter::float(name_hash("Speed")), Parameter::trigger(ATTACK)], 1);
+const CONTROLLER: Controller = Controller::new(
+    &[ControllerParameter::float(name_hash("Speed")), ControllerParameter::trigger(ATTACK)],
+    1,
+);
 
 pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let (mut hero, mut owners_copy) = (Hero::new()?, Hero::new()?);
-    hero.animator.set_role(Role::Authority { has_owner: true })?;
+    hero.animator.set_role(AnimatorRole::Authority { has_owner: true })?;
     let mut authority =
-        Authority::new([0; Authority::storage_words(BEHAVIOURS, 3)], BEHAVIOURS, HERO)?;
+        Authority::new(HERO, BEHAVIOURS, 3, [0; Authority::storage_words(BEHAVIOURS, 3)])?;
     authority.set_owner(OWNER);
     authority.set_container(ContainerRef::Dynamic(0xfeed_0000_0001));
     let storage = &mut [0; Gateway::storage_words(CAPACITY)];
-    let mut gateway = Gateway::new(storage, CAPACITY, TickRate::DEFAULT)?;
-    let mut replica = Replica::new([0; Replica::storage_words(BEHAVIOURS)], BEHAVIOURS)?;
+    let mut gateway = Gateway::new(CAPACITY, TickRate::DEFAULT, storage)?;
+    let mut replica = Replica::new(BEHAVIOURS, [0; Replica::storage_words(BEHAVIOURS)])?;
 
     let mut buffer = [0; 800];
     let spawn = authority.spawn(Destination::Gateway, &hero.behaviours(), &mut buffer)?;
@@ -59,7 +62,7 @@ pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
                 }
             }
             4 => {
-                let viewer = |_| Viewer { pawn: None, foci: &[Vec3::ZERO] };
+                let viewer = |_| Viewer::new(&[Vec3::ZERO]);
                 gateway.place(HERO, inputs.vector(70.0), Tiers::NORMAL, viewer)?;
             }
             _ => {}
@@ -106,7 +109,7 @@ impl Hero {
         let marker =
             |policy| Marker { policy, transform: Transform::IDENTITY, members: 0, dirty: false };
         let animator =
-            NetworkAnimator::new([0; _], Puppet::default(), &CONTROLLER, AnimatorOptions::DEFAULT)?;
+            NetworkAnimator::new(&CONTROLLER, AnimatorOptions::DEFAULT, Puppet::default(), [0; _])?;
         Ok(Self { markers: policies.map(marker), animator })
     }
 
@@ -164,13 +167,13 @@ struct Puppet {
     attacks: u32,
 }
 
-impl Animator for Puppet {
-    fn parameter(&self, _: u8) -> ParameterValue {
-        ParameterValue::Float(self.speed)
+impl LayeredAnimator for Puppet {
+    fn parameter(&self, _: u8) -> Parameter {
+        Parameter::Float(self.speed)
     }
 
-    fn set_parameter(&mut self, _: u8, value: ParameterValue) {
-        if let ParameterValue::Float(speed) = value {
+    fn set_parameter(&mut self, _: u8, value: Parameter) {
+        if let Parameter::Float(speed) = value {
             self.speed = speed;
         }
     }

@@ -2,6 +2,7 @@ use core::hash::Hash;
 
 use posewire::bits::{BitError, BitReader, BitWriter};
 use posewire::record::TransformLayout;
+use posewire::scene::Parameter;
 use posewire::sync::{self, *};
 use posewire::{Quat, Transform, Vec3};
 
@@ -75,7 +76,6 @@ fn values() {
             text.hash(&mut Sink)
         ),
     ];
-    reach_and_drain![Text::chars];
 }
 
 fn messages() {
@@ -99,7 +99,7 @@ fn messages() {
         |sets, behaviour| drain(MemberSets::members(sets, behaviour)),
     ];
     reach_and_drain![Envelope::chunks, MemberSets::behaviours];
-    reach![StateMessage::parse, AudienceMessage::parse, <Chunk as Decode>::decode];
+    reach![StateMessage::parse, AudienceMessage::parse];
     wire_form::<Envelope>();
     wire_form::<MemberSets>();
     wire_form::<StateMessage>();
@@ -132,6 +132,7 @@ fn roles() {
     ];
     reach![
         Authority::storage_words,
+        Authority::buffer_bytes,
         Authority::<Storage>::new,
         Authority::<Storage>::take_over,
         Authority::<Storage>::set_rate,
@@ -154,7 +155,13 @@ fn roles() {
         GatewayCapacity::with_members,
         GatewayCapacity::with_envelope_bytes,
     ];
-    reach![Tiers::with_radii, Tiers::with_divisors, Tiers::with_speed,];
+    reach![
+        Tiers::with_radii,
+        Tiers::with_divisors,
+        Tiers::with_speed,
+        Viewer::new,
+        Viewer::with_pawn
+    ];
     reach![
         Gateway::storage_words,
         Gateway::<Storage>::new,
@@ -185,11 +192,11 @@ fn roles() {
 fn animators() {
     reach![
         name_hash,
-        Parameter::float,
-        Parameter::int,
-        Parameter::bool,
-        Parameter::trigger,
-        Parameter::curve_driven,
+        ControllerParameter::float,
+        ControllerParameter::int,
+        ControllerParameter::bool,
+        ControllerParameter::trigger,
+        ControllerParameter::curve_driven,
     ];
     reach![Controller::new, Controller::fingerprint, Controller::check,];
     reach![
@@ -212,7 +219,7 @@ fn animators() {
 }
 
 /// An engine's animator, which may answer anything.
-pub struct Engine(&'static mut dyn Animator);
+pub struct Engine(&'static mut dyn LayeredAnimator);
 
 macro_rules! forward {
     ($(fn $name:ident(&$($mutable:ident)? _ $(, $argument:ident: $type:ty)*) $(-> $output:ty)?;)*) => {$(
@@ -222,11 +229,11 @@ macro_rules! forward {
     )*};
 }
 
-impl Animator for Engine {
+impl LayeredAnimator for Engine {
     forward! {
         fn is_present(&_) -> bool;
-        fn parameter(&_, index: u8) -> ParameterValue;
-        fn set_parameter(&mut _, index: u8, value: ParameterValue);
+        fn parameter(&_, index: u8) -> Parameter;
+        fn set_parameter(&mut _, index: u8, value: Parameter);
         fn set_trigger(&mut _, hash: i32);
         fn reset_trigger(&mut _, hash: i32);
         fn layer(&_, layer: u8) -> LayerState;
