@@ -10,6 +10,8 @@ pub mod inspect;
 mod limits;
 mod link;
 mod output;
+#[cfg(test)]
+mod promises;
 mod replay;
 mod report;
 mod rig;

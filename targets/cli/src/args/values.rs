@@ -34,8 +34,9 @@ pub(super) fn tick_rate(text: &str) -> Result<f32, String> {
     rate.ok_or(format!("a rate is {least} to {most} ticks a second"))
 }
 
+/// The names are the same on every machine, so that help and completions are too.
 pub(super) fn backend() -> impl TypedValueParser<Value = Backend> {
-    PossibleValuesParser::new(Backend::available().map(Backend::name))
+    PossibleValuesParser::new(["scalar", "wide", "avx2"])
         .try_map(|name| Backend::from_name(&name).ok_or("this processor lacks it"))
 }
 

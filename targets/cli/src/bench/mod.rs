@@ -20,7 +20,8 @@ const DURATION: Duration = Duration::from_millis(60);
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-struct Summary {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Summary {
     entities: u32,
     /// The one that is used unless another is asked for.
     backend: &'static str,
@@ -29,6 +30,7 @@ struct Summary {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Timing {
     job: &'static str,
     description: &'static str,
@@ -36,10 +38,14 @@ struct Timing {
     us_per_1000_entities: BTreeMap<&'static str, f64>,
 }
 
+pub(crate) fn job_names() -> Vec<&'static str> {
+    JOBS.iter().map(|job| job.name).collect()
+}
+
 pub(crate) fn run(args: &args::Bench) -> Result<()> {
     let filter = args.filter.as_deref().unwrap_or_default();
     let chosen: Vec<&Job> = JOBS.iter().filter(|job| job.name.contains(filter)).collect();
-    let names = || JOBS.iter().map(|job| job.name).collect::<Vec<_>>().join(", ");
+    let names = || job_names().join(", ");
     ensure!(!chosen.is_empty(), "no job's name contains \"{filter}\"; the jobs are {}", names());
 
     let motion = Motion::new(args.entities as usize)?;

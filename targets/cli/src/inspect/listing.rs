@@ -16,6 +16,7 @@ use crate::traffic::Accounts;
 const COLUMN: usize = 32;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Listing {
     packet: usize,
     tick: i64,
@@ -27,6 +28,7 @@ pub(super) struct Listing {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Line {
     start: usize,
     bits: usize,

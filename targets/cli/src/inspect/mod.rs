@@ -27,7 +27,8 @@ const LISTED_ENTITIES: usize = 10;
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-struct Summary<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Summary<'a> {
     #[serde(flatten)]
     totals: &'a Totals,
     budget: Option<u32>,

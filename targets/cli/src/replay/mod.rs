@@ -28,7 +28,7 @@ use dump::Dump;
 use layouts::Layouts;
 use server::Server;
 use simulation::Simulation;
-use summary::Summary;
+pub(crate) use summary::Summary;
 
 pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let mut outputs = Outputs::new(args.file.as_deref());

@@ -21,7 +21,8 @@ const LISTED_ENTITIES: usize = 10;
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-pub(super) struct Summary<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Summary<'a> {
     #[serde(flatten)]
     totals: Totals,
     raw_float_bytes: u64,
@@ -49,6 +50,7 @@ pub(super) struct Summary<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Times {
     capture: f64,
     write: f64,

@@ -23,6 +23,7 @@ pub(super) struct Ledger {
 
 /// A share of the traffic. Its `bytes` are rounded so that shares add up to their whole.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Part<T> {
     pub(crate) name: String,
     pub(crate) bytes: u64,
@@ -32,12 +33,14 @@ pub(crate) struct Part<T> {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfType {
     is_overhead: bool,
     pub(crate) fields: Vec<Part<()>>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfEntity {
     /// `None` for what is left.
     entity: Option<u32>,
@@ -46,6 +49,7 @@ pub(crate) struct OfEntity {
 
 /// Two ways to split `wire_bytes`, each the largest first.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Parts {
     pub(crate) by_record_type: Vec<Part<OfType>>,
     pub(crate) by_entity: Vec<Part<OfEntity>>,
