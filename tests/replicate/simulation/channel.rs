@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use posewire::replicate::{Ack, Event, EventKind, History, ReadErrorKind, Receiver, Sender};
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use posewire::replicate::{
+    Ack, EventKind, History, ReadErrorKind, Receiver, Sender, SenderCounters,
+};
+use rand::Rng;
 
 use super::audit::Audit;
 use super::link::Link;
-use super::scenario::{SECOND, Scenario, pick};
-use super::truth::View;
+use super::listener::Listener;
+use super::random::Random;
+use super::scenario::{SECOND, Scenario};
+use super::totals::Totals;
+use super::truth::Sight;
 use crate::second_decoder::Decoder;
 
 pub(crate) struct Channel {
@@ -17,21 +21,25 @@ pub(crate) struct Channel {
     pub(crate) receiver: Receiver<Vec<u32>>,
     /// Every packet that was written.
     pub(crate) sent: Vec<Vec<u8>>,
-    /// The most steps for which an entity was out of date and got no update.
+    /// The most steps for which an entity was out of date and got no update, if the scenario is
+    /// thorough.
     pub(crate) longest_wait: u32,
     pub(super) audit: Audit,
-    decoder: Decoder,
+    /// By seat, what the sender has now.
+    pub(super) sights: Vec<Sight>,
+    listener: Listener,
+    decoder: Option<Decoder>,
     scenario: Scenario,
-    random: SmallRng,
+    random: Random,
     packets: Link<Origin>,
     acks: Link<(Ack, Epochs)>,
     epochs: Epochs,
     /// Of the last packet accepted.
     newest: Option<Origin>,
-    /// The life of each id at the sender.
-    lives: BTreeMap<u32, u32>,
-    /// For each entity that is out of date, the tick that is held of it and since which step.
-    waiting: BTreeMap<u32, (Option<u32>, u32)>,
+    /// The clock of the last packet that said anything about an entity.
+    last_update: u64,
+    /// For each seat that is out of date, the tick that is held there and since which step.
+    waiting: BTreeMap<usize, (Option<u32>, u32)>,
 }
 
 /// How often each end has restarted.
@@ -55,10 +63,10 @@ struct Origin {
 impl Channel {
     /// `end` is that of the receiver: 0 for the server, 1 for a client.
     pub(super) fn new(scenario: &Scenario, seed: u64, end: usize) -> Self {
-        let mut random = SmallRng::seed_from_u64(seed);
+        let mut random = Random::new(seed);
         let start = random.random_range(0..2 * SECOND);
         let dark = |dark| start..start + if dark && scenario.blackout { 10 * SECOND } else { 0 };
-        let (out, back) = pick(&mut random, &[(true, true), (true, false), (false, true)]);
+        let (out, back) = random.pick(&[(true, true), (true, false), (false, true)]);
         let capacity = scenario.capacity();
         let mut receiver = Receiver::new(&capacity, vec![!0; capacity.receiver_words()]).unwrap();
         receiver.set_backend(scenario.backends[end]);
@@ -67,15 +75,17 @@ impl Channel {
             receiver,
             sent: Vec::new(),
             longest_wait: 0,
-            audit: Audit::default(),
-            decoder: Decoder::new(&capacity),
+            audit: Audit::new(scenario),
+            sights: vec![Sight::Nothing; scenario.ids as usize],
+            listener: Listener::new(scenario.ids as usize),
+            decoder: scenario.thorough.then(|| Decoder::new(&capacity)),
             scenario: scenario.clone(),
             packets: Link::new(scenario, random.random(), dark(out)),
             acks: Link::new(scenario, random.random(), dark(back)),
             random,
             epochs: Epochs::default(),
             newest: None,
-            lives: BTreeMap::new(),
+            last_update: 0,
             waiting: BTreeMap::new(),
         }
     }
@@ -92,10 +102,10 @@ impl Channel {
     pub(super) fn restart_receiver(&mut self) {
         self.epochs.receiver += 1;
         self.receiver.restart(self.epochs.receiver);
-        self.decoder.restart(self.epochs.receiver);
+        self.decoder.iter_mut().for_each(|decoder| decoder.restart(self.epochs.receiver));
         self.newest = None;
-        self.audit.check(&self.receiver, 0, true);
-        assert!(self.audit.held.is_empty());
+        self.audit.forget_held();
+        assert_eq!(self.receiver.entities().next(), None);
     }
 
     /// The clock of the newest packet that the receiver has.
@@ -104,65 +114,108 @@ impl Channel {
     }
 
     pub(super) fn is_equal(&self) -> bool {
-        self.audit.latest == self.audit.held
+        self.audit.out_of_date().next().is_none()
     }
 
-    /// Has the sender write the History's tick, at which the receiver is to see `view`, and lets
-    /// the network run. A `hasty` game now and then leaves out a tick, or its later packets.
+    /// Has the sender write the History's tick, at which the receiver is to see the `sights`, and
+    /// lets the network run. A `hasty` game now and then leaves out a tick, or its later packets.
     pub(super) fn run(
         &mut self,
         (step, clock): (u32, u64),
         history: &History<Vec<u32>>,
-        (view, lives): (View, BTreeMap<u32, u32>),
         hasty: bool,
     ) {
-        let hurried = hasty && self.random.random_bool(self.scenario.skips);
+        let hurried = hasty && self.random.chance(self.scenario.skips);
         let most_packets = if hurried { self.random.random_range(0..2) } else { usize::MAX };
-        self.lives = lives;
         if most_packets > 0 {
-            self.audit.expect(clock, view, &self.lives);
+            self.audit.expect(clock, &self.sights);
+            self.listener.expect(&self.sights);
         }
         self.hear_acks(step);
 
         let (mut buffer, mut bytes) = (vec![0xA5; self.scenario.buffer], 0);
         for _ in 0..most_packets {
-            let hellos = self.sender.counters().receiver_restarts;
+            let SenderCounters { receiver_restarts: hellos, updates, .. } = self.sender.counters();
             let origin = Origin { serial: self.sent.len(), clock, epochs: self.epochs, hellos };
             let Some(packet) = self.sender.write(history, &mut buffer).unwrap() else {
                 let is_heard = self.scenario.one_way.is_none()
                     && self.newest.is_some_and(|newest| newest.is_with(&origin));
                 if is_heard && self.sender.is_settled() {
-                    assert_eq!(self.audit.held, self.audit.latest, "settled too soon");
+                    assert_eq!(self.audit.out_of_date().next(), None, "settled too soon");
                 }
                 break;
             };
+            if self.sender.counters().updates != updates {
+                self.last_update = clock;
+            }
             bytes += packet.len();
             assert!(bytes <= self.scenario.budget.unwrap_or(usize::MAX));
             self.sent.push(packet.to_vec());
             self.packets.send(step, origin);
             // Acknowledgements may come in between the packets of a tick.
-            if self.random.random_bool(0.2) {
+            if self.random.chance(0.2) {
                 self.read_packets(step);
                 self.hear_acks(step);
             }
         }
         self.read_packets(step);
-        self.note_waits(step);
+        if self.scenario.thorough {
+            self.note_waits(step);
+        }
     }
 
-    /// Takes up to `most` events.
-    pub(super) fn events(&mut self, most: usize) -> Vec<Event> {
-        let events: Vec<_> = std::iter::from_fn(|| self.receiver.next_event()).take(most).collect();
+    /// Takes up to `most` events, and has the id of each `noted`.
+    pub(super) fn take_events(&mut self, most: usize, mut noted: impl FnMut(u32)) {
         let two_way = self.scenario.one_way.is_none();
-        for &event in &events {
-            let may_drop = !two_way || self.epochs != Epochs::default();
+        let may_drop = !two_way || self.epochs != Epochs::default();
+        for _ in 0..most {
+            let Some(event) = self.receiver.next_event() else {
+                return self.listener.check_told(&self.audit);
+            };
             assert!(may_drop || event.kind != EventKind::Dropped);
-            self.audit.follow(event, two_way.then_some(&self.lives));
+            self.listener.follow(event, &self.audit, two_way.then_some(&self.sights));
+            noted(event.id);
         }
-        if events.len() < most {
-            self.audit.check_told();
+    }
+
+    /// Checks all that the receiver holds once more.
+    pub(super) fn sweep(&mut self) {
+        if let Some(clock) = self.clock() {
+            self.audit.sweep(&self.receiver, clock);
         }
-        events
+    }
+
+    /// Checks that the receiver knows all that it holds to have been current at `clock` or later.
+    pub(super) fn check_current_at(&self, clock: u64) {
+        let now = self.clock().expect("a packet has come");
+        for entity in self.receiver.entities() {
+            let age = (now as u32).wrapping_sub(entity.current_at);
+            assert!(now - u64::from(age) >= clock, "{entity:?} at {}", clock as u32);
+        }
+    }
+
+    /// The clock up to which a settled receiver must know its entities to be current.
+    ///
+    /// That is past the last update, but not always up to the newest packet: a bare header that
+    /// was written while an update was unresolved cannot say that those missed before it were bare.
+    pub(super) fn assured(&self) -> u64 {
+        let has_missed = self.receiver.counters().packets_missed != 0;
+        if has_missed { self.last_update + 1 } else { self.clock().expect("a packet has come") }
+    }
+
+    pub(super) fn totals(&self) -> Totals {
+        let counters = self.receiver.counters();
+        Totals {
+            updates_checked: self.audit.updates,
+            packets: self.sent.len() as u64,
+            packets_lost: self.packets.lost,
+            packets_doubled: self.packets.doubled,
+            packets_accepted: counters.packets,
+            packets_refused: counters.packets_stale + counters.packets_refused,
+            acks_lost: self.acks.lost,
+            restarts: (self.epochs.sender + self.epochs.receiver).into(),
+            ..Totals::default()
+        }
     }
 
     fn read_packets(&mut self, step: u32) {
@@ -172,16 +225,20 @@ impl Channel {
             let continues = before.is_some_and(|before| before.is_with(&origin));
             let connections = self.receiver.counters().connections;
             let outcome = self.receiver.read(&self.sent[origin.serial]);
-            self.decoder.shadow(&self.sent[origin.serial], &self.receiver, outcome.is_ok());
-            assert!(!self.decoder.is_unspecified());
+            if let Some(decoder) = &mut self.decoder {
+                decoder.shadow(&self.sent[origin.serial], &self.receiver, outcome.is_ok());
+                assert!(!decoder.is_unspecified());
+            }
             match outcome {
                 Ok(tick) => {
                     assert!(is_newer && tick == origin.clock as u32, "{origin:?} after {before:?}");
                     let is_for_us = origin.epochs.receiver == self.epochs.receiver;
                     assert!(is_for_us || self.scenario.one_way.is_some(), "accepted {origin:?}");
                     self.newest = Some(origin);
-                    let fresh = self.receiver.counters().connections != connections;
-                    self.audit.check(&self.receiver, origin.clock, fresh);
+                    if self.receiver.counters().connections != connections {
+                        self.audit.forget_held();
+                    }
+                    self.audit.check(&self.receiver, origin.clock);
                 }
                 Err(error) => {
                     use ReadErrorKind::{OtherConnection, Stale};
@@ -210,13 +267,13 @@ impl Channel {
 
     fn note_waits(&mut self, step: u32) {
         let mut waiting = BTreeMap::new();
-        for (&id, state) in &self.audit.latest {
-            if self.audit.held.get(&id) != Some(state) {
-                let tick = self.audit.tick_of(id);
-                let wait = self.waiting.get(&id).copied().filter(|&(held, _)| held == tick);
-                let (_, since) = *waiting.entry(id).or_insert(wait.unwrap_or((tick, step)));
-                self.longest_wait = self.longest_wait.max(step - since);
-            }
+        for seat in
+            self.audit.out_of_date().filter(|&seat| matches!(self.sights[seat], Sight::Shown(_)))
+        {
+            let tick = self.audit.held(seat).map(|(entity, _)| entity.tick);
+            let wait = self.waiting.get(&seat).copied().filter(|&(held, _)| held == tick);
+            let (_, since) = *waiting.entry(seat).or_insert(wait.unwrap_or((tick, step)));
+            self.longest_wait = self.longest_wait.max(step - since);
         }
         self.waiting = waiting;
     }

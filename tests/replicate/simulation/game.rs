@@ -1,15 +1,15 @@
 //! A server's world, which changes at random and tells its History.
 
-use std::collections::BTreeMap;
-
 use posewire::record::RecordSet;
 use posewire::replicate::{CaptureError, History, Receiver};
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 
-use super::mover::Mover;
-use super::scenario::{Scenario, pick};
-use super::truth::{Right, State, View, indices};
+use super::ids::{id_at, seat_of};
+use super::mover::{Batch, Mover};
+use super::random::Random;
+use super::scenario::Scenario;
+use super::totals::Totals;
+use super::truth::{Right, Sight, State, indices};
 use crate::schema::{MANIFEST, POSE_INDEX, SECRET_INDEX, TYPES};
 
 /// The one client that sees secrets. It owns nothing, or its link would let them shape the world.
@@ -19,17 +19,21 @@ pub(super) struct Game {
     pub(super) history: History<Vec<u32>>,
     /// The tick, without its wrap. It also goes on rising across a reboot.
     pub(super) clock: u64,
-    pub(super) actors: BTreeMap<u32, Actor>,
+    pub(super) totals: Totals,
+    /// By seat.
+    actors: Vec<Option<Actor>>,
+    /// By record type, what has yet to be captured.
+    batches: Vec<Batch>,
     scenario: Scenario,
-    random: SmallRng,
-    secret_random: SmallRng,
+    random: Random,
+    secret_random: Random,
     serial: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Actor {
-    pub(super) state: State,
-    pub(super) owner: u32,
+struct Actor {
+    state: State,
+    owner: u32,
     adopted: u32,
     movers: [Option<Mover>; TYPES],
     resting: bool,
@@ -47,10 +51,12 @@ impl Game {
         Self {
             history: new_history(scenario, 0),
             clock: u64::from(scenario.first_tick) + u64::from(u32::MAX),
-            actors: BTreeMap::new(),
+            totals: Totals::default(),
+            actors: (0..scenario.ids).map(|_| None).collect(),
+            batches: MANIFEST.layouts().map(Batch::new).collect(),
             scenario: scenario.clone(),
-            random: SmallRng::seed_from_u64(!scenario.seed),
-            secret_random: SmallRng::seed_from_u64(scenario.secret_seed),
+            random: Random::new(!scenario.seed),
+            secret_random: Random::new(scenario.secret_seed),
             serial: 0,
         }
     }
@@ -59,59 +65,65 @@ impl Game {
     pub(super) fn reboot(&mut self) {
         self.history = new_history(&self.scenario, 0);
         self.clock |= u64::from(u32::MAX);
-        self.actors.clear();
+        self.actors.fill_with(|| None);
+        self.totals.reboots += 1;
     }
 
     pub(super) fn begin_tick(&mut self, lively: bool) {
         self.clock += 1;
-        if lively && self.history.tick().is_some() && self.random.random_bool(self.scenario.skips) {
+        if lively && self.history.tick().is_some() && self.random.chance(self.scenario.skips) {
             self.clock += u64::from(self.random.random_range(1..=self.scenario.longest_skip));
         }
         self.history.begin_tick(self.clock as u32).unwrap();
     }
 
     pub(super) fn play(&mut self) {
-        let (pool, churn) = (self.scenario.id_pool(), self.scenario.churn);
-        let births = if self.actors.is_empty() { 0.8 } else { 4.0 * churn };
-        for &id in &pool {
-            if self.random.random_bool(churn / 2.0) && self.actors.remove(&id).is_some() {
+        let Scenario { churn, handovers, uniform, in_bulk, .. } = self.scenario;
+        let births = if self.actors.iter().all(Option::is_none) { 0.8 } else { 4.0 * churn };
+        for seat in 0..self.actors.len() {
+            let id = id_at(seat);
+            if self.random.chance(churn / 2.0) && self.actors[seat].take().is_some() {
                 self.history.despawn(id).unwrap();
+                self.totals.despawns += 1;
             }
-            if !self.actors.contains_key(&id) && self.random.random_bool(births) {
+            if self.actors[seat].is_none() && self.random.chance(births) {
                 self.serial += 1;
+                self.totals.spawns += 1;
                 let state = State { life: self.serial, ..State::default() };
-                self.actors.insert(id, Actor { state, ..Actor::default() });
+                self.actors[seat] = Some(Actor { state, ..Actor::default() });
                 self.history.set_parents(&[id], &[0]).unwrap();
-                self.act(id, 0.7);
+                self.act(seat, if uniform.is_some() { 0.9 } else { 0.7 });
+                self.capture();
             }
-            let Some(actor) = self.actors.get_mut(&id) else { continue };
-            if self.random.random_bool(churn / 2.0) {
-                let parent = pick(&mut self.random, &pool);
-                actor.state.parent = pick(&mut self.random, &[0, parent]);
+            let Some(actor) = &mut self.actors[seat] else { continue };
+            if self.random.chance(churn / 2.0) {
+                let parent = id_at(self.random.random_range(0..self.scenario.ids) as usize);
+                actor.state.parent = self.random.pick(&[0, parent]);
                 self.history.set_parents(&[id], &[actor.state.parent]).unwrap();
             }
-            if self.random.random_bool(self.scenario.handovers) {
-                self.hand_over(id);
+            if self.random.chance(handovers) {
+                self.hand_over(seat);
             }
-            self.act(id, churn / 2.0);
+            self.act(seat, churn / 2.0);
+            if !in_bulk {
+                self.capture();
+            }
         }
+        self.capture();
     }
 
     /// Moves an entity's records. Each comes or goes with the chance `toggle`.
-    fn act(&mut self, id: u32, toggle: f64) {
-        let actor = self.actors.get_mut(&id).unwrap();
+    fn act(&mut self, seat: usize, toggle: f64) {
+        let (id, actor) = (id_at(seat), self.actors[seat].as_mut().unwrap());
         let chance = if actor.resting { 0.03 } else { self.scenario.rests };
-        actor.resting ^= self.random.random_bool(chance);
+        actor.resting ^= self.random.chance(chance);
         let granted = actor.state.grant.map_or(0, |right| right.records);
-        for (index, layout) in MANIFEST.layouts().enumerate() {
+        for (index, mover) in actor.movers.iter_mut().enumerate() {
             let secret = index == SECRET_INDEX;
             let random = if secret { &mut self.secret_random } else { &mut self.random };
-            let mover = &mut actor.movers[index];
-            let allowed = match self.scenario.uniform {
-                Some(only) if !id.is_multiple_of(7) => index == only,
-                _ => index != POSE_INDEX || self.scenario.poses && id % 4 == 1,
-            };
-            if random.random_bool(toggle) && allowed && granted >> index & 1 == 0 {
+            if random.chance(toggle) && self.scenario.allows(id, index) && granted >> index & 1 == 0
+            {
+                let layout = MANIFEST.layout(index).unwrap();
                 if mover.take().is_some() {
                     self.history.remove_record(&layout, id).unwrap();
                     actor.state.records[index] = None;
@@ -121,32 +133,41 @@ impl Game {
             }
             let Some(mover) = mover else { continue };
             let at_rest = if secret { 0.03 } else { 0.0 };
-            let moves = random.random_bool(if actor.resting { at_rest } else { 0.9 });
+            let moves = random.chance(if actor.resting { at_rest } else { 0.9 });
             if moves {
                 mover.advance(random);
             }
             // What has not moved is captured only now and then.
-            if moves || actor.state.records[index].is_none() || random.random_bool(0.2) {
-                mover.capture(&mut self.history, id);
-                if actor.adopted >> index & 1 == 0 {
-                    actor.state.records[index] = Some(mover.levels.clone());
-                }
+            if moves || actor.state.records[index].is_none() || random.chance(0.2) {
+                self.batches[index].push(id, mover);
             }
         }
     }
 
-    fn hand_over(&mut self, id: u32) {
+    fn capture(&mut self) {
+        for (index, batch) in self.batches.iter_mut().enumerate() {
+            batch.capture(&mut self.history, |id, digest| {
+                let actor = self.actors[seat_of(id)].as_mut().unwrap();
+                if actor.adopted >> index & 1 == 0 {
+                    actor.state.records[index] = Some(digest);
+                }
+            });
+        }
+    }
+
+    fn hand_over(&mut self, seat: usize) {
         let owner = self.random.random_range(INSIDER..=self.scenario.clients);
         let owner = if owner == INSIDER { 0 } else { owner };
         let records =
             self.random.random_range(1..1 << TYPES) & !(1 << SECRET_INDEX | 1 << POSE_INDEX);
-        self.history.grant(id, owner, RecordSet::from_bits(records)).unwrap();
-        let actor = self.actors.get_mut(&id).unwrap();
+        self.history.grant(id_at(seat), owner, RecordSet::from_bits(records)).unwrap();
+        let actor = self.actors[seat].as_mut().unwrap();
         let before = (actor.owner, actor.state.grant.map(|right| right.records));
         if before != (owner, (owner != 0).then_some(records)) {
             self.serial += 1;
             actor.state.grant = (owner != 0).then_some(Right { serial: self.serial, records });
             (actor.owner, actor.adopted) = (owner, 0);
+            self.totals.handovers += 1;
         }
     }
 
@@ -157,12 +178,12 @@ impl Game {
         (client, id): (u32, u32),
         written: &State,
     ) -> Result<(), CaptureError> {
-        let expected = match self.actors.get_mut(&id) {
+        let expected = match &mut self.actors[seat_of(id)] {
             Some(actor) if actor.owner == client && actor.state.grant == written.grant => {
                 if actor.state.parent == written.parent {
                     actor.adopted |= written.record_bits();
                     for index in indices(written.record_bits()) {
-                        actor.state.records[index] = written.records[index].clone();
+                        actor.state.records[index] = written.records[index];
                     }
                     Ok(())
                 } else {
@@ -175,14 +196,13 @@ impl Game {
         expected
     }
 
-    /// The world as `client` is to see it, given the record types that it may see of each id.
-    pub(super) fn view(&self, client: u32, allowed: impl Iterator<Item = (u32, u32)>) -> View {
-        let seen = |(id, bits): (u32, u32)| {
-            let Actor { state, owner, adopted, .. } = self.actors.get(&id)?;
-            let (grant, echoes) =
-                if *owner == client { (state.grant, *adopted) } else { (None, 0) };
-            Some((id, State { grant, echoes, ..state.clone() }.showing(bits)))
+    /// What `client` is to see at a seat, given the record types that its interest shows.
+    pub(super) fn sight(&self, client: u32, seat: usize, shown: Option<u32>) -> Sight {
+        let Some(Actor { state, owner, adopted, .. }) = &self.actors[seat] else {
+            return Sight::Nothing;
         };
-        allowed.filter_map(seen).collect()
+        let Some(bits) = shown else { return Sight::Hidden { life: state.life } };
+        let (grant, echoes) = if *owner == client { (state.grant, *adopted) } else { (None, 0) };
+        Sight::Shown(State { grant, echoes, ..*state }.showing(bits))
     }
 }

@@ -8,41 +8,42 @@ mod audit;
 mod channel;
 mod client;
 mod game;
+mod ids;
 mod link;
+mod listener;
 mod mover;
+mod random;
 mod runs;
 mod scenario;
+mod totals;
 mod truth;
 
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
-
+use self::channel::Channel;
 use self::client::Client;
 use self::game::Game;
+use self::random::Random;
 use self::scenario::SECOND;
 pub(crate) use self::scenario::Scenario;
+use self::totals::Totals;
 
 /// The longest that a world at rest may take to reach its clients.
 const PATIENCE: u32 = 60 * SECOND;
 
 pub(crate) struct Simulation {
     pub(crate) clients: Vec<Client>,
-    /// The entities that there were, summed over the steps in which the world moved.
-    pub(crate) entity_ticks: u64,
     game: Game,
     scenario: Scenario,
-    random: SmallRng,
+    random: Random,
     step: u32,
 }
 
 impl Simulation {
-    /// Runs a scenario to its end, with every check.
+    /// Runs a scenario to its end.
     pub(crate) fn run(scenario: Scenario) -> Self {
         let mut simulation = Self {
             clients: (1..=scenario.clients).map(|number| Client::new(&scenario, number)).collect(),
-            entity_ticks: 0,
             game: Game::new(&scenario),
-            random: SmallRng::seed_from_u64(scenario.seed.rotate_left(32)),
+            random: Random::new(scenario.seed.rotate_left(32)),
             scenario,
             step: 0,
         };
@@ -50,19 +51,47 @@ impl Simulation {
             simulation.advance();
         }
         simulation.settle();
+        if simulation.scenario.one_way.is_none() {
+            simulation.confirm();
+        }
+        simulation.channels_mut().for_each(Channel::sweep);
         simulation
+    }
+
+    fn totals(&self) -> Totals {
+        let entity_ticks = self.clients.iter().map(|client| client.entity_ticks).sum();
+        let Scenario { ids, thorough, blackout, one_way, .. } = self.scenario;
+        let mut totals = Totals {
+            scenarios: 1,
+            one_way_scenarios: one_way.is_some().into(),
+            blackout_scenarios: blackout.into(),
+            entity_ticks,
+            crowd_entity_ticks: if ids > 40 { entity_ticks } else { 0 },
+            thorough_entity_ticks: if thorough { entity_ticks } else { 0 },
+            writes_adopted: self.clients.iter().map(|client| client.adopted).sum(),
+            ..self.game.totals
+        };
+        self.channels().for_each(|channel| totals += channel.totals());
+        totals
+    }
+
+    fn channels(&self) -> impl Iterator<Item = &Channel> {
+        self.clients.iter().flat_map(Client::channels)
+    }
+
+    fn channels_mut(&mut self) -> impl Iterator<Item = &mut Channel> {
+        self.clients.iter_mut().flat_map(Client::channels_mut)
     }
 
     fn advance(&mut self) {
         let lively = self.step < self.scenario.steps;
-        if lively && self.random.random_bool(self.scenario.restarts / 4.0) {
+        if lively && self.random.chance(self.scenario.restarts / 4.0) {
             self.game.reboot();
             self.clients.iter_mut().for_each(|client| client.server_rebooted(self.game.clock));
         }
         self.game.begin_tick(lively);
         if lively {
             self.game.play();
-            self.entity_ticks += self.game.actors.len() as u64;
         }
         self.clients.iter_mut().for_each(|client| client.offer_writes(&mut self.game));
         self.game.history.end_tick();
@@ -78,20 +107,31 @@ impl Simulation {
         while calm < 2 * (delay + jitter) + 12 {
             assert!(self.step < steps + PATIENCE, "the ends do not become equal and silent");
             self.advance();
-            let channels = || self.clients.iter().flat_map(Client::channels);
-            let before = std::mem::replace(&mut packets, channels().map(|at| at.sent.len()).sum());
-            let silent = before == packets && channels().all(|channel| channel.sender.is_settled());
-            let equal = channels().all(|channel| channel.is_equal());
-            calm = if equal && (silent || one_way.is_some()) { calm + 1 } else { 0 };
+            let sent = self.channels().map(|channel| channel.sent.len()).sum();
+            let silent = std::mem::replace(&mut packets, sent) == sent
+                && self.channels().all(|channel| channel.sender.is_settled());
+            let is_calm = (silent || one_way.is_some()) && self.channels().all(Channel::is_equal);
+            calm = if is_calm { calm + 1 } else { 0 };
         }
         for client in &self.clients {
             client.check_ownership(&self.game);
         }
-        // A receiver must also have learnt that the world has stopped.
-        for channel in self.clients.iter().flat_map(Client::channels).filter(|_| one_way.is_none())
-        {
-            for entity in channel.receiver.entities() {
-                assert_ne!(entity.current_at, entity.tick, "{entity:?}");
+    }
+
+    /// A settled receiver must have learnt that the world has stopped, and any one heartbeat must
+    /// then bring all that it holds up to that packet's tick.
+    fn confirm(&mut self) {
+        self.channels().for_each(|channel| channel.check_current_at(channel.assured()));
+        let before: Vec<_> = self.channels().map(Channel::clock).collect();
+        self.channels_mut().for_each(|channel| channel.sender.set_heartbeat(1));
+        let deadline = self.step + PATIENCE;
+        while self.channels().zip(&before).any(|(channel, before)| channel.clock() == *before) {
+            assert!(self.step < deadline, "no heartbeat comes");
+            self.advance();
+            for (channel, before) in self.channels().zip(&before) {
+                if let Some(clock) = channel.clock().filter(|&clock| Some(clock) != *before) {
+                    channel.check_current_at(clock);
+                }
             }
         }
     }

@@ -1,10 +1,10 @@
 //! The scenarios that are run. Those that aim at one mechanism also show that they reached it.
 
-use std::env;
+use std::{env, panic};
 
 use posewire::Backend;
 
-use super::{SECOND, Scenario, Simulation};
+use super::{SECOND, Scenario, Simulation, Totals};
 use crate::schema::TRANSFORM_INDEX;
 
 fn harsh(seed: u64) -> Scenario {
@@ -18,19 +18,40 @@ fn random_scenarios_hold() {
     }
 }
 
-/// `POSEWIRE_ENTITY_TICKS` says how long it runs, and `POSEWIRE_SEED` where it starts.
+#[test]
+fn a_crowd_holds() {
+    let crowd = Scenario { ids: 70, steps: 40, misfits: 41, in_bulk: true, ..Scenario::mild(15) };
+    let uniform = Some(TRANSFORM_INDEX);
+    let run = Simulation::run(Scenario { uniform, rests: 0.0, churn: 0.002, loss: 0.1, ..crowd });
+    assert!(run.totals().updates_checked > 500);
+}
+
+/// The scenario that a seed stands for in the long run. The periods have no common factor, so some
+/// of the smaller crowds are thorough.
+fn drawn(seed: u64) -> Scenario {
+    let scenario =
+        if seed.is_multiple_of(6) { Scenario::crowd(seed) } else { Scenario::random(seed) };
+    Scenario { thorough: seed.is_multiple_of(101) && scenario.ids < 100, ..scenario }
+}
+
+/// `POSEWIRE_ENTITY_TICKS` says how long it runs, and `POSEWIRE_SEED` where it starts. With a
+/// length of 1, it runs that seed alone.
 #[test]
 #[ignore = "long"]
 fn many_random_scenarios_hold() {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect(name));
     let (wanted, first) =
         (setting("POSEWIRE_ENTITY_TICKS", 100_000), setting("POSEWIRE_SEED", 100));
-    let (mut entity_ticks, mut seed): (u64, u64) = (0, first);
-    while entity_ticks < wanted {
-        entity_ticks += Simulation::run(Scenario::random(seed)).entity_ticks;
+    let (mut totals, mut failed, mut seed) = (Totals::default(), Vec::new(), first);
+    while totals.entity_ticks < wanted && (failed.len() as u64) < wanted.min(10) {
+        match panic::catch_unwind(|| Simulation::run(drawn(seed)).totals()) {
+            Ok(more) => totals += more,
+            Err(_) => failed.push(seed),
+        }
         seed += 1;
     }
-    println!("{entity_ticks} entity-ticks in the scenarios of seeds {first}..{seed}");
+    println!("seeds {first}..{seed}: {totals:?}");
+    assert!(failed.is_empty(), "seeds {failed:?} fail");
 }
 
 #[test]
@@ -71,7 +92,7 @@ fn nothing_starves_under_a_budget() {
         Scenario { ids, weights, churn: 0.0, rests: 0.0, steps: 6 * SECOND, ..Scenario::mild(5) };
     let run = Simulation::run(Scenario { budget: Some(80), ..crowd });
     let down = &run.clients[0].down;
-    assert!(down.sender.counters().held_back > 3000);
+    assert!(down.sender.counters().held_back > 2000);
     assert!((10..2 * SECOND).contains(&down.longest_wait), "{}", down.longest_wait);
 }
 

@@ -2,10 +2,9 @@
 
 use posewire::Backend;
 use posewire::replicate::Capacity;
-use rand::rngs::SmallRng;
-use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 
+use super::random::Random;
 use crate::schema::{GEAR_INDEX, MANIFEST, POSE_INDEX, SECRET_INDEX, TRANSFORM_INDEX};
 
 /// Steps of the virtual clock in a second.
@@ -17,6 +16,9 @@ pub(crate) struct Scenario {
     pub(crate) seed: u64,
     /// Decides all about the secret records, and nothing else.
     pub(crate) secret_seed: u64,
+    /// The second decoder reads every packet too, and all levels that a receiver holds are read
+    /// again after each. Either costs more than the rest of a run, and neither changes its course.
+    pub(crate) thorough: bool,
     /// How long the world moves, before it is left to settle.
     pub(crate) steps: u32,
     pub(crate) ids: u32,
@@ -24,6 +26,10 @@ pub(crate) struct Scenario {
     pub(crate) poses: bool,
     /// Nearly all entities have a record of this type and no other, as the fast paths like it.
     pub(crate) uniform: Option<usize>,
+    /// In a uniform world, the ids that are multiples of this may have any records.
+    pub(crate) misfits: u32,
+    /// The server captures many entities in a call, and may list its interests in order.
+    pub(crate) in_bulk: bool,
     /// Of the server, and of the clients.
     pub(crate) backends: [Backend; 2],
 
@@ -59,46 +65,84 @@ pub(crate) struct Scenario {
 }
 
 impl Scenario {
-    /// Everything is drawn from the seed.
+    /// A small world in any conditions. Everything is drawn from the seed.
     pub(crate) fn random(seed: u64) -> Self {
-        let random = &mut SmallRng::seed_from_u64(seed);
-        let (poses, blackout) = (random.random_bool(0.3), random.random_bool(0.2));
+        let random = &mut Random::new(seed);
+        let (poses, blackout) = (random.chance(0.3), random.chance(0.2));
         let steps = if blackout { 13 * SECOND } else { 4 * SECOND };
         let largest_entity = if poses { 180 } else { 80 };
-        let other_type = if poses { POSE_INDEX } else { pick(random, &[GEAR_INDEX, SECRET_INDEX]) };
+        let other_type = if poses { POSE_INDEX } else { random.pick(&[GEAR_INDEX, SECRET_INDEX]) };
         let backends: Vec<_> = Backend::available().collect();
         Self {
             seed,
             secret_seed: seed,
+            thorough: true,
             steps,
-            ids: pick(random, &[3, 8, 16, 40]),
+            ids: random.pick(&[3, 8, 16, 40]),
             clients: 2,
             poses,
             uniform: random
-                .random_bool(0.4)
-                .then(|| pick(random, &[TRANSFORM_INDEX, TRANSFORM_INDEX, other_type])),
-            backends: [pick(random, &backends), pick(random, &backends)],
-            first_tick: pick(random, &[0, 1 << 16, 1 << 22, 1 << 29, 1 << 31, 0u32])
+                .chance(0.4)
+                .then(|| random.pick(&[TRANSFORM_INDEX, TRANSFORM_INDEX, other_type])),
+            misfits: 7,
+            in_bulk: random.chance(0.5),
+            backends: [random.pick(&backends), random.pick(&backends)],
+            first_tick: random
+                .pick(&[0, 1 << 16, 1 << 22, 1 << 29, 1 << 31, 0u32])
                 .wrapping_sub(random.random_range(0..steps)),
-            skips: pick(random, &[0.0, 0.0, 0.02, 0.3]),
-            longest_skip: pick(random, &[1, 3, 70, 300, 70_000, 1 << 22]),
-            churn: pick(random, &[0.0, 0.002, 0.01, 0.1]),
-            rests: pick(random, &[0.0, 0.02, 0.1, 0.5]),
-            handovers: pick(random, &[0.0, 0.0, 0.005, 0.05]),
-            restarts: pick(random, &[0.0, 0.0, 0.01, 0.05]),
-            loss: pick(random, &[0.0, 0.02, 0.2, 0.5]),
-            duplication: pick(random, &[0.0, 0.2]),
-            delay: pick(random, &[0, 0, 1, 2, 3, 5, 12, SECOND / 2]),
-            jitter: pick(random, &[0, 0, 1, 4, 20]),
+            skips: random.pick(&[0.0, 0.0, 0.02, 0.3]),
+            longest_skip: random.pick(&[1, 3, 70, 300, 70_000, 1 << 22]),
+            churn: random.pick(&[0.0, 0.002, 0.01, 0.1]),
+            rests: random.pick(&[0.0, 0.02, 0.1, 0.5]),
+            handovers: random.pick(&[0.0, 0.0, 0.005, 0.05]),
+            restarts: random.pick(&[0.0, 0.0, 0.01, 0.05]),
+            loss: random.pick(&[0.0, 0.02, 0.2, 0.5]),
+            duplication: random.pick(&[0.0, 0.2]),
+            delay: random.pick(&[0, 0, 1, 2, 3, 5, 12, SECOND / 2]),
+            jitter: random.pick(&[0, 0, 1, 4, 20]),
             blackout,
-            one_way: random.random_bool(0.1).then(|| random.random_range(1..40)),
-            depth: pick(random, &[1, 2, 4, 16, 16, 100]),
-            baselines: pick(random, &[2, 3, 4, 8, 8, 70]),
-            buffer: pick(random, &[largest_entity, 250, 1200]),
-            budget: pick(random, &[None, None, Some(largest_entity), Some(400)]),
-            heartbeat: pick(random, &[0, 0, 1, 20]),
-            weights: pick(random, &[&[100][..], &[1, 30, 100, 1000, u16::MAX]]),
-            intervals: pick(random, &[&[1][..], &[1, 1, 2, 7, 30]]),
+            one_way: random.chance(0.1).then(|| random.random_range(1..40)),
+            depth: random.pick(&[1, 2, 4, 16, 16, 100]),
+            baselines: random.pick(&[2, 3, 4, 8, 8, 70]),
+            buffer: random.pick(&[largest_entity, 250, 1200]),
+            budget: random.pick(&[None, None, Some(largest_entity), Some(400)]),
+            heartbeat: random.pick(&[0, 0, 1, 20]),
+            weights: random.pick(&[&[100][..], &[1, 30, 100, 1000, u16::MAX]]),
+            intervals: random.pick(&[&[1][..], &[1, 1, 2, 7, 30]]),
+        }
+    }
+
+    /// A world large and regular enough for whole batches on the fast paths, on a link that can
+    /// carry most of it.
+    pub(crate) fn crowd(seed: u64) -> Self {
+        let small = Self::random(seed);
+        let random = &mut Random::new(seed.rotate_left(16) ^ 1);
+        let ids = random.pick(if small.poses {
+            &[70, 130]
+        } else {
+            &[70, 70, 130, 130, 130, 300, 300, 700]
+        });
+        let blackout = random.chance(0.03);
+        let uniform = small.uniform.unwrap_or(TRANSFORM_INDEX);
+        Self {
+            steps: if blackout { 13 * SECOND } else { 8 * SECOND },
+            ids,
+            clients: 4,
+            uniform: random.chance(0.9).then_some(uniform),
+            misfits: random.pick(&[7, 41, 997]),
+            in_bulk: true,
+            churn: random.pick(&[0.0, 0.0005, 0.002, 0.01]),
+            rests: random.pick(&[0.0, 0.0, 0.005, 0.1]),
+            handovers: random.pick(&[0.0, 0.0, 0.0, 0.0005]),
+            restarts: random.pick(&[0.0, 0.0, 0.0, 0.01]),
+            delay: random.pick(&[0, 1, 2, 3, 5, 12]),
+            jitter: random.pick(&[0, 0, 0, 1, 4]),
+            blackout,
+            depth: random.pick(&[4, 16, 16, 30]),
+            baselines: random.pick(&[3, 4, 8, 8, 20]),
+            buffer: random.pick(&[1200, 1200, 9000]),
+            budget: random.pick(&[None, None, None, Some(4 * ids as usize)]),
+            ..small
         }
     }
 
@@ -107,11 +151,14 @@ impl Scenario {
         Self {
             seed,
             secret_seed: seed,
+            thorough: true,
             steps: 4 * SECOND,
             ids: 12,
             clients: 1,
             poses: false,
             uniform: None,
+            misfits: 7,
+            in_bulk: false,
             backends: [Backend::detect(); 2],
             first_tick: u32::MAX - 100,
             skips: 0.0,
@@ -141,14 +188,11 @@ impl Scenario {
         Capacity::new(&manifest, self.ids as usize).with_depth(self.depth)
     }
 
-    /// The ids that the game uses again and again. They have varints of every length.
-    pub(super) fn id_pool(&self) -> Vec<u32> {
-        (0..self.ids)
-            .map(|n| if n % 4 == 3 { u32::MAX >> (n / 4 * 5 % 26) ^ n } else { n + 1 })
-            .collect()
+    /// Whether the entity `id` may have a record of the type `index`.
+    pub(super) const fn allows(&self, id: u32, index: usize) -> bool {
+        match self.uniform {
+            Some(only) if !id.is_multiple_of(self.misfits) => index == only,
+            _ => index != POSE_INDEX || self.poses && id % 4 == 1,
+        }
     }
-}
-
-pub(super) fn pick<T: Copy>(random: &mut SmallRng, options: &[T]) -> T {
-    *options.choose(random).unwrap()
 }
