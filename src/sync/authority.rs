@@ -86,7 +86,8 @@ impl<S: Storage> Authority<S> {
     /// generation and sets carry over; the first tick sends every keyframe.
     ///
     /// Apply the snapshot with [`Replica::spawn`](super::Replica::spawn), and then give gateways
-    /// a spawn, which makes this worker the one that they listen to.
+    /// a spawn, which makes this worker the one that they listen to. Chunks for
+    /// [`Audience::Owner`] travel reliably until [`confirm_owner`](Self::confirm_owner).
     pub fn take_over(
         from: &Spawn<'_>,
         behaviours: usize,
@@ -96,6 +97,8 @@ impl<S: Storage> Authority<S> {
         let mut authority = Self {
             epoch: from.epoch.wrapping_add(1),
             owner: from.owner,
+            // A gateway may still hold an earlier turn of this worker, and that turn's owner.
+            owner_in_doubt: true,
             container: from.container,
             generation: from.generation,
             ..Self::new(from.net_id, behaviours, members, storage)?
@@ -122,8 +125,8 @@ impl<S: Storage> Authority<S> {
     }
 
     /// Says that every gateway has acknowledged a spawn made since the last
-    /// [`set_owner`](Self::set_owner), so that the owner's sequenced behaviours can travel as such
-    /// again.
+    /// [`set_owner`](Self::set_owner) or [`take_over`](Self::take_over), so that the owner's
+    /// sequenced behaviours can travel as such again.
     pub const fn confirm_owner(&mut self) {
         self.owner_in_doubt = false;
     }

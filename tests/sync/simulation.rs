@@ -198,7 +198,8 @@ impl World {
         if handed_over {
             let (all, mut buffer) = (behaviours(&mut self.truth), [0; 512]);
             let spawn = self.authority.spawn(Destination::Worker, &all, &mut buffer).unwrap();
-            self.authority = Authority::take_over(&spawn, 8, 16, vec![0; 64]).unwrap();
+            self.authority =
+                Authority::take_over(&spawn, 8, 2 * CLIENTS as usize, vec![0; 64]).unwrap();
         }
         sold || handed_over
     }
@@ -325,7 +326,7 @@ impl World {
 #[test]
 fn no_client_sees_outside_its_audience_and_every_admitted_one_ends_current() {
     let mut met = [0; 7];
-    for seed in 0..96 {
+    for seed in 0..160 {
         let mut world = World::new(seed);
         let first_tick = if seed % 2 == 0 { 1 } else { u32::MAX - 7 * seed as u32 };
         for step in 0..STORMY_TICKS + CALM_TICKS {

@@ -98,6 +98,36 @@ fn an_owners_chunks_stay_behind_the_spawn_that_names_it() {
     assert_eq!(classes(Authority::confirm_owner), [Sequenced; 2]);
 }
 
+/// The entity goes to another worker, changes its owner there and comes back, while both spawns
+/// are on their way. The gateway still listens to the first worker, and knows the first owner.
+#[test]
+fn an_entity_that_comes_back_keeps_its_secrets_from_a_former_owner() {
+    let take_over = |from: &mut Authority<Vec<u32>>| {
+        let mut buffer = [0; 64];
+        let spawn = from.spawn(Destination::Worker, &[], &mut buffer).unwrap();
+        Authority::take_over(&spawn, 1, 0, vec![0; Authority::storage_words(1, 0)]).unwrap()
+    };
+    let mut relay = Relay::new(Spawn { owner: 10, ..spawn(&[]) }, &[10]);
+    let mut first = authority();
+    first.set_owner(10);
+    let mut second = take_over(&mut first);
+    second.set_owner(20);
+    let mut back = take_over(&mut second);
+
+    let mut secret = Number::new(Policy::SEQUENCED.with_audience(Audience::Owner));
+    let mut overtaking = |authority: &mut Authority<Vec<u32>>, tick| {
+        let mut sent = publish(authority, tick, &mut [&mut secret], Destination::Gateway);
+        assert_eq!(sent.len(), 1);
+        sent.retain(|bytes| StateMessage::parse(bytes).unwrap().delivery == Sequenced);
+        sent
+    };
+    for bytes in overtaking(&mut back, 1) {
+        assert_eq!(relay.receive(WORKER, &bytes), Ok(vec![]));
+    }
+    back.confirm_owner();
+    assert_eq!(overtaking(&mut back, 30).len(), 1);
+}
+
 #[test]
 fn a_settle_keyframe_is_reliable_and_takes_the_place_of_a_due_one() {
     let rated = Policy::SEQUENCED.with_rating(Rating::Keyframes);
