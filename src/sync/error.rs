@@ -35,6 +35,9 @@ pub enum SyncError {
     /// A container's index is one of the three that mark other kinds of reference.
     #[non_exhaustive]
     ReservedContainer { index: u16 },
+    /// A later release wrote the location at `offset`, in a format that this one does not know.
+    #[non_exhaustive]
+    NewerFormat { offset: usize, version: u8 },
     /// The value at `offset` is not one that the game allows. Only a game's own
     /// [`Behaviour`](super::Behaviour), [`Encode`](super::Encode) or [`Decode`](super::Decode)
     /// makes this.
@@ -143,6 +146,9 @@ impl fmt::Display for SyncError {
             }
             Self::WrongMessage { id } => write!(f, "a message of id {id} does not belong here"),
             Self::ReservedContainer { index } => write!(f, "container index {index} is reserved"),
+            Self::NewerFormat { offset, version } => {
+                write!(f, "the location at byte {offset} is in the newer format {version}")
+            }
             Self::InvalidValue { offset } => write!(f, "the value at byte {offset} is not allowed"),
             Self::Bits(error) => write!(f, "in a bit-packed body, {error}"),
             Self::Records(error) => write!(f, "in a body, {error}"),

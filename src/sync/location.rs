@@ -7,6 +7,10 @@ use super::{ByteReader, ByteWriter, Decode, Encode, SyncError, Text};
 use crate::scene::{Frame, FrameError};
 use crate::{Quat, Transform, Vec3};
 
+/// Starts a location of any format after 1, and its version follows. In format 1 these bytes would
+/// be a null scope, which is never written, and an id of the greatest length.
+const LATER_FORMAT: [u8; 4] = [0x00, 0x00, 0xFF, 0xFF];
+
 /// Something that entities can be inside: a room, a ship, a zone.
 pub trait Container {
     /// The scope that it belongs to; empty for the public world.
@@ -35,7 +39,8 @@ pub enum ContainerKind {
 }
 
 /// A pose inside a named container: Nebula's `EntityLocation`. On the wire it takes 32 bytes and
-/// its two strings.
+/// its two strings. Those bytes can be stored: every later release reads them. Its `Display` text
+/// is for people, and is not read back.
 ///
 /// Equality is the floats' own: a NaN equals nothing, -0 equals 0, and a rotation differs from
 /// its negation. Equal locations hash alike.
@@ -158,6 +163,10 @@ impl Encode for Location<'_> {
 
 impl<'a> Decode<'a> for Location<'a> {
     fn decode(reader: &mut ByteReader<'a>) -> Result<Self, SyncError> {
+        let (offset, mut ahead) = (reader.position(), reader.clone());
+        if ahead.read_array() == Ok(LATER_FORMAT) {
+            return Err(SyncError::NewerFormat { offset, version: ahead.read()? });
+        }
         let (scope, container, position, rotation) = reader.read()?;
         Ok(Self { scope, container, position, rotation })
     }

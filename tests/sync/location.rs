@@ -7,7 +7,7 @@ use posewire::sync::*;
 use posewire::{Quat, Transform, Vec3};
 
 use crate::common::hex;
-use crate::support::encode;
+use crate::support::{assert_error, encode};
 
 const CABIN: Location =
     Location::new("interior/alice", "rt_11", Vec3::new(1.0, 2.0, 3.0), Quat::IDENTITY);
@@ -43,6 +43,65 @@ fn nebulas_vectors() {
     assert_eq!(encode(Location::NONE), [hex("01000100"), vec![0; 24], hex("0000803f")].concat());
     assert_eq!(Location::NONE.to_string(), "public:none@(0, 0, 0)/(0, 0, 0, 1)");
     assert!(Location::NONE.is_public() && !Location::NONE.has_container());
+}
+
+/// Users store these bytes. No release may change one of them.
+#[test]
+fn format_1_is_pinned_for_every_kind() {
+    let at = |scope, id| {
+        Location::new(scope, id, Vec3::new(1.5, -2.0, 0.1), Quat::new(0.5, -0.5, 0.25, 2.0))
+    };
+    let pose = "0000c03f 000000c0 cdcccc3d  0000003f 000000bf 0000803e 00000040";
+    let pins = [
+        (at("", ""), ContainerKind::None, "0100 0100", "public:none"),
+        (at("w2", ""), ContainerKind::None, "0300 7732 0100", "w2:none"),
+        (at("", "café"), ContainerKind::Static, "0100 0600 636166c3a9", "public:café"),
+        (at("w2", "rt_007"), ContainerKind::Runtime, "0300 7732 0700 72745f303037", "w2:rt_007"),
+        (
+            at("w2", "ship#42"),
+            ContainerKind::Dynamic,
+            "0300 7732 0800 73686970233432",
+            "w2:ship#42",
+        ),
+    ];
+    for (location, kind, strings, text) in pins {
+        let stored = [hex(strings), hex(pose)].concat();
+        assert_eq!(encode(location), stored, "{text}");
+        let read: Location = ByteReader::new(&stored).read().unwrap();
+        assert_eq!((read, read.kind()), (location, kind));
+        assert_eq!(read.to_string(), format!("{text}@(1.5, -2, 0.1)/(0.5, -0.5, 0.25, 2)"));
+    }
+}
+
+#[test]
+fn format_1_keeps_every_bit_of_a_float() {
+    let stored = hex("0100 0100 00000080 0000807f 000080ff  0100c07f f9021550 95bfd633 00000000");
+    let read: Location = ByteReader::new(&stored).read().unwrap();
+    assert_eq!(encode(read), stored);
+    assert_eq!(read.to_string(), "public:none@(-0, inf, -inf)/(NaN, 10000000000, 0.0000001, 0)");
+}
+
+#[test]
+fn format_1_takes_the_longest_strings() {
+    let longest = "x".repeat(65_534);
+    for (scope, start) in [("", "0100 ffff"), (&longest[..], "ffff 7878")] {
+        let location = Location::new(scope, &longest, Vec3::ZERO, Quat::IDENTITY);
+        let stored = encode(location);
+        assert_eq!((&stored[..4], stored.len()), (&hex(start)[..], 32 + scope.len() + 65_534));
+        assert_eq!(ByteReader::new(&stored).read(), Ok(location));
+    }
+}
+
+#[test]
+fn a_later_format_is_told_apart_whatever_follows_it() {
+    for len in [5, 100, 70_000] {
+        let mut stored = hex("0000 ffff 02");
+        stored.resize(len, 0);
+        let mut reader = ByteReader::new(&stored);
+        assert_error!(reader.read::<Location>(), NewerFormat { offset: 0, version: 2 });
+        assert_eq!(reader.position(), 0);
+    }
+    assert_error!(ByteReader::new(&hex("0000 ffff")).read::<Location>(), Truncated { offset: 4 });
 }
 
 #[test]

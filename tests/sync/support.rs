@@ -30,7 +30,7 @@ pub(crate) fn chunks(envelope: Envelope) -> Vec<Raw> {
 }
 
 pub(crate) fn encode(value: impl Encode) -> Vec<u8> {
-    let mut buffer = vec![0; 70_000];
+    let mut buffer = vec![0; 140_000];
     let mut writer = ByteWriter::new(&mut buffer);
     writer.write(value).unwrap();
     writer.finish().to_vec()
