@@ -44,7 +44,8 @@
 //!
 //! purse = Purse { gold: 50, dirty: true };
 //! let mut inbox = Vec::new();
-//! for (_, message) in authority.tick(1, &mut [&mut purse], &mut buffer)?.to(Destination::Gateway) {
+//! let outgoing = authority.tick(1, &mut [&mut purse], &mut buffer)?;
+//! for (_, message) in outgoing.to(Destination::Gateway) {
 //!     gateway.receive(worker, message, |client, what| {
 //!         assert_eq!(client, alice);
 //!         if let ToClient::Message { bytes, .. } = what {

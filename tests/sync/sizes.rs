@@ -50,6 +50,58 @@ fn storage_takes_the_stated_bytes() {
     assert_eq!(4 * per_entity(|entities| GatewayCapacity::new(entities, 32)), 1460);
 }
 
+/// Always has events and 32 bytes to write, so that a keyframe is two chunks.
+struct Loud(Policy);
+
+impl Behaviour for Loud {
+    fn policy(&self) -> Option<Policy> {
+        Some(self.0.with_audience(Audience::Custom))
+    }
+
+    fn poll_dirty(&mut self) -> bool {
+        true
+    }
+
+    fn write(&self, _: Content, body: &mut ByteWriter) -> Result<(), SyncError> {
+        body.write_raw(&[0; 32])
+    }
+
+    fn read(&mut self, _: Content, _: &mut ByteReader) -> Result<(), SyncError> {
+        Ok(())
+    }
+
+    fn has_events(&self) -> bool {
+        true
+    }
+
+    fn members(&self) -> &[u64] {
+        &[1, 2, 3]
+    }
+}
+
+#[test]
+fn the_largest_tick_just_fills_its_buffer() {
+    let fits = |len| {
+        let mut authority = authority();
+        authority.set_container(ContainerRef::Dynamic(1));
+        let (mut reliable, mut sequenced) = (Loud(Policy::RELIABLE), Loud(Policy::SEQUENCED));
+        authority.tick(0, &mut [&mut reliable, &mut sequenced], &mut vec![0; len]).is_ok()
+    };
+    let bound = Authority::buffer_bytes(2, 6, 64);
+    assert!(fits(bound) && !fits(bound - 1));
+    assert_eq!(Authority::buffer_bytes(usize::MAX, usize::MAX, usize::MAX), usize::MAX);
+}
+
+#[test]
+fn a_gateways_limits_stop_at_the_wires() {
+    let capacity = |behaviours, members, bytes| {
+        let capacity = GatewayCapacity::new(1, 1).with_behaviours(behaviours).with_members(members);
+        capacity.with_cache_bytes(bytes).with_envelope_bytes(bytes)
+    };
+    assert_eq!(capacity(usize::MAX, usize::MAX, usize::MAX), capacity(255, 8191, 65_535));
+    assert_ne!(capacity(255, 8191, 65_535), capacity(255, 8190, 65_535));
+}
+
 /// The words that one more entity adds to a gateway.
 fn per_entity(capacity: impl Fn(usize) -> GatewayCapacity) -> usize {
     Gateway::storage_words(capacity(2)) - Gateway::storage_words(capacity(1))

@@ -162,6 +162,20 @@ fn everything_is_refused_at_every_shorter_length() {
 }
 
 #[test]
+fn a_games_own_type_can_refuse_a_value() {
+    struct Percent;
+    impl Decode<'_> for Percent {
+        fn decode(reader: &mut ByteReader) -> Result<Self, SyncError> {
+            let invalid = SyncError::InvalidValue { offset: reader.position() };
+            if reader.read::<u8>()? <= 100 { Ok(Self) } else { Err(invalid) }
+        }
+    }
+    let mut reader = ByteReader::new(&[100, 101]);
+    assert_error!(reader.read::<(Percent, Percent)>(), InvalidValue { offset: 1 });
+    assert_eq!(reader.remaining(), 2);
+}
+
+#[test]
 fn a_length_does_not_wrap() {
     for len in [32_768, 65_535] {
         let sent = [raw(0, 0, &vec![0xAB; len]), raw(1, 0, &[9])];

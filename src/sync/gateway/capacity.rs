@@ -15,7 +15,7 @@ const BLOB_BYTES: usize = u16::MAX as usize;
 /// The limits of a [`Gateway`](super::Gateway), which fix the size of its storage.
 ///
 /// Every entity has a block of the same size, so no entity can crowd another out. A limit
-/// beyond what the wire can carry (255 behaviours; 65,535 bytes of chunks or sets) is lowered to it.
+/// is cut to what the wire can carry: 255 behaviours, and 65,535 bytes of chunks or sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct GatewayCapacity {
