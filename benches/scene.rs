@@ -7,10 +7,11 @@ use std::hint::black_box;
 
 use common::forest::{Forest, check};
 use common::{Harness, Motion};
-use posewire::motion::{DEFAULT_DEPTH, Settings, Smoother, Time};
+use posewire::motion::{MotionSettings, Smoother, Time};
 use posewire::scene::{Locals, Node, Placement, Placer};
 use posewire::{Affine, Backend, Mat4};
 
+const DEPTH: usize = 32;
 fn main() {
     let (harness, motion) = (Harness::from_args(), Motion::load());
     println!("µs per 1,000 nodes, and the speed-up over the faster of glam's two loops\n");
@@ -41,13 +42,13 @@ fn main() {
 /// Every node is between two samples.
 fn smoothing(harness: &Harness, motion: &Motion) {
     const COUNT: usize = 1000;
-    let storage = vec![0; Smoother::<Placement, _>::storage_words(COUNT, DEFAULT_DEPTH)];
+    let storage = vec![0; Smoother::<Placement, _>::storage_words(COUNT, DEPTH)];
     let mut smoother =
-        Smoother::<Placement, _>::new(COUNT, DEFAULT_DEPTH, Settings::new(30), storage)
+        Smoother::<Placement, _>::new(COUNT, DEPTH, MotionSettings::new(30), storage)
             .expect("room");
     for tick in 0..=40 {
         for (node, transform) in (0..).zip(motion.transforms(COUNT, tick as usize)) {
-            smoother.push(tick, &Placement { node, parent_id: 0, transform }).expect("room");
+            smoother.add(tick, &Placement { node, parent_id: 0, transform }).expect("room");
         }
     }
     let mut placer = Placer::new(COUNT, vec![0; Placer::storage_words(COUNT)]).expect("room");

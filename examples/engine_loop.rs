@@ -6,18 +6,19 @@
 
 use core::error::Error;
 
-use posewire::motion::{DEFAULT_DEPTH, RenderClock, Settings, Smoother};
+use posewire::motion::{MotionSettings, RenderClock, Smoother};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Capacity, History, Receiver, Sender};
 use posewire::scene::{Hierarchy, NO_PARENT, Node, Placement, Placer, Publisher};
 use posewire::{Affine, Quat, Transform, Vec3, manifest};
 
+const DEPTH: usize = 32;
 const NODES: usize = 8;
 const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const MANIFEST: Manifest = manifest![TRANSFORM];
 const CAPACITY: Capacity = Capacity::new(&MANIFEST, NODES);
-const MOTION: Settings = Settings::new(30);
-const SMOOTHER_WORDS: usize = Smoother::<Placement, _>::storage_words(NODES, DEFAULT_DEPTH);
+const MOTION: MotionSettings = MotionSettings::new(30);
+const SMOOTHER_WORDS: usize = Smoother::<Placement, _>::storage_words(NODES, DEPTH);
 
 const BOAT: u32 = 1;
 const RIDER: u32 = 2;
@@ -44,8 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The client keeps each entity's node at the index of its slot.
     let mut receiver = Receiver::new(&CAPACITY, [0; CAPACITY.receiver_words()])?;
     let mut clock = RenderClock::new(MOTION);
-    let mut smoother =
-        Smoother::<Placement, _>::new(NODES, DEFAULT_DEPTH, MOTION, [0; SMOOTHER_WORDS])?;
+    let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, MOTION, [0; SMOOTHER_WORDS])?;
     let mut placer = Placer::new(NODES, [0; Placer::storage_words(NODES)])?;
     let mut hierarchy = Hierarchy::new(NODES, [0; Hierarchy::storage_words(NODES)])?;
     let (mut nodes, mut world) = ([Node::EMPTY; NODES], [Affine::IDENTITY; NODES]);
@@ -78,8 +78,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     receiver.dequantize(&TRANSFORM, &[entity.id], &mut sent);
                     let placement =
                         Placement { node, parent_id: entity.parent, transform: sent[0] };
-                    smoother.hold(node, entity.held_until);
-                    smoother.push(entity.changed_at, &placement)?;
+                    smoother.rest_until(node, entity.held_until);
+                    smoother.add(entity.changed_at, &placement)?;
                 }
                 None => {
                     smoother.remove(node);
@@ -88,7 +88,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
             }
         }
-        receiver.entities().for_each(|entity| smoother.hold(entity.slot as u32, entity.current_at));
+        receiver
+            .entities()
+            .for_each(|entity| smoother.rest_until(entity.slot as u32, entity.current_at));
 
         // Client: each frame, smooth, apply and resolve.
         for _ in 0..2 {

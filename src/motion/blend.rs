@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use posewire_simd::slerp;
 
 use super::tracks::{Span, Tracks};
-use super::{Settings, Time};
+use super::{MotionSettings, Time};
 use crate::record::Pose;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement, change_frame};
 use crate::{Backend, Quat, Storage, Transform, Vec3};
@@ -45,7 +45,7 @@ impl Blend {
 pub(super) struct Timeline<'a, T, S, N: ?Sized> {
     pub(super) tracks: &'a Tracks<T, S>,
     pub(super) nodes: &'a N,
-    pub(super) settings: &'a Settings,
+    pub(super) settings: &'a MotionSettings,
 }
 
 impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S, N> {

@@ -1,6 +1,6 @@
 //! The instant that a client draws.
 
-use super::{Settings, Time};
+use super::{MotionSettings, Time};
 use crate::tick::is_after;
 
 /// The seconds over which arrivals are averaged into the estimate of the server's clock.
@@ -21,7 +21,7 @@ const LONGEST_STEP: f32 = (1 << 30) as f32;
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct RenderClock {
-    settings: Settings,
+    settings: MotionSettings,
     /// The newest tick that has arrived, and whether it did so since the last advance.
     newest: Option<u32>,
     is_fresh: bool,
@@ -37,7 +37,7 @@ pub struct RenderClock {
 
 impl RenderClock {
     /// A clock that starts with the first tick it observes.
-    pub const fn new(settings: Settings) -> Self {
+    pub const fn new(settings: MotionSettings) -> Self {
         Self {
             settings,
             newest: None,

@@ -1,18 +1,18 @@
 //! What is drawn between packets, and what a server remembers of it.
 //!
 //! A [`RenderClock`] says which instant to draw, and a [`Smoother`] blends each node's samples
-//! there. A server's [`StateHistory`] rewinds to that instant with the same blend.
+//! there. A server's [`Rewinder`] rewinds to that instant with the same blend.
 //!
 //! ```
-//! use posewire::motion::{Settings, Smoother, Time};
+//! use posewire::motion::{MotionSettings, Smoother, Time};
 //! use posewire::scene::{Node, Placement};
 //! use posewire::{Quat, Transform, Vec3};
 //!
 //! const WORDS: usize = Smoother::<Placement, _>::storage_words(1, 8);
-//! let mut smoother = Smoother::<Placement, _>::new(1, 8, Settings::new(30), [0; WORDS])?;
+//! let mut smoother = Smoother::<Placement, _>::new(1, 8, MotionSettings::new(30), [0; WORDS])?;
 //! for (tick, x) in [(10, 1.0), (11, 2.0)] {
 //!     let transform = Transform::new(Vec3::new(x, 0.0, 0.0), Quat::IDENTITY);
-//!     smoother.push(tick, &Placement { node: 0, parent_id: 0, transform })?;
+//!     smoother.add(tick, &Placement { node: 0, parent_id: 0, transform })?;
 //! }
 //!
 //! let mut drawn = [Placement::default()];
@@ -24,15 +24,21 @@
 mod blend;
 mod clock;
 mod gap;
-mod history;
+mod rewinder;
 mod settings;
 mod smoother;
 mod time;
 mod tracks;
 
 pub use clock::RenderClock;
-pub use gap::GapDelay;
-pub use history::{EntityState, StateHistory, window_ticks};
-pub use settings::Settings;
-pub use smoother::{DEFAULT_DEPTH, Smoother, SmootherCounters};
+pub use rewinder::{EntityState, Rewinder, RewinderCounters};
+pub use settings::MotionSettings;
+pub use smoother::{Smoother, SmootherCounters};
 pub use time::Time;
+
+// OLD NAME
+#[doc(hidden)]
+pub type Settings = MotionSettings;
+// OLD NAME
+#[doc(hidden)]
+pub type StateHistory<T, S> = Rewinder<T, S>;

@@ -1,13 +1,13 @@
 //! The choices that shape motion.
 
 /// How motion is drawn. Give the same settings to the clock, the smoothers and the server's
-/// rewinding.
+/// rewinder.
 ///
 /// A negative or NaN length of time counts as 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub struct Settings {
+pub struct MotionSettings {
     /// The server's ticks in a second.
     pub tick_rate: u32,
     /// How far behind the newest packet the world is drawn on a steady link. Default: 3.
@@ -21,11 +21,12 @@ pub struct Settings {
     /// For how long it then stays there before it glides back to that sample, which is the last
     /// place that the entity is known to have been. Default: a second.
     pub hold_ticks: f32,
-    /// Two samples further apart than this are not blended. Default: 5.
+    /// Two samples further apart than this are not blended. Default: 5. Set it above the way
+    /// that the fastest entity goes between two updates, lost ones included.
     pub snap_distance: f32,
 }
 
-impl Settings {
+impl MotionSettings {
     /// The defaults for a server that ticks `tick_rate` times a second.
     pub const fn new(tick_rate: u32) -> Self {
         let second = tick_rate as f32;
@@ -38,6 +39,26 @@ impl Settings {
             hold_ticks: second,
             snap_distance: 5.0,
         }
+    }
+
+    /// The samples of each node that a [`Smoother`](super::Smoother) needs to span the longest delay
+    /// that these settings allow. Where memory is short, fewer do on a steady link.
+    pub const fn smoother_depth(&self) -> usize {
+        let added = self.max_jitter_ticks.max(0.0) + self.max_gap_delay_ticks.max(0.0);
+        // The delay rounded up, and a sample at either end of it.
+        ((self.delay_ticks.max(0.0) + added) as usize).saturating_add(3)
+    }
+
+    /// The window that a [`Rewinder`](super::Rewinder) needs to go back `seconds`: from 1 to 1,024
+    /// ticks, or 0, which keeps nothing, if `seconds` is not above zero.
+    pub const fn rewinder_window(&self, seconds: f32) -> usize {
+        if seconds.is_nan() || seconds <= 0.0 {
+            return 0;
+        }
+        // The margin keeps 32/60 s at 60 Hz from rounding up to 33.
+        let ticks = (seconds * self.tick_rate as f32 - 0.001).max(1.0).min(1024.0);
+        let whole = ticks as usize;
+        if (whole as f32) < ticks { whole + 1 } else { whole }
     }
 
     /// The ticks in a second, and at least one.

@@ -5,9 +5,9 @@ use posewire_simd::slerp;
 
 use super::blend::{Outcome, Timeline, blend_pose};
 use super::tracks::Tracks;
-use super::{Settings, Time};
+use super::{MotionSettings, Time};
 use crate::record::Pose;
-use crate::scene::{CapacityError, Nodes, Placement};
+use crate::scene::{NodeCapacityError, Nodes, Placement};
 use crate::tick::{is_after, ticks_after};
 use crate::{Backend, Quat, Storage, StorageError};
 
@@ -40,18 +40,14 @@ impl SmootherCounters {
     }
 }
 
-/// The samples that a [`Smoother`] should keep for each node, unless memory is short: they must
-/// span the delay.
-pub const DEFAULT_DEPTH: usize = 32;
-
 /// Keeps each node's newest samples of `T`, a [`Placement`] or a [`Pose`], and blends them.
 ///
-/// As packets arrive, call [`hold`](Self::hold) and `push`. Once a frame, call `sample`. When an
+/// As packets arrive, call [`rest_until`](Self::rest_until) and `add`. Once a frame, call `sample`. When an
 /// entity goes, call [`remove`](Self::remove).
 #[derive(Clone, Debug)]
 pub struct Smoother<T, S> {
     tracks: Tracks<T, S>,
-    settings: Settings,
+    settings: MotionSettings,
     /// The instant that was last sampled.
     drawn: Option<Time>,
     counters: SmootherCounters,
@@ -65,14 +61,15 @@ impl<T: Pod> Smoother<T, ()> {
 }
 
 impl<T: Pod, S: Storage> Smoother<T, S> {
-    /// A smoother for node indices below `capacity`, which keeps `depth` samples of each.
+    /// A smoother for node indices below `capacity`, which keeps `depth` samples of each:
+    /// see [`MotionSettings::smoother_depth`].
     ///
     /// # Errors
     /// If the storage is shorter than [`storage_words`](Smoother::storage_words).
     pub fn new(
         capacity: usize,
         depth: usize,
-        settings: Settings,
+        settings: MotionSettings,
         storage: S,
     ) -> Result<Self, StorageError> {
         let tracks = Tracks::new(capacity, depth, storage)?;
@@ -83,12 +80,18 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
     /// it is not extrapolated, and it moves off from `tick` and not from when it stopped.
     ///
     /// An older tick, or a node with no samples, is ignored.
-    pub fn hold(&mut self, node: u32, tick: u32) {
+    pub fn rest_until(&mut self, node: u32, tick: u32) {
         let Ok(mut track) = self.tracks.get_mut(node) else { return };
         if let Some(newest) = track.newest().filter(|newest| is_after(tick, newest.until)) {
             newest.until = tick;
             track.gap().rest_until(tick);
         }
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
+    pub fn hold(&mut self, node: u32, tick: u32) {
+        self.rest_until(node, tick);
     }
 
     /// Forgets a node, so that its index can be reused. Its next sample is not blended with those
@@ -108,7 +111,7 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         self.counters
     }
 
-    fn add(&mut self, node: u32, tick: u32, value: &T) -> Result<(), CapacityError> {
+    fn add_sample(&mut self, node: u32, tick: u32, value: &T) -> Result<(), NodeCapacityError> {
         let drawn = self.drawn_at(node);
         let mut track = self.tracks.get_mut(node)?;
         if let Some((newest, drawn)) = track.newest().zip(drawn) {
@@ -143,10 +146,10 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
     }
 
     /// Checks that an output of `len` entries has one for each node that has samples.
-    fn check_room(&self, len: usize) -> Result<(), CapacityError> {
+    fn check_room(&self, len: usize) -> Result<(), NodeCapacityError> {
         let mut beyond = self.tracks.nodes().skip(len);
         match beyond.find(|&node| self.tracks.get(node).is_some()) {
-            Some(node) => Err(CapacityError { node, capacity: len }),
+            Some(node) => Err(NodeCapacityError { node, capacity: len }),
             None => Ok(()),
         }
     }
@@ -160,8 +163,14 @@ impl<S: Storage> Smoother<Placement, S> {
     ///
     /// # Errors
     /// If the node is beyond the capacity.
-    pub fn push(&mut self, tick: u32, placement: &Placement) -> Result<(), CapacityError> {
-        self.add(placement.node, tick, placement)
+    pub fn add(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
+        self.add_sample(placement.node, tick, placement)
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
+    pub fn push(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
+        self.add(tick, placement)
     }
 
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in
@@ -174,7 +183,7 @@ impl<S: Storage> Smoother<Placement, S> {
         time: Time,
         nodes: &(impl Nodes + ?Sized),
         out: &'a mut [Placement],
-    ) -> Result<&'a [Placement], CapacityError> {
+    ) -> Result<&'a [Placement], NodeCapacityError> {
         self.check_room(out.len())?;
         self.advance(time);
         let timeline = Timeline { tracks: &self.tracks, nodes, settings: &self.settings };
@@ -199,7 +208,13 @@ impl<S: Storage> Smoother<Pose, S> {
     ///
     /// # Errors
     /// If the node is beyond the capacity.
-    pub fn push(&mut self, tick: u32, node: u32, pose: &Pose) -> Result<(), CapacityError> {
+    pub fn add(&mut self, node: u32, tick: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
+        self.add_sample(node, tick, pose)
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
+    pub fn push(&mut self, tick: u32, node: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
         self.add(node, tick, pose)
     }
 
@@ -208,7 +223,7 @@ impl<S: Storage> Smoother<Pose, S> {
     ///
     /// # Errors
     /// If a node with samples is beyond the length of `out`. Nothing is changed.
-    pub fn sample(&mut self, time: Time, out: &mut [Pose]) -> Result<(), CapacityError> {
+    pub fn sample(&mut self, time: Time, out: &mut [Pose]) -> Result<(), NodeCapacityError> {
         self.check_room(out.len())?;
         self.advance(time);
         for (node, pose) in self.tracks.nodes().zip(out) {

@@ -1,9 +1,11 @@
 //! Instants between ticks.
 
+use core::fmt;
+
 use crate::tick::ticks_after;
 
 /// An instant on the server's clock: a tick and a fraction of the next. It wraps as ticks do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(transparent)]
 pub struct Time(u64);
@@ -58,5 +60,12 @@ impl Time {
     /// Whether this lies after the instant of `tick`.
     pub(super) const fn is_past(self, tick: u32) -> bool {
         ticks_after(self.tick(), tick) >= 0 && self.0 != Self::at(tick).0
+    }
+}
+
+impl fmt::Debug for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (tick, fraction) = (self.tick(), self.fraction());
+        f.debug_struct("Time").field("tick", &tick).field("fraction", &fraction).finish()
     }
 }

@@ -5,8 +5,9 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{GapDelay, Time};
-use crate::scene::CapacityError;
+use super::Time;
+use super::gap::GapDelay;
+use crate::scene::NodeCapacityError;
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::tick::is_after;
 use crate::{Storage, StorageError};
@@ -83,8 +84,8 @@ impl<T: Pod, S: Storage> Tracks<T, S> {
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, CapacityError> {
-        let (depth, error) = (self.depth, CapacityError { node, capacity: self.nodes });
+    pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, NodeCapacityError> {
+        let (depth, error) = (self.depth, NodeCapacityError { node, capacity: self.nodes });
         let start = self.start(node).ok_or(error)?;
         let words = &mut self.storage.as_mut().get_mut(start..).ok_or(error)?;
         let head = take_mut::<Head>(words, 1).first_mut().ok_or(error)?;

@@ -33,7 +33,7 @@ pub const fn with_animation<'a, const OWN: usize, const ALL: usize>(
 }
 
 /// For how long an animator that is in the wrong state is faded into the right one.
-pub const CROSS_FADE_SECONDS: f32 = 0.1;
+const CROSS_FADE_SECONDS: f32 = 0.1;
 
 /// What an animator's first layer is playing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -124,7 +124,7 @@ impl Animators {
     }
 
     /// Sets the speed and lets the animator run. Only if it is in another state is it faded into
-    /// the received one.
+    /// the received one, over 0.1 s.
     pub fn apply_state(&mut self, record: &AnimatorState, animator: &mut (impl Animator + ?Sized)) {
         animator.set_speed(record.speed);
         if animator.playback().state != record.state {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{MAX_DEPTH, NO_PARENT, Node, Nodes};
+use super::{NO_PARENT, Node, Nodes};
 use crate::{Affine, Quat, Transform};
 
 /// Why a node's space could not be found or entered.
@@ -15,7 +15,7 @@ pub enum FrameError {
         /// That index.
         index: u32,
     },
-    /// The ancestors form a cycle, or there are more than [`MAX_DEPTH`].
+    /// The ancestors form a cycle, or there are more than [`Frame::MAX_DEPTH`].
     TooDeep {
         /// The node that the walk began at.
         node: u32,
@@ -29,7 +29,7 @@ impl fmt::Display for FrameError {
         match self {
             Self::NoSuchNode { index } => write!(f, "there is no node {index}"),
             Self::TooDeep { node } => {
-                write!(f, "node {node} is in a cycle or a chain of more than {MAX_DEPTH}")
+                write!(f, "node {node} is in a cycle or a chain of more than {}", Frame::MAX_DEPTH)
             }
             Self::Singular => f.write_str("the frame has a zero scale or is not finite"),
         }
@@ -51,6 +51,10 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The longest chain of parents that publishing, placing and smoothing follow. A longer one is
+    /// taken for a cycle. A later release may raise it, and world matrices have no such limit.
+    pub const MAX_DEPTH: usize = 64;
+
     /// The space of the roots.
     pub const WORLD: Self =
         Self { matrix: Affine::IDENTITY, rotation: Quat::IDENTITY, teleports: 0 };
@@ -116,7 +120,7 @@ pub(crate) fn change_frame(
     Ok(Transform { teleports: transform.teleports, ..changed })
 }
 
-/// Visits the node at `start` and then its ancestors, [`MAX_DEPTH`] in all at most.
+/// Visits the node at `start` and then its ancestors, [`Frame::MAX_DEPTH`] in all at most.
 #[inline]
 pub(super) fn walk_up(
     nodes: &(impl Nodes + ?Sized),
@@ -124,7 +128,7 @@ pub(super) fn walk_up(
     mut visit: impl FnMut(u32, Node),
 ) -> Result<(), FrameError> {
     let mut index = start;
-    for _ in 0..MAX_DEPTH {
+    for _ in 0..Frame::MAX_DEPTH {
         if index == NO_PARENT {
             break;
         }

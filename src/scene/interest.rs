@@ -1,6 +1,6 @@
 //! Closing a client's interest over parents.
 
-use super::{CapacityError, Nodes};
+use super::{NodeCapacityError, Nodes};
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::{Storage, StorageError};
 
@@ -42,13 +42,13 @@ impl<S: Storage> InterestSet<S> {
         &mut self,
         nodes: &(impl Nodes + ?Sized),
         mut index: u32,
-    ) -> Result<(), CapacityError> {
+    ) -> Result<(), NodeCapacityError> {
         let capacity = self.capacity;
         let words = &mut self.storage.as_mut();
         // A sparse set: a node is in it if its position points at an entry that points back.
         let [ids, members, positions] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
         while let Some(node) = nodes.node(index).filter(|node| node.id != 0) {
-            let full = CapacityError { node: index, capacity };
+            let full = NodeCapacityError { node: index, capacity };
             let position = positions.get_mut(index as usize).ok_or(full)?;
             let at = *position as usize;
             if at < self.len && members.get(at) == Some(&index) {

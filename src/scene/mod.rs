@@ -35,16 +35,21 @@ mod publisher;
 mod rig;
 mod selection;
 
-pub use animator::{
-    Animator, AnimatorCounters, Animators, CROSS_FADE_SECONDS, Parameter, Playback, with_animation,
-};
+pub use animator::{Animator, AnimatorCounters, Animators, Parameter, Playback, with_animation};
 pub(crate) use frame::change_frame;
 pub use frame::{Frame, FrameError};
 pub use hierarchy::{Hierarchy, HierarchyError};
 pub use interest::InterestSet;
-pub use nodes::{MAX_DEPTH, Nodes, NodesMut, Placement};
+pub use nodes::{NodeCapacityError, Nodes, NodesMut, Placement};
 pub use placer::{Placer, PlacerCounters};
 pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
-pub use publisher::{CapacityError, Published, Publisher, PublisherCounters};
+pub use publisher::{Published, Publisher, PublisherCounters};
 pub use rig::{Bones, RigCounters, Rigs};
 pub use selection::{RigError, Selection};
+
+// OLD NAME
+#[doc(hidden)]
+pub type CapacityError = NodeCapacityError;
+// OLD NAME
+#[doc(hidden)]
+pub const MAX_DEPTH: usize = Frame::MAX_DEPTH;

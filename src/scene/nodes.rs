@@ -1,13 +1,11 @@
 //! How the library sees a game's scene.
 
+use core::fmt;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::Node;
 use crate::Transform;
-
-/// The most ancestors that capture, apply and smoothing follow. A longer chain is taken for a
-/// cycle. World matrices have no such limit.
-pub const MAX_DEPTH: usize = 64;
 
 /// A scene whose nodes go by dense indices of the game's choosing.
 ///
@@ -73,3 +71,22 @@ impl AsRef<Self> for Placement {
         self
     }
 }
+
+/// A node lies beyond the capacity of whatever was to hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct NodeCapacityError {
+    /// The index of the first node that did not fit.
+    pub node: u32,
+    /// The capacity to raise.
+    pub capacity: usize,
+}
+
+impl fmt::Display for NodeCapacityError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "node {} does not fit: raise the capacity of {} nodes", self.node, self.capacity)
+    }
+}
+
+impl core::error::Error for NodeCapacityError {}

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::frame::{change_frame, walk_up};
-use super::{CapacityError, FrameError, MAX_DEPTH, NO_PARENT, Node, NodesMut, Placement};
+use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement};
 use crate::record::Axes;
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::{Storage, StorageError, Transform, Vec3};
@@ -151,7 +151,7 @@ impl<S: Storage> Placer<S> {
     ///
     /// # Errors
     /// If `node` is beyond the capacity.
-    pub fn set_axes(&mut self, node: u32, sent: Axes) -> Result<(), CapacityError> {
+    pub fn set_axes(&mut self, node: u32, sent: Axes) -> Result<(), NodeCapacityError> {
         let all = [Axes::X, Axes::Y, Axes::Z, Axes::ROTATION];
         self.cell(node)?.unsent = Unsent(all.map(|axis| u8::from(!sent.contains(axis))));
         Ok(())
@@ -167,7 +167,7 @@ impl<S: Storage> Placer<S> {
         node: u32,
         parent_id: u32,
         values: Transform,
-    ) -> Result<(), CapacityError> {
+    ) -> Result<(), NodeCapacityError> {
         self.cell(node).map(|cell| cell.supply(parent_id, values))
     }
 
@@ -192,7 +192,7 @@ impl<S: Storage> Placer<S> {
             undecided += u64::from(cell.is(Cell::UNDECIDED));
         }
         // Each round settles at least one more level. What no round settles is in a cycle.
-        for _ in 0..=MAX_DEPTH {
+        for _ in 0..=Frame::MAX_DEPTH {
             let decided = if undecided > 0 { decide(cells, nodes, counters) } else { 0 };
             if decided == 0 {
                 break;
@@ -254,10 +254,10 @@ impl<S: Storage> Placer<S> {
         cells.get(node as usize).is_some_and(|cell| cell.is(flag))
     }
 
-    fn cell(&mut self, node: u32) -> Result<&mut Cell, CapacityError> {
+    fn cell(&mut self, node: u32) -> Result<&mut Cell, NodeCapacityError> {
         let capacity = self.capacity;
         let cells = take_mut(&mut self.storage.as_mut(), capacity);
-        cells.get_mut(node as usize).ok_or(CapacityError { node, capacity })
+        cells.get_mut(node as usize).ok_or(NodeCapacityError { node, capacity })
     }
 }
 
@@ -376,7 +376,7 @@ fn commit(
 /// Whether `child`'s parent is being removed, or leads to one that is through unnamed nodes.
 fn hangs_from_removed(child: &Node, cells: &[Cell], nodes: &(impl NodesMut + ?Sized)) -> bool {
     let above = |&index: &u32| nodes.node(index).filter(|node| node.id == 0).map(|n| n.parent);
-    let mut chain = core::iter::successors(Some(child.parent), above).take(MAX_DEPTH);
+    let mut chain = core::iter::successors(Some(child.parent), above).take(Frame::MAX_DEPTH);
     chain.any(|index| cells.get(index as usize).is_some_and(|cell| cell.is(Cell::REMOVED)))
 }
 

@@ -1,30 +1,9 @@
 //! The sending side of frames: from a scene to what crosses the wire.
 
-use core::fmt;
-
 use super::frame::walk_up;
-use super::{Frame, FrameError, NO_PARENT, Node, Nodes, Placement};
+use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement};
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::{Storage, StorageError, Transform};
-
-/// The scene has more nodes than an owner has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct CapacityError {
-    /// The index of the first node that did not fit.
-    pub node: u32,
-    /// The capacity to raise.
-    pub capacity: usize,
-}
-
-impl fmt::Display for CapacityError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "node {} does not fit: raise the capacity of {} nodes", self.node, self.capacity)
-    }
-}
-
-impl core::error::Error for CapacityError {}
 
 /// What a [`Publisher`] has met, summed over its captures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +32,7 @@ pub struct Published<'a> {
 }
 
 impl Published<'_> {
-    /// The same entries one at a time, as a state history records them.
+    /// The same entries one at a time, as a rewinder takes them.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
         let entries = self.nodes.iter().zip(self.parent_ids).zip(self.transforms);
         entries.map(|((&node, &parent_id), &transform)| Placement { node, parent_id, transform })
@@ -95,7 +74,7 @@ impl<S: Storage> Publisher<S> {
     pub fn capture(
         &mut self,
         nodes: &(impl Nodes + ?Sized),
-    ) -> Result<Published<'_>, CapacityError> {
+    ) -> Result<Published<'_>, NodeCapacityError> {
         let capacity = self.capacity;
         let words = &mut self.storage.as_mut();
         let [indices, ids, parent_ids] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
@@ -109,7 +88,7 @@ impl<S: Storage> Publisher<S> {
                 continue;
             };
             let (((at, id), parent_id), transform) =
-                entries.next().ok_or(CapacityError { node: index, capacity })?;
+                entries.next().ok_or(NodeCapacityError { node: index, capacity })?;
             (*at, *id, (*parent_id, *transform)) = (index, node.id, published);
             len += 1;
         }

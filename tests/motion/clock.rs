@@ -1,4 +1,4 @@
-use posewire::motion::{RenderClock, Settings, Time};
+use posewire::motion::{MotionSettings, RenderClock, Time};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
 const FIRST_TICK: u32 = u32::MAX - 300;
@@ -20,7 +20,7 @@ fn play(seconds: f64, arrival: impl FnMut(u32) -> Option<f64>) -> Vec<Frame> {
     let mut packets: Vec<_> = arrivals.collect();
     packets.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut clock = RenderClock::new(Settings::new(30));
+    let mut clock = RenderClock::new(MotionSettings::new(30));
     let (mut frames, mut newest, mut last) = (Vec::new(), 0, None);
     for seconds in (0..(seconds / FRAME) as u32).map(|frame| f64::from(frame) * FRAME) {
         while let Some((_, tick)) = packets.pop_if(|(at, _)| *at <= seconds) {
@@ -84,7 +84,7 @@ fn it_waits_for_a_server_that_paused_and_jumps_after_one_that_leapt() {
 
 #[test]
 fn absurd_frame_times_do_no_harm() {
-    let mut clock = RenderClock::new(Settings::new(30));
+    let mut clock = RenderClock::new(MotionSettings::new(30));
     assert_eq!(clock.advance(1.0), None);
     clock.observe(100);
     for seconds in [0.0, -1.0, f32::NAN, f32::INFINITY] {

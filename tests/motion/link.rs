@@ -1,6 +1,6 @@
 //! Smoothing at the far end of a link that loses, delays and reorders packets.
 
-use posewire::motion::{DEFAULT_DEPTH, RenderClock, Settings, Smoother};
+use posewire::motion::{MotionSettings, RenderClock, Smoother};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Capacity, History, Receiver, Sender};
 use posewire::scene::{NO_PARENT, Node, Placement, Publisher};
@@ -9,11 +9,12 @@ use rand::{Rng, SeedableRng, rngs::SmallRng};
 
 use crate::support::{at, child, placement, placer, turned, world};
 
+const DEPTH: usize = 32;
 const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const MANIFEST: Manifest = manifest![TRANSFORM];
 const CAPACITY: Capacity = Capacity::new(&MANIFEST, NODES);
 const NODES: usize = 4;
-const SETTINGS: Settings = Settings::new(30);
+const SETTINGS: MotionSettings = MotionSettings::new(30);
 const BOAT: u32 = 1;
 const RIDER: u32 = 2;
 
@@ -39,9 +40,8 @@ fn play(seed: u64, loss: f64) -> Vec<(u32, Vec3)> {
     let mut history = History::new(&CAPACITY, vec![0; CAPACITY.history_words()]).unwrap();
     let mut sender = Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()]).unwrap();
     let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).unwrap();
-    let storage = vec![0; Smoother::<Placement, _>::storage_words(NODES, DEFAULT_DEPTH)];
-    let mut smoother =
-        Smoother::<Placement, _>::new(NODES, DEFAULT_DEPTH, SETTINGS, storage).unwrap();
+    let storage = vec![0; Smoother::<Placement, _>::storage_words(NODES, DEPTH)];
+    let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage).unwrap();
     let (mut clock, mut placer) = (RenderClock::new(SETTINGS), placer(NODES));
     let (mut nodes, mut drawn) = ([Node::EMPTY; NODES], [Placement::default(); NODES]);
     let (mut in_flight, mut path) = (Vec::new(), Vec::new());
@@ -76,11 +76,13 @@ fn play(seed: u64, loss: f64) -> Vec<(u32, Vec3)> {
                     (receiver.entity(event.id).unwrap(), [Transform::IDENTITY]);
                 nodes[event.slot].id = event.id;
                 receiver.dequantize(&TRANSFORM, &[event.id], &mut sent);
-                smoother.hold(node, entity.held_until);
-                smoother.push(entity.changed_at, &placement(node, entity.parent, sent[0])).unwrap();
+                smoother.rest_until(node, entity.held_until);
+                smoother.add(entity.changed_at, &placement(node, entity.parent, sent[0])).unwrap();
             }
         }
-        receiver.entities().for_each(|entity| smoother.hold(entity.slot as u32, entity.current_at));
+        receiver
+            .entities()
+            .for_each(|entity| smoother.rest_until(entity.slot as u32, entity.current_at));
         if !random.random_bool(loss) {
             sender.acknowledge(receiver.ack().as_bytes()).unwrap();
         }

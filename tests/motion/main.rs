@@ -1,9 +1,8 @@
-//! Smoothing, the render clock, the gap delay and the state history.
+//! Smoothing, the render clock, the presenter and the rewinder.
 
 mod clock;
-mod gap;
-mod history;
 mod link;
+mod rewinder;
 mod smoothing;
 #[path = "../scene/support.rs"]
 mod support;

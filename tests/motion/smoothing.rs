@@ -1,10 +1,11 @@
-use posewire::motion::{DEFAULT_DEPTH, Settings, Smoother, Time};
+use posewire::motion::{MotionSettings, Smoother, Time};
 use posewire::scene::{Node, Placement, Placer};
 use posewire::{Backend, Quat, Transform, Vec3};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
 use crate::support::{assert_near, at, degrees_between, placement, placer, to_f64, turned, world};
 
+const DEPTH: usize = 32;
 /// Every scenario's ticks count from here, so that those around 10 cross the wrap.
 const START: u32 = u32::MAX - 10;
 
@@ -17,9 +18,9 @@ struct Client {
 
 impl Client {
     fn new(count: usize) -> Self {
-        let storage = vec![!0; Smoother::<Placement, _>::storage_words(count, DEFAULT_DEPTH)];
+        let storage = vec![!0; Smoother::<Placement, _>::storage_words(count, DEPTH)];
         Self {
-            smoother: Smoother::new(count, DEFAULT_DEPTH, Settings::new(30), storage).unwrap(),
+            smoother: Smoother::new(count, DEPTH, MotionSettings::new(30), storage).unwrap(),
             placer: placer(count),
             nodes: (1..=count as u32).map(|id| Node::new(id, Transform::IDENTITY)).collect(),
         }
@@ -34,11 +35,11 @@ impl Client {
 
     fn push(&mut self, tick: u32, node: u32, parent_id: u32, transform: Transform) {
         let placement = placement(node, parent_id, transform);
-        self.smoother.push(START.wrapping_add(tick), &placement).unwrap();
+        self.smoother.add(START.wrapping_add(tick), &placement).unwrap();
     }
 
     fn hold(&mut self, tick: u32) {
-        self.smoother.hold(0, START.wrapping_add(tick));
+        self.smoother.rest_until(0, START.wrapping_add(tick));
     }
 
     /// Draws a frame, and returns where node 0 is in the world.
@@ -193,7 +194,7 @@ fn a_ring_forgets_its_oldest_and_a_removed_node_everything() {
 #[test]
 fn what_does_not_fit_is_refused() {
     let mut client = Client::along_x(&[(1, 1.0)]);
-    assert_eq!(client.smoother.push(1, &placement(1, 0, Transform::IDENTITY)).unwrap_err().node, 1);
+    assert_eq!(client.smoother.add(1, &placement(1, 0, Transform::IDENTITY)).unwrap_err().node, 1);
     assert!(client.smoother.sample(Time::at(1), &client.nodes, &mut []).is_err());
     assert_eq!(client.smoother.drawn_at(0), None);
 }

@@ -1,5 +1,5 @@
 use posewire::record::Axes;
-use posewire::scene::{InterestSet, MAX_DEPTH, NO_PARENT, Node, Nodes, NodesMut, Publisher};
+use posewire::scene::{Frame, InterestSet, NO_PARENT, Node, Nodes, NodesMut, Publisher};
 use posewire::{Transform, Vec3};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng, rngs::SmallRng};
@@ -195,14 +195,14 @@ fn a_chain_100_000_deep_is_cut_and_counted() {
     let step = at(1.0, 0.0, 0.0);
     let chain: Vec<_> = (0..COUNT).map(|i| child(i + 1, i.wrapping_sub(1), step)).collect();
     let mut publisher = publisher(COUNT as usize);
-    assert_eq!(publisher.capture(&chain).unwrap().ids.len(), MAX_DEPTH + 1);
-    assert_eq!(publisher.counters().broken_chains, u64::from(COUNT) - MAX_DEPTH as u64 - 1);
+    assert_eq!(publisher.capture(&chain).unwrap().ids.len(), Frame::MAX_DEPTH + 1);
+    assert_eq!(publisher.counters().broken_chains, u64::from(COUNT) - Frame::MAX_DEPTH as u64 - 1);
 
     let mut nodes = Mapped((1..=COUNT).map(|id| Node::new(id, Transform::IDENTITY)).collect());
     let placements: Vec<_> = (0..COUNT).map(|i| placement(i, i, step)).collect();
     let mut placer = placer(COUNT as usize);
     placer.apply(&placements, &mut nodes);
-    assert_eq!((0..COUNT).filter(|&node| placer.is_placed(node)).count(), MAX_DEPTH + 1);
+    assert_eq!((0..COUNT).filter(|&node| placer.is_placed(node)).count(), Frame::MAX_DEPTH + 1);
     let counters = placer.counters();
     assert_eq!(
         counters.broken_chains + counters.unresolved_frames,

@@ -2,13 +2,13 @@
 
 use core::array;
 
-use posewire::motion::{RenderClock, Settings, Smoother, StateHistory, Time};
+use posewire::motion::{MotionSettings, RenderClock, Rewinder, Smoother, Time};
 use posewire::record::Pose;
 use posewire::scene::{Node, Placement};
 
 use crate::{Outcome, Run, ensure};
 
-const SETTINGS: Settings = Settings::new(30);
+const SETTINGS: MotionSettings = MotionSettings::new(30);
 const NODES: usize = 5;
 const DEPTH: usize = 8;
 
@@ -21,8 +21,8 @@ pub fn run(run: &mut Run) -> Outcome {
 fn placements(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let storage = &mut [0; Smoother::<Placement, _>::storage_words(NODES, DEPTH)];
     let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage)?;
-    let storage = &mut [0; StateHistory::<Placement, _>::storage_words(NODES, DEPTH)];
-    let mut past = StateHistory::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage)?;
+    let storage = &mut [0; Rewinder::<Placement, _>::storage_words(NODES, DEPTH)];
+    let mut past = Rewinder::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage)?;
     let mut clock = RenderClock::new(SETTINGS);
     let mut nodes: [Node; NODES] =
         array::from_fn(|index| Node::new(index as u32 + 1, inputs.transform(2.0)));
@@ -35,9 +35,9 @@ fn placements(Run { inputs, digest, .. }: &mut Run) -> Outcome {
             // The last node boards the first and leaves it, every 16 ticks.
             let parent_id = u32::from(index == NODES as u32 - 1 && tick & 16 != 0);
             let placement = Placement { node: index, parent_id, transform: node.transform };
-            past.record(tick, index, &placement)?;
+            past.add(index, tick, &placement)?;
             if arrives {
-                smoother.push(tick, &placement)?;
+                smoother.add(tick, &placement)?;
                 clock.observe(tick);
             }
         }
@@ -62,7 +62,7 @@ fn poses(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let mut drawn = [Pose::EMPTY];
     for tick in 1..20 {
         let rotations = array::from_fn(|_| inputs.quaternion());
-        smoother.push(tick, 0, &Pose { count: Pose::SLOTS as u32, rotations })?;
+        smoother.add(0, tick, &Pose { count: Pose::SLOTS as u32, rotations })?;
         smoother.sample(Time::new(tick - 1, 0.5 + inputs.within(0.5)), &mut drawn)?;
         digest.floats(drawn[0].used());
     }

@@ -5,10 +5,10 @@ use posewire::scene::{Nodes, Placement};
 use crate::opaque::Storage;
 
 type Smoother<T, S = Storage> = motion::Smoother<T, S>;
-type StateHistory<T, S = Storage> = motion::StateHistory<T, S>;
+type Rewinder<T, S = Storage> = motion::Rewinder<T, S>;
 
 pub fn reach() {
-    reach![Settings::new, window_ticks];
+    reach![MotionSettings::new, MotionSettings::smoother_depth, MotionSettings::rewinder_window];
     reach![
         Time::new,
         Time::at,
@@ -21,45 +21,36 @@ pub fn reach() {
     ];
     reach![RenderClock::new, RenderClock::observe, RenderClock::advance, RenderClock::delay_ticks,];
     reach![
-        GapDelay::observe,
-        GapDelay::rest_until,
-        GapDelay::gap,
-        GapDelay::target,
-        GapDelay::advance,
-        GapDelay::delay_ticks,
-        GapDelay::reset,
-    ];
-    reach![
         Smoother::<Placement, ()>::storage_words,
         Smoother::<Placement>::new,
-        Smoother::<Placement>::hold,
+        Smoother::<Placement>::rest_until,
         Smoother::<Placement>::remove,
         Smoother::<Placement>::drawn_at,
         Smoother::<Placement>::counters,
-        Smoother::<Placement>::push,
+        Smoother::<Placement>::add,
         |smoother, time, nodes: &dyn Nodes, out| Smoother::<Placement>::sample(
             smoother, time, nodes, out
         ),
     ];
     reach![
         Smoother::<Pose>::new,
-        Smoother::<Pose>::hold,
+        Smoother::<Pose>::rest_until,
         Smoother::<Pose>::remove,
-        Smoother::<Pose>::push,
+        Smoother::<Pose>::add,
         Smoother::<Pose>::sample,
     ];
     reach![
-        StateHistory::<EntityState, ()>::storage_words,
-        StateHistory::<EntityState>::new,
-        StateHistory::<EntityState>::record,
-        StateHistory::<EntityState>::remove,
-        StateHistory::<EntityState>::stale,
-        StateHistory::<EntityState>::ticks,
-        StateHistory::<EntityState>::state_at,
-        |history, node, time, nodes: &dyn Nodes| StateHistory::<EntityState>::rewind(
+        Rewinder::<EntityState, ()>::storage_words,
+        Rewinder::<EntityState>::new,
+        Rewinder::<EntityState>::add,
+        Rewinder::<EntityState>::remove,
+        Rewinder::<EntityState>::counters,
+        Rewinder::<EntityState>::ticks,
+        Rewinder::<EntityState>::state_at,
+        |history, node, time, nodes: &dyn Nodes| Rewinder::<EntityState>::rewind(
             history, node, time, nodes
         ),
-        StateHistory::<Pose>::record,
-        StateHistory::<Pose>::rewind_pose,
+        Rewinder::<Pose>::add,
+        Rewinder::<Pose>::rewind_pose,
     ];
 }

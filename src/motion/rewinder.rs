@@ -4,25 +4,13 @@ use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Timeline, blend_pose};
 use super::tracks::{Track, Tracks};
-use super::{Settings, Time};
+use super::{MotionSettings, Time};
 use crate::record::Pose;
-use crate::scene::{CapacityError, Nodes, Placement};
+use crate::scene::{NodeCapacityError, Nodes, Placement};
 use crate::{Storage, StorageError, Transform, Vec3};
 
-/// How far either side of a missing tick [`StateHistory::state_at`] looks.
+/// How far either side of a missing tick [`Rewinder::state_at`] looks.
 const NEARBY: u32 = 4;
-
-/// The ticks that a [`StateHistory`] needs to span `seconds`: from 1 to 1,024, or 0, which records
-/// nothing, if `seconds` is not above zero.
-pub const fn window_ticks(seconds: f32, tick_rate: u32) -> usize {
-    if seconds.is_nan() || seconds <= 0.0 {
-        return 0;
-    }
-    // The margin keeps 32/60 s at 60 Hz from rounding up to 33.
-    let ticks = (seconds * tick_rate as f32 - 0.001).max(1.0).min(1024.0);
-    let whole = ticks as usize;
-    if (whole as f32) < ticks { whole + 1 } else { whole }
-}
 
 /// What a server that shares entities with others usually records of one.
 ///
@@ -48,48 +36,58 @@ impl AsRef<Placement> for EntityState {
     }
 }
 
-/// Each node's state over the last ticks.
+/// What a [`Rewinder`] has met.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct RewinderCounters {
+    /// States dropped because they were no newer than the node's newest.
+    pub stale: u64,
+}
+
+/// Each node's state over the last ticks, for lag compensation.
 ///
 /// `T` is a [`Placement`], an [`EntityState`], a [`Pose`] or any `Pod` whose size is a multiple of
 /// four and whose alignment is four at most.
 #[derive(Clone, Debug)]
-pub struct StateHistory<T, S> {
+pub struct Rewinder<T, S> {
     tracks: Tracks<T, S>,
     window: u32,
-    settings: Settings,
-    stale: u64,
+    settings: MotionSettings,
+    counters: RewinderCounters,
 }
 
-impl<T: Pod> StateHistory<T, ()> {
+impl<T: Pod> Rewinder<T, ()> {
     /// The storage for `window` ticks of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, window: usize) -> usize {
         Tracks::<T, ()>::storage_words(if window == 0 { 0 } else { capacity }, window)
     }
 }
 
-impl<T: Pod, S: Storage> StateHistory<T, S> {
-    /// A history of `window` ticks for node indices below `capacity`. `settings` are the clients'.
+impl<T: Pod, S: Storage> Rewinder<T, S> {
+    /// A rewinder that keeps `window` ticks for node indices below `capacity`. `settings` are the clients'.
     ///
     /// # Errors
-    /// If the storage is shorter than [`storage_words`](StateHistory::storage_words).
+    /// If the storage is shorter than [`storage_words`](Rewinder::storage_words).
     pub fn new(
         capacity: usize,
         window: usize,
-        settings: Settings,
+        settings: MotionSettings,
         storage: S,
     ) -> Result<Self, StorageError> {
         let tracks = Tracks::new(if window == 0 { 0 } else { capacity }, window, storage)?;
-        Ok(Self { tracks, window: window.try_into().unwrap_or(u32::MAX), settings, stale: 0 })
+        let window = window.try_into().unwrap_or(u32::MAX);
+        Ok(Self { tracks, window, settings, counters: RewinderCounters::default() })
     }
 
-    /// Records a node's state: every tick where it is simulated, and on receipt, under the
+    /// Adds a node's state: every tick where it is simulated, and on receipt, under the
     /// sender's tick, where it is a ghost. A tick no newer than the newest is dropped and counted.
     ///
     /// # Errors
     /// If the node is beyond the capacity.
-    pub fn record(&mut self, tick: u32, node: u32, state: &T) -> Result<(), CapacityError> {
+    pub fn add(&mut self, node: u32, tick: u32, state: &T) -> Result<(), NodeCapacityError> {
         if self.window > 0 && !self.tracks.get_mut(node)?.push(tick, state) {
-            self.stale += 1;
+            self.counters.stale += 1;
         }
         Ok(())
     }
@@ -99,9 +97,21 @@ impl<T: Pod, S: Storage> StateHistory<T, S> {
         self.tracks.clear(node);
     }
 
-    /// How many records have been dropped as stale.
+    /// What has been met so far.
+    pub fn counters(&self) -> RewinderCounters {
+        self.counters
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
     pub fn stale(&self) -> u64 {
-        self.stale
+        self.counters.stale
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
+    pub fn record(&mut self, tick: u32, node: u32, state: &T) -> Result<(), NodeCapacityError> {
+        self.add(node, tick, state)
     }
 
     /// The oldest and the newest tick that a node has in the window.

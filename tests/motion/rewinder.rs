@@ -1,21 +1,21 @@
 use posewire::Transform;
-use posewire::motion::{EntityState, Settings, Smoother, StateHistory, Time, window_ticks};
+use posewire::motion::{EntityState, MotionSettings, Rewinder, Smoother, Time};
 use posewire::record::Pose;
 use posewire::scene::{Node, Placement};
 
 use crate::support::{assert_near, at, placement, placer, turned, world};
 
-const SETTINGS: Settings = Settings::new(30);
+const SETTINGS: MotionSettings = MotionSettings::new(30);
 
-fn history<T: bytemuck::Pod>(nodes: usize, window: usize) -> StateHistory<T, Vec<u32>> {
-    let storage = vec![!0; StateHistory::<T, _>::storage_words(nodes, window)];
-    StateHistory::new(nodes, window, SETTINGS, storage).unwrap()
+fn history<T: bytemuck::Pod>(nodes: usize, window: usize) -> Rewinder<T, Vec<u32>> {
+    let storage = vec![!0; Rewinder::<T, _>::storage_words(nodes, window)];
+    Rewinder::new(nodes, window, SETTINGS, storage).unwrap()
 }
 
 /// A history whose state at each of `ticks` is that tick.
-fn of_ticks(window: usize, ticks: &[u32]) -> StateHistory<u32, Vec<u32>> {
+fn of_ticks(window: usize, ticks: &[u32]) -> Rewinder<u32, Vec<u32>> {
     let mut history = history(1, window);
-    ticks.iter().for_each(|tick| history.record(*tick, 0, tick).unwrap());
+    ticks.iter().for_each(|tick| history.add(0, *tick, tick).unwrap());
     history
 }
 
@@ -37,16 +37,17 @@ fn only_a_near_tick_inside_the_window_answers() {
 #[test]
 fn ticks_wrap_and_stale_ones_are_counted() {
     let mut history = of_ticks(3, &[u32::MAX - 1, u32::MAX, 0, 0, u32::MAX, 1]);
-    assert_eq!((history.ticks(0), history.stale()), (Some((u32::MAX, 1)), 2));
+    assert_eq!((history.ticks(0), history.counters().stale), (Some((u32::MAX, 1)), 2));
     assert_eq!(history.state_at(0, 0), Some((0, &0)));
-    assert_eq!(history.record(2, 1, &2).unwrap_err().capacity, 1);
+    assert_eq!(history.add(1, 2, &2).unwrap_err().capacity, 1);
     history.remove(0);
     assert_eq!(history.state_at(0, 0), None);
 }
 
 #[test]
 fn windows_are_measured_as_nebula_does() {
-    let windows = [32.0 / 60.0, 0.51, 1e-6, 100.0, 0.0, f32::NAN].map(|s| window_ticks(s, 60));
+    let windows = [32.0 / 60.0, 0.51, 1e-6, 100.0, 0.0, f32::NAN]
+        .map(|s| MotionSettings::new(60).rewinder_window(s));
     assert_eq!(windows, [32, 31, 1, 1024, 0, 0]);
     assert_eq!(of_ticks(0, &[1]).ticks(0), None);
 }
@@ -71,8 +72,8 @@ fn rewinding_finds_what_the_client_drew() {
     for tick in 0..=8 {
         for placement in voyage(tick) {
             let state = EntityState { placement, ..EntityState::default() };
-            history.record(tick, placement.node, &state).unwrap();
-            smoother.push(tick, &placement).unwrap();
+            history.add(placement.node, tick, &state).unwrap();
+            smoother.add(tick, &placement).unwrap();
         }
     }
 
@@ -94,8 +95,8 @@ fn poses_rewind_to_the_bits_that_the_client_drew() {
     let mut smoother = Smoother::<Pose, _>::new(2, 4, SETTINGS, storage).unwrap();
     for (tick, count) in [(1, 19), (2, 19), (3, 20)] {
         let pose = Pose::new(&vec![turn(40.0 * tick as f32); count]);
-        history.record(tick, 0, &pose).unwrap();
-        smoother.push(tick, 0, &pose).unwrap();
+        history.add(0, tick, &pose).unwrap();
+        smoother.add(0, tick, &pose).unwrap();
     }
 
     let mut drawn = [Pose::EMPTY; 2];
