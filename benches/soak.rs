@@ -113,8 +113,8 @@ fn run(scene: &Scene, ticks: u32) -> Value {
     let bytes: u64 = server.links.iter().map(|link| link.sender.counters().bytes).sum();
     let seconds = f64::from(WARM_UP + ticks) / TICK_RATE;
     let kbit = bytes as f64 * 8.0 / 1000.0 / seconds / scene.clients as f64;
-    let sender_bytes = 4 * view.sender_words() + size_of::<Sender<Vec<u32>>>();
-    let history_bytes = 4 * world.history_words() + size_of::<History<Vec<u32>>>();
+    let sender_bytes = 4 * Sender::storage_words(&view) + size_of::<Sender<Vec<u32>>>();
+    let history_bytes = 4 * History::storage_words(&world) + size_of::<History<Vec<u32>>>();
     let storage = history_bytes + scene.clients * sender_bytes;
     let (tick_us, sender_us) =
         (typical(&tick_times), typical(&sender_times) / scene.clients as f64);
@@ -138,9 +138,10 @@ fn set_up(scene: &Scene, world: &Capacity, view: &Capacity) -> (Server, Vec<Clie
     let connect = |client: usize| {
         let sees: Vec<_> =
             (0..SEEN).map(|i| ((37 * client + i) % scene.entities + 1) as u32).collect();
-        let mut sender = Sender::new(view, vec![0; view.sender_words()]).expect("storage");
+        let mut sender = Sender::new(view, vec![0; Sender::storage_words(view)]).expect("storage");
         sender.set_interest(&sees).expect("room");
-        let receiver = Receiver::new(view, vec![0; view.receiver_words()]).expect("storage");
+        let receiver =
+            Receiver::new(view, vec![0; Receiver::storage_words(view)]).expect("storage");
         let buffers = vec![[0; PACKET_BYTES]; 8];
         let link = Link { sender, acks: VecDeque::new(), buffers, lengths: vec![] };
         (link, Client { receiver, sees, lag: random.random_range(scene.lags.clone()) })
@@ -149,7 +150,7 @@ fn set_up(scene: &Scene, world: &Capacity, view: &Capacity) -> (Server, Vec<Clie
     let server = Server {
         ids: (1..=scene.entities as u32).collect(),
         transforms: (0..scene.entities).map(on_circle).collect(),
-        history: History::new(world, vec![0; world.history_words()]).expect("storage"),
+        history: History::new(world, vec![0; History::storage_words(world)]).expect("storage"),
         links,
     };
     (server, clients)

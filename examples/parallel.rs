@@ -32,7 +32,7 @@ struct Connection {
 
 impl Connection {
     fn new(client: u32) -> Result<Self, Box<dyn Error>> {
-        let sender = Sender::new(&VIEW, vec![0; VIEW.sender_words()])?;
+        let sender = Sender::new(&VIEW, vec![0; Sender::storage_words(&VIEW)])?;
         Ok(Self { client, sender, outbox: Vec::new() })
     }
 
@@ -65,9 +65,9 @@ fn transform(id: u32, tick: u32) -> Transform {
 fn main() -> Result<(), Box<dyn Error>> {
     let connect = || (0..CLIENTS).map(Connection::new).collect::<Result<Vec<_>, _>>();
     let (mut connections, mut twins) = (connect()?, connect()?);
-    let mut history = History::new(&WORLD, vec![0; WORLD.history_words()])?;
+    let mut history = History::new(&WORLD, vec![0; History::storage_words(&WORLD)])?;
     let mut receivers = (0..CLIENTS)
-        .map(|_| Receiver::new(&VIEW, vec![0; VIEW.receiver_words()]))
+        .map(|_| Receiver::new(&VIEW, vec![0; Receiver::storage_words(&VIEW)]))
         .collect::<Result<Vec<_>, _>>()?;
 
     let ids: Vec<u32> = (1..=ENTITIES).collect();

@@ -33,6 +33,7 @@
 #![forbid(unsafe_code)]
 
 pub mod bits;
+mod constant;
 mod crc;
 pub mod dump;
 mod id_table;
@@ -46,11 +47,17 @@ pub mod sync;
 mod tick;
 
 pub use posewire_simd::{Affine, Backend, DVec3, Mat4, Quat, Transform, Vec3, member};
+#[doc(no_inline)]
+pub use record::Pose;
 pub use storage::{Storage, StorageError};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

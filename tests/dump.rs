@@ -54,7 +54,7 @@ fn read(bytes: &[u8]) -> (usize, Option<DumpError>) {
     assert_eq!((header.tick_rate, header.budget, header.start), (62.5, Some(900), AT));
     assert!(header.capacity.manifest().layouts().eq(MANIFEST.layouts()));
     assert_eq!(header.capacity.manifest().hash(), MANIFEST.hash());
-    assert_eq!(header.capacity.receiver_words(), CAPACITY.receiver_words());
+    assert_eq!(Receiver::storage_words(&header.capacity), Receiver::storage_words(&CAPACITY));
     let whole: Vec<Entry> = entries.clone().flatten().collect();
     assert!(ENTRIES.starts_with(&whole));
     (whole.len(), entries.filter_map(Result::err).next())

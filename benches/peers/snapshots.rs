@@ -25,7 +25,8 @@ pub(crate) fn run(bench: &mut Bench) {
     let frames = moving(&bench.motion);
     let ids: Vec<u32> = (1..=ENTITIES as u32).collect();
     let (mut server, mut peer) = (Server::new(&ids), Peer::new());
-    let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).expect("room");
+    let mut receiver =
+        Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)]).expect("room");
 
     // An untimed pass records both streams, and checks that each delivers all of every tick.
     let (mut packets, mut acks, mut messages) = (vec![], vec![], vec![]);
@@ -119,8 +120,10 @@ struct Server<'a> {
 
 impl<'a> Server<'a> {
     fn new(ids: &'a [u32]) -> Self {
-        let history = History::new(&CAPACITY, vec![0; CAPACITY.history_words()]).expect("room");
-        let mut sender = Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()]).expect("room");
+        let history =
+            History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)]).expect("room");
+        let mut sender =
+            Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)]).expect("room");
         sender.set_interest(ids).expect("room");
         Self { ids, history, sender, tick: 0, buffer: [0; 1200] }
     }

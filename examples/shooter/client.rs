@@ -25,14 +25,14 @@ impl Client {
     /// `boots` is how often this game has started before. As the epoch of both streams, it has
     /// the server begin anew, and both ends refuse what is still in flight from the last run.
     pub(crate) fn new(player: u32, boots: u32) -> Result<Self> {
-        let mut sender = Sender::new(&OWNED, vec![0; OWNED.sender_words()])?;
-        let mut receiver = Receiver::new(&VIEW, vec![0; VIEW.receiver_words()])?;
+        let mut sender = Sender::new(&OWNED, vec![0; Sender::storage_words(&OWNED)])?;
+        let mut receiver = Receiver::new(&VIEW, vec![0; Receiver::storage_words(&VIEW)])?;
         sender.restart(boots);
         receiver.restart(boots);
         Ok(Self {
             player,
             connection: Endpoint { sender, receiver },
-            owned: History::new(&OWNED, vec![0; OWNED.history_words()])?,
+            owned: History::new(&OWNED, vec![0; History::storage_words(&OWNED)])?,
             tick: 0,
             hand: Hand::default(),
             predictor: (player == PREDICTED).then(Predictor::default),

@@ -24,15 +24,15 @@ pub(crate) struct Server {
 impl Server {
     pub(crate) fn new() -> Result<Self> {
         let connect = |player| {
-            let mut sender = Sender::new(&VIEW, vec![0; VIEW.sender_words()])?;
+            let mut sender = Sender::new(&VIEW, vec![0; Sender::storage_words(&VIEW)])?;
             sender.set_budget(Some(BUDGET));
             sender.set_client(player);
-            let receiver = Receiver::new(&OWNED, vec![0; OWNED.receiver_words()])?;
+            let receiver = Receiver::new(&OWNED, vec![0; Receiver::storage_words(&OWNED)])?;
             Ok(Endpoint { sender, receiver })
         };
         Ok(Self {
             world: World::new(),
-            history: History::new(&WORLD, vec![0; WORLD.history_words()])?,
+            history: History::new(&WORLD, vec![0; History::storage_words(&WORLD)])?,
             connections: PLAYERS.map(connect).collect::<Result<_>>()?,
             steward: Steward::default(),
             authority: Authority::default(),

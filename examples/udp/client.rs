@@ -20,7 +20,7 @@ const LOSE_ONE_IN: u32 = 10;
 pub(crate) fn run(port: u16, dump: Option<&Path>) -> Result {
     let (socket, server) = (Socket::open()?, SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     let mut recorder = dump.map(Recorder::create).transpose()?;
-    let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()])?;
+    let mut receiver = Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)])?;
     let (mut transforms, mut drones) = ([Transform::IDENTITY; DRONES], [Drone::default(); DRONES]);
     let ids: Vec<u32> = (1..=DRONES as u32).collect();
 

@@ -20,8 +20,8 @@ pub(crate) fn run() -> Result {
     let socket = Socket::open()?;
     println!("server: listening on {}", socket.address()?);
 
-    let mut history = History::new(&CAPACITY, vec![0; CAPACITY.history_words()])?;
-    let mut sender = Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()])?;
+    let mut history = History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)])?;
+    let mut sender = Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)])?;
     let mut swarm = Swarm::new();
     sender.set_interest(swarm.ids)?;
 

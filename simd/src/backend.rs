@@ -80,9 +80,8 @@ impl Backend {
     }
 
     /// Runs `kernel` on this backend's lanes.
-    #[doc(hidden)]
     #[inline]
-    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
             Kind::Scalar => run_on::<Scalar, K>(kernel),
             #[cfg(wide_backend)]
@@ -92,6 +91,12 @@ impl Backend {
             Kind::Avx2 => unsafe { avx2::run(kernel) },
         }
     }
+}
+
+/// Runs `kernel` on the lanes of `backend`. It is no method, since `posewire` exports the type.
+#[inline]
+pub fn run_kernel<K: Kernel>(backend: Backend, kernel: K) -> K::Output {
+    backend.run(kernel)
 }
 
 /// Gives each backend's copy of a kernel its own stack frame, and its own line in a profile.

@@ -1,4 +1,7 @@
 //! The maths types and batch kernels behind `posewire`.
+//!
+//! Depend on `posewire`, which exports what a game needs of this crate and asks for its exact
+//! version. Anything else here may change in any release.
 
 #![no_std]
 #![cfg_attr(
@@ -25,10 +28,18 @@ mod strided;
 mod world;
 
 pub use backend::Backend;
+#[doc(hidden)]
+pub use backend::run_kernel;
 pub use codec::{Grid, Tally};
+#[cfg(feature = "glam-0_34")]
+#[doc(hidden)]
+pub use glam;
 #[doc(hidden)]
 pub use lanes::{Kernel, Lanes};
 pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
+#[cfg(feature = "mint")]
+#[doc(hidden)]
+pub use mint;
 pub use pose::Pose;
 pub use slerp::slerp;
 pub use strided::{AsStrided, AsStridedMut, Member, Strided, StridedMut};

@@ -32,18 +32,6 @@ pub use error::{BitError, BitErrorKind};
 pub use reader::BitReader;
 pub use writer::BitWriter;
 
-/// A position to go back to, from [`BitWriter::mark`] or [`BitReader::mark`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Mark(usize);
-
-impl Mark {
-    /// The mark of a position in bits, as it passes through another language.
-    pub const fn at(position: usize) -> Self {
-        Self(position)
-    }
-}
-
 /// The bits that [`BitWriter::write_varint`] takes for `value`: 8 to 40.
 #[inline]
 pub const fn varint_bits(value: u32) -> u32 {

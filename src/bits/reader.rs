@@ -2,7 +2,7 @@
 
 use core::ops::RangeInclusive;
 
-use super::{BitError, BitErrorKind, Mark, WIDE_ACCESS};
+use super::{BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend};
 
 /// Reads back the fields of a [`BitWriter`](super::BitWriter).
@@ -138,16 +138,16 @@ impl<'a> BitReader<'a> {
         self.position = (self.position + 7) & !7;
     }
 
-    /// The present position, for [`rewind`](Self::rewind).
-    #[inline]
-    pub const fn mark(&self) -> Mark {
-        Mark(self.position)
+    // OLD NAME
+    #[doc(hidden)]
+    pub const fn mark(&self) -> usize {
+        self.position
     }
 
-    /// Goes back to `mark`. A mark that lies ahead does nothing.
+    /// Goes back to an earlier [`position`](Self::position). One that lies ahead does nothing.
     #[inline]
-    pub fn rewind(&mut self, mark: Mark) {
-        self.position = self.position.min(mark.0);
+    pub fn rewind(&mut self, position: usize) {
+        self.position = self.position.min(position);
     }
 
     /// The bits ahead, at least 57 of them, with zeros past the end of the input.

@@ -2,7 +2,7 @@
 
 use core::ops::RangeInclusive;
 
-use super::{BitError, BitErrorKind, Mark, WIDE_ACCESS};
+use super::{BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend, varint_bits};
 
 /// Packs fields into a slice, whose earlier contents do not matter.
@@ -123,21 +123,22 @@ impl<'a> BitWriter<'a> {
         self.partial = 0;
     }
 
-    /// The present position, for [`rewind`](Self::rewind).
-    #[inline]
-    pub const fn mark(&self) -> Mark {
-        Mark(self.position)
+    // OLD NAME
+    #[doc(hidden)]
+    pub const fn mark(&self) -> usize {
+        self.position
     }
 
-    /// Drops all that was written after `mark`. A mark that lies ahead does nothing.
+    /// Drops all that was written after an earlier [`position`](Self::position). One that lies ahead
+    /// does nothing.
     #[inline]
-    pub fn rewind(&mut self, mark: Mark) {
-        if mark.0 < self.position
-            && let Some(byte) = self.bytes.get_mut(mark.0 / 8)
+    pub fn rewind(&mut self, position: usize) {
+        if position < self.position
+            && let Some(byte) = self.bytes.get_mut(position / 8)
         {
-            *byte &= !(u8::MAX << (mark.0 % 8));
+            *byte &= !(u8::MAX << (position % 8));
             self.partial = *byte;
-            self.position = mark.0;
+            self.position = position;
         }
     }
 

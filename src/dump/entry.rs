@@ -98,7 +98,8 @@ pub enum Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// The most bytes that an entry takes beyond its packet, names, key and value.
+    /// The most bytes that an entry takes beyond its packet, names, key and value. Kinds of entry
+    /// that are added may raise it.
     pub const OVERHEAD: usize = FRAME_BYTES + 16;
 
     /// Writes the entry at the start of `out`, and gives the bytes to append to the dump.

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::custom::{Record, record_codec};
-use super::layout::{Summary, typed_layout};
+use super::layout::Summary;
+use super::typed::typed_layout;
 use super::{Field, FieldKind, Layout};
 use crate::checked;
 use crate::quantize::{Grid, Range, Tally};

@@ -1,12 +1,12 @@
 //! What can be done with a batch of any record type.
 
-use core::ops::Range;
-
+use super::chunk::for_each_chunk;
 use super::layout::Summary;
-use super::{CodecError, Layout, Role};
-use crate::bits::{BitReader, BitWriter};
+use super::steady::hold;
+use super::{CodecError, Layout};
+use crate::Backend;
+use crate::bits::{BitError, BitReader, BitWriter};
 use crate::quantize::{DeadBand, Tally};
-use crate::{Backend, Quat};
 
 /// A record type.
 pub trait Codec {
@@ -32,6 +32,13 @@ pub struct Encoded {
 }
 
 /// Turns the records in a `Source` into levels or bytes.
+///
+/// An engine may implement it for its own containers. Methods that are added will have defaults.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot read its records from a `{Source}`",
+    note = "it takes a slice, an array or a `Vec` of its own values",
+    note = "for fields of your own structs, see `Transforms::members` and `Strided::member`"
+)]
 pub trait Quantize<Source: ?Sized>: Codec {
     /// How many records `values` holds.
     fn count(&self, values: &Source) -> usize;
@@ -67,28 +74,31 @@ pub trait Quantize<Source: ?Sized>: Codec {
     /// Quantizes and packs every record into the front of `out`, each in
     /// [`bytes`](Layout::bytes) bytes. The rest of `out` is left alone.
     fn encode(&self, values: &Source, out: &mut [u8]) -> Result<Encoded, CodecError> {
-        let (layout, count) = (self.layout(), self.count(values));
-        encode_with(layout.summary(), count, out, |out| {
-            let (widths, mut writer) = (widths(layout), BitWriter::new(out));
-            let mut tally = Tally::CLEAN;
-            for_each_chunk(layout, count, |first, levels| {
-                tally += self.quantize(values, first, levels);
-                for levels in levels.chunks(layout.level_count().max(1)) {
-                    for (&level, &width) in levels.iter().zip(&widths) {
-                        // There is room for every record.
-                        let _ = writer.write_bits(level, width.into());
-                    }
-                    writer.align();
-                }
-            });
+        encode_with(self.layout().summary(), self.count(values), out, |out| {
+            let mut writer = BitWriter::new(out);
+            let tally = pack(self, values, &mut writer, BitWriter::align);
             writer.finish();
             tally
         })
+    }
+
+    /// Quantizes every record and packs them where `writer` stands, with no padding, all or none.
+    /// It suits a few records among a message's other fields; [`encode`](Self::encode) is faster.
+    fn write(&self, values: &Source, writer: &mut BitWriter<'_>) -> Result<Tally, BitError> {
+        writer.ensure_room(self.count(values).saturating_mul(self.layout().bits() as usize))?;
+        Ok(pack(self, values, writer, |_| {}))
     }
 }
 
 /// Turns levels or bytes into the records of a `Target`. What a layout does not send keeps the
 /// value that it has there.
+///
+/// An engine may implement it for its own containers. Methods that are added will have defaults.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot write its records to a `{Target}`",
+    note = "it takes a slice, an array or a `Vec` of its own values",
+    note = "for fields of your own structs, see `TransformsMut::members` and `StridedMut::member`"
+)]
 pub trait Dequantize<Target: ?Sized>: Codec {
     /// How many records `target` holds.
     fn capacity(&self, target: &Target) -> usize;
@@ -100,20 +110,16 @@ pub trait Dequantize<Target: ?Sized>: Codec {
     /// Overwrites every record of `target` from the front of `input`, and returns how many bytes
     /// that took.
     fn decode(&self, input: &[u8], target: &mut Target) -> Result<usize, CodecError> {
-        let (layout, count) = (self.layout(), self.capacity(target));
-        decode_with(layout.summary(), count, input, |input| {
-            let (widths, mut reader) = (widths(layout), BitReader::new(input));
-            for_each_chunk(layout, count, |first, levels| {
-                for levels in levels.chunks_mut(layout.level_count().max(1)) {
-                    for (level, &width) in levels.iter_mut().zip(&widths) {
-                        // The input holds every record.
-                        *level = reader.read_bits(width.into()).unwrap_or(0);
-                    }
-                    reader.align();
-                }
-                self.dequantize(levels, first, target);
-            });
+        decode_with(self.layout().summary(), self.capacity(target), input, |input| {
+            unpack(self, &mut BitReader::new(input), target, BitReader::align);
         })
+    }
+
+    /// Overwrites every record of `target` with what [`Quantize::write`] packed, all or none.
+    fn read(&self, reader: &mut BitReader<'_>, target: &mut Target) -> Result<(), BitError> {
+        reader.clone().skip(self.capacity(target).saturating_mul(self.layout().bits() as usize))?;
+        unpack(self, reader, target, |_| {});
+        Ok(())
     }
 
     /// Replaces each value with exactly what the other end will decode from it, so that a
@@ -169,162 +175,50 @@ pub(super) fn decode_with(
     Ok(needed)
 }
 
+/// Packs any layout's records lane by lane, into a writer that has room for them.
+fn pack<'w, S: ?Sized>(
+    codec: &(impl Quantize<S> + ?Sized),
+    values: &S,
+    writer: &mut BitWriter<'w>,
+    end_record: impl Fn(&mut BitWriter<'w>),
+) -> Tally {
+    let (layout, mut tally) = (codec.layout(), Tally::CLEAN);
+    let widths = widths(layout);
+    for_each_chunk(layout, codec.count(values), |first, levels| {
+        tally += codec.quantize(values, first, levels);
+        for levels in levels.chunks(layout.level_count().max(1)) {
+            for (&level, &width) in levels.iter().zip(&widths) {
+                let _ = writer.write_bits(level, width.into());
+            }
+            end_record(writer);
+        }
+    });
+    tally
+}
+
+/// The inverse of [`pack`], from a reader that holds every record.
+fn unpack<'r, T: ?Sized>(
+    codec: &(impl Dequantize<T> + ?Sized),
+    reader: &mut BitReader<'r>,
+    target: &mut T,
+    end_record: impl Fn(&mut BitReader<'r>),
+) {
+    let layout = codec.layout();
+    let widths = widths(layout);
+    for_each_chunk(layout, codec.capacity(target), |first, levels| {
+        for levels in levels.chunks_mut(layout.level_count().max(1)) {
+            for (level, &width) in levels.iter_mut().zip(&widths) {
+                *level = reader.read_bits(width.into()).unwrap_or(0);
+            }
+            end_record(reader);
+        }
+        codec.dequantize(levels, first, target);
+    });
+}
+
 /// Each lane's width, looked up once for a whole batch.
 fn widths(layout: Layout<'_>) -> [u8; Layout::MAX_LEVELS] {
     let mut widths = [0; Layout::MAX_LEVELS];
     widths.iter_mut().zip(layout.lanes()).for_each(|(width, lane)| *width = lane.width as u8);
     widths
 }
-
-/// The levels that are worked on at a time on the stack, of which a microcontroller has little.
-pub(crate) const CHUNK_LEVELS: usize =
-    Layout::MAX_LEVELS * if cfg!(target_os = "none") { 1 } else { 4 };
-
-/// How many records of that many levels make a chunk: whole vectors, where there is room for one.
-#[inline]
-pub(crate) fn records_per_chunk(levels: usize) -> usize {
-    let fit = CHUNK_LEVELS / levels.max(1);
-    (if fit >= 8 { fit & !7 } else { fit }).max(1)
-}
-
-/// Calls `work` with the first record of each chunk of `count` records, and room for its levels.
-pub(super) fn for_each_chunk(
-    layout: Layout<'_>,
-    count: usize,
-    mut work: impl FnMut(usize, &mut [u32]),
-) {
-    let mut levels = [0; CHUNK_LEVELS];
-    let step = records_per_chunk(layout.level_count());
-    let mut first = 0;
-    while first < count {
-        let records = step.min(count - first);
-        work(first, levels.get_mut(..records * layout.level_count()).unwrap_or_default());
-        first += records;
-    }
-}
-
-/// Puts back the levels that the dead band holds, a lane at a time across all the records.
-fn hold(
-    layout: Layout<'_>,
-    dead_band: DeadBand,
-    records: Range<usize>,
-    previous: &[u32],
-    levels: &mut [u32],
-    value: impl Fn(usize, usize) -> Option<f64> + Copy,
-) {
-    let size = layout.level_count().max(1);
-    for (at, lane) in layout.columns() {
-        let pairs = previous.chunks_exact(size).zip(levels.chunks_exact_mut(size));
-        let pairs = records.clone().zip(pairs);
-        match lane.role {
-            Role::Range(range) => {
-                let holds = dead_band.for_numbers(range);
-                for (record, (old, new)) in pairs {
-                    if let (Some(&old), Some(new)) = (old.get(at), new.get_mut(at))
-                        && old != *new
-                        && holds(old, *new, move || value(record, at))
-                    {
-                        *new = old;
-                    }
-                }
-            }
-            Role::Component(rotation) => {
-                let holds = dead_band.for_rotations(rotation);
-                for (record, (old, new)) in pairs {
-                    let part = move |index| value(record, at + index).map(|part| part as f32);
-                    let given = move || Some(Quat::new(part(0)?, part(1)?, part(2)?, part(3)?));
-                    if let Some(&old) = old.get(at..).and_then(<[u32]>::first_chunk)
-                        && let Some(new) = new.get_mut(at..).and_then(<[u32]>::first_chunk_mut)
-                        && old != *new
-                        && holds(old, *new, given)
-                    {
-                        *new = old;
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Component `index` of x, y, z and w.
-#[inline]
-pub(super) fn component(rotation: Quat, index: usize) -> Option<f64> {
-    [rotation.x, rotation.y, rotation.z, rotation.w].get(index).map(|&part| part.into())
-}
-
-/// Implements both traits for runs of `$value`, through the kernels in the layout's `plan`.
-/// The layout's `lane_of` answers for `unquantized`.
-macro_rules! kernel_codec {
-    ($layout:ident, $value:ty) => {
-        impl<S: $crate::record::AsStrided<$value> + ?Sized> $crate::record::Quantize<S>
-            for $layout<'_>
-        {
-            #[inline]
-            fn count(&self, values: &S) -> usize {
-                values.as_strided().len()
-            }
-
-            #[inline(always)]
-            fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
-                let values =
-                    values.as_strided().window(first, self.summary.records_in(levels.len()));
-                self.plan.encode(self.summary.backend(), values, levels)
-            }
-
-            #[inline]
-            fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
-                self.lane_of(values.as_strided(), record, lane)
-            }
-
-            #[inline(always)]
-            fn encode(
-                &self,
-                values: &S,
-                out: &mut [u8],
-            ) -> Result<$crate::record::Encoded, $crate::record::CodecError> {
-                let values = values.as_strided();
-                $crate::record::codec::encode_with(
-                    &self.summary,
-                    values.len(),
-                    out,
-                    #[inline(always)]
-                    |out| self.plan.encode(self.summary.backend(), values, out),
-                )
-            }
-        }
-
-        impl<T: $crate::record::AsStridedMut<$value> + ?Sized> $crate::record::Dequantize<T>
-            for $layout<'_>
-        {
-            #[inline]
-            fn capacity(&self, target: &T) -> usize {
-                target.as_strided().len()
-            }
-
-            #[inline(always)]
-            fn dequantize(&self, levels: &[u32], first: usize, target: &mut T) {
-                let records = self.summary.records_in(levels.len());
-                let target = target.as_strided_mut().window(first, records);
-                self.plan.decode(self.summary.backend(), levels, target);
-            }
-
-            #[inline(always)]
-            fn decode(
-                &self,
-                input: &[u8],
-                target: &mut T,
-            ) -> Result<usize, $crate::record::CodecError> {
-                let target = target.as_strided_mut();
-                $crate::record::codec::decode_with(
-                    &self.summary,
-                    target.len(),
-                    input,
-                    #[inline(always)]
-                    |input| self.plan.decode(self.summary.backend(), input, target),
-                )
-            }
-        }
-    };
-}
-pub(super) use kernel_codec;

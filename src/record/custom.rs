@@ -3,9 +3,9 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Codec, Field, FieldKind, Layout};
-use crate::quantize::{LayoutError, Rotation, Tally};
-use crate::{Backend, Quat, Vec3};
+use super::{Codec, Field, Layout};
+use crate::Backend;
+use crate::quantize::{LayoutError, Tally};
 
 /// A struct that has one word for each lane of its layout, as [`Words`](super::Words) describes.
 pub trait Record {
@@ -28,18 +28,18 @@ pub struct RecordLayout<T> {
     record: PhantomData<fn(T) -> T>,
 }
 
-impl<T> RecordLayout<T> {
-    #[doc(hidden)]
-    pub const fn new(
-        name: &'static str,
-        fields: &'static [Field<'static>],
-    ) -> Result<Self, LayoutError> {
-        match Layout::new(name, fields) {
-            Ok(layout) => Ok(Self { layout, record: PhantomData }),
-            Err(error) => Err(error),
-        }
+/// Checks the fields of `T`.
+pub const fn record_layout<T>(
+    name: &'static str,
+    fields: &'static [Field<'static>],
+) -> Result<RecordLayout<T>, LayoutError> {
+    match Layout::new(name, fields) {
+        Ok(layout) => Ok(RecordLayout { layout, record: PhantomData }),
+        Err(error) => Err(error),
     }
+}
 
+impl<T> RecordLayout<T> {
     /// Runs this layout's batches on `backend`, and not on the fastest.
     #[must_use]
     pub const fn with_backend(self, backend: Backend) -> Self {
@@ -91,6 +91,7 @@ impl<T> Codec for RecordLayout<T> {
 /// Implements both traits for slices of a [`Record`].
 macro_rules! record_codec {
     ([$($generics:tt)*] $layout:ty, $record:ty) => {
+        #[diagnostic::do_not_recommend]
         impl<S: AsRef<[$record]> + ?Sized, $($generics)*> $crate::record::Quantize<S> for $layout {
             fn count(&self, values: &S) -> usize {
                 values.as_ref().len()
@@ -106,6 +107,7 @@ macro_rules! record_codec {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<S: AsRef<[$record]> + AsMut<[$record]> + ?Sized, $($generics)*>
             $crate::record::Dequantize<S> for $layout
         {
@@ -152,110 +154,4 @@ pub(super) fn unquantized<T: Record>(value: &T, lane: usize) -> Option<f64> {
         at += 1;
     });
     found.map(|word| f32::from_bits(word).into())
-}
-
-/// A type that a field of a [`record!`](crate::record!) can have.
-pub trait FieldValue {
-    /// Its kind when none is declared. A declared one must be of the same family.
-    const WHOLE: FieldKind;
-
-    /// Hands its words to `put`.
-    fn write_words(&self, kind: &FieldKind, put: &mut impl FnMut(u32));
-
-    /// Takes its words from `next`.
-    fn read_words(&mut self, kind: &FieldKind, next: &mut impl FnMut() -> u32);
-}
-
-/// The kind of a field of type `T`. The macro calls it only for constants, so a panic here is a
-/// compile error.
-#[expect(clippy::panic, reason = "evaluated while compiling")]
-pub const fn checked_kind<T: FieldValue>(declared: &[FieldKind]) -> FieldKind {
-    use FieldKind::{Bits, Bool, Float, Integer, Range, Rotation, Vector};
-
-    let Some(&kind) = declared.first() else {
-        assert!(T::WHOLE.is_valid(), "a vector field needs `= vector(min, max, bits)`");
-        return T::WHOLE;
-    };
-    match (T::WHOLE, kind) {
-        (Bits(room), Bits(width)) if width <= room => kind,
-        (Bits(room), Integer { min: 0.., max }) if (max as u64) < 1 << room => kind,
-        (Integer { min: least, max: most }, Integer { min, max })
-            if least <= min && max <= most =>
-        {
-            kind
-        }
-        (Bool, Bool) | (Float, Float | Range(_)) => kind,
-        (Vector(_), Vector(_)) | (Rotation(_), Rotation(_)) => kind,
-        _ => panic!("a field's type cannot hold every value of the kind declared for it"),
-    }
-}
-
-macro_rules! one_word {
-    ($($type:ty: $whole:expr, |$value:ident, $kind:pat_param| $write:expr, |$word:ident| $read:expr;)*) => {$(
-        impl FieldValue for $type {
-            const WHOLE: FieldKind = $whole;
-
-            #[inline]
-            fn write_words(&self, $kind: &FieldKind, put: &mut impl FnMut(u32)) {
-                let $value = *self;
-                put($write);
-            }
-
-            #[inline]
-            fn read_words(&mut self, _: &FieldKind, next: &mut impl FnMut() -> u32) {
-                let $word = next();
-                *self = $read;
-            }
-        }
-    )*};
-}
-
-const fn signed(bits: u32) -> FieldKind {
-    FieldKind::Integer { min: i32::MIN >> (32 - bits), max: i32::MAX >> (32 - bits) }
-}
-
-one_word! {
-    bool: FieldKind::Bool, |value, _| value.into(), |word| word != 0;
-    f32: FieldKind::Float, |value, _| value.to_bits(), |word| f32::from_bits(word);
-    u8: FieldKind::Bits(8), |value, _| value.into(), |word| word as u8;
-    u16: FieldKind::Bits(16), |value, _| value.into(), |word| word as u16;
-    u32: FieldKind::Bits(32), |value, kind| match kind {
-        // An integer's word is signed, and a large value must not read as a negative one.
-        FieldKind::Integer { .. } => value.min(i32::MAX as u32),
-        _ => value,
-    }, |word| word;
-    i8: signed(8), |value, _| value as u32, |word| word as i8;
-    i16: signed(16), |value, _| value as u32, |word| word as i16;
-    i32: signed(32), |value, _| value as u32, |word| word as i32;
-}
-
-impl FieldValue for Vec3 {
-    const WHOLE: FieldKind = FieldKind::Vector([None; 3]);
-
-    #[inline]
-    fn write_words(&self, kind: &FieldKind, put: &mut impl FnMut(u32)) {
-        let axes = [self.x, self.y, self.z].into_iter().zip(kind.lanes());
-        axes.filter(|(_, lane)| lane.is_some()).for_each(|(axis, _)| put(axis.to_bits()));
-    }
-
-    #[inline]
-    fn read_words(&mut self, kind: &FieldKind, next: &mut impl FnMut() -> u32) {
-        let axes = [&mut self.x, &mut self.y, &mut self.z].into_iter().zip(kind.lanes());
-        axes.filter(|(_, lane)| lane.is_some())
-            .for_each(|(axis, _)| *axis = f32::from_bits(next()));
-    }
-}
-
-impl FieldValue for Quat {
-    const WHOLE: FieldKind = FieldKind::Rotation(Rotation::DEFAULT);
-
-    #[inline]
-    fn write_words(&self, _: &FieldKind, put: &mut impl FnMut(u32)) {
-        bytemuck::cast::<_, [u32; 4]>(*self).into_iter().for_each(put);
-    }
-
-    #[inline]
-    fn read_words(&mut self, _: &FieldKind, next: &mut impl FnMut() -> u32) {
-        *self = bytemuck::cast([next(), next(), next(), next()]);
-    }
 }

@@ -35,6 +35,8 @@
 /// | [`Vec3`](crate::Vec3) | `vector(min, max, bits)` | does not compile |
 /// | [`Quat`](crate::Quat) | `rotation(component_bits)` | 10 bits a component |
 ///
+/// With their features, the vectors and quaternions of `glam` and `mint` serve as ours do.
+///
 /// `of(kind)` takes any constant [`FieldKind`](crate::record::FieldKind). An impossible kind does
 /// not compile, nor does one that the field's type cannot hold:
 ///
@@ -64,30 +66,30 @@ macro_rules! record {
                     ::core::stringify!($field),
                     $crate::record!(@kind $type $(, $kind($($argument),*))?),
                 )),+];
-                $crate::checked!($crate::record::RecordLayout::new($name, FIELDS))
+                $crate::checked!($crate::record::__private::record_layout($name, FIELDS))
             };
         }
 
         // An associated constant is checked only once it is used.
         const _: $crate::record::RecordLayout<$record> = $record::LAYOUT;
 
-        impl $crate::record::Record for $record {
+        impl $crate::record::__private::Record for $record {
             #[inline]
             fn write_words(&self, put: &mut impl FnMut(u32)) {$(
                 let kind = &$crate::record!(@kind $type $(, $kind($($argument),*))?);
-                $crate::record::FieldValue::write_words(&self.$field, kind, put);
+                $crate::record::__private::FieldValue::write_words(&self.$field, kind, put);
             )+}
 
             #[inline]
             fn read_words(&mut self, next: &mut impl FnMut() -> u32) {$(
                 let kind = &$crate::record!(@kind $type $(, $kind($($argument),*))?);
-                $crate::record::FieldValue::read_words(&mut self.$field, kind, next);
+                $crate::record::__private::FieldValue::read_words(&mut self.$field, kind, next);
             )+}
         }
     };
     (@kind $type:ty $(, $kind:ident($($argument:expr),*))?) => {
         const {
-            $crate::record::checked_kind::<$type>(&[
+            $crate::record::__private::checked_kind::<$type>(&[
                 $($crate::checked!($crate::record::FieldKind::$kind($($argument),*)))?
             ])
         }

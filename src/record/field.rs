@@ -6,6 +6,7 @@ use crate::quantize::{LayoutError, Range, Rotation};
 /// One named part of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub struct Field<'a> {
     /// For people and inspectors. It is not on the wire.
     pub name: &'a str,

@@ -1,12 +1,14 @@
 //! The description of a record type, from which all else about it follows.
 
+use super::fingerprint::Fnv;
 use super::{
-    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout, Role,
+    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, Lane, PoseLayout, Role,
     RotationLayout, TransformLayout,
 };
 use crate::Backend;
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
-use crate::quantize::{Grid, LayoutError, Range};
+use crate::constant::compare;
+use crate::quantize::LayoutError;
 
 /// A record type's name and fields, known to be valid.
 #[derive(Clone, Copy, Debug)]
@@ -128,7 +130,7 @@ impl<'a> Layout<'a> {
     /// `BufferFull`; `OutOfRange` for a level that is too wide; `Truncated` if `levels` ends
     /// inside a record.
     pub fn write_levels(&self, levels: &[u32], writer: &mut BitWriter<'_>) -> Result<(), BitError> {
-        let start = writer.mark();
+        let start = writer.position();
         let mut levels = levels.iter();
         let mut write = || {
             while levels.len() != 0 {
@@ -207,13 +209,7 @@ impl Codec for Layout<'_> {
 
 const fn has_name(mut fields: &[Field<'_>], name: &str) -> bool {
     while let [field, rest @ ..] = fields {
-        let (mut a, mut b) = (field.name.as_bytes(), name.as_bytes());
-        while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b)
-            && *x == *y
-        {
-            (a, b) = (a_rest, b_rest);
-        }
-        if a.is_empty() && b.is_empty() {
+        if compare(field.name, name).is_eq() {
             return true;
         }
         fields = rest;
@@ -277,124 +273,4 @@ impl<'a> Summary<'a> {
     pub(super) fn backend(&self) -> Backend {
         self.backend.unwrap_or_else(Backend::detect)
     }
-}
-
-/// 64-bit FNV-1a, over the description that the wire page specifies.
-#[derive(Clone, Copy)]
-pub(super) struct Fnv(pub(super) u64);
-
-impl Fnv {
-    pub(super) const START: Self = Self(0xCBF2_9CE4_8422_2325);
-
-    pub(super) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
-        while let [byte, rest @ ..] = bytes {
-            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
-            bytes = rest;
-        }
-        self
-    }
-
-    const fn word(self, word: u32) -> Self {
-        self.bytes(&word.to_le_bytes())
-    }
-
-    const fn grid(self, grid: Grid) -> Self {
-        self.word(matches!(grid, Grid::Vixen) as u32)
-    }
-
-    const fn range(self, range: Option<Range>) -> Self {
-        let Some(range) = range else { return self.word(0) };
-        let (min, max) = (range.min().to_bits(), range.max().to_bits());
-        self.word(range.bits()).grid(range.grid()).word(min).word(max)
-    }
-
-    const fn kind(self, kind: &FieldKind) -> Self {
-        match *kind {
-            FieldKind::Bool => self.word(0),
-            FieldKind::Integer { min, max } => self.word(1).word(min as u32).word(max as u32),
-            FieldKind::Bits(width) => self.word(2).word(width),
-            FieldKind::Float => self.word(3),
-            FieldKind::Range(range) => self.word(4).range(Some(range)),
-            FieldKind::Vector([x, y, z]) => self.word(5).range(x).range(y).range(z),
-            FieldKind::Rotation(rotation) => {
-                self.word(6).word(rotation.component_bits()).grid(rotation.grid())
-            }
-        }
-    }
-}
-
-/// Gives a type with a `summary` and a `const fn fields` the methods that all typed layouts share.
-macro_rules! typed_layout {
-    ($type:ident) => {
-        impl<'a> $type<'a> {
-            /// The same layout as a record type of another name.
-            #[must_use]
-            pub const fn named(mut self, name: &'a str) -> Self {
-                self.summary = self.summary.revise(name, self.fields());
-                self
-            }
-
-            /// Runs this layout's batches on `backend`, and not on the fastest.
-            #[must_use]
-            pub const fn with_backend(mut self, backend: $crate::Backend) -> Self {
-                self.summary.backend = Some(backend);
-                self
-            }
-
-            /// The name and the fields.
-            #[inline]
-            pub const fn layout(&self) -> $crate::record::Layout<'_> {
-                self.summary.layout(self.fields())
-            }
-
-            /// The levels of a record.
-            pub const fn level_count(&self) -> usize {
-                self.layout().level_count()
-            }
-
-            /// The bits of a record.
-            pub const fn bits(&self) -> u32 {
-                self.layout().bits()
-            }
-
-            /// The bytes of a record in an encoded batch, where each starts on a byte.
-            pub const fn bytes(&self) -> usize {
-                self.layout().bytes()
-            }
-
-            /// Takes the name and backend of `layout`, if it has the same fields.
-            fn standing_for(mut self, layout: $crate::record::Layout<'a>) -> Option<Self> {
-                self.summary = *layout.summary();
-                (self.fields() == layout.fields()).then_some(self)
-            }
-        }
-
-        impl Default for $type<'_> {
-            fn default() -> Self {
-                Self::DEFAULT
-            }
-        }
-
-        impl PartialEq for $type<'_> {
-            fn eq(&self, other: &Self) -> bool {
-                self.layout() == other.layout()
-            }
-        }
-
-        impl Eq for $type<'_> {}
-
-        impl $crate::record::Codec for $type<'_> {
-            #[inline]
-            fn layout(&self) -> $crate::record::Layout<'_> {
-                self.layout()
-            }
-        }
-    };
-}
-pub(super) use typed_layout;
-
-/// The first `count` of `fields`, or all if there are fewer.
-#[inline]
-pub(super) const fn first<'f, 'a>(fields: &'f [Field<'a>], count: usize) -> &'f [Field<'a>] {
-    if let Some((front, _)) = fields.split_at_checked(count) { front } else { fields }
 }

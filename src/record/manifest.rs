@@ -1,10 +1,11 @@
 //! The record types of a game, which both ends of a link must agree on.
 
+use core::cmp::Ordering;
 use core::fmt;
-use core::ops::{BitAnd, BitOr};
 
-use super::Layout;
-use super::layout::Fnv;
+use super::fingerprint::Fnv;
+use super::{Layout, RecordSet};
+use crate::constant::{compare, nth, nth_mut};
 
 /// The version of the formats that the manifest stands for.
 pub(super) const FORMAT: u8 = 1;
@@ -91,13 +92,15 @@ impl<'a> Manifest<'a> {
             let (mut index, mut other) = (0, 0);
             while let Some(that) = nth(types, other) {
                 match compare(that.name(), this.name()) {
-                    0 if other < position => return Err(ManifestError::DuplicateName { position }),
-                    ..0 => index += 1,
+                    Ordering::Equal if other < position => {
+                        return Err(ManifestError::DuplicateName { position });
+                    }
+                    Ordering::Less => index += 1,
                     _ => {}
                 }
                 other += 1;
             }
-            if let Some((_, [place, ..])) = order.split_at_mut_checked(index) {
+            if let Some(place) = nth_mut(&mut order, index) {
                 *place = position as u8;
             }
             position += 1;
@@ -149,7 +152,7 @@ impl<'a> Manifest<'a> {
     /// The record type with that index.
     pub const fn layout(&self, index: usize) -> Option<Layout<'a>> {
         match nth(&self.order, index) {
-            Some(position) if index < self.types.len() => nth(self.types, position as usize),
+            Some(&at) if index < self.types.len() => nth(self.types, at as usize).copied(),
             _ => None,
         }
     }
@@ -181,7 +184,7 @@ impl<'a> Manifest<'a> {
             }
             layouts = rest;
         }
-        RecordSet(bits)
+        RecordSet::from_bits(bits)
     }
 
     /// A hash of all of it and of the format's version, the same on every platform.
@@ -194,23 +197,6 @@ impl<'a> Manifest<'a> {
             index += 1;
         }
         hash.0
-    }
-}
-
-/// `get`, for constants.
-const fn nth<T: Copy>(items: &[T], index: usize) -> Option<T> {
-    if let Some((_, [item, ..])) = items.split_at_checked(index) { Some(*item) } else { None }
-}
-
-/// Below, at or above zero as `a` sorts before, with or after `b`, byte by byte.
-const fn compare(a: &str, b: &str) -> i16 {
-    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
-    loop {
-        match (a, b) {
-            ([x, a_rest @ ..], [y, b_rest @ ..]) if *x == *y => (a, b) = (a_rest, b_rest),
-            ([x, ..], [y, ..]) => return *x as i16 - *y as i16,
-            _ => return b.is_empty() as i16 - a.is_empty() as i16,
-        }
     }
 }
 
@@ -234,57 +220,3 @@ impl fmt::Display for ManifestError {
 }
 
 impl core::error::Error for ManifestError {}
-
-/// Some of a [`Manifest`]'s record types, from [`Manifest::records`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct RecordSet(u32);
-
-impl RecordSet {
-    /// No type.
-    pub const EMPTY: Self = Self(0);
-    /// Every type.
-    pub const ALL: Self = Self(u32::MAX);
-
-    /// The set in which bit `i` stands for the type with index `i`.
-    pub const fn from_bits(bits: u32) -> Self {
-        Self(bits)
-    }
-
-    /// A bit for each type, by its index.
-    pub const fn bits(self) -> u32 {
-        self.0
-    }
-
-    /// Whether all of `other` is in this set.
-    pub const fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    /// This set less `other`.
-    #[must_use]
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    /// The types with an index below `count`.
-    pub(crate) const fn first(count: usize) -> Self {
-        Self(!u32::MAX.unbounded_shl(count as u32))
-    }
-}
-
-impl BitOr for RecordSet {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for RecordSet {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}

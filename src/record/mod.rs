@@ -31,39 +31,52 @@
 //! ```
 
 mod animator;
+mod chunk;
 mod codec;
 mod custom;
 mod declare;
 mod error;
 mod field;
+mod fingerprint;
 mod handshake;
+mod kernel;
 mod layout;
 mod manifest;
 mod pose;
 mod rotation;
+mod set;
+mod steady;
 mod transform;
 mod transforms;
+mod typed;
+mod value;
 mod words;
 
 pub use animator::{
     AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout,
 };
-pub(crate) use codec::{CHUNK_LEVELS, records_per_chunk};
+pub(crate) use chunk::{CHUNK_LEVELS, records_per_chunk};
 pub use codec::{Codec, Dequantize, Encoded, Quantize};
 pub use custom::RecordLayout;
-#[doc(hidden)]
-pub use custom::{FieldValue, Record, checked_kind};
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};
 pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
-pub use manifest::{Coding, Manifest, ManifestError, RecordSet};
+pub use manifest::{Coding, Manifest, ManifestError};
 pub use pose::PoseLayout;
 pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
 pub use rotation::RotationLayout;
+pub use set::RecordSet;
 pub use transform::{Axes, TransformLayout};
 pub use transforms::{Position, Transforms, TransformsMut};
 pub use words::Words;
 
 #[doc(no_inline)]
 pub use crate::quantize::{LayoutError, Tally};
+
+/// What [`record!`](crate::record!) expands to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use super::custom::{Record, record_layout};
+    pub use super::value::{FieldValue, checked_kind};
+}

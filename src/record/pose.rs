@@ -1,12 +1,12 @@
 //! The pose record: a count and up to 24 rotations.
 
-use core::mem::offset_of;
+use posewire_simd::codec::{PosePlan, used_slot};
 
-use posewire_simd::codec::PosePlan;
-
-use super::codec::{component, kernel_codec};
-use super::layout::{Summary, first, typed_layout};
+use super::kernel::{component, kernel_codec};
+use super::layout::Summary;
+use super::typed::typed_layout;
 use super::{Field, FieldKind, Layout, Pose, Strided};
+use crate::constant::first;
 use crate::quantize::{Grid, LayoutError, Rotation, Tally};
 
 const FULL_BITS: u8 = 10;
@@ -106,9 +106,7 @@ impl<'a> PoseLayout<'a> {
 
     fn lane_of(&self, poses: Strided<'_, Pose>, record: usize, lane: usize) -> Option<f64> {
         let (slot, index) = (lane.checked_sub(1)? / 4, lane.checked_sub(1)? % 4);
-        let count: u32 = poses.part(offset_of!(Pose, count)).get(record)?;
-        let rotation = poses.array(record, offset_of!(Pose, rotations)).get(slot)?;
-        component(rotation, index).filter(|_| slot < count as usize)
+        component(used_slot(poses, record, slot)?, index)
     }
 }
 

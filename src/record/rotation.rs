@@ -2,8 +2,9 @@
 
 use posewire_simd::codec::RotationsPlan;
 
-use super::codec::{component, kernel_codec};
-use super::layout::{Summary, typed_layout};
+use super::kernel::{component, kernel_codec};
+use super::layout::Summary;
+use super::typed::typed_layout;
 use super::{Field, FieldKind, Layout, Strided};
 use crate::Quat;
 use crate::quantize::{Rotation, Tally};

@@ -4,14 +4,17 @@ use core::ops::BitOr;
 
 use posewire_simd::codec::{Columns, RangePlan, TransformPlan};
 
-use super::codec::{component, decode_with, encode_with, kernel_codec};
-use super::layout::{Summary, first, typed_layout};
-use super::transforms::{position, window, window_mut};
+use super::codec::{decode_with, encode_with};
+use super::kernel::{component, kernel_codec};
+use super::layout::Summary;
+use super::transforms::{window, window_mut};
+use super::typed::typed_layout;
 use super::{
     CodecError, Dequantize, Encoded, Field, FieldKind, Layout, Quantize, Strided, Transforms,
     TransformsMut,
 };
 use crate::Transform;
+use crate::constant::first;
 use crate::quantize::{LayoutError, Range, Rotation, Tally};
 
 /// Which parts of a transform are sent.
@@ -163,7 +166,7 @@ impl<'a> TransformLayout<'a> {
     #[inline]
     fn lane_of_columns(&self, columns: &Columns<'_>, record: usize, lane: usize) -> Option<f64> {
         match self.plan.part_of(lane)? {
-            axis @ 0..3 => position(columns, record, axis),
+            axis @ 0..3 => columns.axis(record, axis),
             part => component(columns.rotations?.get(record)?, part - 3),
         }
     }

@@ -202,13 +202,3 @@ macro_rules! window {
 
 window!(window, Columns);
 window!(window_mut, ColumnsMut);
-
-/// One axis of one position.
-#[inline]
-pub(super) fn position(columns: &Columns<'_>, record: usize, axis: usize) -> Option<f64> {
-    match columns.positions {
-        Positions::None => None,
-        Positions::F32(positions) => positions.part::<f32>(4 * axis).get(record).map(f64::from),
-        Positions::F64(positions) => positions.part(8 * axis).get(record),
-    }
-}

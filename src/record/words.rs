@@ -5,7 +5,7 @@
 
 use posewire_simd::codec::{Column, dequantize_column, quantize_column};
 
-use super::codec::for_each_chunk;
+use super::chunk::for_each_chunk;
 use super::{Codec, Dequantize, Lane, Layout, Quantize, Role};
 use crate::quantize::Tally;
 

@@ -1,11 +1,12 @@
 //! How much an end of a link can hold.
 
 use super::pool::PoolSize;
-use super::{history, receiver, sender};
+use super::sender;
+use crate::constant::{nth, nth_mut};
 use crate::record::{Layout, Manifest};
 
 /// The limits of a [`History`](super::History), [`Sender`](super::Sender) or
-/// [`Receiver`](super::Receiver), from which the size of its storage follows.
+/// [`Receiver`](super::Receiver), from which its `storage_words` follow.
 ///
 /// A History's is that of the world. A Sender's is that of the most that its client sees at once,
 /// plus those that leave its sight within a round trip; the Receiver's must be as large.
@@ -24,11 +25,12 @@ impl<'a> Capacity<'a> {
         Self { manifest: *manifest, entities, records: [entities; Manifest::MAX_TYPES], depth: 16 }
     }
 
-    /// Room for only `count` records of one type: a world has fewer ragdolls than crates.
+    /// Room for only `count` records of one type: a world has fewer ragdolls than crates. A type
+    /// that is not in the manifest is ignored.
     #[must_use]
     pub const fn with_records(mut self, layout: Layout<'_>, count: usize) -> Self {
         if let Some(index) = self.manifest.index_of(layout)
-            && let Some((_, [limit, ..])) = self.records.split_at_mut_checked(index)
+            && let Some(limit) = nth_mut(&mut self.records, index)
             && count < self.entities
         {
             *limit = count;
@@ -46,19 +48,22 @@ impl<'a> Capacity<'a> {
         self
     }
 
-    /// The words of storage that a [`History`](super::History) needs.
+    // OLD NAME
+    #[doc(hidden)]
     pub const fn history_words(&self) -> usize {
-        history::storage_words(&self.history_size())
+        super::History::storage_words(self)
     }
 
-    /// The words of storage that a [`Sender`](super::Sender) needs.
+    // OLD NAME
+    #[doc(hidden)]
     pub const fn sender_words(&self) -> usize {
-        sender::storage_words(&self.sender_size())
+        super::Sender::storage_words(self)
     }
 
-    /// The words of storage that a [`Receiver`](super::Receiver) needs.
+    // OLD NAME
+    #[doc(hidden)]
     pub const fn receiver_words(&self) -> usize {
-        receiver::storage_words(&self.receiver_size())
+        super::Receiver::storage_words(self)
     }
 
     pub(super) const fn history_size(&self) -> PoolSize {
@@ -87,9 +92,6 @@ impl<'a> Capacity<'a> {
 
     /// The most records of the type with that [index](Manifest::index_of).
     pub const fn records(&self, index: usize) -> usize {
-        match self.records.split_at_checked(index) {
-            Some((_, [limit, ..])) => *limit,
-            _ => 0,
-        }
+        if let Some(&limit) = nth(&self.records, index) { limit } else { 0 }
     }
 }

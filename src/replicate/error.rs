@@ -127,6 +127,9 @@ pub enum AckError {
     Malformed,
     /// It is from before a restart, or names a packet that was never sent.
     OtherConnection,
+    /// The receiver has lost its state without raising its epoch, so it takes no more packets.
+    /// [`Sender::restart`](super::Sender::restart) with a higher epoch mends that.
+    Forgotten,
 }
 
 impl fmt::Display for AckError {
@@ -134,6 +137,7 @@ impl fmt::Display for AckError {
         f.write_str(match self {
             Self::Malformed => "the bytes are not an acknowledgement",
             Self::OtherConnection => "the acknowledgement names no packet of this connection",
+            Self::Forgotten => "the receiver has forgotten the connection: restart the sender",
         })
     }
 }

@@ -14,9 +14,9 @@
 //! const MANIFEST: Manifest = manifest![TRANSFORM];
 //! const CAPACITY: Capacity = Capacity::new(&MANIFEST, 16);
 //!
-//! let mut history = History::new(&CAPACITY, [0; CAPACITY.history_words()])?;
-//! let mut sender = Sender::new(&CAPACITY, [0; CAPACITY.sender_words()])?;
-//! let mut receiver = Receiver::new(&CAPACITY, [0; CAPACITY.receiver_words()])?;
+//! let mut history = History::new(&CAPACITY, [0; History::storage_words(&CAPACITY)])?;
+//! let mut sender = Sender::new(&CAPACITY, [0; Sender::storage_words(&CAPACITY)])?;
+//! let mut receiver = Receiver::new(&CAPACITY, [0; Receiver::storage_words(&CAPACITY)])?;
 //! sender.set_interest([7])?;
 //!
 //! let mut buffer = [0; 1200];
@@ -32,9 +32,8 @@
 //! }
 //!
 //! assert_eq!(receiver.next_event().map(|event| event.kind), Some(EventKind::Spawned));
-//! let mut seen = [Transform::IDENTITY];
-//! receiver.dequantize(&TRANSFORM, &[7], &mut seen);
-//! assert!((seen[0].position.x - 29.0).abs() < 0.016);
+//! let ball = receiver.get(&TRANSFORM, 7).expect("it has arrived");
+//! assert!((ball.position.x - 29.0).abs() < 0.016);
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 

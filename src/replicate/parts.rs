@@ -62,9 +62,9 @@ pub(super) use parts;
 /// A `u64` at the alignment of the storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Wide([u32; 2]);
+pub(super) struct Long([u32; 2]);
 
-impl Wide {
+impl Long {
     #[inline(always)]
     pub(super) const fn new(value: u64) -> Self {
         Self([value as u32, (value >> 32) as u32])

@@ -9,7 +9,7 @@ use posewire_simd::residual::{BLOCK, Model};
 
 use super::capacity::Capacity;
 use super::model::describe;
-use super::parts::{Wide, parts};
+use super::parts::{Long, parts};
 use crate::record::Layout;
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ impl PoolSize {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Shelf {
-    fingerprint: Wide,
+    fingerprint: Long,
     pub lanes: u32,
     /// Of a whole record.
     pub bits: u32,
@@ -90,7 +90,7 @@ impl<'a> Pool<'a> {
     /// The index of a record type.
     #[inline]
     pub(super) fn find(&self, layout: Layout<'_>) -> Option<usize> {
-        let fingerprint = Wide::new(layout.fingerprint());
+        let fingerprint = Long::new(layout.fingerprint());
         self.shelves.iter().position(|shelf| shelf.fingerprint == fingerprint)
     }
 
@@ -119,7 +119,7 @@ impl PoolMut<'_> {
         for (shelf, (index, layout)) in self.shelves.iter_mut().zip(layouts) {
             let (lanes, rows) = (layout.level_count() as u32, capacity.records(index) as u32);
             *shelf = Shelf {
-                fingerprint: Wide::new(layout.fingerprint()),
+                fingerprint: Long::new(layout.fingerprint()),
                 lanes,
                 bits: layout.bits(),
                 first_model,

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::parts::Long;
 use crate::tick::ticks_after;
 
 /// The ticks at which something happened: all of the 64 up to the latest, and the newest before
@@ -11,13 +12,13 @@ use crate::tick::ticks_after;
 pub(super) struct Timeline {
     latest: u32,
     /// Bit `i` stands for the tick `latest - i`.
-    recent: [u32; 2],
+    recent: Long,
     /// How long before `latest` the newest tick that has left `recent` lies; 0 if none.
     spilled: u32,
 }
 
 impl Timeline {
-    pub(super) const EMPTY: Self = Self { latest: 0, recent: [0; 2], spilled: 0 };
+    pub(super) const EMPTY: Self = Self { latest: 0, recent: Long::new(0), spilled: 0 };
 
     /// The tick that was inserted last, even if it has been removed.
     #[inline(always)]
@@ -41,19 +42,19 @@ impl Timeline {
             _ if by < u64::BITS => u64::BITS + leaving.trailing_zeros(),
             _ => by.saturating_add(leaving.trailing_zeros()),
         };
-        Self { latest: now, recent: halves(bits.unbounded_shl(by)), spilled }
+        Self { latest: now, recent: Long::new(bits.unbounded_shl(by)), spilled }
     }
 
     /// Adds a tick that is no earlier than the latest.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) const fn insert(&mut self, tick: u32) {
         *self = self.seen_from(tick);
-        self.recent[0] |= 1;
+        self.recent = Long::new(self.bits() | 1);
     }
 
     pub(super) const fn remove(&mut self, tick: u32) {
         let age = self.latest.wrapping_sub(tick);
-        self.recent = halves(self.bits() & !1u64.unbounded_shl(age));
+        self.recent = Long::new(self.bits() & !1u64.unbounded_shl(age));
         if self.spilled == age {
             self.spilled = 0;
         }
@@ -84,7 +85,7 @@ impl Timeline {
     #[inline(always)]
     pub(super) const fn insert_beside(&mut self, tick: u32) {
         let recent = self.bits().wrapping_shl(tick.wrapping_sub(self.latest));
-        (self.latest, self.recent) = (tick, halves(recent | 1));
+        (self.latest, self.recent) = (tick, Long::new(recent | 1));
     }
 
     /// As [`Recent::split`], but the newest of the older ticks may be up to an era old.
@@ -101,19 +102,19 @@ impl Timeline {
     /// Moves the latest tick up to `floor` if it is older, so that it stays comparable.
     pub(super) const fn raise_to(&mut self, floor: u32, now: u32) {
         if raised(self.latest, floor, now) != self.latest {
-            *self = Self { latest: floor, recent: [1, 0], spilled: 0 };
+            *self = Self { latest: floor, recent: Long::new(1), spilled: 0 };
         }
     }
 
     #[inline(always)]
     const fn bits(&self) -> u64 {
-        self.recent[0] as u64 | (self.recent[1] as u64) << 32
+        self.recent.get()
     }
 }
 
 /// Some of the 64 ticks up to a present one. Bit `i` stands for the tick of age `i`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Recent(pub u64);
+pub(super) struct Recent(u64);
 
 impl Recent {
     /// How many are younger than `age`, which is under 64.
@@ -132,11 +133,30 @@ impl Recent {
         let ages = [first.trailing_zeros(), second.trailing_zeros(), third.trailing_zeros()];
         ((self.0 ^ first).count_ones(), [ages[0] % 64, ages[1] % 64, ages[2] % 64])
     }
+}
 
-    /// The bits on which a split that gave `ages` depended.
+/// The part of a [`Recent`] that a split depended on. Neighbouring entities mostly share it, and
+/// with it all that follows from the split.
+#[derive(Clone, Copy)]
+pub(super) struct Pattern {
+    ticks: u64,
+    reach: u64,
+}
+
+impl Pattern {
+    /// It matches nothing.
+    pub(super) const NONE: Self = Self { ticks: 1, reach: 0 };
+
+    /// Of the split of `recent` that gave these ages.
     #[inline(always)]
-    pub(super) const fn reach([_, _, oldest]: [u32; 3]) -> u64 {
-        if oldest == 0 { u64::MAX } else { !(!1u64).wrapping_shl(oldest) }
+    pub(super) const fn new(recent: Recent, [_, _, oldest]: [u32; 3]) -> Self {
+        let reach = if oldest == 0 { u64::MAX } else { !(!1u64).wrapping_shl(oldest) };
+        Self { ticks: recent.0 & reach, reach }
+    }
+
+    #[inline(always)]
+    pub(super) const fn matches(&self, recent: Recent) -> bool {
+        recent.0 & self.reach == self.ticks
     }
 }
 
@@ -148,11 +168,6 @@ pub(super) const fn padded([newest, second, oldest]: [u32; 3], count: u32) -> [u
         2 => [newest, second, second],
         _ => [newest, second, oldest],
     }
-}
-
-#[inline(always)]
-const fn halves(bits: u64) -> [u32; 2] {
-    [bits as u32, (bits >> 32) as u32]
 }
 
 /// Two ticks compare only while they are under 2³¹ apart. So time is cut into eras, and whoever

@@ -19,7 +19,7 @@ mod wire;
 
 pub use column::{Column, dequantize_column, quantize_column};
 pub use parts::{Columns, ColumnsMut, Positions};
-pub use pose::PosePlan;
+pub use pose::{PosePlan, used_slot};
 pub use range::{Grid, RangePlan};
 pub use rotation::RotationPlan;
 pub use rotations::RotationsPlan;

@@ -58,6 +58,16 @@ impl<'a> Columns<'a> {
             teleports: Some(transforms.part(TELEPORTS_AT)),
         }
     }
+
+    /// One axis of one position.
+    #[inline]
+    pub fn axis(&self, record: usize, axis: usize) -> Option<f64> {
+        match self.positions {
+            Positions::None => None,
+            Positions::F32(positions) => positions.part::<f32>(4 * axis).get(record).map(f64::from),
+            Positions::F64(positions) => positions.part(8 * axis).get(record),
+        }
+    }
 }
 
 impl<'a> ColumnsMut<'a> {

@@ -257,3 +257,10 @@ fn decode_run<L: Lanes, W: Word, const VIXEN: bool>(
     }
     Some(())
 }
+
+/// One rotation of one pose, if that uses the slot. The rest of the pose is not copied.
+#[inline]
+pub fn used_slot(poses: Strided<'_, Pose>, record: usize, slot: usize) -> Option<Quat> {
+    let count: u32 = poses.part(offset_of!(Pose, count)).get(record)?;
+    poses.array(record, ROTATIONS_AT).get(slot).filter(|_| slot < count as usize)
+}

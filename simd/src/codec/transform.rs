@@ -151,6 +151,11 @@ impl<V: Count, const SHAPE: u8> Records<8> for Batch<V, SHAPE> {
 }
 
 #[inline(always)]
+fn rotation_and_rest<T>([x, y, z, rotation @ .., teleports]: [T; 8]) -> ([T; 4], [T; 4]) {
+    (rotation, [x, y, z, teleports])
+}
+
+#[inline(always)]
 fn teleport_level<L: Lanes>(teleports: L::U32) -> L::U32 {
     teleports & L::splat_u32((1 << TELEPORT_BITS) - 1)
 }
@@ -189,10 +194,8 @@ impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
-    fn split<L: Lanes>(
-        [x, y, z, rotation @ .., teleports]: [L::U32; 8],
-    ) -> ([L::U32; 4], [L::U32; 4]) {
-        (rotation, [x, y, z, teleports])
+    fn split<L: Lanes>(levels: [L::U32; 8]) -> ([L::U32; 4], [L::U32; 4]) {
+        rotation_and_rest(levels)
     }
 
     #[inline(always)]
@@ -278,10 +281,8 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
-    fn split<L: Lanes>(
-        [x, y, z, rotation @ .., teleports]: [L::U32; 8],
-    ) -> ([L::U32; 4], [L::U32; 4]) {
-        (rotation, [x, y, z, teleports])
+    fn split<L: Lanes>(levels: [L::U32; 8]) -> ([L::U32; 4], [L::U32; 4]) {
+        rotation_and_rest(levels)
     }
 
     #[inline(always)]

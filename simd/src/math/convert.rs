@@ -45,6 +45,16 @@ both_ways! {
     Affine, glam::Affine3: |m| Self::from_cols_array(&m.into()), |m| m.to_cols_array().into();
     Affine, glam::Affine3A: |m| Self::from_cols_array(&m.into()), |m| m.to_cols_array().into();
     Mat4, glam::Mat4: |m| Self::from_cols_array(&m.into()), |m| m.to_cols_array().into();
+    super::Transform, (glam::Vec3, glam::Quat):
+        |t| (t.position.into(), t.rotation.into()), |t| Self::new(t.0.into(), t.1.into());
+}
+
+#[cfg(feature = "glam-0_34")]
+impl From<Affine> for glam::Mat4 {
+    #[inline]
+    fn from(matrix: Affine) -> Self {
+        Mat4::from(matrix).into()
+    }
 }
 
 #[cfg(feature = "mint")]

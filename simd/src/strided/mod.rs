@@ -73,6 +73,7 @@ impl<'a, T: Pod> Strided<'a, T> {
     }
 
     /// The `U` that lies `offset` bytes into each value; none if it would stick out.
+    // OLD NAME
     #[doc(hidden)]
     #[inline(always)]
     pub fn part<U: Pod>(&self, offset: usize) -> Strided<'a, U> {
@@ -82,9 +83,8 @@ impl<'a, T: Pod> Strided<'a, T> {
     }
 
     /// The array of `U` that fills the value at `index` from `offset` to its end.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn array<U: Pod>(&self, index: usize, offset: usize) -> Strided<'a, U> {
+    pub(crate) fn array<U: Pod>(&self, index: usize, offset: usize) -> Strided<'a, U> {
         let bytes = if index < self.len { size_of::<T>().saturating_sub(offset) } else { 0 };
         let len = bytes.checked_div(size_of::<U>()).unwrap_or(0);
         let start = self.address(index).wrapping_add(offset);

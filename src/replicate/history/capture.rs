@@ -1,7 +1,7 @@
 //! Taking the game's values in, a chunk at a time.
 
 use posewire_simd::residual::BLOCK;
-use posewire_simd::{Kernel, Lanes};
+use posewire_simd::{Kernel, Lanes, run_kernel};
 
 use super::History;
 use super::world::{Rack, WorldMut};
@@ -77,7 +77,7 @@ impl<S: Storage> History<S> {
             let chunk = Chunk { world: &mut world, record, lanes, first, ids };
             tally += quantize(&chunk, levels);
             let stored;
-            (guess, stored) = backend.run(Store { chunk, levels, guess });
+            (guess, stored) = run_kernel(backend, Store { chunk, levels, guess });
             if outcome.is_ok() {
                 outcome = stored;
             }

@@ -18,10 +18,6 @@ use crate::record::Codec;
 use crate::storage::{Storage, StorageError, claim};
 use crate::tick::is_after;
 
-pub(super) const fn storage_words(size: &PoolSize) -> usize {
-    Roster::words(size).saturating_add(Pool::words(size))
-}
-
 /// The recent levels of every entity, from which any number of [`Sender`](super::Sender)s write.
 ///
 /// Each tick:
@@ -58,11 +54,19 @@ pub struct HistoryCounters {
     pub writes_refused: u64,
 }
 
+impl History<()> {
+    /// The words of storage that a History of this capacity needs.
+    pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
+        let size = capacity.history_size();
+        Roster::words(&size).saturating_add(Pool::words(&size))
+    }
+}
+
 impl<S: Storage> History<S> {
-    /// An empty History, in [`Capacity::history_words`] of storage.
+    /// An empty History, in [`storage_words`](History::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
         let size = capacity.history_size();
-        claim(storage.as_mut(), storage_words(&size))?;
+        claim(storage.as_mut(), History::storage_words(capacity))?;
         let words = &mut storage.as_mut();
         RosterMut::take(words, &size).free.iter_mut().zip(0..).for_each(|(free, at)| *free = at);
         PoolMut::take(words, &size).furnish(capacity, size.places);

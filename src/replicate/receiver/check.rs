@@ -3,7 +3,7 @@
 //! Deltas are decoded into each entity's spare place. Whole entities, which may have no place
 //! yet, are only measured.
 
-use posewire_simd::{Backend, Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes, run_kernel};
 
 use super::mirror::{MirrorMut, Staged};
 use super::span::{Observer, Part};
@@ -126,18 +126,21 @@ impl<O: Observer> Kernel for Check<'_, O> {
             // With one lane there is little to gain, and a microcontroller is spared the code.
             let next_follows = kind == Staged::DELTA && reader.peek() & 1 != 0;
             if L::WIDTH > 1 && !O::ACTIVE && next_follows && records.is_power_of_two() {
-                self.backend.run(Streak {
-                    backend: self.backend,
-                    slots: self.mirror.slots,
-                    staged: self.mirror.staged,
-                    pool: self.pool.reborrow(),
-                    places: self.places as u32,
-                    header: self.header,
-                    number: self.number,
-                    progress: &mut progress,
-                    reader,
-                    record: records.ilog2() as usize,
-                });
+                run_kernel(
+                    self.backend,
+                    Streak {
+                        backend: self.backend,
+                        slots: self.mirror.slots,
+                        staged: self.mirror.staged,
+                        pool: self.pool.reborrow(),
+                        places: self.places as u32,
+                        header: self.header,
+                        number: self.number,
+                        progress: &mut progress,
+                        reader,
+                        record: records.ilog2() as usize,
+                    },
+                );
             }
         }
     }

@@ -17,7 +17,7 @@ use crate::record::RecordSet;
 pub struct Event {
     /// What happened.
     pub kind: EventKind,
-    /// To which entity.
+    /// To which entity. After a removal the id may be in use again, for one whose spawn follows.
     pub id: u32,
     /// Its [slot](super::Entity::slot).
     pub slot: usize,

@@ -4,6 +4,7 @@ mod check;
 mod commit;
 mod entity;
 mod event;
+mod gather;
 mod mirror;
 mod span;
 mod streak;
@@ -11,28 +12,27 @@ mod stream;
 
 use core::fmt;
 
+use posewire_simd::run_kernel;
+
 use self::check::{Check, Checked};
 use self::commit::{Arrival, Commit};
 pub use self::entity::Entity;
 use self::event::Cursor;
 pub use self::event::{Event, EventKind};
+use self::gather::{gather, newest_levels};
 use self::mirror::{Mirror, MirrorMut};
 use self::span::{Observer, Spans};
 pub use self::span::{Part, Span, Update};
 use self::stream::{Admission, Stream};
 use super::capacity::Capacity;
 use super::error::{ReadError, ReadErrorKind};
-use super::pool::{Pool, PoolMut, PoolSize, copy_levels};
+use super::pool::{Pool, PoolMut, PoolSize};
 use super::wire::ack::Ack;
 use super::wire::header::Header;
 use crate::bits::BitReader;
-use crate::record::{CHUNK_LEVELS, Codec, Dequantize, records_per_chunk};
+use crate::record::{CHUNK_LEVELS, Codec, Dequantize};
 use crate::storage::{Storage, StorageError, claim};
 use crate::{Backend, id_table};
-
-pub(super) const fn storage_words(size: &PoolSize) -> usize {
-    Mirror::words(size).saturating_add(Pool::words(size))
-}
 
 /// Holds what a [`Sender`](super::Sender) has sent, as levels.
 ///
@@ -72,11 +72,19 @@ pub struct ReceiverCounters {
     pub connections: u64,
 }
 
+impl Receiver<()> {
+    /// The words of storage that a Receiver of this capacity needs.
+    pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
+        let size = capacity.receiver_size();
+        Mirror::words(&size).saturating_add(Pool::words(&size))
+    }
+}
+
 impl<S: Storage> Receiver<S> {
-    /// A Receiver that holds nothing, in [`Capacity::receiver_words`] of storage.
+    /// A Receiver that holds nothing, in [`storage_words`](Receiver::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
         let size = capacity.receiver_size();
-        claim(storage.as_mut(), storage_words(&size))?;
+        claim(storage.as_mut(), Receiver::storage_words(capacity))?;
         parts_mut(storage.as_mut(), &size).1.furnish(capacity, size.places);
         Ok(Self {
             storage,
@@ -180,10 +188,19 @@ impl<S: Storage> Receiver<S> {
         self.levels_by_index(self.parts().1.find(layout.layout())?, id)
     }
 
+    /// One entity's record, if it is here and has one. Axes that are not sent are the default's.
+    pub fn get<T: Default>(&self, layout: &impl Dequantize<[T; 1]>, id: u32) -> Option<T> {
+        let (levels, mut target) = (self.levels(layout, id)?, [T::default()]);
+        layout.dequantize(levels, 0, &mut target);
+        let [value] = target;
+        Some(value)
+    }
+
     /// Writes the record of `ids[i]` to record `i` of `target`, and returns how many it wrote.
     ///
     /// Where the entity is not here or has no such record, and for axes that are not sent, the
-    /// target keeps what it has. It is quickest with the ids in the order of their slots.
+    /// target keeps what it has. No entity has a type that is not in the manifest. It is quickest
+    /// with the ids in the order of their slots.
     pub fn dequantize<T: ?Sized>(
         &self,
         layout: &impl Dequantize<T>,
@@ -255,7 +272,7 @@ impl<S: Storage> Receiver<S> {
             reader,
             observer,
         };
-        let checked = self.backend.run(check)?;
+        let checked = run_kernel(self.backend, check)?;
         if admission == Admission::Again && checked.staged != 0 {
             return Err(ReadError { kind: ReadErrorKind::Malformed, position });
         }
@@ -276,46 +293,6 @@ impl<S: Storage> Receiver<S> {
 
 fn parts_mut<'a>(mut words: &'a mut [u32], size: &PoolSize) -> (MirrorMut<'a>, PoolMut<'a>) {
     (MirrorMut::take(&mut words, size), PoolMut::take(&mut words, size))
-}
-
-#[inline(always)]
-fn newest_levels<'a>(
-    mirror: &Mirror<'_>,
-    pool: &Pool<'a>,
-    index: usize,
-    record: usize,
-) -> Option<&'a [u32]> {
-    let slot = mirror.slots.get(index).filter(|slot| slot.shape.records >> record & 1 != 0)?;
-    pool.value(pool.shelves.get(record)?, pool.row(index, record)?, slot.newest.into())
-}
-
-/// Copies the levels of `ids` into `levels` until it is full or one is missing, and returns how
-/// many records that made, and their levels. `guess` is the slot to try before the table.
-fn gather<'a>(
-    mirror: &Mirror<'_>,
-    pool: &Pool<'_>,
-    record: usize,
-    ids: &[u32],
-    guess: &mut usize,
-    levels: &'a mut [u32; CHUNK_LEVELS],
-) -> (usize, &'a [u32]) {
-    let lanes = pool.shelves.get(record).map_or(1, |shelf| shelf.lanes as usize).max(1);
-    let (mut count, mut next) = (0, *guess);
-    for (&id, to) in ids.iter().zip(levels.chunks_exact_mut(lanes)).take(records_per_chunk(lanes)) {
-        let index = match mirror.slots.get(next) {
-            Some(slot) if slot.id == id => Some(next),
-            _ => id_table::find(mirror.slot_of, id).map(|index| index as usize),
-        };
-        let Some((index, from)) =
-            index.and_then(|index| Some((index, newest_levels(mirror, pool, index, record)?)))
-        else {
-            break;
-        };
-        copy_levels(to, from);
-        (count, next) = (count + 1, index + 1);
-    }
-    *guess = next + usize::from(count == 0);
-    (count, levels.get(..count * lanes).unwrap_or_default())
 }
 
 impl<S> fmt::Debug for Receiver<S> {

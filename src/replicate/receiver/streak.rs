@@ -6,14 +6,14 @@
 //! will follow in order and makes their forecasts first, off the serial path.
 
 use posewire_simd::residual::{self, Block, Forecast, Model};
-use posewire_simd::{Backend, Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes, run_kernel};
 
 use super::check::Progress;
 use super::mirror::{Slot, Staged};
 use crate::bits::BitReader;
 use crate::replicate::batch::{BATCH, Sources};
 use crate::replicate::pool::{PoolMut, Shelf, copy_levels, place_after};
-use crate::replicate::timeline::{Recent, padded};
+use crate::replicate::timeline::{Pattern, Recent, padded};
 use crate::replicate::wire::delta::{self, Baselines};
 use crate::replicate::wire::header::Header;
 
@@ -31,11 +31,9 @@ pub(super) struct Streak<'a, 'p> {
     pub record: usize,
 }
 
-/// What follows from the ticks at which an entity's baselines came. Neighbours mostly share it.
+/// What follows from the ticks at which an entity's baselines came.
 struct Pace {
-    /// Those ticks, as far back as matters, and the mask for that.
-    kept: Recent,
-    reach: u64,
+    kept: Pattern,
     /// How far each baseline lies behind the newest kept value.
     back: [u32; 3],
     stretch: [u32; 2],
@@ -45,10 +43,10 @@ impl Pace {
     #[inline(always)]
     fn new(kept: Recent, age: u32, count: u32) -> Option<Self> {
         let (in_flight, ages) = kept.split(age);
-        let reach = Recent::reach(ages);
+        let kept = Pattern::new(kept, ages);
         let (ages, back) = (padded(ages, count), padded([0, 1, 2], count).map(|at| in_flight + at));
         let stretch = delta::stretch(ages);
-        (ages[2] != 0).then_some(Self { kept: Recent(kept.0 & reach), reach, back, stretch })
+        (ages[2] != 0).then_some(Self { kept, back, stretch })
     }
 }
 
@@ -59,7 +57,7 @@ impl Kernel for Streak<'_, '_> {
     fn run<L: Lanes>(mut self) {
         let Some(&shelf) = self.pool.shelves.get(self.record) else { return };
         let Some(&[model]) = self.pool.shared().models(&shelf) else { return };
-        let mut pace = Pace { kept: Recent(1), reach: 0, back: [0; 3], stretch: [0; 2] };
+        let mut pace = Pace { kept: Pattern::NONE, back: [0; 3], stretch: [0; 2] };
         let (mut sources, mut forecasts) = (Sources::EMPTY, [None; BATCH]);
         // The guess grows while it holds, so little is wasted where few slots follow each other.
         let mut guess = BATCH / 8;
@@ -92,7 +90,7 @@ impl Streak<'_, '_> {
                 return None;
             }
             let kept = slot.kept.recent_at(self.header.tick);
-            if kept.0 & pace.reach != pace.kept.0 {
+            if !pace.kept.matches(kept) {
                 *pace = Pace::new(kept, self.header.age, self.progress.baselines)?;
             }
             let back = pace.back.map(|back| back + u32::from(slot.passing));
@@ -138,7 +136,7 @@ impl Streak<'_, '_> {
                 _ => {
                     let rare =
                         Rare { reader: reader.clone(), op_bits, model, levels, sources, at: count };
-                    let Some((new, after)) = self.backend.run(rare) else { break };
+                    let Some((new, after)) = run_kernel(self.backend, rare) else { break };
                     reader = after;
                     new
                 }

@@ -4,8 +4,9 @@ use posewire_simd::Lanes;
 
 use super::view::{Slot, Watch, flag};
 use crate::bits::BitWriter;
+use crate::record::Manifest;
 use crate::replicate::history::World;
-use crate::replicate::parts::Wide;
+use crate::replicate::parts::Long;
 use crate::replicate::pool::{same_levels, set_bits};
 use crate::replicate::timeline::padded;
 use crate::replicate::wire::delta::{self, Baselines};
@@ -25,13 +26,13 @@ pub(super) struct Filler<'a> {
     ring: u32,
     /// The fewest ticks between two of them.
     pub spacing: u32,
-    pub bits_by_type: &'a mut [Wide],
+    pub bits_by_type: &'a mut [Long],
     /// The slot that a gap of 0 names.
     pub cursor: u32,
     /// How many baselines the receiver expects of a delta.
     pub baselines: u32,
     /// The bits of each record of the entity in hand, which count once all of it fits.
-    record_bits: [u32; 32],
+    record_bits: [u32; Manifest::MAX_TYPES],
 }
 
 /// Why an attempt to write an entity failed.
@@ -48,9 +49,9 @@ impl<'a> Filler<'a> {
         header: Header,
         ring: u32,
         spacing: u32,
-        bits_by_type: &'a mut [Wide],
+        bits_by_type: &'a mut [Long],
     ) -> Self {
-        let (cursor, baselines, record_bits) = (0, MAX_BASELINES, [0; 32]);
+        let (cursor, baselines, record_bits) = (0, MAX_BASELINES, [0; Manifest::MAX_TYPES]);
         Self { world, header, ring, spacing, bits_by_type, cursor, baselines, record_bits }
     }
 
@@ -63,7 +64,7 @@ impl<'a> Filler<'a> {
         (index, slot, watch): (u32, &mut Slot, &Watch),
         alone: bool,
     ) -> bool {
-        let (tick, entity, mark) = (self.header.tick, watch.entity as usize, writer.mark());
+        let (tick, entity, start) = (self.header.tick, watch.entity as usize, writer.position());
         let kept = slot.kept.seen_from(tick);
         let (in_flight, ages) = kept.split(self.header.age);
         let keep = !self.header.sparse
@@ -95,11 +96,11 @@ impl<'a> Filler<'a> {
                 // A delta can be longer than the whole, which may still fit.
                 _ if alone && baselines > 0 => baselines = 0,
                 _ => {
-                    writer.rewind(mark);
+                    writer.rewind(start);
                     return false;
                 }
             }
-            writer.rewind(mark);
+            writer.rewind(start);
         }
 
         self.cursor = index + 1;

@@ -11,6 +11,8 @@ mod window;
 use core::fmt;
 use core::num::NonZeroU32;
 
+use posewire_simd::run_kernel;
+
 use self::round::{Round, Write};
 pub(super) use self::view::Size;
 use self::view::{Extent, View, ViewMut, Watch};
@@ -23,10 +25,6 @@ use super::wire::ack::Reply;
 use super::wire::header::Connection;
 use crate::storage::{Storage, StorageError, claim};
 use crate::tick::is_after;
-
-pub(super) const fn storage_words(size: &Size) -> usize {
-    View::words(size)
-}
 
 /// Keeps one client up to date with a [`History`].
 ///
@@ -100,11 +98,18 @@ pub struct SenderCounters {
     pub receiver_restarts: u64,
 }
 
+impl Sender<()> {
+    /// The words of storage that a Sender of this capacity needs.
+    pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
+        View::words(&capacity.sender_size())
+    }
+}
+
 impl<S: Storage> Sender<S> {
-    /// A Sender whose client sees nothing yet, in [`Capacity::sender_words`] of storage.
+    /// A Sender whose client sees nothing yet, in [`storage_words`](Sender::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
         let size = capacity.sender_size();
-        claim(storage.as_mut(), storage_words(&size))?;
+        claim(storage.as_mut(), Sender::storage_words(capacity))?;
         ViewMut::take(&mut storage.as_mut(), &size).watches.fill(Watch::NOTHING);
         let link = Link {
             manifest: capacity.manifest.hash(),
@@ -193,7 +198,7 @@ impl<S: Storage> Sender<S> {
                 tick,
                 buffer,
             };
-            if let Some(length) = history.backend().run(write) {
+            if let Some(length) = run_kernel(history.backend(), write) {
                 return Ok(buffer.get(..length));
             }
         }
@@ -250,13 +255,18 @@ impl Link {
             Reply::Hello { epoch } if epoch < self.connection.receiver => {
                 Err(AckError::OtherConnection)
             }
-            Reply::Hello { epoch } => {
-                if epoch > self.connection.receiver {
-                    self.counters.receiver_restarts += 1;
-                    self.start(Connection { receiver: epoch, ..self.connection }, view);
-                }
+            Reply::Hello { epoch } if epoch > self.connection.receiver => {
+                self.counters.receiver_restarts += 1;
+                self.start(Connection { receiver: epoch, ..self.connection }, view);
                 Ok(())
             }
+            // Soon after a packet has arrived, it may be one that was merely overtaken.
+            Reply::Hello { .. } => match (self.window.arrived, self.round) {
+                (Some(_), Some(round)) if !self.window.reaches(round.tick) => {
+                    Err(AckError::Forgotten)
+                }
+                _ => Ok(()),
+            },
             Reply::Report { stamp, missed } => {
                 let newest = stamp.wrapping_sub(self.connection.key());
                 for (sequence, arrived) in self.window.resolve(view.ticks, newest, missed)? {

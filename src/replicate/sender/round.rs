@@ -1,6 +1,6 @@
 //! One tick of a Sender: planning it, and handing out its packets.
 
-use posewire_simd::{Backend, Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes, run_kernel};
 
 use super::fill::{Filler, bytes_alone};
 use super::plan::{Plan, Planner};
@@ -186,16 +186,19 @@ impl Write<'_> {
                 && !slots.get(*first as usize)?.kept.is_empty()
             {
                 let (filler, writer, record) = (&mut filler, &mut writer, records.ilog2() as usize);
-                streak = self.backend.run(Streak {
-                    backend: self.backend,
-                    filler,
-                    writer,
-                    queue,
-                    slots,
-                    watches,
-                    carried,
-                    record,
-                });
+                streak = run_kernel(
+                    self.backend,
+                    Streak {
+                        backend: self.backend,
+                        filler,
+                        writer,
+                        queue,
+                        slots,
+                        watches,
+                        carried,
+                        record,
+                    },
+                );
                 written += streak;
             }
             let Some(&index) = queue.get(streak) else { break };

@@ -5,14 +5,14 @@
 //! takes a batch at a time through four short loops, because one long loop spills its registers.
 
 use posewire_simd::residual::{self, Model};
-use posewire_simd::{Backend, Kernel, Lanes};
+use posewire_simd::{Backend, Kernel, Lanes, run_kernel};
 
 use super::fill::Filler;
 use super::view::{Slot, Watch, flag, note_carried};
 use crate::bits::BitWriter;
 use crate::replicate::batch::{BATCH, Sources};
 use crate::replicate::pool::Shelf;
-use crate::replicate::timeline::{Recent, padded};
+use crate::replicate::timeline::{Pattern, Recent, padded};
 use crate::replicate::wire::delta::{self, Baselines, Misses};
 use crate::replicate::wire::op::{END_BITS, Op};
 
@@ -31,11 +31,9 @@ pub(super) struct Streak<'a, 'f, 'w> {
     pub record: usize,
 }
 
-/// What follows from the ticks at which an entity was sent. Neighbours mostly share it.
+/// What follows from the ticks at which an entity was sent.
 struct Pace {
-    /// Those ticks, as far back as matters, and the mask for that.
-    sent: Recent,
-    reach: u64,
+    sent: Pattern,
     ages: [u32; 3],
     stretch: [u32; 2],
 }
@@ -49,7 +47,7 @@ impl Kernel for Streak<'_, '_, '_> {
         let pool = self.filler.world.pool;
         let Some(&shelf) = pool.shelves.get(self.record) else { return 0 };
         let Some(&[model]) = pool.models(&shelf) else { return 0 };
-        let mut pace = Pace { sent: Recent(1), reach: 0, ages: [0; 3], stretch: [0; 2] };
+        let mut pace = Pace { sent: Pattern::NONE, ages: [0; 3], stretch: [0; 2] };
         let (mut sources, mut misses, mut codes) =
             (Sources::EMPTY, [Misses::NONE; BATCH], [(0, 0); BATCH]);
         let mut written = 0;
@@ -88,7 +86,7 @@ impl Streak<'_, '_, '_> {
                 return None;
             }
             let sent = slot.kept.recent_at(tick);
-            if sent.0 & pace.reach != pace.sent.0 {
+            if !pace.sent.matches(sent) {
                 *pace = self.filler.pace(sent)?;
             }
             let row = world.pool.row(watch.entity as usize, record)?;
@@ -142,7 +140,7 @@ impl Streak<'_, '_, '_> {
                     at: sent,
                 };
                 let bits;
-                (writer, bits) = self.backend.run(rare);
+                (writer, bits) = run_kernel(self.backend, rare);
                 let Some(bits) = bits else { break };
                 record_bits += bits;
             }
@@ -194,10 +192,10 @@ impl<'w> Kernel for Rare<'_, 'w> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self) -> Self::Output {
-        let mark = self.writer.mark();
+        let start = self.writer.position();
         let bits = self.write::<L>().filter(|_| self.writer.remaining() >= END_BITS);
         if bits.is_none() {
-            self.writer.rewind(mark);
+            self.writer.rewind(start);
         }
         (self.writer, bits)
     }
@@ -238,8 +236,7 @@ impl Filler<'_> {
         if self.usable(in_flight, ages) != self.baselines {
             return None;
         }
-        let reach = Recent::reach(ages);
-        let ages = padded(ages, self.baselines);
-        Some(Pace { sent: Recent(sent.0 & reach), reach, ages, stretch: delta::stretch(ages) })
+        let (sent, ages) = (Pattern::new(sent, ages), padded(ages, self.baselines));
+        Some(Pace { sent, ages, stretch: delta::stretch(ages) })
     }
 }

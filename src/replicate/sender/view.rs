@@ -7,7 +7,7 @@ use super::window::Window;
 use crate::id_table::{self, buckets_for};
 use crate::replicate::error::SendError;
 use crate::replicate::interest::Interest;
-use crate::replicate::parts::{Wide, parts};
+use crate::replicate::parts::{Long, parts};
 use crate::replicate::pool::set_bits;
 use crate::replicate::timeline::Timeline;
 use crate::replicate::wire::header::WINDOW;
@@ -124,7 +124,7 @@ parts! {
         ticks: [u32; WINDOW as usize],
         /// For each place in the window, a bit for each slot that the packet carried.
         carried: [u32; size.slots.div_ceil(32).saturating_mul(WINDOW as usize)],
-        bits_by_type: [Wide; size.types],
+        bits_by_type: [Long; size.types],
     }
 }
 

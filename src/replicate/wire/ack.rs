@@ -25,7 +25,7 @@ pub struct Ack {
 }
 
 impl Ack {
-    /// The longest that one can be.
+    /// The longest that one can be in this format.
     pub const MAX_BYTES: usize = 13;
 
     /// What to hand to [`Sender::acknowledge`](crate::replicate::Sender::acknowledge).

@@ -1,7 +1,6 @@
 //! What a packet starts with.
 
 use crate::bits::{BitError, BitReader, BitWriter};
-use crate::id_table::GOLDEN;
 use crate::replicate::error::{ReadError, ReadErrorKind};
 
 /// The most packets that may await an acknowledgement.
@@ -26,7 +25,7 @@ impl Connection {
     /// Added to the numbers in short headers and acknowledgements, it puts those of another
     /// connection far out of reach at no cost in bits.
     pub(in crate::replicate) const fn key(self) -> u32 {
-        self.sender.wrapping_mul(GOLDEN).wrapping_add(self.receiver.wrapping_mul(0x6A09_E667))
+        self.sender.wrapping_mul(0x9E37_79B9).wrapping_add(self.receiver.wrapping_mul(0x6A09_E667))
     }
 }
 

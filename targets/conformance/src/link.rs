@@ -27,9 +27,9 @@ pub fn run(run: &mut Run) -> Outcome {
     run.digest.bytes(MANIFEST.write_handshake(&mut [0; MANIFEST.handshake_bytes()])?);
 
     let storage = (
-        &mut [0; CAPACITY.history_words()][..],
-        &mut [0; CAPACITY.sender_words()][..],
-        &mut [0; CAPACITY.receiver_words()][..],
+        &mut [0; History::storage_words(&CAPACITY)][..],
+        &mut [0; Sender::storage_words(&CAPACITY)][..],
+        &mut [0; Receiver::storage_words(&CAPACITY)][..],
     );
     let mut history = History::new(&CAPACITY, storage.0)?;
     let mut sender = Sender::new(&CAPACITY, storage.1)?;

@@ -1,7 +1,7 @@
 use posewire::bits::*;
 
 pub fn reach() {
-    reach![varint_bits, ranged_bits, Mark::at];
+    reach![varint_bits, ranged_bits];
     reach![
         BitWriter::new,
         BitWriter::position,
@@ -16,7 +16,6 @@ pub fn reach() {
         BitWriter::write_varint,
         BitWriter::write_bytes,
         BitWriter::align,
-        BitWriter::mark,
         BitWriter::rewind,
         BitWriter::finish,
     ];
@@ -36,7 +35,6 @@ pub fn reach() {
         BitReader::read_aligned,
         BitReader::skip,
         BitReader::align,
-        BitReader::mark,
         BitReader::rewind,
     ];
 }

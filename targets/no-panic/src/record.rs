@@ -51,6 +51,7 @@ fn encoding<L: Quantize<V>, V: ?Sized>() {
         <L as Quantize<V>>::unquantized,
         <L as Quantize<V>>::quantize_steady,
         <L as Quantize<V>>::encode,
+        <L as Quantize<V>>::write,
     ];
 }
 
@@ -60,6 +61,7 @@ fn batches<L: Quantize<V> + Dequantize<V>, V: ?Sized>() {
         <L as Dequantize<V>>::capacity,
         <L as Dequantize<V>>::dequantize,
         <L as Dequantize<V>>::decode,
+        <L as Dequantize<V>>::read,
         <L as Dequantize<V>>::round,
     ];
 }
@@ -185,7 +187,13 @@ fn manifests() {
         ManifestError::message
     ];
     reach_and_drain![Manifest::layouts];
-    reach![RecordSet::from_bits, RecordSet::bits, RecordSet::contains, RecordSet::without,];
+    reach![
+        RecordSet::from_bits,
+        RecordSet::bits,
+        RecordSet::contains,
+        RecordSet::with,
+        RecordSet::without
+    ];
     reach![|a: RecordSet, b: RecordSet| (a | b, a & b)];
 }
 

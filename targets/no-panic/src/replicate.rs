@@ -13,9 +13,9 @@ pub fn reach() {
         Capacity::new,
         Capacity::with_records,
         Capacity::with_depth,
-        Capacity::history_words,
-        Capacity::sender_words,
-        Capacity::receiver_words,
+        replicate::History::storage_words,
+        replicate::Sender::storage_words,
+        replicate::Receiver::storage_words,
         Capacity::manifest,
         Capacity::entities,
         Capacity::records,
@@ -71,6 +71,7 @@ pub fn reach() {
         Receiver::tick,
         Receiver::entity,
         Receiver::counters,
+        |receiver, layout: &TransformLayout, id| Receiver::get::<Transform>(receiver, layout, id),
         |receiver, packet, spans: fn(Span), updates: fn(Update)| Receiver::explain(
             receiver, packet, spans, updates
         ),

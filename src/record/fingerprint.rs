@@ -1,0 +1,48 @@
+//! The hash that tells layouts and manifests apart.
+
+use super::FieldKind;
+use crate::quantize::{Grid, Range};
+
+/// 64-bit FNV-1a, over the description that the wire page specifies.
+#[derive(Clone, Copy)]
+pub(super) struct Fnv(pub(super) u64);
+
+impl Fnv {
+    pub(super) const START: Self = Self(0xCBF2_9CE4_8422_2325);
+
+    pub(super) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
+            bytes = rest;
+        }
+        self
+    }
+
+    pub(super) const fn word(self, word: u32) -> Self {
+        self.bytes(&word.to_le_bytes())
+    }
+
+    const fn grid(self, grid: Grid) -> Self {
+        self.word(matches!(grid, Grid::Vixen) as u32)
+    }
+
+    const fn range(self, range: Option<Range>) -> Self {
+        let Some(range) = range else { return self.word(0) };
+        let (min, max) = (range.min().to_bits(), range.max().to_bits());
+        self.word(range.bits()).grid(range.grid()).word(min).word(max)
+    }
+
+    pub(super) const fn kind(self, kind: &FieldKind) -> Self {
+        match *kind {
+            FieldKind::Bool => self.word(0),
+            FieldKind::Integer { min, max } => self.word(1).word(min as u32).word(max as u32),
+            FieldKind::Bits(width) => self.word(2).word(width),
+            FieldKind::Float => self.word(3),
+            FieldKind::Range(range) => self.word(4).range(Some(range)),
+            FieldKind::Vector([x, y, z]) => self.word(5).range(x).range(y).range(z),
+            FieldKind::Rotation(rotation) => {
+                self.word(6).word(rotation.component_bits()).grid(rotation.grid())
+            }
+        }
+    }
+}
