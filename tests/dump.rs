@@ -4,7 +4,7 @@ use posewire::checked;
 use posewire::dump::{self, DumpError, Entry, Header, Moment};
 use posewire::quantize::{Grid, Range, Rotation};
 use posewire::record::{Field, FieldKind, Layout, Manifest, PoseLayout, TransformLayout};
-use posewire::replicate::Capacity;
+use posewire::replicate::{Capacity, Receiver};
 
 const RANGE: Range = checked!(Range::on_grid(-1.0, 3.0, 9, Grid::Vixen));
 const FIELDS: [Field; 7] = [
