@@ -1,10 +1,14 @@
-# Defines posewire::posewire, which cargo builds. Use it with add_subdirectory or FetchContent.
+# Defines posewire::posewire, which cargo builds. Use it with add_subdirectory or FetchContent, or
+# install it for find_package.
 cmake_minimum_required(VERSION 3.21)
-project(posewire LANGUAGES C)
+file(STRINGS Cargo.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(posewire VERSION ${version} LANGUAGES C)
 
 set(POSEWIRE_RUST_TARGET "" CACHE STRING "The Rust target to build for, if not this machine's")
 set(POSEWIRE_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 option(POSEWIRE_BUILD_TESTS "Build the tests and the example" ${PROJECT_IS_TOP_LEVEL})
+option(POSEWIRE_INSTALL "Install the library, the header and a package" ${PROJECT_IS_TOP_LEVEL})
 find_program(POSEWIRE_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
 
 if(CMAKE_CROSSCOMPILING AND NOT POSEWIRE_RUST_TARGET)
@@ -34,9 +38,20 @@ add_custom_target(
 
 add_library(posewire STATIC "${object}")
 set_target_properties(posewire PROPERTIES LINKER_LANGUAGE C)
-target_include_directories(posewire INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+target_include_directories(posewire INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 add_dependencies(posewire posewire_cargo)
 add_library(posewire::posewire ALIAS posewire)
+
+if(POSEWIRE_INSTALL)
+  include(CMakePackageConfigHelpers)
+  include(GNUInstallDirs)
+  set(package "${CMAKE_INSTALL_LIBDIR}/cmake/posewire")
+  write_basic_package_version_file(posewire-config-version.cmake COMPATIBILITY AnyNewerVersion)
+  install(TARGETS posewire EXPORT posewire-config INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(FILES include/posewire.h TYPE INCLUDE)
+  install(EXPORT posewire-config NAMESPACE posewire:: DESTINATION "${package}")
+  install(FILES "${PROJECT_BINARY_DIR}/posewire-config-version.cmake" DESTINATION "${package}")
+endif()
 
 if(POSEWIRE_BUILD_TESTS)
   enable_language(CXX)

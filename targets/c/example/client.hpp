@@ -10,7 +10,7 @@ public:
 
     explicit Client(engine::Arena &arena)
         : protocol_(arena), receiver_(MAKE(arena, posewire_receiver, &protocol_.capacity)),
-          clock_(MAKE(arena, posewire_clock, &protocol_.motion)),
+          clock_(MAKE(arena, posewire_render_clock, &protocol_.motion)),
           placer_(MAKE(arena, posewire_placer, nodes.size())),
           hierarchy_(MAKE(arena, posewire_hierarchy, nodes.size())) {
         const posewire_track_spec tracks = protocol_.tracks();
@@ -32,7 +32,7 @@ public:
         const posewire_status status =
             posewire_receiver_read(receiver_, packet.bytes.data(), packet.length, &tick, nullptr);
         if (status == POSEWIRE_OK) {
-            call(posewire_clock_observe, clock_, tick);
+            call(posewire_render_clock_observe, clock_, tick);
             takeEvents();
             holdResting();
         }
@@ -44,7 +44,8 @@ public:
 
     void draw(float seconds) {
         posewire_time time = 0;
-        if (posewire_clock_advance(clock_, seconds, &time, nullptr) == POSEWIRE_ERROR_NOT_READY) {
+        if (posewire_render_clock_advance(clock_, seconds, &time, nullptr) ==
+            POSEWIRE_ERROR_NOT_READY) {
             return;
         }
         const posewire_scene scene = viewOf(nodes);
@@ -53,15 +54,8 @@ public:
         call(posewire_smoother_sample, smoother_, time, &scene, drawn.data(), drawn.size(), &count);
         call(posewire_placer_apply, placer_, drawn.data(), count, &scene);
 
-        constexpr std::size_t stride = sizeof(engine::Transform);
-        posewire_locals locals{};
-        locals.count = nodes.size();
-        locals.positions = POSEWIRE_COLUMN(nodes, position);
-        locals.rotations = POSEWIRE_COLUMN(nodes, rotation);
-        locals.scales = POSEWIRE_COLUMN(nodes, scale);
-        call(posewire_hierarchy_set_parents, hierarchy_, &nodes[0].parent, stride, nodes.size());
-        call(posewire_hierarchy_resolve, hierarchy_, &locals, POSEWIRE_MATRIX_4X4, &nodes[0].world,
-             stride);
+        call(posewire_hierarchy_update, hierarchy_, &scene, POSEWIRE_MATRIX_4X4, &nodes[0].world,
+             sizeof(engine::Transform));
         for (std::uint32_t node = 0; node < nodes.size(); ++node) {
             call(posewire_placer_is_placed, placer_, node, &nodes[node].visible);
         }
@@ -91,7 +85,7 @@ private:
         std::size_t count = 0;
         call(posewire_receiver_take_events, receiver_, events.data(), events.size(), &count);
         for (std::size_t i = 0; i < count; ++i) {
-            if (events[i].kind >= POSEWIRE_EVENT_DESPAWNED) {
+            if (events[i].is_removal != 0) {
                 remove(events[i].slot);
             } else {
                 update(events[i].id);
@@ -112,8 +106,8 @@ private:
         posewire_placement placement{entity.slot, entity.parent_id, {}};
         target.records.first = &placement.transform;
         call(posewire_receiver_dequantize, receiver_, protocol_.transform, &id, &target, nullptr);
-        call(posewire_smoother_hold, smoother_, entity.slot, entity.held_until);
-        call(posewire_smoother_push, smoother_, entity.changed_at, &placement);
+        call(posewire_smoother_rest_until, smoother_, entity.slot, entity.held_until);
+        call(posewire_smoother_add, smoother_, entity.changed_at, &placement);
     }
 
     void remove(std::uint32_t node) {
@@ -128,13 +122,13 @@ private:
         std::size_t count = 0;
         call(posewire_receiver_entities, receiver_, entities.data(), entities.size(), &count);
         for (std::size_t i = 0; i < count; ++i) {
-            call(posewire_smoother_hold, smoother_, entities[i].slot, entities[i].current_at);
+            call(posewire_smoother_rest_until, smoother_, entities[i].slot, entities[i].current_at);
         }
     }
 
     Protocol protocol_;
     posewire_receiver *receiver_;
-    posewire_clock *clock_;
+    posewire_render_clock *clock_;
     posewire_placer *placer_;
     posewire_hierarchy *hierarchy_;
     posewire_smoother *smoother_ = nullptr;

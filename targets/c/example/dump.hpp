@@ -38,7 +38,7 @@ public:
 
 private:
     static posewire_moment momentOf(std::uint32_t tick) {
-        return {std::uint64_t{tick} * 1'000'000 / kTickRate, tick};
+        return {std::uint64_t{tick} * 1'000'000 / kTickRate, tick, {}};
     }
 
     template <class Function, class... Arguments>

@@ -54,7 +54,7 @@ struct Protocol {
     const posewire_layout *transform;
     const posewire_layout *status;
     posewire_capacity capacity{};
-    posewire_motion motion = posewire_motion_defaults(kTickRate);
+    posewire_motion_settings motion = posewire_motion_defaults(kTickRate);
 
     explicit Protocol(engine::Arena &arena)
         : transform(makeTransform(arena)), status(makeStatus(arena)) {

@@ -25,7 +25,7 @@ public:
         const posewire_scene scene = viewOf(nodes);
         posewire_published published{};
         call(posewire_publisher_capture, publisher_, &scene, &published);
-        call(posewire_rewinder_record, rewinder_, tick, &published);
+        call(posewire_rewinder_add, rewinder_, tick, &published);
 
         posewire_source transforms{};
         transforms.count = published.count;
@@ -86,7 +86,7 @@ public:
 
     std::uint64_t count(posewire_counter counter) const {
         std::uint64_t value = 0;
-        call(posewire_read_counter, sender_, counter, &value);
+        call(posewire_counter_value, sender_, counter, &value);
         return value;
     }
 

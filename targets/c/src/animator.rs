@@ -1,12 +1,13 @@
 //! Between an engine's animator and its two records.
 
-use bytemuck::{must_cast, must_cast_ref};
-use posewire::scene::{Animator, Parameter, Playback};
+use core::ffi::c_void;
 
-use crate::error::{Result, posewire_error};
-use crate::rigs::posewire_rigs;
-use crate::status::posewire_status;
-use crate::values::{posewire_animator_parameters, posewire_animator_state};
+use bytemuck::{must_cast, must_cast_ref};
+use posewire::scene::{Animator, Animators, Parameter, Playback};
+
+use crate::error::Result;
+use crate::object::{Object, memory_for};
+use crate::values::{posewire_animator_parameters, posewire_animator_state, posewire_memory};
 
 /// The type of an animator's parameter: a `POSEWIRE_PARAMETER_*`.
 pub type posewire_parameter_kind = u32;
@@ -117,37 +118,52 @@ impl Animator for Engine {
     }
 }
 
-/// Gives an animator's two records. Either may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_capture_animator(
-    rigs: *mut posewire_rigs,
-    animator: *const posewire_animator,
-    state: *mut posewire_animator_state,
-    parameters: *mut posewire_animator_parameters,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let (animators, engine) = (&mut object_mut!(rigs).animators, input!(animator).check()?);
+/// Captures and applies any number of animators, and counts what it meets.
+pub struct posewire_animators(pub(crate) Animators);
+
+impl Object for posewire_animators {
+    const TAG: [u8; 4] = *b"anim";
+}
+
+exports!(
+    /// Gives the block that a `posewire_animators` needs.
+    fn posewire_animators_memory(memory: *mut posewire_memory) {
+        output!(memory).write(memory_for::<posewire_animators>(0)?);
+    }
+
+    /// Makes a `posewire_animators`.
+    fn posewire_animators_init(
+        block: *mut c_void,
+        size: usize,
+        animators: *mut *mut posewire_animators,
+    ) {
+        let made = posewire_animators(Animators::default());
+        output!(animators).write(block!(block, size, 0).finish(made));
+    }
+
+    /// Gives an animator's two records. Either may be null.
+    fn posewire_animators_capture(
+        animators: *mut posewire_animators,
+        animator: *const posewire_animator,
+        state: *mut posewire_animator_state,
+        parameters: *mut posewire_animator_parameters,
+    ) {
+        let (animators, engine) = (&mut object_mut!(animators).0, input!(animator).check()?);
         optional_output!(state).write(must_cast(animators.capture_state(&engine)));
         if !parameters.is_null() {
             output!(parameters).write(must_cast(animators.capture_parameters(&engine)));
         }
-        Ok(())
-    })
-}
+    }
 
-/// Sets an animator's speed and parameters and lets it run, but asks for a fade if it is in another
-/// state. Either record may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_apply_animator(
-    rigs: *mut posewire_rigs,
-    state: *const posewire_animator_state,
-    parameters: *const posewire_animator_parameters,
-    animator: *mut posewire_animator,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let (animators, animator) = (&mut object_mut!(rigs).animators, in_out!(animator));
+    /// Sets an animator's speed and parameters and lets it run, but asks for a fade if it is in
+    /// another state. Either record may be null.
+    fn posewire_animators_apply(
+        animators: *mut posewire_animators,
+        state: *const posewire_animator_state,
+        parameters: *const posewire_animator_parameters,
+        animator: *mut posewire_animator,
+    ) {
+        let (animators, animator) = (&mut object_mut!(animators).0, in_out!(animator));
         let (state, parameters) = (optional_input!(state), optional_input!(parameters));
         let mut engine = animator.check()?;
         engine.parameters =
@@ -161,6 +177,5 @@ pub unsafe extern "C" fn posewire_rigs_apply_animator(
         Playback { state: animator.state, time: animator.time, speed: animator.speed, .. } =
             engine.playback;
         animator.fade_seconds = engine.fade_seconds;
-        Ok(())
-    })
-}
+    }
+);

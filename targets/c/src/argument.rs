@@ -36,13 +36,26 @@ macro_rules! name {
     };
 }
 
-/// Runs the body of an exported function, and tells `$error` of its failure.
-macro_rules! call {
-    ($error:ident, $body:expr) => {{
-        let body = $body;
-        // SAFETY: the caller in C has vouched that `$error` is null or writable.
-        unsafe { $crate::error::run($error, body) }
-    }};
+/// Exports functions that can fail. Each gains a last argument, `error`, and returns a status:
+/// that of a `?` or `return` in its body, or else `POSEWIRE_OK`.
+///
+/// `header/src/main.rs` declares them likewise. Call it with parentheses, so that rustfmt looks in.
+macro_rules! exports {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$(
+        $(#[$doc])*
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name(
+            $($argument: $type,)*
+            error: *mut $crate::error::posewire_error,
+        ) -> $crate::status::posewire_status {
+            let body = || {
+                let () = $body;
+                Ok(())
+            };
+            // SAFETY: the caller in C has vouched that `error` is null or writable.
+            unsafe { $crate::error::run(error, body) }
+        }
+    )*};
 }
 
 /// Calls an unsafe function that checks `$pointer`, with the pointer's name added.
@@ -79,7 +92,6 @@ macro_rules! make {
         let mut block = block!($pointer, $size, $crate::object::bytes_of_words($words));
         let made = block.furnish($new)?;
         out.write(block.finish(made));
-        Ok(())
     }};
 }
 

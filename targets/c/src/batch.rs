@@ -49,7 +49,7 @@ macro_rules! batch {
                 check_reserved!($given);
                 let count = $given.count;
                 let parts =
-                    [$given.positions, $given.wide_positions, $given.rotations, $given.teleports];
+                    [$given.positions, $given.double_positions, $given.rotations, $given.teleports];
                 let has_parts = parts.iter().any(Column::is_given);
                 Ok(match &layout.0 {
                     Typed::Transform(layout) if has_parts && !$given.records.is_given() => {
@@ -81,7 +81,7 @@ macro_rules! batch {
                 let count = $given.count;
                 let narrow: Option<$strided<'_, Vec3>> = optional_column!($given.positions, count);
                 let wide: Option<$strided<'_, DVec3>> =
-                    optional_column!($given.wide_positions, count);
+                    optional_column!($given.double_positions, count);
                 let rotations: Option<$strided<'_, Quat>> =
                     optional_column!($given.rotations, count);
                 let teleports: Option<$strided<'_, u32>> =

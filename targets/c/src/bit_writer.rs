@@ -6,10 +6,9 @@ use bytemuck::must_cast;
 use posewire::bits::{BitWriter, Mark};
 
 use crate::argument::Name;
-use crate::error::{Result, posewire_error};
+use crate::error::Result;
 use crate::object::{Object, fits, open_mut};
 use crate::quantize::{posewire_range, posewire_rotation};
-use crate::status::posewire_status;
 use crate::values::posewire_quat;
 
 /// Packs fields into a buffer, least significant bit first. A write that fails changes nothing.
@@ -37,140 +36,75 @@ unsafe fn open(
     unsafe { open_mut(writer.cast(), name) }
 }
 
-/// Starts at the front of `buffer`, which it keeps. Up to 8 bytes of the buffer after the last
-/// field may be zeroed.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_bit_writer_init(
-    writer: *mut posewire_bit_writer,
-    buffer: *mut u8,
-    size: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Starts at the front of `buffer`, which it keeps. Up to 8 bytes of the buffer after the last
+    /// field may be zeroed.
+    fn posewire_bit_writer_init(writer: *mut posewire_bit_writer, buffer: *mut u8, size: usize) {
         let (writer, buffer) = (writer.cast::<c_void>(), slice_mut!(buffer, size));
         block!(writer, size_of::<posewire_bit_writer>(), 0).finish(BitWriter::new(buffer));
-        Ok(())
-    })
-}
+    }
 
-/// Writes the low `width` bits of `value`, 0 to 32 of them.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_bits(
-    writer: *mut posewire_bit_writer,
-    value: u32,
-    width: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_bits(value, width)?))
-}
+    /// Writes the low `width` bits of `value`, 0 to 32 of them.
+    fn posewire_write_bits(writer: *mut posewire_bit_writer, value: u32, width: u32) {
+        checked!(open, writer).write_bits(value, width)?;
+    }
 
-/// Writes one bit.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_bool(
-    writer: *mut posewire_bit_writer,
-    value: bool,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_bool(value)?))
-}
+    /// Writes one bit.
+    fn posewire_write_bool(writer: *mut posewire_bit_writer, value: bool) {
+        checked!(open, writer).write_bool(value)?;
+    }
 
-/// Writes two's complement in `width` bits, which must hold the value.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_signed(
-    writer: *mut posewire_bit_writer,
-    value: i32,
-    width: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_signed(value, width)?))
-}
+    /// Writes two's complement in `width` bits, which must hold the value.
+    fn posewire_write_signed(writer: *mut posewire_bit_writer, value: i32, width: u32) {
+        checked!(open, writer).write_signed(value, width)?;
+    }
 
-/// Writes an integer from `min` to `max` in as few bits as they allow.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_ranged(
-    writer: *mut posewire_bit_writer,
-    value: i32,
-    min: i32,
-    max: i32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_ranged(value, min..=max)?))
-}
+    /// Writes an integer from `min` to `max` in as few bits as they allow.
+    fn posewire_write_ranged(writer: *mut posewire_bit_writer, value: i32, min: i32, max: i32) {
+        checked!(open, writer).write_ranged(value, min..=max)?;
+    }
 
-/// Writes 8 bits for each 7 that the value needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_varint(
-    writer: *mut posewire_bit_writer,
-    value: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_varint(value)?))
-}
+    /// Writes 8 bits for each 7 that the value needs.
+    fn posewire_write_varint(writer: *mut posewire_bit_writer, value: u32) {
+        checked!(open, writer).write_varint(value)?;
+    }
 
-/// Writes 64 bits.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_u64(
-    writer: *mut posewire_bit_writer,
-    value: u64,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_u64(value)?))
-}
+    /// Writes 64 bits.
+    fn posewire_write_u64(writer: *mut posewire_bit_writer, value: u64) {
+        checked!(open, writer).write_u64(value)?;
+    }
 
-/// Writes a float bit for bit.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_f32(
-    writer: *mut posewire_bit_writer,
-    value: f32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_f32(value)?))
-}
+    /// Writes a float bit for bit.
+    fn posewire_write_f32(writer: *mut posewire_bit_writer, value: f32) {
+        checked!(open, writer).write_f32(value)?;
+    }
 
-/// Writes a double bit for bit.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_f64(
-    writer: *mut posewire_bit_writer,
-    value: f64,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_f64(value)?))
-}
+    /// Writes a double bit for bit.
+    fn posewire_write_f64(writer: *mut posewire_bit_writer, value: f64) {
+        checked!(open, writer).write_f64(value)?;
+    }
 
-/// Writes whole bytes where the writer stands.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_bytes(
-    writer: *mut posewire_bit_writer,
-    bytes: *const u8,
-    length: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(checked!(open, writer).write_bytes(slice!(bytes, length))?))
-}
+    /// Writes whole bytes where the writer stands.
+    fn posewire_write_bytes(writer: *mut posewire_bit_writer, bytes: *const u8, length: usize) {
+        checked!(open, writer).write_bytes(slice!(bytes, length))?;
+    }
 
-/// Writes the level of `range` that is nearest to `value`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_quantized(
-    writer: *mut posewire_bit_writer,
-    value: f32,
-    range: *const posewire_range,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes the level of `range` that is nearest to `value`.
+    fn posewire_write_quantized(
+        writer: *mut posewire_bit_writer,
+        value: f32,
+        range: *const posewire_range,
+    ) {
         let range = input!(range).check()?;
-        Ok(checked!(open, writer).write_bits(range.quantize(value), range.bits())?)
-    })
-}
+        checked!(open, writer).write_bits(range.quantize(value), range.bits())?;
+    }
 
-/// Writes a quantized rotation.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_write_rotation(
-    writer: *mut posewire_bit_writer,
-    value: *const posewire_quat,
-    rotation: *const posewire_rotation,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes a quantized rotation.
+    fn posewire_write_rotation(
+        writer: *mut posewire_bit_writer,
+        value: *const posewire_quat,
+        rotation: *const posewire_rotation,
+    ) {
         let (writer, rotation) = (checked!(open, writer), input!(rotation).check()?);
         let [dropped, components @ ..] = rotation.quantize(must_cast(*input!(value)));
         let start = writer.mark();
@@ -179,63 +113,32 @@ pub unsafe extern "C" fn posewire_write_rotation(
                 .iter()
                 .try_for_each(|&level| writer.write_bits(level, rotation.component_bits()))
         });
-        Ok(written.map_err(|mut error| {
+        written.map_err(|mut error| {
             writer.rewind(start);
             error.position = writer.position();
             error
-        })?)
-    })
-}
+        })?;
+    }
 
-/// Pads with zeros to the next whole byte.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_bit_writer_align(
-    writer: *mut posewire_bit_writer,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Pads with zeros to the next whole byte.
+    fn posewire_bit_writer_align(writer: *mut posewire_bit_writer) {
         checked!(open, writer).align();
-        Ok(())
-    })
-}
+    }
 
-/// Gives the bits written so far.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_bit_writer_position(
-    writer: *const posewire_bit_writer,
-    bits: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the bits written so far.
+    fn posewire_bit_writer_position(writer: *const posewire_bit_writer, bits: *mut usize) {
         let writer = writer.cast::<BitWriter<'static>>();
         output!(bits).write(object!(writer).position());
-        Ok(())
-    })
-}
+    }
 
-/// Drops all that was written after the position `bits`. One that lies ahead does nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_bit_writer_rewind(
-    writer: *mut posewire_bit_writer,
-    bits: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Drops all that was written after the position `bits`. One that lies ahead does nothing.
+    fn posewire_bit_writer_rewind(writer: *mut posewire_bit_writer, bits: usize) {
         checked!(open, writer).rewind(Mark::at(bits));
-        Ok(())
-    })
-}
+    }
 
-/// Ends the writer, and gives the bytes that it wrote. The last is padded with zeros.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_bit_writer_finish(
-    writer: *mut posewire_bit_writer,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Ends the writer, and gives the bytes that it wrote. The last is padded with zeros.
+    fn posewire_bit_writer_finish(writer: *mut posewire_bit_writer, length: *mut usize) {
         let writer = writer.cast::<BitWriter<'static>>();
         output!(length).write(checked!(crate::object::take, writer).finish().len());
-        Ok(())
-    })
-}
+    }
+);

@@ -1,13 +1,10 @@
 //! Encoding and decoding batches of records.
 
-use posewire::Backend;
 use posewire::record::{Dequantize, Quantize};
 
 use crate::batch::{Source, Target};
 use crate::column::{posewire_column, posewire_column_mut};
-use crate::error::posewire_error;
 use crate::layout::posewire_layout;
-use crate::status::posewire_status;
 use crate::values::posewire_tally;
 
 /// A batch to be read: either `records`, or for a transform any of its parts. A part that is not
@@ -21,7 +18,7 @@ pub struct posewire_source {
     /// `posewire_vec3`s.
     pub positions: posewire_column,
     /// `posewire_dvec3`s, in place of `positions`.
-    pub wide_positions: posewire_column,
+    pub double_positions: posewire_column,
     /// `posewire_quat`s.
     pub rotations: posewire_column,
     /// `uint32_t`s.
@@ -37,76 +34,56 @@ pub struct posewire_target {
     pub count: usize,
     pub records: posewire_column_mut,
     pub positions: posewire_column_mut,
-    pub wide_positions: posewire_column_mut,
+    pub double_positions: posewire_column_mut,
     pub rotations: posewire_column_mut,
     pub teleports: posewire_column_mut,
     pub reserved: [usize; 4],
 }
 
-/// Quantizes and packs a batch into the front of `buffer`, each record in the layout's
-/// `encoded_bytes`. `tally` may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_encode(
-    layout: *const posewire_layout,
-    source: *const posewire_source,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    tally: *mut posewire_tally,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Quantizes and packs a batch into the front of `buffer`, each record in the layout's
+    /// `encoded_bytes`. `tally` may be null.
+    fn posewire_layout_encode(
+        layout: *const posewire_layout,
+        source: *const posewire_source,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+        tally: *mut posewire_tally,
+    ) {
         let (layout, length, tally) = (object!(layout), output!(length), optional_output!(tally));
         let encoded =
             layout.encode(&checked!(Source::new, source, layout), slice_mut!(buffer, size))?;
         length.write(encoded.bytes);
         tally.write(encoded.tally.into());
-        Ok(())
-    })
-}
+    }
 
-/// Fills all of `target` from the front of `bytes`, and gives in `used`, which may be null, how
-/// many that took.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_decode(
-    layout: *const posewire_layout,
-    bytes: *const u8,
-    length: usize,
-    target: *const posewire_target,
-    used: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Fills all of `target` from the front of `bytes`, and gives in `used`, which may be null, how
+    /// many that took.
+    fn posewire_layout_decode(
+        layout: *const posewire_layout,
+        bytes: *const u8,
+        length: usize,
+        target: *const posewire_target,
+        used: *mut usize,
+    ) {
         let (layout, used) = (object!(layout), optional_output!(used));
         used.write(
             layout.decode(slice!(bytes, length), &mut checked!(Target::new, target, layout))?,
         );
-        Ok(())
-    })
-}
+    }
 
-/// Replaces each value with exactly what the other end will decode from it, so that a predicting
-/// client and its server go on from the same numbers. `tally` may be null.
-///
-/// Capture or encode first, and round afterwards: a rounded rotation can quantize to other levels.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_round(
-    layout: *const posewire_layout,
-    target: *const posewire_target,
-    tally: *mut posewire_tally,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Replaces each value with exactly what the other end will decode from it, so that a
+    /// predicting client and its server go on from the same numbers. `tally` may be null.
+    ///
+    /// Capture or encode first, and round afterwards: a rounded rotation can quantize to other
+    /// levels.
+    fn posewire_layout_round(
+        layout: *const posewire_layout,
+        target: *const posewire_target,
+        tally: *mut posewire_tally,
+    ) {
         let (layout, tally) = (object!(layout), optional_output!(tally));
         tally.write(layout.round(&mut checked!(Target::new, target, layout)).into());
-        Ok(())
-    })
-}
-
-/// What batches run on here: "avx2", "wide" (SSE2, NEON or wasm SIMD) or "scalar".
-#[unsafe(no_mangle)]
-pub extern "C" fn posewire_backend_name() -> *const core::ffi::c_char {
-    let name = Backend::detect().name().as_bytes();
-    let known = [c"avx2", c"wide", c"scalar"].into_iter().find(|known| known.to_bytes() == name);
-    known.unwrap_or(c"other").as_ptr()
-}
+    }
+);

@@ -2,8 +2,9 @@
 
 use core::ffi::c_void;
 
+use crate::animator::posewire_animators;
 use crate::argument::Name;
-use crate::error::{Result, posewire_error};
+use crate::error::Result;
 use crate::history::posewire_history;
 use crate::object::open;
 use crate::placer::posewire_placer;
@@ -13,7 +14,6 @@ use crate::rewinder::posewire_rewinder;
 use crate::rigs::posewire_rigs;
 use crate::sender::posewire_sender;
 use crate::smoother::posewire_smoother;
-use crate::status::posewire_status;
 
 /// Something that an object counts: a `POSEWIRE_COUNTER_*`, whose next word is the object's type.
 pub type posewire_counter = u32;
@@ -87,25 +87,25 @@ pub const POSEWIRE_COUNTER_RIGS_MISSING_JOINTS: posewire_counter = 602;
 pub const POSEWIRE_COUNTER_RIGS_COUNT_MISMATCHES: posewire_counter = 603;
 
 /// Times that an animator was in another state than the one received.
-pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_CROSS_FADES: posewire_counter = 650;
+pub const POSEWIRE_COUNTER_ANIMATORS_CROSS_FADES: posewire_counter = 700;
 /// Captures that left out parameters after the sixteenth.
-pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_TRUNCATED_PARAMETERS: posewire_counter = 651;
+pub const POSEWIRE_COUNTER_ANIMATORS_TRUNCATED_PARAMETERS: posewire_counter = 701;
 /// Received parameter lists of another length than the animator's.
-pub const POSEWIRE_COUNTER_RIGS_ANIMATOR_COUNT_MISMATCHES: posewire_counter = 652;
+pub const POSEWIRE_COUNTER_ANIMATORS_COUNT_MISMATCHES: posewire_counter = 702;
 
 /// Samples dropped because they were no newer than the newest.
-pub const POSEWIRE_COUNTER_SMOOTHER_STALE: posewire_counter = 700;
+pub const POSEWIRE_COUNTER_SMOOTHER_STALE: posewire_counter = 800;
 /// Values drawn between two samples.
-pub const POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED: posewire_counter = 701;
+pub const POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED: posewire_counter = 801;
 /// Values drawn past the newest sample.
-pub const POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED: posewire_counter = 702;
+pub const POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED: posewire_counter = 802;
 /// Values held because the next sample is a jump away.
-pub const POSEWIRE_COUNTER_SMOOTHER_SNAPPED: posewire_counter = 703;
+pub const POSEWIRE_COUNTER_SMOOTHER_SNAPPED: posewire_counter = 803;
 /// Values held for want of a sample. Many mean that the delay or the depth is too small.
-pub const POSEWIRE_COUNTER_SMOOTHER_STARVED: posewire_counter = 704;
+pub const POSEWIRE_COUNTER_SMOOTHER_STARVED: posewire_counter = 804;
 
-/// Records dropped because they were no newer than the newest.
-pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 800;
+/// States dropped because they were no newer than the newest.
+pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 900;
 
 /// Defines `read` from a table of each type's counters.
 macro_rules! counters {
@@ -119,9 +119,6 @@ macro_rules! counters {
                         let $owner = open::<$type>(object.cast(), name)?;
                         $counters.$field
                     })*)*
-                    POSEWIRE_COUNTER_REWINDER_STALE => {
-                        open::<posewire_rewinder>(object.cast(), name)?.stale()
-                    }
                     _ => return Err(bad_enum!(counter)),
                 }
             })
@@ -167,16 +164,16 @@ counters! {
         POSEWIRE_COUNTER_PLACER_ORPHANS: orphans,
         POSEWIRE_COUNTER_PLACER_UNKNOWN_NODES: unknown_nodes,
     }
-    posewire_rigs, |rigs| rigs.rigs.counters() => {
+    posewire_rigs, |rigs| rigs.0.counters() => {
         POSEWIRE_COUNTER_RIGS_WAITING: waiting,
         POSEWIRE_COUNTER_RIGS_MISSING_NAMES: missing_names,
         POSEWIRE_COUNTER_RIGS_MISSING_JOINTS: missing_joints,
         POSEWIRE_COUNTER_RIGS_COUNT_MISMATCHES: count_mismatches,
     }
-    posewire_rigs, |rigs| rigs.animators.counters() => {
-        POSEWIRE_COUNTER_RIGS_ANIMATOR_CROSS_FADES: cross_fades,
-        POSEWIRE_COUNTER_RIGS_ANIMATOR_TRUNCATED_PARAMETERS: truncated_parameters,
-        POSEWIRE_COUNTER_RIGS_ANIMATOR_COUNT_MISMATCHES: count_mismatches,
+    posewire_animators, |animators| animators.0.counters() => {
+        POSEWIRE_COUNTER_ANIMATORS_CROSS_FADES: cross_fades,
+        POSEWIRE_COUNTER_ANIMATORS_TRUNCATED_PARAMETERS: truncated_parameters,
+        POSEWIRE_COUNTER_ANIMATORS_COUNT_MISMATCHES: count_mismatches,
     }
     posewire_smoother, |smoother| smoother.counters() => {
         POSEWIRE_COUNTER_SMOOTHER_STALE: stale,
@@ -185,18 +182,14 @@ counters! {
         POSEWIRE_COUNTER_SMOOTHER_SNAPPED: snapped,
         POSEWIRE_COUNTER_SMOOTHER_STARVED: starved,
     }
+    posewire_rewinder, |rewinder| rewinder.counters() => {
+        POSEWIRE_COUNTER_REWINDER_STALE: stale,
+    }
 }
 
-/// Gives one of an object's counts since it was made.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_read_counter(
-    object: *const c_void,
-    counter: posewire_counter,
-    value: *mut u64,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives one of an object's counts since it was made. The object must be of the counter's type.
+    fn posewire_counter_value(object: *const c_void, counter: posewire_counter, value: *mut u64) {
         output!(value).write(checked!(read, object, counter));
-        Ok(())
-    })
-}
+    }
+);

@@ -5,9 +5,8 @@ use core::ffi::c_char;
 use posewire::dump::{Entry, Header, Moment};
 
 use crate::capacity::posewire_capacity;
-use crate::error::posewire_error;
+use crate::error::Result;
 use crate::sender::POSEWIRE_NO_BUDGET;
-use crate::status::posewire_status;
 
 /// The most that a piece of a dump takes beyond its packet, names or value. The header is not such
 /// a piece: with a `size` of 0, the error's `needed` is its length.
@@ -22,170 +21,127 @@ pub struct posewire_moment {
     pub micros: u64,
     /// The server's tick, as far as the writer knows it.
     pub tick: u32,
+    /// Zero.
+    pub reserved: [u32; 1],
 }
 
-impl From<&posewire_moment> for Moment {
-    fn from(&posewire_moment { tick, micros }: &posewire_moment) -> Self {
-        Self { tick, micros }
+impl posewire_moment {
+    fn check(&self) -> Result<Moment> {
+        let moment = self;
+        check_reserved!(moment);
+        Ok(Moment { tick: moment.tick, micros: moment.micros })
     }
 }
 
-/// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise
-/// those of each function below. Start with the connection, and give the receiver's capacity.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_header(
-    capacity: *const posewire_capacity,
-    tick_rate: f32,
-    budget: u32,
-    start: *const posewire_moment,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let header = Header::new(&input!(capacity).check()?, tick_rate, input!(start).into());
+exports!(
+    /// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise
+    /// those of each function below. Start with the connection, and give the receiver's capacity.
+    fn posewire_dump_header(
+        capacity: *const posewire_capacity,
+        tick_rate: f32,
+        budget: u32,
+        start: *const posewire_moment,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
+        let header = Header::new(&input!(capacity).check()?, tick_rate, input!(start).check()?);
         let header = header.with_budget((budget != POSEWIRE_NO_BUDGET).then_some(budget));
         output!(length).write(header.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// A packet left the sender. `number` is any that no other packet of the dump has.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_sent(
-    number: u32,
-    at: *const posewire_moment,
-    packet: *const u8,
-    packet_length: usize,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// A packet left the sender. `number` is any that no other packet of the dump has.
+    fn posewire_dump_sent(
+        number: u32,
+        at: *const posewire_moment,
+        packet: *const u8,
+        packet_length: usize,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let entry =
-            Entry::Sent { number, at: input!(at).into(), packet: slice!(packet, packet_length) };
+            Entry::Sent { number, at: input!(at).check()?, packet: slice!(packet, packet_length) };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// A packet reached the receiver, or its acknowledgement came back.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_arrived(
-    number: u32,
-    at: *const posewire_moment,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let entry = Entry::Arrived { number, at: input!(at).into() };
+    /// A packet reached the receiver, or its acknowledgement came back.
+    fn posewire_dump_arrived(
+        number: u32,
+        at: *const posewire_moment,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
+        let entry = Entry::Arrived { number, at: input!(at).check()? };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// A packet never reached the receiver.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_lost(
-    number: u32,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// A packet never reached the receiver.
+    fn posewire_dump_lost(number: u32, buffer: *mut u8, size: usize, length: *mut usize) {
         let entry = Entry::Lost { number };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// The receiver was restarted.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_restarted(
-    epoch: u32,
-    at: *const posewire_moment,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let entry = Entry::Restarted { epoch, at: input!(at).into() };
+    /// The receiver was restarted.
+    fn posewire_dump_restarted(
+        epoch: u32,
+        at: *const posewire_moment,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
+        let entry = Entry::Restarted { epoch, at: input!(at).check()? };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// What to call an entity in reports.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_entity_name(
-    id: u32,
-    name: *const c_char,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// What to call an entity in reports.
+    fn posewire_dump_entity_name(
+        id: u32,
+        name: *const c_char,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let entry = Entry::EntityName { id, name: text!(name) };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// What to call the field at index `field` of the record type `record`: a pose slot's joint, say.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_field_name(
-    record: *const c_char,
-    field: u32,
-    name: *const c_char,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// What to call the field at index `field` of the record type `record`: a pose slot's joint,
+    /// say.
+    fn posewire_dump_field_name(
+        record: *const c_char,
+        field: u32,
+        name: *const c_char,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let entry = Entry::FieldName { record: text!(record), field, name: text!(name) };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// Anything else that is worth keeping. Keys that start with "posewire." are reserved.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_note(
-    key: *const c_char,
-    value: *const u8,
-    value_length: usize,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Anything else that is worth keeping. Keys that start with "posewire." are reserved.
+    fn posewire_dump_note(
+        key: *const c_char,
+        value: *const u8,
+        value_length: usize,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let entry = Entry::Note { key: text!(key), value: slice!(value, value_length) };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
 
-/// The last piece. A dump without one counts as cut short.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_dump_end(
-    at: *const posewire_moment,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let entry = Entry::End { at: input!(at).into() };
+    /// The last piece. A dump without one counts as cut short.
+    fn posewire_dump_end(
+        at: *const posewire_moment,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
+        let entry = Entry::End { at: input!(at).check()? };
         output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
-        Ok(())
-    })
-}
+    }
+);

@@ -1,4 +1,4 @@
-//! Why a call failed, and how C is told.
+//! Why a call failed.
 
 use core::ffi::c_char;
 use core::fmt::{self, Write};
@@ -9,7 +9,7 @@ use posewire::dump::DumpError;
 use posewire::quantize::LayoutError;
 use posewire::record::{CodecError, HandshakeError, ManifestError};
 use posewire::replicate::{AckError, CaptureError, ReadError, ReadErrorKind, SendError};
-use posewire::scene::{CapacityError, FrameError, HierarchyError, RigError};
+use posewire::scene::{FrameError, HierarchyError, NodeCapacityError, RigError};
 
 use crate::argument::Name;
 use crate::status::posewire_status::{self, *};
@@ -168,7 +168,7 @@ failure! {
     Send(SendError),
     Ack(AckError),
     Read(ReadError),
-    Capacity(CapacityError),
+    Capacity(NodeCapacityError),
     Frame(FrameError),
     Hierarchy(HierarchyError),
     Rig(RigError),
@@ -234,17 +234,17 @@ impl Failure {
             Self::Ack(AckError::OtherConnection) => POSEWIRE_ERROR_OTHER_CONNECTION.alone(),
             Self::Read(error) => of_read(error.kind).at(error.position),
             Self::Capacity(error) => POSEWIRE_ERROR_NODES_FULL.at(error.node),
-            Self::Frame(FrameError::NoSuchNode { index: node })
+            Self::Frame(FrameError::NoSuchNode { index: node, .. })
             | Self::Hierarchy(HierarchyError::ParentOutOfRange { node, .. }) => {
                 POSEWIRE_ERROR_NO_SUCH_NODE.at(node)
             }
-            Self::Frame(FrameError::TooDeep { node })
-            | Self::Hierarchy(HierarchyError::Cycle { node })
-            | Self::Rig(RigError::Unreachable { joint: node }) => {
+            Self::Frame(FrameError::TooDeep { node, .. })
+            | Self::Hierarchy(HierarchyError::Cycle { node, .. })
+            | Self::Rig(RigError::Unreachable { joint: node, .. }) => {
                 POSEWIRE_ERROR_BROKEN_CHAIN.at(node)
             }
             Self::Frame(FrameError::Singular) => POSEWIRE_ERROR_SINGULAR.alone(),
-            Self::Hierarchy(HierarchyError::TooManyNodes { nodes, capacity }) => {
+            Self::Hierarchy(HierarchyError::TooManyNodes { nodes, capacity, .. }) => {
                 POSEWIRE_ERROR_NODES_FULL.at(capacity).needing(nodes)
             }
             Self::Hierarchy(HierarchyError::TooShort { nodes: needed, .. })

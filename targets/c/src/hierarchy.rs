@@ -6,10 +6,11 @@ use posewire::record::{Strided, StridedMut};
 use posewire::scene::{Hierarchy, Locals};
 use posewire::{Affine, Mat4, Quat, Vec3};
 
-use crate::column::posewire_column;
-use crate::error::posewire_error;
+use crate::argument::Name;
+use crate::column::{posewire_column, strided_mut};
+use crate::error::Result;
 use crate::object::{Object, Storage, memory_for_words};
-use crate::status::posewire_status;
+use crate::scene::posewire_scene;
 use crate::values::posewire_memory;
 
 /// How matrices come out: a `POSEWIRE_MATRIX_*`.
@@ -41,84 +42,117 @@ impl Object for posewire_hierarchy {
     const TAG: [u8; 4] = *b"hier";
 }
 
-/// Gives the block that a hierarchy of up to `nodes` nodes needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_hierarchy_memory(
-    nodes: usize,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+/// A checked output, in either form.
+enum Matrices {
+    Affine(StridedMut<'static, Affine>),
+    Mat4(StridedMut<'static, Mat4>),
+}
+
+impl Matrices {
+    /// As [`strided_mut`].
+    unsafe fn new(
+        first: *mut c_void,
+        stride: usize,
+        count: usize,
+        form: posewire_matrix_form,
+        name: Name,
+    ) -> Result<Self> {
+        // SAFETY: the same promise.
+        unsafe {
+            match form {
+                POSEWIRE_MATRIX_AFFINE => strided_mut(first, stride, count, name).map(Self::Affine),
+                POSEWIRE_MATRIX_4X4 => strided_mut(first, stride, count, name).map(Self::Mat4),
+                _ => Err(bad_enum!(form)),
+            }
+        }
+    }
+
+    fn resolve(
+        self,
+        hierarchy: &Hierarchy<Storage>,
+        positions: Strided<'_, Vec3>,
+        rotations: Strided<'_, Quat>,
+        scales: Option<Strided<'_, Vec3>>,
+    ) -> Result {
+        let locals = match &scales {
+            Some(scales) => Locals::new(&positions, &rotations, scales),
+            None => Locals::unscaled(&positions, &rotations),
+        };
+        Ok(match self {
+            Self::Affine(mut out) => hierarchy.resolve(locals, &mut out),
+            Self::Mat4(mut out) => hierarchy.resolve(locals, &mut out),
+        }?)
+    }
+}
+
+exports!(
+    /// Gives the block that a hierarchy of up to `nodes` nodes needs.
+    fn posewire_hierarchy_memory(nodes: usize, memory: *mut posewire_memory) {
         output!(memory)
             .write(memory_for_words::<posewire_hierarchy>(Hierarchy::storage_words(nodes))?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes an empty hierarchy.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_hierarchy_init(
-    block: *mut c_void,
-    size: usize,
-    nodes: usize,
-    hierarchy: *mut *mut posewire_hierarchy,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes an empty hierarchy.
+    fn posewire_hierarchy_init(
+        block: *mut c_void,
+        size: usize,
+        nodes: usize,
+        hierarchy: *mut *mut posewire_hierarchy,
+    ) {
         make!(block, size, Hierarchy::storage_words(nodes), hierarchy, |storage| {
             Hierarchy::new(nodes, storage).map(posewire_hierarchy)
-        })
-    })
-}
+        });
+    }
 
-/// Orders the forest, given each node's `uint32_t` parent index or `POSEWIRE_NO_PARENT`. It only
-/// compares them if they are as before. On failure the last good order stays in force.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_hierarchy_set_parents(
-    hierarchy: *mut posewire_hierarchy,
-    parents: *const c_void,
-    stride: usize,
-    count: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Orders the forest, given each node's `uint32_t` parent index or `POSEWIRE_NO_PARENT`. It
+    /// only compares them if they are as before. On failure the last good order stays in force.
+    fn posewire_hierarchy_set_parents(
+        hierarchy: *mut posewire_hierarchy,
+        parents: *const c_void,
+        stride: usize,
+        count: usize,
+    ) {
         let parents: Strided<'_, u32> = strided!(parents, stride, count);
-        Ok(object_mut!(hierarchy).0.set_parents(&parents)?)
-    })
-}
+        object_mut!(hierarchy).0.set_parents(&parents)?;
+    }
 
-/// Writes each node's world matrix. `matrices` has as many as `locals`, and may be a member of the
-/// same structs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_hierarchy_resolve(
-    hierarchy: *const posewire_hierarchy,
-    locals: *const posewire_locals,
-    form: posewire_matrix_form,
-    matrices: *mut c_void,
-    stride: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes each node's world matrix. `matrices` has as many as `locals`, and may be a member of
+    /// the same structs.
+    fn posewire_hierarchy_resolve(
+        hierarchy: *const posewire_hierarchy,
+        locals: *const posewire_locals,
+        form: posewire_matrix_form,
+        matrices: *mut c_void,
+        stride: usize,
+    ) {
         let (hierarchy, locals) = (&object!(hierarchy).0, input!(locals));
         check_reserved!(locals);
         let count = locals.count;
         let positions: Strided<'_, Vec3> = column!(locals.positions, count);
         let rotations: Strided<'_, Quat> = column!(locals.rotations, count);
         let scales: Option<Strided<'_, Vec3>> = optional_column!(locals.scales, count);
-        let locals = match &scales {
-            Some(scales) => Locals::new(&positions, &rotations, scales),
-            None => Locals::unscaled(&positions, &rotations),
-        };
-        match form {
-            POSEWIRE_MATRIX_AFFINE => {
-                let mut out: StridedMut<'_, Affine> = strided_mut!(matrices, stride, count);
-                Ok(hierarchy.resolve(locals, &mut out)?)
-            }
-            POSEWIRE_MATRIX_4X4 => {
-                let mut out: StridedMut<'_, Mat4> = strided_mut!(matrices, stride, count);
-                Ok(hierarchy.resolve(locals, &mut out)?)
-            }
-            _ => Err(bad_enum!(form)),
-        }
-    })
-}
+        let matrices = checked!(Matrices::new, matrices, stride, count, form);
+        matrices.resolve(hierarchy, positions, rotations, scales)?;
+    }
+
+    /// Sets the parents and then resolves, both from a scene. `matrices` has one for each node.
+    fn posewire_hierarchy_update(
+        hierarchy: *mut posewire_hierarchy,
+        scene: *const posewire_scene,
+        form: posewire_matrix_form,
+        matrices: *mut c_void,
+        stride: usize,
+    ) {
+        let (hierarchy, scene) = (&mut object_mut!(hierarchy).0, input!(scene).check()?);
+        let parents = scene.parents.as_read();
+        let matrices = checked!(Matrices::new, matrices, stride, parents.len(), form);
+        hierarchy.set_parents(&parents)?;
+        let scales = scene.scales.as_ref().map(|scales| scales.as_read());
+        matrices.resolve(
+            hierarchy,
+            scene.positions.as_read(),
+            scene.rotations.as_read(),
+            scales,
+        )?;
+    }
+);

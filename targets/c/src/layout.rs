@@ -8,12 +8,11 @@ use posewire::record::{
     PoseLayout, RotationLayout, TransformLayout,
 };
 
-use crate::error::{Result, posewire_error};
+use crate::error::Result;
 use crate::object::{Block, Object, memory_for};
 use crate::quantize::{
     POSEWIRE_GRID_CENTERED, check_grid, posewire_grid, posewire_range, posewire_rotation,
 };
-use crate::status::posewire_status;
 use crate::values::{POSEWIRE_POSE_SLOTS, posewire_memory};
 
 /// What a layout's records are: a `POSEWIRE_RECORD_*`.
@@ -83,7 +82,7 @@ pub struct posewire_layout_spec {
     /// For a transform or a rotation.
     pub rotation: posewire_rotation,
     /// For a pose: 1 to 24.
-    pub slots: usize,
+    pub slot_count: usize,
     /// For a pose: each slot's bits a component, from 4 to 10.
     pub slot_bits: [u8; POSEWIRE_POSE_SLOTS],
     /// For a custom record, in wire order.
@@ -211,7 +210,7 @@ fn built_in(spec: &posewire_layout_spec) -> Result<Option<Typed<'static>>> {
         POSEWIRE_RECORD_TRANSFORM => Typed::Transform(transform(spec)?),
         POSEWIRE_RECORD_ROTATION => Typed::Rotation(RotationLayout::new(spec.rotation.check()?)),
         POSEWIRE_RECORD_POSE => {
-            let slots = spec.slots;
+            let slots = spec.slot_count;
             let table = spec.slot_bits.get(..slots).ok_or(LayoutError::SlotCount { slots })?;
             Typed::Pose(PoseLayout::on_grid(slots, table, check_grid(spec.grid)?)?)
         }
@@ -273,7 +272,7 @@ pub extern "C" fn posewire_layout_defaults(kind: posewire_record_kind) -> posewi
         name: core::ptr::null(),
         position: [range; 3],
         rotation: posewire_rotation { bits, grid },
-        slots: POSEWIRE_POSE_SLOTS,
+        slot_count: POSEWIRE_POSE_SLOTS,
         slot_bits: [bits as u8; POSEWIRE_POSE_SLOTS],
         fields: core::ptr::null(),
         field_count: 0,
@@ -281,45 +280,27 @@ pub extern "C" fn posewire_layout_defaults(kind: posewire_record_kind) -> posewi
     }
 }
 
-/// Gives the block that a layout needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_layout_memory(
-    spec: *const posewire_layout_spec,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a layout needs.
+    fn posewire_layout_memory(spec: *const posewire_layout_spec, memory: *mut posewire_memory) {
         output!(memory).write(memory_for::<posewire_layout>(Draft::new(input!(spec))?.tail())?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a layout. It takes its own copy of the fields and the names.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_layout_init(
-    block: *mut c_void,
-    size: usize,
-    spec: *const posewire_layout_spec,
-    layout: *mut *mut posewire_layout,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a layout. It takes its own copy of the fields and the names.
+    fn posewire_layout_init(
+        block: *mut c_void,
+        size: usize,
+        spec: *const posewire_layout_spec,
+        layout: *mut *mut posewire_layout,
+    ) {
         let (draft, layout) = (Draft::new(input!(spec))?, output!(layout));
         let mut block = block!(block, size, draft.tail());
         let made = draft.store(&mut block)?;
         layout.write(block.finish(posewire_layout(made)));
-        Ok(())
-    })
-}
+    }
 
-/// Gives a layout's sizes and fingerprint.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_layout_describe(
-    layout: *const posewire_layout,
-    info: *mut posewire_layout_info,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives a layout's sizes and fingerprint.
+    fn posewire_layout_describe(layout: *const posewire_layout, info: *mut posewire_layout_info) {
         let typed = &object!(layout).0;
         let layout = typed.layout();
         let struct_bytes = match typed {
@@ -334,6 +315,5 @@ pub unsafe extern "C" fn posewire_layout_describe(
             struct_bytes: struct_bytes as u32,
             reserved: [0; 5],
         });
-        Ok(())
-    })
-}
+    }
+);

@@ -1,4 +1,5 @@
-//! posewire for C and C++. `include/posewire.h` is generated from this source.
+//! posewire for C and C++. `include/posewire.h` is generated from this source: a section
+//! from each public module, in the order of its items.
 //!
 //! Every exported function trusts its pointers as far as the rules at the top of the header say,
 //! and checks all that can be checked. Its arguments pass through the macros in [`argument`], and
@@ -15,54 +16,33 @@ mod batch;
 mod object;
 mod rows;
 
-// The header lists functions in the order of these modules.
-pub mod status;
-
-pub mod error;
-
-pub mod column;
-pub mod quantize;
-pub mod values;
-
-pub mod bit_writer;
-
-pub mod bit_reader;
-pub mod layout;
-
-pub mod codec;
-pub mod manifest;
-
-pub mod capacity;
-pub mod history;
-pub mod sender;
-
-pub mod receiver;
-pub mod scene;
-
-pub mod publisher;
-
-pub mod placer;
-
-pub mod hierarchy;
-pub mod rigs;
-
 pub mod animator;
-pub mod motion;
-pub mod smoother;
-
-pub mod rewinder;
-
+pub mod bit_reader;
+pub mod bit_writer;
+pub mod capacity;
+pub mod codec;
+pub mod column;
 pub mod counters;
 pub mod dump;
-
-/// The version of this interface. It rises when something is added; nothing is changed or removed.
-pub const POSEWIRE_ABI_VERSION: u32 = 1;
-
-/// The library's `POSEWIRE_ABI_VERSION`, which must be at least that of the header.
-#[unsafe(no_mangle)]
-pub extern "C" fn posewire_abi_version() -> u32 {
-    POSEWIRE_ABI_VERSION
-}
+pub mod error;
+pub mod hierarchy;
+pub mod history;
+pub mod layout;
+pub mod manifest;
+pub mod motion;
+pub mod ownership;
+pub mod placer;
+pub mod publisher;
+pub mod quantize;
+pub mod receiver;
+pub mod rewinder;
+pub mod rigs;
+pub mod scene;
+pub mod sender;
+pub mod smoother;
+pub mod status;
+pub mod values;
+pub mod version;
 
 /// No input leads here. The language requires it all the same.
 #[cfg(not(test))]

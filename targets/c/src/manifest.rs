@@ -5,16 +5,15 @@ use core::ffi::c_void;
 use posewire::record::{Codec, Layout, Manifest, ManifestError, TransformLayout};
 use posewire::replicate::CaptureError;
 
-use crate::error::{Fault, Result, posewire_error};
+use crate::error::{Fault, Result};
 use crate::layout::posewire_layout;
 use crate::object::{Block, Object, memory_for};
-use crate::status::posewire_status;
 use crate::values::posewire_memory;
 
 /// A set of a manifest's record types: bit i stands for the type with index i.
-pub type posewire_records = u32;
+pub type posewire_record_set = u32;
 /// Every type.
-pub const POSEWIRE_ALL_RECORDS: posewire_records = u32::MAX;
+pub const POSEWIRE_ALL_RECORDS: posewire_record_set = u32::MAX;
 
 /// The description of a manifest.
 #[repr(C)]
@@ -81,89 +80,58 @@ impl posewire_manifest {
     }
 }
 
-/// Gives the block that a manifest needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_memory(
-    spec: *const posewire_manifest_spec,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a manifest needs.
+    fn posewire_manifest_memory(spec: *const posewire_manifest_spec, memory: *mut posewire_memory) {
         output!(memory).write(memory_for::<posewire_manifest>(Draft::new(input!(spec))?.tail())?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a manifest.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_init(
-    block: *mut c_void,
-    size: usize,
-    spec: *const posewire_manifest_spec,
-    manifest: *mut *mut posewire_manifest,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a manifest.
+    fn posewire_manifest_init(
+        block: *mut c_void,
+        size: usize,
+        spec: *const posewire_manifest_spec,
+        manifest: *mut *mut posewire_manifest,
+    ) {
         let (draft, manifest) = (Draft::new(input!(spec))?, output!(manifest));
         let mut block = block!(block, size, draft.tail());
         let made = draft.store(&mut block)?;
         manifest.write(block.finish(posewire_manifest(made)));
-        Ok(())
-    })
-}
+    }
 
-/// Gives a record type's index, which is its place in the order of the types' names.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_index(
-    manifest: *const posewire_manifest,
-    layout: *const posewire_layout,
-    index: *mut u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives a record type's index, which is its place in the order of the types' names.
+    fn posewire_manifest_index(
+        manifest: *const posewire_manifest,
+        layout: *const posewire_layout,
+        index: *mut u32,
+    ) {
         output!(index).write(object!(manifest).index_of(object!(layout))? as u32);
-        Ok(())
-    })
-}
+    }
 
-/// Gives a hash of all of it, the same on every platform and from Rust.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_hash(
-    manifest: *const posewire_manifest,
-    hash: *mut u64,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives a hash of all of it, the same on every platform and from Rust.
+    fn posewire_manifest_hash(manifest: *const posewire_manifest, hash: *mut u64) {
         output!(hash).write(object!(manifest).0.hash());
-        Ok(())
-    })
-}
+    }
 
-/// Writes what the peer is to check before any packet. With a `size` of 0, the error's `needed`
-/// is its length.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_write_handshake(
-    manifest: *const posewire_manifest,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes what the peer is to check before any packet. With a `size` of 0, the error's `needed`
+    /// is its length.
+    fn posewire_manifest_write_handshake(
+        manifest: *const posewire_manifest,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let (manifest, length) = (&object!(manifest).0, output!(length));
         let short = Fault::ShortBuffer(manifest.handshake_bytes()).of(name!(buffer));
         length.write(manifest.write_handshake(slice_mut!(buffer, size)).map_err(|_| short)?.len());
-        Ok(())
-    })
-}
+    }
 
-/// Compares a peer's handshake with this manifest. The error's message names what differs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_manifest_check_handshake(
-    manifest: *const posewire_manifest,
-    handshake: *const u8,
-    length: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(object!(manifest).0.check_handshake(slice!(handshake, length))?))
-}
+    /// Compares a peer's handshake with this manifest. The error's message names what differs.
+    fn posewire_manifest_check_handshake(
+        manifest: *const posewire_manifest,
+        handshake: *const u8,
+        length: usize,
+    ) {
+        object!(manifest).0.check_handshake(slice!(handshake, length))?;
+    }
+);

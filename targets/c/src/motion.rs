@@ -2,11 +2,10 @@
 
 use core::ffi::c_void;
 
-use posewire::motion::{RenderClock, Settings, Time};
+use posewire::motion::{MotionSettings, RenderClock, Time};
 
-use crate::error::{Failure, Fault, Result, posewire_error};
+use crate::error::{Failure, Result};
 use crate::object::{Object, memory_for};
-use crate::status::posewire_status;
 use crate::values::posewire_memory;
 
 /// An instant on the server's clock: the tick in the high 32 bits, and a fraction of the next in
@@ -22,7 +21,7 @@ pub const POSEWIRE_TRACK_POSES: posewire_track_kind = 2;
 
 /// How motion is drawn. Give the same to the clock, the smoothers and the server's rewinders.
 #[repr(C)]
-pub struct posewire_motion {
+pub struct posewire_motion_settings {
     /// The server's ticks in a second.
     pub tick_rate: u32,
     /// How far behind the newest packet the world is drawn on a steady link.
@@ -41,11 +40,11 @@ pub struct posewire_motion {
     pub reserved: [u32; 9],
 }
 
-impl posewire_motion {
-    pub(crate) fn check(&self) -> Result<Settings> {
+impl posewire_motion_settings {
+    pub(crate) fn check(&self) -> Result<MotionSettings> {
         let motion = self;
         check_reserved!(motion);
-        let mut settings = Settings::new(motion.tick_rate);
+        let mut settings = MotionSettings::new(motion.tick_rate);
         settings.delay_ticks = motion.delay_ticks;
         settings.max_jitter_ticks = motion.max_jitter_ticks;
         settings.max_gap_delay_ticks = motion.max_gap_delay_ticks;
@@ -61,13 +60,13 @@ impl posewire_motion {
 pub struct posewire_track_spec {
     /// Node indices are below this.
     pub nodes: usize,
-    /// For a smoother, the samples of each node, which must span the delay: 32 is plenty. For a
-    /// rewinder, the ticks that it goes back. At least 1.
+    /// For a smoother, the samples of each node, or 0 for enough to span the longest delay that
+    /// `motion` allows. For a rewinder, the ticks that it goes back: at least 1.
     pub depth: usize,
     /// What is kept of each node.
     pub kind: posewire_track_kind,
     /// How it is blended.
-    pub motion: posewire_motion,
+    pub motion: posewire_motion_settings,
     /// Zero.
     pub reserved: [u32; 3],
 }
@@ -101,7 +100,7 @@ macro_rules! of_kind {
 pub(crate) use of_kind;
 
 impl posewire_track_spec {
-    pub(crate) fn check(&self) -> Result<(ByKind<(), ()>, Settings)> {
+    pub(crate) fn check(&self) -> Result<(ByKind<(), ()>, MotionSettings)> {
         let spec = self;
         check_reserved!(spec);
         let kind = match spec.kind {
@@ -109,26 +108,23 @@ impl posewire_track_spec {
             POSEWIRE_TRACK_POSES => ByKind::Poses(()),
             _ => return Err(bad_enum!(spec.kind)),
         };
-        if spec.depth == 0 {
-            return Err(Fault::Other("is 0").of(name!(spec.depth)));
-        }
         Ok((kind, spec.motion.check()?))
     }
 }
 
 /// Follows the server's ticks through jitter and drift, a little behind, and never runs backwards.
 /// After the server restarts, make it anew.
-pub struct posewire_clock(RenderClock);
+pub struct posewire_render_clock(RenderClock);
 
-impl Object for posewire_clock {
+impl Object for posewire_render_clock {
     const TAG: [u8; 4] = *b"cloc";
 }
 
 /// The usual settings for a server that ticks `tick_rate` times a second.
 #[unsafe(no_mangle)]
-pub extern "C" fn posewire_motion_defaults(tick_rate: u32) -> posewire_motion {
-    let settings = Settings::new(tick_rate);
-    posewire_motion {
+pub extern "C" fn posewire_motion_defaults(tick_rate: u32) -> posewire_motion_settings {
+    let settings = MotionSettings::new(tick_rate);
+    posewire_motion_settings {
         tick_rate,
         delay_ticks: settings.delay_ticks,
         max_jitter_ticks: settings.max_jitter_ticks,
@@ -146,74 +142,45 @@ pub extern "C" fn posewire_time_at(tick: u32, fraction: f32) -> posewire_time {
     Time::new(tick, fraction).to_bits()
 }
 
-/// Gives the block that a clock needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_clock_memory(
-    motion: *const posewire_motion,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a clock needs.
+    fn posewire_render_clock_memory(
+        motion: *const posewire_motion_settings,
+        memory: *mut posewire_memory,
+    ) {
         input!(motion).check()?;
-        output!(memory).write(memory_for::<posewire_clock>(0)?);
-        Ok(())
-    })
-}
+        output!(memory).write(memory_for::<posewire_render_clock>(0)?);
+    }
 
-/// Makes a clock, which starts with the first tick that it observes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_clock_init(
-    block: *mut c_void,
-    size: usize,
-    motion: *const posewire_motion,
-    clock: *mut *mut posewire_clock,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let made = posewire_clock(RenderClock::new(input!(motion).check()?));
+    /// Makes a clock, which starts with the first tick that it observes.
+    fn posewire_render_clock_init(
+        block: *mut c_void,
+        size: usize,
+        motion: *const posewire_motion_settings,
+        clock: *mut *mut posewire_render_clock,
+    ) {
+        let made = posewire_render_clock(RenderClock::new(input!(motion).check()?));
         output!(clock).write(block!(block, size, 0).finish(made));
-        Ok(())
-    })
-}
+    }
 
-/// Notes that a packet of `tick` has just arrived.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_clock_observe(
-    clock: *mut posewire_clock,
-    tick: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Notes that a packet of `tick` has just arrived.
+    fn posewire_render_clock_observe(clock: *mut posewire_render_clock, tick: u32) {
         object_mut!(clock).0.observe(tick);
-        Ok(())
-    })
-}
+    }
 
-/// Lets `seconds` pass, and gives the instant to draw. Call it once a frame, after reading that
-/// frame's packets. Until a tick has been observed it is `POSEWIRE_ERROR_NOT_READY`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_clock_advance(
-    clock: *mut posewire_clock,
-    seconds: f32,
-    time: *mut posewire_time,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Lets `seconds` pass, and gives the instant to draw. Call it once a frame, after reading that
+    /// frame's packets. Until a tick has been observed it is `POSEWIRE_ERROR_NOT_READY`.
+    fn posewire_render_clock_advance(
+        clock: *mut posewire_render_clock,
+        seconds: f32,
+        time: *mut posewire_time,
+    ) {
         let (clock, time) = (&mut object_mut!(clock).0, output!(time));
         time.write(clock.advance(seconds).ok_or(Failure::not_ready("no tick has come"))?.to_bits());
-        Ok(())
-    })
-}
+    }
 
-/// Gives how many ticks behind the arriving ones the clock aims to run, jitter included.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_clock_delay(
-    clock: *const posewire_clock,
-    ticks: *mut f32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives how many ticks behind the arriving ones the clock aims to run, jitter included.
+    fn posewire_render_clock_delay_ticks(clock: *const posewire_render_clock, ticks: *mut f32) {
         output!(ticks).write(object!(clock).0.delay_ticks());
-        Ok(())
-    })
-}
+    }
+);

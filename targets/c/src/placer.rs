@@ -6,10 +6,8 @@ use bytemuck::{must_cast, must_cast_slice};
 use posewire::record::Axes;
 use posewire::scene::Placer;
 
-use crate::error::posewire_error;
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
-use crate::status::posewire_status;
 use crate::values::{posewire_memory, posewire_placement};
 
 /// Parts of a transform: `POSEWIRE_AXIS_*`, or-ed together.
@@ -31,45 +29,27 @@ impl Object for posewire_placer {
     const TAG: [u8; 4] = *b"plac";
 }
 
-/// Gives the block that a placer for node indices below `nodes` needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_memory(
-    nodes: usize,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a placer for node indices below `nodes` needs.
+    fn posewire_placer_memory(nodes: usize, memory: *mut posewire_memory) {
         output!(memory).write(memory_for_words::<posewire_placer>(Placer::storage_words(nodes))?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a placer.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_init(
-    block: *mut c_void,
-    size: usize,
-    nodes: usize,
-    placer: *mut *mut posewire_placer,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a placer.
+    fn posewire_placer_init(
+        block: *mut c_void,
+        size: usize,
+        nodes: usize,
+        placer: *mut *mut posewire_placer,
+    ) {
         make!(block, size, Placer::storage_words(nodes), placer, |storage| {
             Placer::new(nodes, storage).map(posewire_placer)
-        })
-    })
-}
+        });
+    }
 
-/// Says which axes are sent for a node; at first all are. The others keep the node's values,
-/// converted into the new space when its parent changes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_set_axes(
-    placer: *mut posewire_placer,
-    node: u32,
-    axes: posewire_axes,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Says which axes are sent for a node; at first all are. The others keep the node's values,
+    /// converted into the new space when its parent changes.
+    fn posewire_placer_set_axes(placer: *mut posewire_placer, node: u32, axes: posewire_axes) {
         let (mut sent, mut unknown) = (Axes::NONE, axes);
         for (bit, axis) in [
             (POSEWIRE_AXIS_X, Axes::X),
@@ -84,80 +64,45 @@ pub unsafe extern "C" fn posewire_placer_set_axes(
         if unknown != 0 {
             return Err(bad_enum!(axes));
         }
-        Ok(object_mut!(placer).0.set_axes(node, sent)?)
-    })
-}
+        object_mut!(placer).0.set_axes(node, sent)?;
+    }
 
-/// Gives the values that a node's unsent axes take when it is next placed under that parent.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_supply(
-    placer: *mut posewire_placer,
-    placement: *const posewire_placement,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the values that a node's unsent axes take when it is next placed under that parent.
+    fn posewire_placer_supply(placer: *mut posewire_placer, placement: *const posewire_placement) {
         let posewire_placement { node, parent_id, transform } = *input!(placement);
-        Ok(object_mut!(placer).0.supply(node, parent_id, must_cast(transform))?)
-    })
-}
+        object_mut!(placer).0.supply(node, parent_id, must_cast(transform))?;
+    }
 
-/// Applies placements in any order, and tries the held ones again. Call it every tick or frame,
-/// also with none.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_apply(
-    placer: *mut posewire_placer,
-    placements: *const posewire_placement,
-    count: usize,
-    scene: *const posewire_scene,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Applies placements in any order, and tries the held ones again. Call it every tick or frame,
+    /// also with none.
+    fn posewire_placer_apply(
+        placer: *mut posewire_placer,
+        placements: *const posewire_placement,
+        count: usize,
+        scene: *const posewire_scene,
+    ) {
         let placements = must_cast_slice(slice!(placements, count));
         object_mut!(placer).0.apply(placements, &mut input!(scene).check()?);
-        Ok(())
-    })
-}
+    }
 
-/// Forgets nodes that have despawned or left. Call it before they are destroyed. Their networked
-/// children become roots where they stand.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_remove(
-    placer: *mut posewire_placer,
-    nodes: *const u32,
-    count: usize,
-    scene: *const posewire_scene,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Forgets nodes that have despawned or left. Call it before they are destroyed. Their
+    /// networked children become roots where they stand.
+    fn posewire_placer_remove(
+        placer: *mut posewire_placer,
+        nodes: *const u32,
+        count: usize,
+        scene: *const posewire_scene,
+    ) {
         object_mut!(placer).0.remove(slice!(nodes, count), &mut input!(scene).check()?);
-        Ok(())
-    })
-}
+    }
 
-/// Tells whether any placement has reached a node. Do not draw it until one has.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_is_placed(
-    placer: *const posewire_placer,
-    node: u32,
-    placed: *mut bool,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Tells whether any placement has reached a node. Do not draw it until one has.
+    fn posewire_placer_is_placed(placer: *const posewire_placer, node: u32, placed: *mut bool) {
         output!(placed).write(object!(placer).0.is_placed(node));
-        Ok(())
-    })
-}
+    }
 
-/// Tells whether a node's newest placement is still waiting.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_placer_is_held(
-    placer: *const posewire_placer,
-    node: u32,
-    held: *mut bool,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Tells whether a node's newest placement is still waiting.
+    fn posewire_placer_is_held(placer: *const posewire_placer, node: u32, held: *mut bool) {
         output!(held).write(object!(placer).0.is_held(node));
-        Ok(())
-    })
-}
+    }
+);

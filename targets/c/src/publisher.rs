@@ -5,10 +5,8 @@ use core::ffi::c_void;
 use bytemuck::must_cast_slice;
 use posewire::scene::{InterestSet, Publisher};
 
-use crate::error::posewire_error;
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
-use crate::status::posewire_status;
 use crate::values::{posewire_memory, posewire_transform};
 
 /// An entry for each networked node, in arrays that are the publisher's until its next capture.
@@ -44,45 +42,31 @@ impl Object for posewire_interest_set {
     const TAG: [u8; 4] = *b"iset";
 }
 
-/// Gives the block that a publisher of up to `nodes` networked nodes needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_publisher_memory(
-    nodes: usize,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a publisher of up to `nodes` networked nodes needs.
+    fn posewire_publisher_memory(nodes: usize, memory: *mut posewire_memory) {
         output!(memory)
             .write(memory_for_words::<posewire_publisher>(Publisher::storage_words(nodes))?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a publisher.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_publisher_init(
-    block: *mut c_void,
-    size: usize,
-    nodes: usize,
-    publisher: *mut *mut posewire_publisher,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a publisher.
+    fn posewire_publisher_init(
+        block: *mut c_void,
+        size: usize,
+        nodes: usize,
+        publisher: *mut *mut posewire_publisher,
+    ) {
         make!(block, size, Publisher::storage_words(nodes), publisher, |storage| {
             Publisher::new(nodes, storage).map(posewire_publisher)
-        })
-    })
-}
+        });
+    }
 
-/// Reads the scene as it stands. Call it once a tick, after simulating.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_publisher_capture(
-    publisher: *mut posewire_publisher,
-    scene: *const posewire_scene,
-    published: *mut posewire_published,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Reads the scene as it stands. Call it once a tick, after simulating.
+    fn posewire_publisher_capture(
+        publisher: *mut posewire_publisher,
+        scene: *const posewire_scene,
+        published: *mut posewire_published,
+    ) {
         let (publisher, published) = (&mut object_mut!(publisher).0, output!(published));
         let found = publisher.capture(&input!(scene).check()?)?;
         published.write(posewire_published {
@@ -93,53 +77,36 @@ pub unsafe extern "C" fn posewire_publisher_capture(
             transforms: must_cast_slice(found.transforms).as_ptr(),
             reserved: [0; 3],
         });
-        Ok(())
-    })
-}
+    }
 
-/// Gives the block that a set for node indices below `nodes` needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_interest_set_memory(
-    nodes: usize,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the block that a set for node indices below `nodes` needs.
+    fn posewire_interest_set_memory(nodes: usize, memory: *mut posewire_memory) {
         let words = InterestSet::storage_words(nodes);
         output!(memory).write(memory_for_words::<posewire_interest_set>(words)?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes an interest set.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_interest_set_init(
-    block: *mut c_void,
-    size: usize,
-    nodes: usize,
-    set: *mut *mut posewire_interest_set,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes an interest set.
+    fn posewire_interest_set_init(
+        block: *mut c_void,
+        size: usize,
+        nodes: usize,
+        set: *mut *mut posewire_interest_set,
+    ) {
         make!(block, size, InterestSet::storage_words(nodes), set, |storage| {
             InterestSet::new(nodes, storage).map(posewire_interest_set)
-        })
-    })
-}
+        });
+    }
 
-/// Gives the network ids of the nodes at the indices `picked` and of their networked ancestors,
-/// each once, in an array that is the set's until this is called again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_interest_set_gather(
-    set: *mut posewire_interest_set,
-    scene: *const posewire_scene,
-    picked: *const u32,
-    picked_count: usize,
-    ids: *mut *const u32,
-    id_count: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the network ids of the nodes at the indices `picked` and of their networked ancestors,
+    /// each once, in an array that is the set's until this is called again.
+    fn posewire_interest_set_gather(
+        set: *mut posewire_interest_set,
+        scene: *const posewire_scene,
+        picked: *const u32,
+        picked_count: usize,
+        ids: *mut *const u32,
+        id_count: *mut usize,
+    ) {
         let (set, scene) = (&mut object_mut!(set).0, input!(scene).check()?);
         let (picked, ids, id_count) =
             (slice!(picked, picked_count), output!(ids), output!(id_count));
@@ -147,6 +114,5 @@ pub unsafe extern "C" fn posewire_interest_set_gather(
         picked.iter().try_for_each(|&node| set.add(&scene, node))?;
         ids.write(set.ids().as_ptr());
         id_count.write(set.ids().len());
-        Ok(())
-    })
-}
+    }
+);

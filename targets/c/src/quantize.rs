@@ -2,8 +2,7 @@
 
 use posewire::quantize::{Grid, Range, Rotation};
 
-use crate::error::{Result, posewire_error};
-use crate::status::posewire_status;
+use crate::error::Result;
 
 /// How a range is cut into levels: a `POSEWIRE_GRID_*`.
 pub type posewire_grid = u32;
@@ -62,28 +61,14 @@ impl posewire_rotation {
     }
 }
 
-/// Gives how far a float inside `range` can be from what it decodes to.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_range_max_error(
-    range: *const posewire_range,
-    distance: *mut f32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives how far a float inside `range` can be from what it decodes to.
+    fn posewire_range_max_error(range: *const posewire_range, distance: *mut f32) {
         output!(distance).write(input!(range).check()?.max_error());
-        Ok(())
-    })
-}
+    }
 
-/// Gives the largest angle between a rotation and what it decodes to.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rotation_max_error(
-    rotation: *const posewire_rotation,
-    degrees: *mut f32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the largest angle between a rotation and what it decodes to.
+    fn posewire_rotation_max_error(rotation: *const posewire_rotation, degrees: *mut f32) {
         output!(degrees).write(input!(rotation).check()?.max_error_degrees());
-        Ok(())
-    })
-}
+    }
+);

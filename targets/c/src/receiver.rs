@@ -9,21 +9,19 @@ use crate::argument::fill;
 use crate::batch::Target;
 use crate::capacity::posewire_capacity;
 use crate::codec::posewire_target;
-use crate::error::{Failure, posewire_error};
-use crate::history::posewire_grant;
+use crate::error::Failure;
 use crate::layout::posewire_layout;
-use crate::manifest::posewire_records;
+use crate::manifest::posewire_record_set;
 use crate::object::{Object, Storage, memory_for_words};
-use crate::status::posewire_status;
 use crate::values::posewire_memory;
 
-/// The longest that an acknowledgement can be.
-pub const POSEWIRE_ACK_BYTES: usize = 13;
+/// Room for any acknowledgement, in later versions too. Send only the length that is written.
+pub const POSEWIRE_MAX_ACK_BYTES: usize = 32;
 
-const _: () = assert!(POSEWIRE_ACK_BYTES >= Ack::MAX_BYTES);
+const _: () = assert!(POSEWIRE_MAX_ACK_BYTES >= Ack::MAX_BYTES);
 
-/// What happened to an entity: a `POSEWIRE_EVENT_*`. All from `POSEWIRE_EVENT_DESPAWNED` on mean
-/// that it is gone from the receiver.
+/// What happened to an entity: a `POSEWIRE_EVENT_*`. Later versions may add kinds, so go by an
+/// event's `is_removal` to tell whether the entity is gone.
 pub type posewire_event_kind = u32;
 /// It is new here: it was made, or came into this client's interest.
 pub const POSEWIRE_EVENT_SPAWNED: posewire_event_kind = 1;
@@ -46,22 +44,42 @@ pub struct posewire_event {
     /// As in `posewire_entity`.
     pub slot: u32,
     /// The records that it came with, or that changed, came or went.
-    pub records: posewire_records,
+    pub records: posewire_record_set,
+    /// Not 0 if the entity is gone from the receiver. A later event may give its id to another.
+    pub is_removal: u32,
     /// Zero.
-    pub reserved: [u32; 2],
+    pub reserved: [u32; 3],
 }
 
 impl From<Event> for posewire_event {
     fn from(Event { kind, id, slot, records, .. }: Event) -> Self {
+        let is_removal = kind.is_removal();
         let kind = match kind {
             EventKind::Spawned => POSEWIRE_EVENT_SPAWNED,
-            EventKind::Changed => POSEWIRE_EVENT_CHANGED,
             EventKind::Despawned => POSEWIRE_EVENT_DESPAWNED,
             EventKind::Left => POSEWIRE_EVENT_LEFT,
-            _ => POSEWIRE_EVENT_DROPPED,
+            _ if is_removal => POSEWIRE_EVENT_DROPPED,
+            _ => POSEWIRE_EVENT_CHANGED,
         };
-        Self { kind, id, slot: slot as u32, records: records.bits(), reserved: [0; 2] }
+        Self {
+            kind,
+            id,
+            slot: slot as u32,
+            records: records.bits(),
+            is_removal: is_removal.into(),
+            reserved: [0; 3],
+        }
     }
+}
+
+/// A client's right to write to some records of an entity.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct posewire_grant {
+    /// What tells it from the server's other grants; 0 if there is none.
+    pub number: u32,
+    /// What the client may write.
+    pub records: posewire_record_set,
 }
 
 /// An entity that a receiver holds. Its records, parent and grant were all captured at one tick.
@@ -74,7 +92,7 @@ pub struct posewire_entity {
     /// The entity that its transform is relative to; 0 for the world.
     pub parent_id: u32,
     /// The records that it has here.
-    pub records: posewire_records,
+    pub records: posewire_record_set,
     /// The tick at which what is held of it was captured.
     pub tick: u32,
     /// The newest tick at which that is known to be still so. It goes on rising during a rest.
@@ -118,163 +136,112 @@ impl Object for posewire_receiver {
     const TAG: [u8; 4] = *b"recv";
 }
 
-/// Gives the block that a receiver needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_memory(
-    capacity: *const posewire_capacity,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a receiver needs.
+    fn posewire_receiver_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
         let words = input!(capacity).check()?.receiver_words();
         output!(memory).write(memory_for_words::<posewire_receiver>(words)?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a receiver that holds nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_init(
-    block: *mut c_void,
-    size: usize,
-    capacity: *const posewire_capacity,
-    receiver: *mut *mut posewire_receiver,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a receiver that holds nothing.
+    fn posewire_receiver_init(
+        block: *mut c_void,
+        size: usize,
+        capacity: *const posewire_capacity,
+        receiver: *mut *mut posewire_receiver,
+    ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, capacity.receiver_words(), receiver, |storage| {
             Receiver::new(&capacity, storage).map(posewire_receiver)
-        })
-    })
-}
+        });
+    }
 
-/// Takes in a packet, all of it or none, and gives its `tick`, which may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_read(
-    receiver: *mut posewire_receiver,
-    packet: *const u8,
-    length: usize,
-    tick: *mut u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Takes in a packet, all of it or none, and gives its `tick`, which may be null.
+    fn posewire_receiver_read(
+        receiver: *mut posewire_receiver,
+        packet: *const u8,
+        length: usize,
+        tick: *mut u32,
+    ) {
         optional_output!(tick).write(object_mut!(receiver).0.read(slice!(packet, length))?);
-        Ok(())
-    })
-}
+    }
 
-/// Writes what to send back: after any packet, accepted or not, or simply once a tick.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_write_ack(
-    receiver: *const posewire_receiver,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes what to send back: after any packet, accepted or not, or simply once a tick.
+    fn posewire_receiver_write_ack(
+        receiver: *const posewire_receiver,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let ack = object!(receiver).0.ack();
         fill(
             slice_mut!(buffer, size),
             output!(length),
             ack.as_bytes().iter().copied(),
             name!(buffer),
-        )
-    })
-}
+        )?;
+    }
 
-/// Takes up to `room` events, removals first. The rest wait, and none is ever lost: changes to an
-/// entity add up to one event.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_take_events(
-    receiver: *mut posewire_receiver,
-    events: *mut posewire_event,
-    room: usize,
-    count: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Takes up to `room` events, removals first. The rest wait, and none is ever lost: changes to
+    /// an entity add up to one event.
+    fn posewire_receiver_take_events(
+        receiver: *mut posewire_receiver,
+        events: *mut posewire_event,
+        room: usize,
+        count: *mut usize,
+    ) {
         let receiver = &mut object_mut!(receiver).0;
         let taken = core::iter::from_fn(|| receiver.next_event()).take(room).map(Into::into);
-        fill(slice_mut!(events, room), output!(count), taken, name!(events))
-    })
-}
+        fill(slice_mut!(events, room), output!(count), taken, name!(events))?;
+    }
 
-/// Gives the tick of the newest packet.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_tick(
-    receiver: *const posewire_receiver,
-    tick: *mut u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the tick of the newest packet.
+    fn posewire_receiver_tick(receiver: *const posewire_receiver, tick: *mut u32) {
         let none = Failure::not_ready("no packet has come");
         output!(tick).write(object!(receiver).0.tick().ok_or(none)?);
-        Ok(())
-    })
-}
+    }
 
-/// Gives one entity.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_entity(
-    receiver: *const posewire_receiver,
-    id: u32,
-    entity: *mut posewire_entity,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives one entity.
+    fn posewire_receiver_entity(
+        receiver: *const posewire_receiver,
+        id: u32,
+        entity: *mut posewire_entity,
+    ) {
         let (found, entity) = (object!(receiver).0.entity(id), output!(entity));
         entity.write(found.ok_or(CaptureError::UnknownEntity { id })?.into());
-        Ok(())
-    })
-}
+    }
 
-/// Lists all entities in the order of their slots. `count` is set even if `room` is less.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_entities(
-    receiver: *const posewire_receiver,
-    entities: *mut posewire_entity,
-    room: usize,
-    count: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Lists all entities in the order of their slots. `count` is set even if `room` is less.
+    fn posewire_receiver_entities(
+        receiver: *const posewire_receiver,
+        entities: *mut posewire_entity,
+        room: usize,
+        count: *mut usize,
+    ) {
         let all = object!(receiver).0.entities().map(Into::into);
-        fill(slice_mut!(entities, room), output!(count), all, name!(entities))
-    })
-}
+        fill(slice_mut!(entities, room), output!(count), all, name!(entities))?;
+    }
 
-/// Writes the record of `ids[i]` to record i of `target`, and gives in `written`, which may be
-/// null, how many there were. Where there is no such entity or record, the target is left alone.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_dequantize(
-    receiver: *const posewire_receiver,
-    layout: *const posewire_layout,
-    ids: *const u32,
-    target: *const posewire_target,
-    written: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes the record of `ids[i]` to record i of `target`, and gives in `written`, which may be
+    /// null, how many there were. Where there is no such entity or record, the target is left
+    /// alone.
+    fn posewire_receiver_dequantize(
+        receiver: *const posewire_receiver,
+        layout: *const posewire_layout,
+        ids: *const u32,
+        target: *const posewire_target,
+        written: *mut usize,
+    ) {
         let (receiver, layout) = (&object!(receiver).0, object!(layout));
         let mut target = checked!(Target::new, target, layout);
         let ids = slice!(ids, layout.count(&target));
         optional_output!(written).write(receiver.dequantize(layout, ids, &mut target));
-        Ok(())
-    })
-}
+    }
 
-/// Drops all entities, and has the sender begin anew once an acknowledgement gets through. `epoch`
-/// must be higher than at any earlier start that the sender may remember; a new receiver has 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_receiver_restart(
-    receiver: *mut posewire_receiver,
-    epoch: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Drops all entities, and has the sender begin anew once an acknowledgement gets through.
+    /// `epoch` must be higher than at any earlier start that the sender may remember; a new
+    /// receiver has 0.
+    fn posewire_receiver_restart(receiver: *mut posewire_receiver, epoch: u32) {
         object_mut!(receiver).0.restart(epoch);
-        Ok(())
-    })
-}
+    }
+);

@@ -5,18 +5,24 @@ use core::ffi::{CStr, c_char, c_void};
 use bytemuck::{must_cast, must_cast_ref};
 use posewire::Quat;
 use posewire::record::{Strided, StridedMut};
-use posewire::scene::{Animators, Bones, RigError, Rigs, Selection};
+use posewire::scene::{Bones, Rigs, Selection};
 
 use crate::argument::{Name, check_address};
-use crate::error::{Failure, Result, posewire_error};
+use crate::error::{Failure, Result};
 use crate::object::{Object, memory_for};
-use crate::status::posewire_status;
+use crate::status::posewire_status::POSEWIRE_ERROR_SLOT_COUNT;
 use crate::values::{POSEWIRE_POSE_SLOTS, posewire_memory, posewire_pose};
 
 /// Stands in a slot whose joint the rig lacks. It is captured as the identity and is not applied.
 pub const POSEWIRE_MISSING_JOINT: u32 = u32::MAX;
 
 const _: () = assert!(POSEWIRE_MISSING_JOINT == Selection::MISSING);
+
+const TOO_MANY_SLOTS: Failure = Failure::Plain(
+    POSEWIRE_ERROR_SLOT_COUNT,
+    0,
+    "a selection has more joints than a pose has slots",
+);
 
 /// The joint of a rig that fills each slot of a pose. It is never sent, so both ends must derive
 /// the same one. A game may also fill it in itself.
@@ -30,20 +36,12 @@ pub struct posewire_selection {
 
 impl posewire_selection {
     fn check(&self) -> Result<Selection> {
-        let asked = self.count as usize;
-        Ok(Selection::from_joints(
-            self.joints.get(..asked).ok_or(RigError::TooManySlots { asked })?,
-        )?)
+        Ok(Selection::from_joints(self.joints.get(..self.count as usize).ok_or(TOO_MANY_SLOTS)?)?)
     }
 }
 
-/// Captures and applies the poses and animators of any number of characters, and counts what it
-/// meets.
-#[derive(Default)]
-pub struct posewire_rigs {
-    pub(crate) rigs: Rigs,
-    pub(crate) animators: Animators,
-}
+/// Captures and applies the poses of any number of characters, and counts what it meets.
+pub struct posewire_rigs(pub(crate) Rigs);
 
 impl Object for posewire_rigs {
     const TAG: [u8; 4] = *b"rigs";
@@ -57,7 +55,7 @@ impl posewire_rigs {
         names: &[JointName],
     ) -> Result<posewire_selection> {
         let mut made = None;
-        let made = self.rigs.select(&mut made, bones, parents, names)?;
+        let made = self.0.select(&mut made, bones, parents, names)?;
         let selected = made.ok_or(Failure::not_ready("the rig has no joints yet"))?.joints();
         let mut joints = [POSEWIRE_MISSING_JOINT; POSEWIRE_POSE_SLOTS];
         joints.iter_mut().zip(selected).for_each(|(to, from)| *to = *from);
@@ -87,129 +85,91 @@ unsafe fn joint_names(
     names.iter().try_for_each(|joint| check_address(joint.0, name)).map(|()| names)
 }
 
-/// Gives the block that a `posewire_rigs` needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_memory(
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Gives the block that a `posewire_rigs` needs.
+    fn posewire_rigs_memory(memory: *mut posewire_memory) {
         output!(memory).write(memory_for::<posewire_rigs>(0)?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a `posewire_rigs`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_init(
-    block: *mut c_void,
-    size: usize,
-    rigs: *mut *mut posewire_rigs,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        output!(rigs).write(block!(block, size, 0).finish(posewire_rigs::default()));
-        Ok(())
-    })
-}
+    /// Makes a `posewire_rigs`.
+    fn posewire_rigs_init(block: *mut c_void, size: usize, rigs: *mut *mut posewire_rigs) {
+        output!(rigs).write(block!(block, size, 0).finish(posewire_rigs(Rigs::default())));
+    }
 
-/// Selects up to `slots` joints, breadth first from the roots, so that the cut takes fingers before
-/// an arm. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_select_trunk(
-    rigs: *mut posewire_rigs,
-    parents: *const u32,
-    joint_count: usize,
-    slots: usize,
-    selection: *mut posewire_selection,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Selects up to `slot_count` joints, breadth first from the roots, so that the cut takes
+    /// fingers before an arm. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
+    fn posewire_rigs_select_trunk(
+        rigs: *mut posewire_rigs,
+        parents: *const u32,
+        joint_count: usize,
+        slot_count: usize,
+        selection: *mut posewire_selection,
+    ) {
         let (rigs, parents) = (object_mut!(rigs), slice!(parents, joint_count));
-        output!(selection).write(rigs.select(Bones::Trunk(slots), parents, &[])?);
-        Ok(())
-    })
-}
+        output!(selection).write(rigs.select(Bones::Trunk(slot_count), parents, &[])?);
+    }
 
-/// Selects the joints called `wanted`, in that order, from a rig whose joints are called `names`.
-/// One that the rig lacks keeps its slot. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_select_named(
-    rigs: *mut posewire_rigs,
-    names: *const *const c_char,
-    joint_count: usize,
-    wanted: *const *const c_char,
-    wanted_count: usize,
-    selection: *mut posewire_selection,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Selects the joints called `wanted`, in that order, from a rig whose joints are called
+    /// `names`. One that the rig lacks keeps its slot. A rig with no joints is
+    /// `POSEWIRE_ERROR_NOT_READY`.
+    fn posewire_rigs_select_named(
+        rigs: *mut posewire_rigs,
+        names: *const *const c_char,
+        joint_count: usize,
+        wanted: *const *const c_char,
+        wanted_count: usize,
+        selection: *mut posewire_selection,
+    ) {
         let (rigs, names) = (object_mut!(rigs), checked!(joint_names, names, joint_count));
         let mut texts = [""; POSEWIRE_POSE_SLOTS];
-        let too_many = RigError::TooManySlots { asked: wanted_count };
-        let texts = texts.get_mut(..wanted_count).ok_or(too_many)?;
+        let texts = texts.get_mut(..wanted_count).ok_or(TOO_MANY_SLOTS)?;
         for (to, &wanted) in texts.iter_mut().zip(slice!(wanted, wanted_count)) {
             *to = text!(wanted);
         }
         output!(selection).write(rigs.select(Bones::Named(texts), &[], names)?);
-        Ok(())
-    })
-}
+    }
 
-/// Gives a hash of what each slot means. Peers whose hashes differ have selected different joints.
-/// If `names` is null, joints go by their indices.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_selection_fingerprint(
-    selection: *const posewire_selection,
-    parents: *const u32,
-    names: *const *const c_char,
-    joint_count: usize,
-    fingerprint: *mut u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives a hash of what each slot means. Peers whose hashes differ have selected different
+    /// joints. If `names` is null, joints go by their indices.
+    fn posewire_selection_fingerprint(
+        selection: *const posewire_selection,
+        parents: *const u32,
+        names: *const *const c_char,
+        joint_count: usize,
+        fingerprint: *mut u32,
+    ) {
         let (selection, parents) = (input!(selection).check()?, slice!(parents, joint_count));
         let name_count = if names.is_null() { 0 } else { joint_count };
         let names = checked!(joint_names, names, name_count);
         output!(fingerprint).write(selection.fingerprint(parents, names));
-        Ok(())
-    })
-}
+    }
 
-/// Gives the pose of the selected ones among a rig's local `posewire_quat`s.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_capture(
-    rigs: *mut posewire_rigs,
-    selection: *const posewire_selection,
-    rotations: *const c_void,
-    stride: usize,
-    joint_count: usize,
-    pose: *mut posewire_pose,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let (rigs, selection) = (&mut object_mut!(rigs).rigs, input!(selection).check()?);
+    /// Gives the pose of the selected ones among a rig's local `posewire_quat`s.
+    fn posewire_rigs_capture(
+        rigs: *mut posewire_rigs,
+        selection: *const posewire_selection,
+        rotations: *const c_void,
+        stride: usize,
+        joint_count: usize,
+        pose: *mut posewire_pose,
+    ) {
+        let (rigs, selection) = (&mut object_mut!(rigs).0, input!(selection).check()?);
         let rotations: Strided<'_, Quat> = strided!(rotations, stride, joint_count);
         output!(pose).write(must_cast(rigs.capture(&selection, &rotations)));
-        Ok(())
-    })
-}
+    }
 
-/// Writes a pose into a rig's local `posewire_quat`s. Joints outside the selection are left alone.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_rigs_apply(
-    rigs: *mut posewire_rigs,
-    selection: *const posewire_selection,
-    pose: *const posewire_pose,
-    rotations: *mut c_void,
-    stride: usize,
-    joint_count: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
-        let (rigs, selection) = (&mut object_mut!(rigs).rigs, input!(selection).check()?);
+    /// Writes a pose into a rig's local `posewire_quat`s. Joints outside the selection are left
+    /// alone.
+    fn posewire_rigs_apply(
+        rigs: *mut posewire_rigs,
+        selection: *const posewire_selection,
+        pose: *const posewire_pose,
+        rotations: *mut c_void,
+        stride: usize,
+        joint_count: usize,
+    ) {
+        let (rigs, selection) = (&mut object_mut!(rigs).0, input!(selection).check()?);
         let mut rotations: StridedMut<'_, Quat> = strided_mut!(rotations, stride, joint_count);
         rigs.apply(&selection, must_cast_ref(input!(pose)), &mut rotations);
-        Ok(())
-    })
-}
+    }
+);

@@ -8,8 +8,7 @@ use posewire::scene::{Frame, NO_PARENT, Node, Nodes, NodesMut};
 use posewire::{Quat, Transform, Vec3};
 
 use crate::column::posewire_column_mut;
-use crate::error::{Fault, Result, posewire_error};
-use crate::status::posewire_status;
+use crate::error::{Fault, Result};
 use crate::values::posewire_transform;
 
 /// The parent index of a root, and the index of no node.
@@ -47,11 +46,11 @@ pub struct posewire_scene {
 /// A scene whose columns have been checked.
 pub(crate) struct Scene {
     given: &'static posewire_scene,
-    positions: StridedMut<'static, Vec3>,
-    rotations: StridedMut<'static, Quat>,
+    pub(crate) positions: StridedMut<'static, Vec3>,
+    pub(crate) rotations: StridedMut<'static, Quat>,
     teleports: Option<StridedMut<'static, u32>>,
-    scales: Option<StridedMut<'static, Vec3>>,
-    parents: StridedMut<'static, u32>,
+    pub(crate) scales: Option<StridedMut<'static, Vec3>>,
+    pub(crate) parents: StridedMut<'static, u32>,
     ids: StridedMut<'static, u32>,
 }
 
@@ -116,32 +115,24 @@ impl NodesMut for Scene {
     }
 }
 
-/// Takes a transform from the space of a node to the world's.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_frame_to_world(
-    scene: *const posewire_scene,
-    node: u32,
-    transform: *mut posewire_transform,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Takes a transform from the space of a node to the world's.
+    fn posewire_frame_to_world(
+        scene: *const posewire_scene,
+        node: u32,
+        transform: *mut posewire_transform,
+    ) {
         let (scene, transform) = (input!(scene).check()?, in_out!(transform));
         *transform = must_cast(Frame::of(&scene, node)?.to_world(must_cast(*transform)));
-        Ok(())
-    })
-}
+    }
 
-/// Takes a transform from the world's space to that of a node.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_frame_to_local(
-    scene: *const posewire_scene,
-    node: u32,
-    transform: *mut posewire_transform,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Takes a transform from the world's space to that of a node.
+    fn posewire_frame_to_local(
+        scene: *const posewire_scene,
+        node: u32,
+        transform: *mut posewire_transform,
+    ) {
         let (scene, transform) = (input!(scene).check()?, in_out!(transform));
         *transform = must_cast(Frame::of(&scene, node)?.to_local(must_cast(*transform))?);
-        Ok(())
-    })
-}
+    }
+);

@@ -6,11 +6,10 @@ use posewire::record::RecordSet;
 use posewire::replicate::{Interest, Sender};
 
 use crate::capacity::posewire_capacity;
-use crate::error::{Result, posewire_error};
+use crate::error::Result;
 use crate::history::posewire_history;
-use crate::manifest::posewire_records;
+use crate::manifest::posewire_record_set;
 use crate::object::{Object, Storage, memory_for_words};
-use crate::status::posewire_status;
 use crate::values::posewire_memory;
 
 /// The weight that an entity has unless another is given.
@@ -33,7 +32,7 @@ pub struct posewire_interest {
     /// The entity, which need not exist yet.
     pub id: u32,
     /// Records that have no effect on any byte that the client gets. One that it holds is removed.
-    pub hidden: posewire_records,
+    pub hidden: posewire_record_set,
     /// Under a budget, entities go in the order of this times the ticks that they have waited.
     pub weight: u16,
     /// Changes go at most once in this many ticks.
@@ -75,208 +74,124 @@ impl Object for posewire_sender {
     const TAG: [u8; 4] = *b"send";
 }
 
-/// Sets an interest's weight and interval. Within `full_distance` they are normal; at three times
-/// that, a third of the weight and every third tick. The interval stops at `slowest`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_interest_at_distance(
-    interest: *mut posewire_interest,
-    distance: f32,
-    full_distance: f32,
-    slowest: u8,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+exports!(
+    /// Sets an interest's weight and interval. Within `full_distance` they are normal; at three
+    /// times that, a third of the weight and every third tick. The interval stops at `slowest`.
+    fn posewire_interest_at_distance(
+        interest: *mut posewire_interest,
+        distance: f32,
+        full_distance: f32,
+        slowest: u8,
+    ) {
         let interest = in_out!(interest);
         let rate = Interest::new(interest.id).at_distance(distance, full_distance, slowest);
         (interest.weight, interest.interval) = (rate.weight(), rate.interval());
-        Ok(())
-    })
-}
+    }
 
-/// Gives the block that a sender of either kind needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_memory(
-    capacity: *const posewire_capacity,
-    memory: *mut posewire_memory,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the block that a sender of either kind needs.
+    fn posewire_sender_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
         let words = input!(capacity).check()?.sender_words();
         output!(memory).write(memory_for_words::<posewire_sender>(words)?);
-        Ok(())
-    })
-}
+    }
 
-/// Makes a sender whose client sees nothing yet.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_init(
-    block: *mut c_void,
-    size: usize,
-    capacity: *const posewire_capacity,
-    sender: *mut *mut posewire_sender,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a sender whose client sees nothing yet.
+    fn posewire_sender_init(
+        block: *mut c_void,
+        size: usize,
+        capacity: *const posewire_capacity,
+        sender: *mut *mut posewire_sender,
+    ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, capacity.sender_words(), sender, |storage| {
             Sender::new(&capacity, storage).map(posewire_sender)
-        })
-    })
-}
+        });
+    }
 
-/// Makes a sender for a link with no way back. Every packet stands alone, and each entity is
-/// repeated once in `period` ticks, so a receiver may tune in at any time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_init_one_way(
-    block: *mut c_void,
-    size: usize,
-    capacity: *const posewire_capacity,
-    period: u32,
-    sender: *mut *mut posewire_sender,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Makes a sender for a link with no way back. Every packet stands alone, and each entity is
+    /// repeated once in `period` ticks, so a receiver may tune in at any time.
+    fn posewire_sender_init_one_way(
+        block: *mut c_void,
+        size: usize,
+        capacity: *const posewire_capacity,
+        period: u32,
+        sender: *mut *mut posewire_sender,
+    ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, capacity.sender_words(), sender, |storage| {
             Sender::one_way(&capacity, storage, period).map(posewire_sender)
-        })
-    })
-}
+        });
+    }
 
-/// Limits the bytes of all packets of a tick together. It starts as `POSEWIRE_NO_BUDGET`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_set_budget(
-    sender: *mut posewire_sender,
-    bytes: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Limits the bytes of all packets of a tick together. It starts as `POSEWIRE_NO_BUDGET`.
+    fn posewire_sender_set_budget(sender: *mut posewire_sender, bytes: u32) {
         object_mut!(sender).0.set_budget((bytes != POSEWIRE_NO_BUDGET).then_some(bytes as usize));
-        Ok(())
-    })
-}
+    }
 
-/// Sends a bare header after that many ticks without a packet; never if 0, as it starts.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_set_heartbeat(
-    sender: *mut posewire_sender,
-    ticks: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Sends a bare header after that many ticks without a packet; never if 0, as it starts.
+    fn posewire_sender_set_heartbeat(sender: *mut posewire_sender, ticks: u32) {
         object_mut!(sender).0.set_heartbeat(ticks);
-        Ok(())
-    })
-}
+    }
 
-/// Says which client this is, for `posewire_history_grant`. It starts as 0, which owns nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_set_client(
-    sender: *mut posewire_sender,
-    client: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Says which client this is, for `posewire_history_grant`. It starts as 0, which owns nothing.
+    fn posewire_sender_set_client(sender: *mut posewire_sender, client: u32) {
         object_mut!(sender).0.set_client(client);
-        Ok(())
-    })
-}
+    }
 
-/// Replaces what the client is to see. If an id is 0 or does not fit, the others are still taken.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_set_interest(
-    sender: *mut posewire_sender,
-    interests: *const posewire_interest,
-    count: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Replaces what the client is to see. If an id is 0 or does not fit, the others are still
+    /// taken.
+    fn posewire_sender_set_interest(
+        sender: *mut posewire_sender,
+        interests: *const posewire_interest,
+        count: usize,
+    ) {
         let interests = slice!(interests, count);
         interests.iter().try_for_each(posewire_interest::check)?;
-        Ok(object_mut!(sender).0.set_interest(interests)?)
-    })
-}
+        object_mut!(sender).0.set_interest(interests)?;
+    }
 
-/// As `posewire_sender_set_interest`, from bare ids.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_set_interest_ids(
-    sender: *mut posewire_sender,
-    ids: *const u32,
-    count: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(object_mut!(sender).0.set_interest(slice!(ids, count))?))
-}
+    /// As `posewire_sender_set_interest`, from bare ids.
+    fn posewire_sender_set_interest_ids(
+        sender: *mut posewire_sender,
+        ids: *const u32,
+        count: usize,
+    ) {
+        object_mut!(sender).0.set_interest(slice!(ids, count))?;
+    }
 
-/// Writes the next packet of the history's tick. `size` is the most that a packet may have, and a
-/// `length` of 0, which a failure gives too, means that this tick has no more.
-///
-/// An entity too large for any packet does not stop the others: its error comes after the last.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_write(
-    sender: *mut posewire_sender,
-    history: *const posewire_history,
-    buffer: *mut u8,
-    size: usize,
-    length: *mut usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Writes the next packet of the history's tick. `size` is the most that a packet may have, and
+    /// a `length` of 0, which a failure gives too, means that this tick has no more.
+    ///
+    /// An entity too large for any packet does not stop the others: its error comes after the last.
+    fn posewire_sender_write(
+        sender: *mut posewire_sender,
+        history: *const posewire_history,
+        buffer: *mut u8,
+        size: usize,
+        length: *mut usize,
+    ) {
         let length = output!(length).write(0);
         let packet = object_mut!(sender).0.write(&object!(history).0, slice_mut!(buffer, size))?;
         *length = packet.map_or(0, <[u8]>::len);
-        Ok(())
-    })
-}
+    }
 
-/// Takes in an acknowledgement. One that comes late or twice does no harm.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_acknowledge(
-    sender: *mut posewire_sender,
-    ack: *const u8,
-    length: usize,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || Ok(object_mut!(sender).0.acknowledge(slice!(ack, length))?))
-}
+    /// Takes in an acknowledgement. One that comes late or twice does no harm.
+    fn posewire_sender_acknowledge(sender: *mut posewire_sender, ack: *const u8, length: usize) {
+        object_mut!(sender).0.acknowledge(slice!(ack, length))?;
+    }
 
-/// Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver may
-/// remember: a boot count or the time will do, and a new sender has 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_restart(
-    sender: *mut posewire_sender,
-    epoch: u32,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver
+    /// may remember: a boot count or the time will do, and a new sender has 0.
+    fn posewire_sender_restart(sender: *mut posewire_sender, epoch: u32) {
         object_mut!(sender).0.restart(epoch);
-        Ok(())
-    })
-}
+    }
 
-/// Tells whether the tick last written had nothing to send, with all before it acknowledged.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_is_settled(
-    sender: *const posewire_sender,
-    settled: *mut bool,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Tells whether the tick last written had nothing to send, with all before it acknowledged.
+    fn posewire_sender_is_settled(sender: *const posewire_sender, settled: *mut bool) {
         output!(settled).write(object!(sender).0.is_settled());
-        Ok(())
-    })
-}
+    }
 
-/// Gives the bits sent so far for records of the type with that `posewire_manifest_index`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn posewire_sender_record_bits(
-    sender: *const posewire_sender,
-    index: u32,
-    bits: *mut u64,
-    error: *mut posewire_error,
-) -> posewire_status {
-    call!(error, || {
+    /// Gives the bits sent so far for records of the type with that `posewire_manifest_index`.
+    fn posewire_sender_record_bits(sender: *const posewire_sender, index: u32, bits: *mut u64) {
         output!(bits).write(object!(sender).0.record_bits(index as usize));
-        Ok(())
-    })
-}
+    }
+);

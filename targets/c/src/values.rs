@@ -1,4 +1,6 @@
-//! Plain values, each laid out as its namesake in the Rust library.
+//! Plain values.
+//!
+//! Each is laid out as its namesake in the Rust library.
 
 use bytemuck::{Pod, Zeroable};
 use posewire::quantize::Tally;

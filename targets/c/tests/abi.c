@@ -18,7 +18,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_dvec3, 24);
     SIZE(posewire_entity, 64);
     SIZE(posewire_error, 232);
-    SIZE(posewire_event, 24);
+    SIZE(posewire_event, 32);
     SIZE(posewire_field, 96);
     SIZE(posewire_grant, 8);
     SIZE(posewire_interest, 16);
@@ -30,7 +30,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_mat4, 64);
     SIZE(posewire_memory, 16);
     SIZE(posewire_moment, 16);
-    SIZE(posewire_motion, 64);
+    SIZE(posewire_motion_settings, 64);
     SIZE(posewire_parameter, 12);
     SIZE(posewire_placement, 40);
     SIZE(posewire_pose, 388);
@@ -50,6 +50,8 @@ static void structs_keep_their_sizes(void) {
 
 static void codes_keep_their_numbers_and_names(void) {
     CHECK(posewire_abi_version() == POSEWIRE_ABI_VERSION);
+    unsigned part;
+    CHECK(sscanf(posewire_version(), "%u.%u.%u", &part, &part, &part) == 3);
     CHECK(strcmp(posewire_status_name(0), "POSEWIRE_OK") == 0);
     CHECK(strcmp(posewire_status_name(4), "POSEWIRE_ERROR_BAD_ENUM") == 0);
     CHECK(strcmp(posewire_status_name(310), "POSEWIRE_ERROR_STALE") == 0);

@@ -133,10 +133,11 @@ static posewire_layout *layouts(void) {
     posewire_layout_info info;
     TRY_MAKE(posewire_layout_memory, posewire_layout_init, layout, typed(&spec));
     TRY(posewire_layout_describe, object(layout), typed(&info));
-    TRY(posewire_encode, object(layout), typed(&source), bytes(buffer), many(sizeof buffer),
+    TRY(posewire_layout_encode, object(layout), typed(&source), bytes(buffer), many(sizeof buffer),
         typed(&length), maybe(&tally));
-    TRY(posewire_decode, object(layout), bytes(buffer), many(11), typed(&target), maybe(&length));
-    TRY(posewire_round, object(layout), typed(&target), maybe(&tally));
+    TRY(posewire_layout_decode, object(layout), bytes(buffer), many(11), typed(&target),
+        maybe(&length));
+    TRY(posewire_layout_round, object(layout), typed(&target), maybe(&tally));
     return layout;
 }
 
@@ -159,7 +160,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     TRY(posewire_history_capture, object(history), object(layout), typed(&id), typed(&source),
         maybe(&tally));
     TRY(posewire_history_capture_steady, object(history), object(layout), typed(&id),
-        typed(&source), POSEWIRE_DEAD_BAND, maybe(&tally));
+        typed(&source), POSEWIRE_DEFAULT_DEAD_BAND, maybe(&tally));
     TRY(posewire_history_set_parents, object(history), typed(&id), typed(&zero), many(1));
     TRY(posewire_history_grant, object(history), id, 1, POSEWIRE_ALL_RECORDS);
     TRY(posewire_history_owner, object(history), id, typed(&word));
@@ -190,7 +191,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     posewire_entity entity;
     TRY_MAKE(posewire_receiver_memory, posewire_receiver_init, receiver, typed(capacity));
     TRY(posewire_receiver_read, object(receiver), bytes(buffer), many(length), maybe(&word));
-    TRY(posewire_receiver_write_ack, object(receiver), bytes(buffer), many(POSEWIRE_ACK_BYTES),
+    TRY(posewire_receiver_write_ack, object(receiver), bytes(buffer), many(POSEWIRE_MAX_ACK_BYTES),
         typed(&length));
     TRY(posewire_sender_acknowledge, object(sender), bytes(buffer), many(length));
     TRY(posewire_receiver_take_events, object(receiver), typed(&event), many(1), typed(&length));
@@ -200,7 +201,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     TRY(posewire_receiver_entity, object(receiver), id, typed(&entity));
     TRY(posewire_receiver_dequantize, object(receiver), object(layout), typed(&id), typed(&target),
         maybe(&length));
-    TRY(posewire_read_counter, object(receiver), choice(POSEWIRE_COUNTER_RECEIVER_PACKETS),
+    TRY(posewire_counter_value, object(receiver), choice(POSEWIRE_COUNTER_RECEIVER_PACKETS),
         typed(&wide));
 
     OK(posewire_history_begin_tick(history, 2, &error));
@@ -240,6 +241,8 @@ static void scenes(const posewire_scene *scene, node *nodes) {
         many(1));
     TRY(posewire_hierarchy_resolve, object(hierarchy), typed(&locals),
         choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
+    TRY(posewire_hierarchy_update, object(hierarchy), typed(scene), choice(POSEWIRE_MATRIX_AFFINE),
+        bytes(&nodes->world), stride(0));
 }
 
 static void rigs(void) {
@@ -260,12 +263,16 @@ static void rigs(void) {
     TRY(posewire_rigs_apply, object(made), typed(&selection), typed(&pose),
         bytes(&transform.rotation), stride(0), many(1));
 
+    posewire_animators *animators;
+    TRY(posewire_animators_memory, typed(&memory));
+    block = allocate(memory);
+    TRY(posewire_animators_init, typed(block), room(memory.size), typed(&animators));
     posewire_animator animator = {0};
     posewire_animator_state state;
     posewire_animator_parameters parameters;
-    TRY(posewire_rigs_capture_animator, object(made), typed(&animator), maybe(&state),
+    TRY(posewire_animators_capture, object(animators), typed(&animator), maybe(&state),
         maybe(&parameters));
-    TRY(posewire_rigs_apply_animator, object(made), maybe(&state), maybe(&parameters),
+    TRY(posewire_animators_apply, object(animators), maybe(&state), maybe(&parameters),
         typed(&animator));
 }
 
@@ -276,17 +283,17 @@ static void motion(const posewire_scene *scene) {
                                 .motion = posewire_motion_defaults(30)};
     const posewire_time time = posewire_time_at(1, 0);
 
-    posewire_clock *clock;
-    TRY_MAKE(posewire_clock_memory, posewire_clock_init, clock, typed(&spec.motion));
-    TRY(posewire_clock_observe, object(clock), 1);
-    TRY(posewire_clock_advance, object(clock), 0, typed(&wide));
-    TRY(posewire_clock_delay, object(clock), typed(&real));
+    posewire_render_clock *clock;
+    TRY_MAKE(posewire_render_clock_memory, posewire_render_clock_init, clock, typed(&spec.motion));
+    TRY(posewire_render_clock_observe, object(clock), 1);
+    TRY(posewire_render_clock_advance, object(clock), 0, typed(&wide));
+    TRY(posewire_render_clock_delay_ticks, object(clock), typed(&real));
 
     posewire_smoother *smoother;
     posewire_placement placement = {0, 0, transform};
     TRY_MAKE(posewire_smoother_memory, posewire_smoother_init, smoother, typed(&spec));
-    TRY(posewire_smoother_push, object(smoother), 1, typed(&placement));
-    TRY(posewire_smoother_hold, object(smoother), 0, 2);
+    TRY(posewire_smoother_add, object(smoother), 1, typed(&placement));
+    TRY(posewire_smoother_rest_until, object(smoother), 0, 2);
     TRY(posewire_smoother_sample, object(smoother), time, typed(scene), typed(&placement), many(1),
         typed(&length));
     TRY(posewire_smoother_drawn_at, object(smoother), 0, typed(&wide));
@@ -299,7 +306,7 @@ static void motion(const posewire_scene *scene) {
 
     posewire_rewinder *rewinder;
     TRY_MAKE(posewire_rewinder_memory, posewire_rewinder_init, rewinder, typed(&spec));
-    TRY(posewire_rewinder_record, object(rewinder), 1, typed(&published));
+    TRY(posewire_rewinder_add, object(rewinder), 1, typed(&published));
     TRY(posewire_rewinder_rewind, object(rewinder), 0, time, typed(scene), typed(&transform));
     TRY(posewire_rewinder_ticks, object(rewinder), 0, typed(&word), typed(&other_word));
     TRY(posewire_rewinder_remove, object(rewinder), 0);
@@ -307,14 +314,14 @@ static void motion(const posewire_scene *scene) {
     spec.kind = POSEWIRE_TRACK_POSES;
     MAKE(posewire_smoother, smoother, &spec);
     MAKE(posewire_rewinder, rewinder, &spec);
-    TRY(posewire_smoother_push_pose, object(smoother), 1, 0, typed(&pose));
+    TRY(posewire_smoother_add_pose, object(smoother), 0, 1, typed(&pose));
     TRY(posewire_smoother_sample_poses, object(smoother), time, typed(&pose), many(1));
-    TRY(posewire_rewinder_record_pose, object(rewinder), 1, 0, typed(&pose));
+    TRY(posewire_rewinder_add_pose, object(rewinder), 0, 1, typed(&pose));
     TRY(posewire_rewinder_rewind_pose, object(rewinder), 0, time, typed(&pose));
 }
 
 static void dumps(const posewire_capacity *capacity) {
-    const posewire_moment now = {0, 0};
+    const posewire_moment now = {0};
 #define INTO bytes(buffer), many(sizeof buffer), typed(&length)
     TRY(posewire_dump_header, typed(capacity), 30, POSEWIRE_NO_BUDGET, typed(&now), INTO);
     TRY(posewire_dump_sent, 0, typed(&now), bytes("x"), many(1), INTO);

@@ -10,14 +10,14 @@ static const posewire_quat turned = {0.5F, -0.5F, 0.1F, 0.7F};
 static size_t encode(const posewire_layout *layout, posewire_source source, uint8_t *wire,
                      size_t size) {
     size_t length;
-    OK(posewire_encode(layout, &source, wire, size, &length, NULL, &error));
+    OK(posewire_layout_encode(layout, &source, wire, size, &length, NULL, &error));
     return length;
 }
 
 static void decode(const posewire_layout *layout, const uint8_t *wire, size_t length,
                    posewire_target target) {
     size_t used;
-    OK(posewire_decode(layout, wire, length, &target, &used, &error));
+    OK(posewire_layout_decode(layout, wire, length, &target, &used, &error));
     CHECK(used == length);
 }
 
@@ -90,7 +90,7 @@ static void every_form_of_transform_gives_the_same_bytes(void) {
          .rotations = rotations,
          .teleports = teleports},
         {.count = BATCH,
-         .wide_positions = {wide, 0},
+         .double_positions = {wide, 0},
          .rotations = rotations,
          .teleports = teleports},
     };
@@ -106,7 +106,7 @@ static void every_form_of_transform_gives_the_same_bytes(void) {
                              .positions = POSEWIRE_COLUMN(nodes, position),
                              .teleports = POSEWIRE_COLUMN(nodes, teleports)});
     const posewire_target rounded = {.count = BATCH, .records = {whole, 0}};
-    OK(posewire_round(layout, &rounded, NULL, &error));
+    OK(posewire_layout_round(layout, &rounded, NULL, &error));
     for (uint32_t i = 0; i < BATCH; ++i) {
         NEAR(nodes[i].position.x, (float)i, 0.016F);
         CHECK(nodes[i].position.x == whole[i].position.x && nodes[i].teleports == i % 256);
@@ -127,7 +127,7 @@ static void an_axis_that_is_not_sent_is_left_alone(void) {
     posewire_transform value = at(5000, 0.123F, 0);
     const posewire_target target = {.count = 1, .records = {&value, 0}};
     posewire_tally tally;
-    OK(posewire_round(layout, &target, &tally, &error));
+    OK(posewire_layout_round(layout, &target, &tally, &error));
     CHECK(value.position.x == 1000 && value.position.y == 0.123F && tally.clamped == 1);
 }
 

@@ -24,7 +24,8 @@ static void a_refused_block_is_not_touched(void) {
     FAILS(posewire_placer_set_axes(moved, 0, POSEWIRE_AXIS_Y, &error), BAD_OBJECT);
     FAILS(posewire_history_end_tick((void *)placer, &error), BAD_OBJECT);
     uint64_t value;
-    FAILS(posewire_read_counter(placer, POSEWIRE_COUNTER_SENDER_BYTES, &value, &error), BAD_OBJECT);
+    FAILS(posewire_counter_value(placer, POSEWIRE_COUNTER_SENDER_BYTES, &value, &error),
+          BAD_OBJECT);
 }
 
 // Spoils the usual spec of a kind, and expects a code at a place.
@@ -53,7 +54,7 @@ static void impossible_layouts(void) {
     BAD_LAYOUT(TRANSFORM, spec = (posewire_layout_spec){.kind = spec.kind}, EMPTY_LAYOUT, 0);
     BAD_LAYOUT(ROTATION, spec.name = "\xff", BAD_TEXT, 0);
     BAD_LAYOUT(POSE, spec.grid = 2, BAD_ENUM, 2);
-    BAD_LAYOUT(POSE, spec.slots = 25, SLOT_COUNT, 0);
+    BAD_LAYOUT(POSE, spec.slot_count = 25, SLOT_COUNT, 0);
     BAD_LAYOUT(POSE, spec.slot_bits[9] = 11, PRECISION, 9);
     BAD_LAYOUT(CUSTOM, spec.name = NULL, NULL_POINTER, 0);
     BAD_LAYOUT(CUSTOM, spec.fields = NULL, NULL_POINTER, 0);
@@ -82,7 +83,8 @@ static void impossible_batches(void) {
     uint8_t wire[33] = {0};
     size_t length;
 #define ENCODE(layout, size, ...)                                                                  \
-    posewire_encode(layout, &(posewire_source){__VA_ARGS__}, wire, size, &length, NULL, &error)
+    posewire_layout_encode(layout, &(posewire_source){__VA_ARGS__}, wire, size, &length, NULL,     \
+                           &error)
 
     OK(ENCODE(layout, 0, .count = 0));
     FAILS(ENCODE(layout, 33, .count = 3), NULL_POINTER);
@@ -92,7 +94,7 @@ static void impossible_batches(void) {
     FAILS(ENCODE(layout, 33, .count = SIZE_MAX, .records = {values, 0}), TOO_LARGE);
     FAILS(ENCODE(layout, 33, .count = 3, .records = {values, 0}, .rotations = {values, 0}),
           BAD_ARGUMENT);
-    FAILS(ENCODE(layout, 33, .count = 1, .positions = {values, 0}, .wide_positions = {values, 0}),
+    FAILS(ENCODE(layout, 33, .count = 1, .positions = {values, 0}, .double_positions = {values, 0}),
           BAD_ARGUMENT);
     FAILS(ENCODE(word_layout("word", 8), 33, .count = 3, .positions = {values, 0}), BAD_ARGUMENT);
     FAILS(ENCODE(word_layout("word", 8), 33, .count = 3, .records = {values, 3}), BAD_STRIDE);
@@ -100,7 +102,7 @@ static void impossible_batches(void) {
     CHECK(error.place == 2 && error.needed == 33);
 
     const posewire_target target = {.count = 3, .records = {values, 0}};
-    FAILS(posewire_decode(layout, wire, 21, &target, NULL, &error), TRUNCATED);
+    FAILS(posewire_layout_decode(layout, wire, 21, &target, NULL, &error), TRUNCATED);
     CHECK(error.place == 1 && error.needed == 33 && values[0].position.x == 0);
 }
 
@@ -177,7 +179,7 @@ static void impossible_scenes(void) {
     FAILS(posewire_rigs_select_named(rigs, &no_name, 1, NULL, 0, &selection, &error), NULL_POINTER);
     posewire_parameter parameter = {.kind = 4};
     const posewire_animator animator = {.parameters = &parameter, .parameter_count = 1};
-    FAILS(posewire_rigs_capture_animator(rigs, &animator, NULL, NULL, &error), BAD_ENUM);
+    FAILS(posewire_animators_capture(new_animators(), &animator, NULL, NULL, &error), BAD_ENUM);
 
     posewire_track_spec spec = {.nodes = 1, .depth = 1, .kind = 3};
     FAILS(posewire_smoother_memory(&spec, &memory, &error), BAD_ENUM);
@@ -185,7 +187,9 @@ static void impossible_scenes(void) {
     spec.kind = POSEWIRE_TRACK_PLACEMENTS;
     posewire_smoother *smoother;
     MAKE(posewire_smoother, smoother, &spec);
-    FAILS(posewire_smoother_push_pose(smoother, 0, 0, &pose, &error), BAD_ARGUMENT);
+    FAILS(posewire_smoother_add_pose(smoother, 0, 0, &pose, &error), BAD_ARGUMENT);
+    spec.depth = 0;
+    FAILS(posewire_rewinder_memory(&spec, &memory, &error), BAD_ARGUMENT);
     spec.depth = SIZE_MAX;
     FAILS(posewire_rewinder_memory(&spec, &memory, &error), TOO_LARGE);
 }

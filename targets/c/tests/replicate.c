@@ -13,7 +13,7 @@ typedef struct stream {
     posewire_sender *sender;
     posewire_receiver *receiver;
     uint32_t tick;
-    uint8_t packet[1200], ack[POSEWIRE_ACK_BYTES];
+    uint8_t packet[1200], ack[POSEWIRE_MAX_ACK_BYTES];
     size_t length, ack_length;
 } stream;
 
@@ -91,7 +91,8 @@ static bool next_event_is(stream *link, posewire_event_kind kind, uint32_t id) {
     posewire_event event;
     size_t count;
     OK(posewire_receiver_take_events(link->receiver, &event, 1, &count, &error));
-    return count == 1 && event.kind == kind && event.id == id;
+    const bool stays = kind == POSEWIRE_EVENT_SPAWNED || kind == POSEWIRE_EVENT_CHANGED;
+    return count == 1 && event.kind == kind && event.id == id && (event.is_removal == 0) == stays;
 }
 
 static void entities_come_change_and_go(void) {
@@ -303,7 +304,7 @@ int main(void) {
     a_hidden_record_changes_no_byte();
     a_far_entity_waits_and_a_confirmed_one_keeps_up();
     an_owner_writes_until_its_grant_ends();
-    CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEAD_BAND) == 0);
+    CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEFAULT_DEAD_BAND) == 0);
     either_end_may_restart();
     a_receiver_tunes_in_to_a_one_way_sender();
     return EXIT_SUCCESS;

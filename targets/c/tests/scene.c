@@ -33,6 +33,13 @@ static void matrices_go_into_the_same_structs(void) {
         NEAR(nodes[i].world.translation.z, -2 * (float)i, 1e-4F);
         CHECK(unscaled[i].columns[3][3] == 1 && nodes[i + 1].canary == 'c');
     }
+
+    // From a scene in one call, which sees that a node has become a root.
+    posewire_mat4 updated[COUNT(nodes)];
+    nodes[5].parent = POSEWIRE_NO_PARENT;
+    OK(posewire_hierarchy_update(hierarchy, &scene, POSEWIRE_MATRIX_4X4, updated, 0, &error));
+    CHECK(updated[5].columns[3][0] == 5 &&
+          updated[6].columns[3][2] == nodes[6].world.translation.z);
     locals.count = 20;
     FAILS(posewire_hierarchy_resolve(hierarchy, &locals, POSEWIRE_MATRIX_4X4, unscaled, 0, &error),
           BUFFER_TOO_SMALL);
@@ -154,19 +161,19 @@ static void an_animator_fades_only_into_another_state(void) {
                                        .parameters = ours,
                                        .parameter_count = 3};
     posewire_animator following = {.parameters = theirs, .parameter_count = 3};
-    posewire_rigs *rigs = new_rigs();
+    posewire_animators *animators = new_animators();
     posewire_animator_state state;
     posewire_animator_parameters parameters;
-    OK(posewire_rigs_capture_animator(rigs, &playing, &state, &parameters, &error));
-    OK(posewire_rigs_apply_animator(rigs, &state, &parameters, &following, &error));
+    OK(posewire_animators_capture(animators, &playing, &state, &parameters, &error));
+    OK(posewire_animators_apply(animators, &state, &parameters, &following, &error));
     CHECK(following.state == 4 && following.time == 0.25F && following.speed == 2);
     CHECK(following.fade_seconds > 0);
     CHECK(theirs[0].real == 0.5F && theirs[1].integer == -3 && theirs[2].integer == 1);
 
     following.time = 0.75F;
-    OK(posewire_rigs_apply_animator(rigs, &state, NULL, &following, &error));
+    OK(posewire_animators_apply(animators, &state, NULL, &following, &error));
     CHECK(following.fade_seconds == 0 && following.time == 0.75F);
-    CHECK(counted(rigs, POSEWIRE_COUNTER_RIGS_ANIMATOR_CROSS_FADES) == 1);
+    CHECK(counted(animators, POSEWIRE_COUNTER_ANIMATORS_CROSS_FADES) == 1);
 }
 
 static posewire_track_spec tracks_of(posewire_track_kind kind) {
@@ -175,33 +182,34 @@ static posewire_track_spec tracks_of(posewire_track_kind kind) {
 }
 
 static void the_clock_runs_behind_the_packets(void) {
-    posewire_motion motion = posewire_motion_defaults(30);
+    posewire_motion_settings motion = posewire_motion_defaults(30);
     motion.delay_ticks = 2.5F;
-    posewire_clock *clock;
+    posewire_render_clock *clock;
     posewire_time time;
-    MAKE(posewire_clock, clock, &motion);
-    FAILS(posewire_clock_advance(clock, 0.1F, &time, &error), NOT_READY);
-    OK(posewire_clock_observe(clock, 100, &error));
-    OK(posewire_clock_advance(clock, 0, &time, &error));
+    MAKE(posewire_render_clock, clock, &motion);
+    FAILS(posewire_render_clock_advance(clock, 0.1F, &time, &error), NOT_READY);
+    OK(posewire_render_clock_observe(clock, 100, &error));
+    OK(posewire_render_clock_advance(clock, 0, &time, &error));
     CHECK(time == posewire_time_at(97, 0.5F) && time >> 32 == 97);
 }
 
 static void a_placement_is_rewound_to_what_was_drawn(void) {
     node nodes[1];
     const posewire_scene scene = empty_scene(nodes, 1);
-    const posewire_track_spec spec = tracks_of(POSEWIRE_TRACK_PLACEMENTS);
+    posewire_track_spec spec = tracks_of(POSEWIRE_TRACK_PLACEMENTS);
     posewire_smoother *smoother;
     posewire_rewinder *rewinder;
-    MAKE(posewire_smoother, smoother, &spec);
     MAKE(posewire_rewinder, rewinder, &spec);
+    spec.depth = 0;
+    MAKE(posewire_smoother, smoother, &spec);
     for (uint32_t tick = 10; tick < 12; ++tick) {
         const posewire_placement now = {0, 0, at((float)tick, 0, 0)};
         const posewire_published published = {.count = 1,
                                               .nodes = &now.node,
                                               .parent_ids = &now.parent_id,
                                               .transforms = &now.transform};
-        OK(posewire_smoother_push(smoother, tick, &now, &error));
-        OK(posewire_rewinder_record(rewinder, tick, &published, &error));
+        OK(posewire_smoother_add(smoother, tick, &now, &error));
+        OK(posewire_rewinder_add(rewinder, tick, &published, &error));
     }
 
     posewire_placement drawn;
@@ -229,10 +237,10 @@ static void a_pose_is_rewound_to_what_was_drawn(void) {
     MAKE(posewire_smoother, smoother, &spec);
     MAKE(posewire_rewinder, rewinder, &spec);
     for (uint32_t tick = 0; tick < 2; ++tick) {
-        OK(posewire_smoother_push_pose(smoother, tick, 0, &poses[tick], &error));
-        OK(posewire_rewinder_record_pose(rewinder, tick, 0, &poses[tick], &error));
+        OK(posewire_smoother_add_pose(smoother, 0, tick, &poses[tick], &error));
+        OK(posewire_rewinder_add_pose(rewinder, 0, tick, &poses[tick], &error));
     }
-    OK(posewire_rewinder_record_pose(rewinder, 0, 0, &poses[1], &error));
+    OK(posewire_rewinder_add_pose(rewinder, 0, 0, &poses[1], &error));
     CHECK(counted(rewinder, POSEWIRE_COUNTER_REWINDER_STALE) == 1);
 
     posewire_pose drawn, rewound;

@@ -71,9 +71,17 @@ posewire_rigs *new_rigs(void) {
     return rigs;
 }
 
+posewire_animators *new_animators(void) {
+    posewire_memory memory;
+    posewire_animators *animators;
+    OK(posewire_animators_memory(&memory, &error));
+    OK(posewire_animators_init(allocate(memory), memory.size, &animators, &error));
+    return animators;
+}
+
 uint64_t counted(const void *object, posewire_counter counter) {
     uint64_t value;
-    OK(posewire_read_counter(object, counter, &value, &error));
+    OK(posewire_counter_value(object, counter, &value, &error));
     return value;
 }
 

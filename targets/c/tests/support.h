@@ -38,6 +38,7 @@ posewire_layout *word_layout(const char *name, uint32_t bits);
 posewire_capacity capacity_for(const posewire_layout *first, const posewire_layout *second,
                                size_t entities);
 posewire_rigs *new_rigs(void);
+posewire_animators *new_animators(void);
 uint64_t counted(const void *object, posewire_counter counter);
 posewire_transform at(float x, float y, float z);
 

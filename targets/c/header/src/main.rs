@@ -1,13 +1,92 @@
-//! Prints the header that cbindgen derives from the library's source.
+//! Prints the header. cbindgen is given one item at a time, since it would otherwise sort them by
+//! kind, and put a type hundreds of lines from its constants and its functions.
 
-use std::error::Error;
-use std::io::stdout;
+use std::fs;
 use std::path::Path;
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let header = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let config = cbindgen::Config::from_file(header.join("cbindgen.toml"))?;
-    let builder = cbindgen::Builder::new().with_config(config);
-    builder.with_src(header.join("../src/lib.rs")).generate()?.write(stdout());
+use cbindgen::{Builder, Config, DocumentationStyle, Language};
+use quote::ToTokens;
+use syn::{Item, Visibility, parse_quote};
+use tempfile::NamedTempFile;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The library's public modules. A type must come before its uses.
+#[rustfmt::skip]
+const SECTIONS: &[&str] = &[
+    "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
+    "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
+    "scene", "publisher", "placer", "hierarchy", "rigs", "animator", "motion", "smoother",
+    "rewinder", "counters", "dump",
+];
+
+fn main() -> Result<()> {
+    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("../src");
+    let mut parts = Vec::new();
+    for module in SECTIONS {
+        let source = fs::read_to_string(sources.join(module).with_extension("rs"))?;
+        let title = source.lines().next().and_then(|line| line.strip_prefix("//! "));
+        let title = title.ok_or(format!("{module}.rs has no title"))?;
+        parts.push(format!("// {0}\n// {title}\n// {0}", "=".repeat(97)));
+        for item in syn::parse_file(&source)?.items {
+            for item in expand(item)? {
+                parts.extend(declare(&item)?);
+            }
+        }
+    }
+    print!("{}", include_str!("../template.h").replace("// SECTIONS", &parts.join("\n\n")));
     Ok(())
+}
+
+/// What the library's `exports!` makes of its functions' signatures. Other items stay as they are.
+fn expand(item: Item) -> Result<Vec<Item>> {
+    let mut items = match item {
+        Item::Macro(call) if call.mac.path.is_ident("exports") => {
+            call.mac.parse_body::<syn::File>()?.items
+        }
+        item => return Ok(vec![item]),
+    };
+    for item in &mut items {
+        let Item::Fn(function) = item else { return Err("`exports!` takes functions".into()) };
+        let (docs, name) = (&function.attrs, &function.sig.ident);
+        let arguments = function.sig.inputs.iter();
+        *item = parse_quote! {
+            #(#docs)*
+            #[unsafe(no_mangle)]
+            pub extern "C" fn #name(#(#arguments,)* error: *mut posewire_error) -> posewire_status {}
+        };
+    }
+    Ok(items)
+}
+
+/// An item in C, if it is public.
+fn declare(item: &Item) -> Result<Option<String>> {
+    let (visibility, name) = match item {
+        Item::Const(item) => (&item.vis, &item.ident),
+        Item::Enum(item) => (&item.vis, &item.ident),
+        Item::Fn(item) => (&item.vis, &item.sig.ident),
+        Item::Struct(item) => (&item.vis, &item.ident),
+        Item::Type(item) => (&item.vis, &item.ident),
+        _ => return Ok(None),
+    };
+    if !matches!(visibility, Visibility::Public(_)) {
+        return Ok(None);
+    }
+
+    let mut config = Config::default();
+    config.language = Language::C;
+    // It fixes an enum's size in C++. The template has the `extern "C"` for all functions.
+    config.cpp_compat = matches!(item, Item::Enum(_));
+    config.documentation_style = DocumentationStyle::C99;
+    config.export.include.push(name.to_string());
+    (config.no_includes, config.usize_is_size_t) = (true, true);
+    (config.line_length, config.tab_width) = (100, 4);
+
+    let (file, mut text) = (NamedTempFile::with_suffix(".rs")?, Vec::new());
+    fs::write(&file, item.to_token_stream().to_string())?;
+    Builder::new().with_config(config).with_src(&file).generate()?.write(&mut text);
+    match str::from_utf8(&text)?.trim() {
+        "" => Err(format!("cbindgen cannot declare {name}").into()),
+        text => Ok(Some(text.to_owned())),
+    }
 }
