@@ -3,12 +3,14 @@
 #![no_std]
 
 mod board;
+mod loopback;
 pub mod serial;
 
 use cortex_m_semihosting::debug;
 use defmt_semihosting as _;
 
 pub use board::CORE_HZ;
+pub use loopback::with_loopback;
 
 /// Logs the most stack that was used and ends the run, which fails if the stack ran out.
 pub fn finish(passed: bool) -> ! {

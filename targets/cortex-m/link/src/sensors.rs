@@ -3,10 +3,36 @@
 use core::array;
 
 use posewire::record::Pose;
-use posewire::{Quat, Transform, Vec3};
+use posewire::replicate::{CaptureError, History};
+use posewire::{Quat, Storage, Transform, Vec3};
+
+use crate::{BODY, IDS, POSE, TRANSFORM};
 
 /// From this tick on, everything rests.
 pub const MOVING_TICKS: u32 = 240;
+
+/// All that the sensors give at one tick.
+pub struct Reading {
+    tick: u32,
+    transforms: [Transform; IDS.len()],
+    pose: [Pose; 1],
+}
+
+impl Reading {
+    /// Reads the sensors.
+    pub fn at(tick: u32) -> Self {
+        Self { tick, transforms: IDS.map(|id| transform(id, tick)), pose: [pose(tick)] }
+    }
+
+    /// Makes it a tick of `history`.
+    pub fn capture(&self, history: &mut History<impl Storage>) -> Result<(), CaptureError> {
+        history.begin_tick(self.tick)?;
+        history.capture(&TRANSFORM, &IDS, &self.transforms)?;
+        history.capture(&POSE, &[BODY], &self.pose)?;
+        history.end_tick();
+        Ok(())
+    }
+}
 
 /// Where an entity is at `tick`. Each teleports once, at a tick of its own.
 pub fn transform(id: u32, tick: u32) -> Transform {

@@ -14,8 +14,9 @@ use defmt::unwrap;
 use posewire::Transform;
 use posewire::record::{Dequantize, Pose, Quantize};
 use posewire::replicate::{History, Receiver, Sender};
-use posewire_firmware::{CORE_HZ, finish};
-use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TRANSFORM, sensors};
+use posewire_firmware::{CORE_HZ, finish, with_loopback};
+use tracker_link::sensors::{self, Reading};
+use tracker_link::{BODY, MAX_PACKET, POSE, TRANSFORM};
 
 const SYSTICK_MASK: u32 = 0x00ff_ffff;
 
@@ -33,7 +34,7 @@ fn main() -> ! {
     });
     defmt::assert!((199_800..200_200).contains(&known), "SysTick does not count instructions");
     codec();
-    replication();
+    with_loopback(replication);
     finish(true)
 }
 
@@ -63,34 +64,20 @@ fn codec() {
     report("decode a pose", count(|| unwrap!(POSE.decode(&wire, poses))), 5);
 }
 
-#[inline(never)]
-fn replication() {
+fn replication(
+    history: &mut History<&mut [u32]>,
+    sender: &mut Sender<&mut [u32]>,
+    receiver: &mut Receiver<&mut [u32]>,
+) {
     const TICKS: usize = 50;
-    let storage = (
-        &mut [0; CAPACITY.history_words()][..],
-        &mut [0; CAPACITY.sender_words()][..],
-        &mut [0; CAPACITY.receiver_words()][..],
-    );
-    let mut history = unwrap!(History::new(&CAPACITY, storage.0));
-    let mut sender = unwrap!(Sender::new(&CAPACITY, storage.1));
-    let mut receiver = unwrap!(Receiver::new(&CAPACITY, storage.2));
-    unwrap!(sender.set_interest(IDS));
-
     let (mut capturing, mut writing, mut reading) = (0, 0, 0);
     let mut buffer = [0; MAX_PACKET];
     for tick in 0..TICKS as u32 {
-        let (transforms, pose) =
-            (IDS.map(|id| sensors::transform(id, tick)), [sensors::pose(tick)]);
-        capturing += count(|| {
-            unwrap!(history.begin_tick(tick));
-            unwrap!(history.capture(&TRANSFORM, &IDS, &transforms));
-            unwrap!(history.capture(&POSE, &[BODY], &pose));
-            history.end_tick();
-        });
+        let sensed = Reading::at(tick);
+        capturing += count(|| unwrap!(sensed.capture(history)));
         loop {
             let mut len = None;
-            writing +=
-                count(|| len = unwrap!(sender.write(&history, &mut buffer)).map(<[u8]>::len));
+            writing += count(|| len = unwrap!(sender.write(history, &mut buffer)).map(<[u8]>::len));
             let Some(len) = len else { break };
             reading += count(|| unwrap!(receiver.read(&buffer[..len])));
         }

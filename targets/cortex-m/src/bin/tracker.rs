@@ -9,7 +9,8 @@ use posewire::StorageError;
 use posewire::replicate::{Ack, CaptureError, History, SendError, Sender};
 use posewire_firmware::{CORE_HZ, finish, serial};
 use tracker_link::frame::{self, Deframer};
-use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TICK_RATE, TRANSFORM, sensors};
+use tracker_link::sensors::{MOVING_TICKS, Reading};
+use tracker_link::{CAPACITY, IDS, MAX_PACKET, TICK_RATE};
 
 const HISTORY_WORDS: usize = CAPACITY.history_words();
 const SENDER_WORDS: usize = CAPACITY.sender_words();
@@ -40,7 +41,7 @@ fn track(mut ticker: Ticker, history: &mut [u32], sender: &mut [u32]) -> Result<
     let mut damaged = 0;
 
     let mut tick = 0;
-    while tick <= sensors::MOVING_TICKS || !sender.is_settled() {
+    while tick <= MOVING_TICKS || !sender.is_settled() {
         ticker.wait();
         while let Some(byte) = serial::read() {
             match acks.push(byte) {
@@ -61,11 +62,7 @@ fn track(mut ticker: Ticker, history: &mut [u32], sender: &mut [u32]) -> Result<
 /// Kept apart from `send`, so that their buffers are not on the stack together.
 #[inline(never)]
 fn capture(history: &mut History<&mut [u32]>, tick: u32) -> Result<(), CaptureError> {
-    history.begin_tick(tick)?;
-    history.capture(&TRANSFORM, &IDS, &IDS.map(|id| sensors::transform(id, tick)))?;
-    history.capture(&POSE, &[BODY], &[sensors::pose(tick)])?;
-    history.end_tick();
-    Ok(())
+    Reading::at(tick).capture(history)
 }
 
 #[inline(never)]

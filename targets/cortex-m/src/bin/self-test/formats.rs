@@ -21,7 +21,7 @@ const _: () = {
     is_loggable::<replicate::HistoryCounters>();
     is_loggable::<replicate::ReceiverCounters>();
     is_loggable::<replicate::SenderCounters>();
-    is_loggable::<scene::CapacityError>();
+    is_loggable::<scene::NodeCapacityError>();
     is_loggable::<scene::FrameError>();
     is_loggable::<scene::HierarchyError>();
     is_loggable::<scene::RigError>();
@@ -29,9 +29,10 @@ const _: () = {
     is_loggable::<scene::PlacerCounters>();
     is_loggable::<scene::PublisherCounters>();
     is_loggable::<scene::RigCounters>();
+    is_loggable::<motion::RewinderCounters>();
     is_loggable::<motion::SmootherCounters>();
     is_loggable::<sync::SyncError>();
-    is_loggable::<sync::AnimatorCounters>();
+    is_loggable::<sync::NetworkAnimatorCounters>();
     is_loggable::<sync::GatewayCounters>();
     is_loggable::<sync::Received>();
 };

@@ -9,17 +9,19 @@ mod formats;
 use core::f32::consts::FRAC_1_SQRT_2;
 
 use defmt::{error, info, unwrap};
-use posewire::motion::{Settings, Smoother, Time};
+use posewire::motion::{MotionSettings, Smoother, Time};
 use posewire::replicate::{History, Receiver, Sender};
 use posewire::scene::{Hierarchy, Node, Placement};
 use posewire::{Affine, Backend, Quat, Transform, Vec3};
-use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TRANSFORM, sensors};
+use posewire_firmware::{finish, with_loopback};
+use tracker_link::sensors::Reading;
+use tracker_link::{BODY, MAX_PACKET, POSE, TRANSFORM};
 
 const QUARTER_TURN: Quat = Quat::new(0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let mut passed = check("receiver", receiver());
+    let mut passed = check("receiver", with_loopback(receiver));
     passed &= check("world matrices", world_matrices());
     passed &= check("smoothing", smoothing());
     for section in posewire_conformance::SECTIONS {
@@ -31,7 +33,7 @@ fn main() -> ! {
             passed = false;
         }
     }
-    posewire_firmware::finish(passed)
+    finish(passed)
 }
 
 fn check(name: &str, passed: bool) -> bool {
@@ -44,26 +46,16 @@ fn check(name: &str, passed: bool) -> bool {
 }
 
 /// The tracker's stream, with every third packet cut short, gives exactly what was captured.
-#[inline(never)]
-fn receiver() -> bool {
-    let storage = (
-        &mut [0; CAPACITY.history_words()][..],
-        &mut [0; CAPACITY.sender_words()][..],
-        &mut [0; CAPACITY.receiver_words()][..],
-    );
-    let mut history = unwrap!(History::new(&CAPACITY, storage.0));
-    let mut sender = unwrap!(Sender::new(&CAPACITY, storage.1));
-    let mut receiver = unwrap!(Receiver::new(&CAPACITY, storage.2));
-    unwrap!(sender.set_interest(IDS));
-
+fn receiver(
+    history: &mut History<&mut [u32]>,
+    sender: &mut Sender<&mut [u32]>,
+    receiver: &mut Receiver<&mut [u32]>,
+) -> bool {
     let mut buffer = [0; MAX_PACKET];
     let mut passed = true;
     for tick in 0..60 {
-        unwrap!(history.begin_tick(tick));
-        unwrap!(history.capture(&TRANSFORM, &IDS, &IDS.map(|id| sensors::transform(id, tick))));
-        unwrap!(history.capture(&POSE, &[BODY], &[sensors::pose(tick)]));
-        history.end_tick();
-        while let Some(packet) = unwrap!(sender.write(&history, &mut buffer)) {
+        unwrap!(Reading::at(tick).capture(history));
+        while let Some(packet) = unwrap!(sender.write(history, &mut buffer)) {
             if tick % 3 == 1 {
                 passed &= receiver.read(&packet[..packet.len() / 2]).is_err();
             } else {
@@ -97,10 +89,11 @@ fn world_matrices() -> bool {
 #[inline(never)]
 fn smoothing() -> bool {
     let storage = [0; Smoother::<Placement, _>::storage_words(1, 4)];
-    let mut smoother = unwrap!(Smoother::<Placement, _>::new(1, 4, Settings::new(30), storage));
+    let mut smoother =
+        unwrap!(Smoother::<Placement, _>::new(1, 4, MotionSettings::new(30), storage));
     for (tick, x, rotation) in [(10, 0.0, Quat::IDENTITY), (11, 3.0, QUARTER_TURN)] {
         let transform = Transform::new(Vec3::new(x, 0.0, 0.0), rotation);
-        unwrap!(smoother.push(tick, &Placement { node: 0, parent_id: 0, transform }));
+        unwrap!(smoother.add(tick, &Placement { node: 0, parent_id: 0, transform }));
     }
     let mut drawn = [Placement::default()];
     unwrap!(smoother.sample(Time::new(10, 1.0 / 3.0), &[Node::EMPTY], &mut drawn));
