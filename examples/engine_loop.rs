@@ -6,19 +6,17 @@
 
 use core::error::Error;
 
-use posewire::motion::{MotionSettings, RenderClock, Smoother};
+use posewire::motion::{MotionSettings, Presenter};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Capacity, History, Receiver, Sender};
-use posewire::scene::{Hierarchy, NO_PARENT, Node, Placement, Placer, Publisher};
+use posewire::scene::{Hierarchy, NO_PARENT, Node, Publisher};
 use posewire::{Affine, Quat, Transform, Vec3, manifest};
 
-const DEPTH: usize = 32;
 const NODES: usize = 8;
 const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const MANIFEST: Manifest = manifest![TRANSFORM];
 const CAPACITY: Capacity = Capacity::new(&MANIFEST, NODES);
 const MOTION: MotionSettings = MotionSettings::new(30);
-const SMOOTHER_WORDS: usize = Smoother::<Placement, _>::storage_words(NODES, DEPTH);
 
 const BOAT: u32 = 1;
 const RIDER: u32 = 2;
@@ -42,14 +40,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut sender = Sender::new(&CAPACITY, [0; CAPACITY.sender_words()])?;
     sender.set_interest([BOAT, RIDER])?;
 
-    // The client keeps each entity's node at the index of its slot.
+    // The client keeps each entity's node and matrix at the index of its slot.
     let mut receiver = Receiver::new(&CAPACITY, [0; CAPACITY.receiver_words()])?;
-    let mut clock = RenderClock::new(MOTION);
-    let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, MOTION, [0; SMOOTHER_WORDS])?;
-    let mut placer = Placer::new(NODES, [0; Placer::storage_words(NODES)])?;
+    let storage = [0; Presenter::storage_words(NODES, 0, &MOTION)];
+    let mut presenter = Presenter::new(NODES, 0, MOTION, storage)?;
     let mut hierarchy = Hierarchy::new(NODES, [0; Hierarchy::storage_words(NODES)])?;
     let (mut nodes, mut world) = ([Node::EMPTY; NODES], [Affine::IDENTITY; NODES]);
-    let (mut buffer, mut drawn) = ([0; 1200], [Placement::default(); NODES]);
 
     let mut rider = Vec3::new(106.0, 0.0, 1.0);
     for tick in 0..120 {
@@ -60,45 +56,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         history.set_parents(published.ids, published.parent_ids)?;
         history.end_tick();
 
-        // The game's transport.
-        while let Some(packet) = sender.write(&history, &mut buffer)? {
+        // The game's transport, and the client at its far end.
+        while let Some(packet) = sender.write(&history, &mut [0; 1200])? {
             if tick % 5 != 4 {
-                clock.observe(receiver.read(packet)?);
+                receiver.read(packet)?;
+                presenter.receive(&receiver, &[TRANSFORM], &[], &mut nodes)?;
             }
         }
         sender.acknowledge(receiver.ack().as_bytes())?;
 
-        // Client: hand what arrived to the smoother.
-        while let Some(event) = receiver.next_event() {
-            let node = event.slot as u32;
-            match receiver.entity(event.id).filter(|_| !event.kind.is_removal()) {
-                Some(entity) => {
-                    nodes[event.slot].id = entity.id;
-                    let mut sent = [nodes[event.slot].transform];
-                    receiver.dequantize(&TRANSFORM, &[entity.id], &mut sent);
-                    let placement =
-                        Placement { node, parent_id: entity.parent, transform: sent[0] };
-                    smoother.rest_until(node, entity.held_until);
-                    smoother.add(entity.changed_at, &placement)?;
-                }
-                None => {
-                    smoother.remove(node);
-                    placer.remove(&[node], &mut nodes);
-                    nodes[event.slot] = Node::EMPTY;
-                }
-            }
-        }
-        receiver
-            .entities()
-            .for_each(|entity| smoother.rest_until(entity.slot as u32, entity.current_at));
-
-        // Client: each frame, smooth, apply and resolve.
+        // Client: each frame, move the nodes and resolve their matrices.
         for _ in 0..2 {
-            let Some(time) = clock.advance(1.0 / 60.0) else { continue };
-            placer.apply(smoother.sample(time, &nodes, &mut drawn)?, &mut nodes);
+            presenter.advance(1.0 / 60.0, &mut nodes);
             hierarchy.update(&nodes, &mut world)?;
 
-            // A game would now draw each node for which `placer.is_placed`.
+            // A game would now draw each entity whose slot `presenter.is_placed`.
             let now = world[receiver.entity(RIDER).ok_or("no rider")?.slot].translation;
             assert!((now - rider).length() < 0.35, "the rider jumped at tick {tick}");
             rider = now;

@@ -32,6 +32,16 @@ impl Blend {
         Self { placement: *placement, outcome, turn: None }
     }
 
+    #[inline]
+    fn between(start: Transform, to: &Placement, weight: f32) -> Self {
+        let position = start.position + (to.transform.position - start.position) * weight;
+        Self {
+            placement: Placement { transform: Transform { position, ..start }, ..*to },
+            outcome: Outcome::Interpolated,
+            turn: Some((to.transform.rotation, weight)),
+        }
+    }
+
     pub(super) fn finish(mut self) -> Placement {
         if let Some((target, weight)) = self.turn {
             let rotation = core::slice::from_mut(&mut self.placement.transform.rotation);
@@ -39,6 +49,15 @@ impl Blend {
         }
         self.placement
     }
+}
+
+/// When to take nodes at.
+#[derive(Clone, Copy)]
+enum Instant {
+    /// All at this time of the server's.
+    True(Time),
+    /// Each as it is drawn while the clock shows this, so earlier by its gap delay.
+    Drawn(Time),
 }
 
 /// Samples, and the scene that gives their nodes' ids and scales.
@@ -52,42 +71,61 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
     /// What is drawn for `node` at `time`; `None` if it has no samples.
     #[inline]
     pub(super) fn blend(&self, node: u32, time: Time) -> Option<Blend> {
-        self.blend_with(node, time, |from, to, left_at| {
-            // Both parents are taken as they stood when the node left, so it sets off from the
-            // very spot where it was last drawn.
-            let past = Past::<_, _, _, false> { timeline: self, time: left_at };
-            let (old, new) = (self.index_of(from.parent_id)?, self.index_of(to.parent_id)?);
-            change_frame(&past, from.transform, old, new).ok()
+        self.blend_with(node, Instant::Drawn(time), |from, to, left_at| {
+            self.cross(from, to, left_at)
         })
+    }
+
+    /// Takes a sample into the space of the next, which has another parent; `None` if it is a jump.
+    #[cold]
+    fn cross(&self, from: &Placement, to: &Placement, left_at: [Instant; 2]) -> Option<Transform> {
+        let (old, new) = (self.index_of(from.parent_id)?, self.index_of(to.parent_id)?);
+        let [truly, as_drawn] = left_at.map(|instant| {
+            let past = Past::<_, _, _, false> { timeline: self, instant };
+            change_frame(&past, from.transform, old, new).ok()
+        });
+        // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
+        // But the node sets off from the very spot where it was last drawn.
+        self.step(&truly?, &to.transform).and(as_drawn)
     }
 
     /// Where `node` is drawn in the world at `time`.
     pub(super) fn world(&self, node: u32, time: Time) -> Option<Transform> {
         let Placement { parent_id, transform, .. } = self.blend(node, time)?.finish();
-        let past = Past::<_, _, _, true> { timeline: self, time };
+        let past = Past::<_, _, _, true> { timeline: self, instant: Instant::Drawn(time) };
         let world = Frame::of(&past, self.index_of(parent_id)?).ok()?.to_world(transform);
         Some(Transform { teleports: transform.teleports, ..world })
     }
 
-    /// `cross` takes a sample into the space of the next, which has another parent.
+    /// `cross` does as [`Self::cross`], given when the node left by the server and by the clock.
     #[inline]
     fn blend_with(
         &self,
         node: u32,
-        time: Time,
-        cross: impl FnOnce(&Placement, &Placement, Time) -> Option<Transform>,
+        instant: Instant,
+        cross: impl FnOnce(&Placement, &Placement, [Instant; 2]) -> Option<Transform>,
     ) -> Option<Blend> {
-        Some(match self.tracks.get(node)?.span(time)? {
+        let track = self.tracks.get(node)?;
+        let (time, own_time) = match instant {
+            Instant::True(time) => (time, time),
+            Instant::Drawn(time) => (time, track.own_time(time)),
+        };
+        Some(match track.span(own_time)? {
             Span::Still(value) => Blend::fixed(value.as_ref(), Outcome::Still),
             Span::Forgotten(value) => Blend::fixed(value.as_ref(), Outcome::Starved),
             Span::Between { from, to, weight, elapsed } => {
                 let (from, to) = (from.as_ref(), to.as_ref());
                 let start = match from.parent_id == to.parent_id {
-                    true => Some(from.transform),
-                    false => cross(from, to, time.plus(-elapsed)),
+                    true => self.step(&from.transform, &to.transform).map(|_| from.transform),
+                    false => {
+                        let truly = Instant::True(own_time.plus(-elapsed));
+                        cross(from, to, [truly, Instant::Drawn(time.plus(-elapsed))])
+                    }
                 };
-                let blend = start.and_then(|start| self.interpolate(start, to, weight));
-                blend.unwrap_or(Blend::fixed(from, Outcome::Snapped))
+                match start {
+                    Some(start) => Blend::between(start, to, weight),
+                    None => Blend::fixed(from, Outcome::Snapped),
+                }
             }
             Span::Late { newest, previous, late } => {
                 let newest = newest.as_ref();
@@ -107,16 +145,6 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
         let (step, limit) = (to.position - from.position, self.settings.snap_distance);
         let teleported = from.teleports as u8 != to.teleports as u8;
         (!teleported && step.dot(step) <= limit * limit && step.is_finite()).then_some(step)
-    }
-
-    #[inline]
-    fn interpolate(&self, start: Transform, to: &Placement, weight: f32) -> Option<Blend> {
-        let position = start.position + self.step(&start, &to.transform)? * weight;
-        Some(Blend {
-            placement: Placement { transform: Transform { position, ..start }, ..*to },
-            outcome: Outcome::Interpolated,
-            turn: Some((to.transform.rotation, weight)),
-        })
     }
 
     fn extrapolate(&self, newest: &Placement, velocity: Option<Vec3>, late: f32) -> Blend {
@@ -139,13 +167,13 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
     }
 }
 
-/// The scene as it was drawn at an instant. A node with no samples stands where it is now.
+/// The scene at an instant. A node with no samples stands where it is now.
 ///
 /// Without `CROSS`, a node that is changing parent stays with the old one. That is what keeps
 /// one change of parent from recursing into another.
 struct Past<'a, T, S, N: ?Sized, const CROSS: bool> {
     timeline: &'a Timeline<'a, T, S, N>,
-    time: Time,
+    instant: Instant,
 }
 
 impl<T, S, N: ?Sized, const CROSS: bool> Past<'_, T, S, N, CROSS>
@@ -163,8 +191,7 @@ where
         if parent_id == 0 && nodes.node(node.parent).is_some_and(|parent| parent.id == 0) {
             // It travels in world space, but still takes on its unnamed ancestors' scale.
             let world = Frame::of(nodes, index).ok()?.matrix();
-            let axes = [world.x_axis, world.y_axis, world.z_axis].map(Vec3::length);
-            let [x, y, z] = axes;
+            let [x, y, z] = [world.x_axis, world.y_axis, world.z_axis].map(Vec3::length);
             let Vec3 { x: sx, y: sy, z: sz } = node.scale;
             node.scale = Vec3::new(x.copysign(sx), y.copysign(sy), z.copysign(sz));
         }
@@ -183,9 +210,12 @@ where
     }
 
     fn node(&self, index: u32) -> Option<Node> {
+        let Self { timeline, instant } = *self;
         let blend = match CROSS {
-            true => self.timeline.blend(index, self.time),
-            false => self.timeline.blend_with(index, self.time, |_, _, _| None),
+            true => {
+                timeline.blend_with(index, instant, |from, to, at| timeline.cross(from, to, at))
+            }
+            false => timeline.blend_with(index, instant, |_, _, _| None),
         };
         self.placed(index, blend)
     }

@@ -48,9 +48,11 @@ impl GapDelay {
 
     /// Lets `ticks` pass. The delay moves by half of that at most, so the entity
     /// slows down or speeds up but never runs backwards.
-    pub(super) fn advance(&mut self, ticks: f32, settings: &MotionSettings) {
+    ///
+    /// It heads for `least`, if that is more than its own gaps call for.
+    pub(super) fn advance(&mut self, ticks: f32, least: f32, settings: &MotionSettings) {
         let step = 0.5 * ticks.max(0.0);
-        let next = self.target(settings).max(self.delay - step).min(self.delay + step);
+        let next = self.target(settings).max(least).max(self.delay - step).min(self.delay + step);
         self.delay = if settings.max_gap_delay_ticks > 0.0 { next } else { 0.0 };
     }
 
@@ -94,7 +96,7 @@ mod tests {
     fn a_delay_of_18_is_reached_in_36_frames() {
         let mut delay = after(&[20, 20]);
         let mut advance = |ticks, settings| {
-            delay.advance(ticks, settings);
+            delay.advance(ticks, 0.0, settings);
             delay.delay_ticks()
         };
         let delays = [1.0; 40].map(|ticks| advance(ticks, &SETTINGS));

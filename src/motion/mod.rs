@@ -1,7 +1,9 @@
 //! What is drawn between packets, and what a server remembers of it.
 //!
-//! A [`RenderClock`] says which instant to draw, and a [`Smoother`] blends each node's samples
-//! there. A server's [`Rewinder`] rewinds to that instant with the same blend.
+//! A [`Presenter`] is all that most clients need: it moves their nodes to where a receiver's entities
+//! are, as `examples/engine_loop.rs` shows. Its parts are useful alone. A [`RenderClock`] says which
+//! instant to draw, and a [`Smoother`] blends each node's samples there. A server's [`Rewinder`]
+//! goes back to that instant with the same blend.
 //!
 //! ```
 //! use posewire::motion::{MotionSettings, Smoother, Time};
@@ -24,6 +26,7 @@
 mod blend;
 mod clock;
 mod gap;
+mod presenter;
 mod rewinder;
 mod settings;
 mod smoother;
@@ -31,10 +34,15 @@ mod time;
 mod tracks;
 
 pub use clock::RenderClock;
+pub use presenter::{Presenter, PresenterCounters};
 pub use rewinder::{EntityState, Rewinder, RewinderCounters};
 pub use settings::MotionSettings;
 pub use smoother::{Smoother, SmootherCounters};
 pub use time::Time;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/motion.md")]
+struct Manual;
 
 // OLD NAME
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use super::blend::{Outcome, Timeline, blend_pose};
 use super::tracks::Tracks;
 use super::{MotionSettings, Time};
 use crate::record::Pose;
-use crate::scene::{NodeCapacityError, Nodes, Placement};
+use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Placement};
 use crate::tick::{is_after, ticks_after};
 use crate::{Backend, Quat, Storage, StorageError};
 
@@ -100,17 +100,6 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         self.tracks.clear(node);
     }
 
-    /// The instant that a node was last drawn at: the clock's, less its gap delay. This is what
-    /// the server must rewind it to.
-    pub fn drawn_at(&self, node: u32) -> Option<Time> {
-        Some(self.tracks.get(node)?.own_time(self.drawn?))
-    }
-
-    /// What has been done so far.
-    pub fn counters(&self) -> SmootherCounters {
-        self.counters
-    }
-
     fn add_sample(&mut self, node: u32, tick: u32, value: &T) -> Result<(), NodeCapacityError> {
         let drawn = self.drawn_at(node);
         let mut track = self.tracks.get_mut(node)?;
@@ -135,12 +124,15 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         Ok(())
     }
 
-    /// Moves on to `time`, and each node's gap delay with it.
-    fn advance(&mut self, time: Time) {
+    /// Moves on to `time`, and each node's gap delay with it. A child is carried along at its
+    /// parent's instant, so it takes on that delay: `parent` gives a node's parent index.
+    #[inline]
+    fn advance(&mut self, time: Time, parent: impl Fn(u32) -> u32) {
         let elapsed = self.drawn.replace(time).map_or(0.0, |drawn| time.since(drawn));
         for node in self.tracks.nodes() {
+            let inherited = self.tracks.get(parent(node)).map_or(0.0, |track| track.delay_ticks());
             if let Ok(mut track) = self.tracks.get_mut(node) {
-                track.gap().advance(elapsed, &self.settings);
+                track.gap().advance(elapsed, inherited, &self.settings);
             }
         }
     }
@@ -152,6 +144,27 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
             Some(node) => Err(NodeCapacityError { node, capacity: len }),
             None => Ok(()),
         }
+    }
+}
+
+impl<T: Pod, S: AsRef<[u32]>> Smoother<T, S> {
+    /// The instant that a node was last drawn at: the clock's, less its gap delay. This is what
+    /// the server must rewind it to.
+    pub fn drawn_at(&self, node: u32) -> Option<Time> {
+        Some(self.tracks.get(node)?.own_time(self.drawn?))
+    }
+
+    /// What has been done so far.
+    pub fn counters(&self) -> SmootherCounters {
+        self.counters
+    }
+}
+
+impl<T: Pod, S> Smoother<T, S> {
+    /// This smoother on other storage, which must hold the same words.
+    pub(super) fn over<R>(&self, storage: R) -> Smoother<T, R> {
+        let Self { settings, drawn, counters, .. } = *self;
+        Smoother { tracks: self.tracks.over(storage), settings, drawn, counters }
     }
 }
 
@@ -174,7 +187,8 @@ impl<S: Storage> Smoother<Placement, S> {
     }
 
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in
-    /// index order, and returns that part. `nodes` gives ids and scales when a parent changes.
+    /// index order, and returns that part. `nodes` is the scene that they are applied to, which
+    /// gives ids, scales and present parents.
     ///
     /// # Errors
     /// If such a node's index is beyond the length of `out`. Nothing is changed.
@@ -185,7 +199,7 @@ impl<S: Storage> Smoother<Placement, S> {
         out: &'a mut [Placement],
     ) -> Result<&'a [Placement], NodeCapacityError> {
         self.check_room(out.len())?;
-        self.advance(time);
+        self.advance(time, |node| nodes.node(node).map_or(NO_PARENT, |node| node.parent));
         let timeline = Timeline { tracks: &self.tracks, nodes, settings: &self.settings };
         let blends = self.tracks.nodes().filter_map(|node| timeline.blend(node, time));
         let (mut turns, mut len) = (Turns::NONE, 0);
@@ -225,9 +239,11 @@ impl<S: Storage> Smoother<Pose, S> {
     /// If a node with samples is beyond the length of `out`. Nothing is changed.
     pub fn sample(&mut self, time: Time, out: &mut [Pose]) -> Result<(), NodeCapacityError> {
         self.check_room(out.len())?;
-        self.advance(time);
+        self.advance(time, |_| NO_PARENT);
         for (node, pose) in self.tracks.nodes().zip(out) {
-            if let Some(span) = self.tracks.get(node).and_then(|track| track.span(time)) {
+            if let Some(span) =
+                self.tracks.get(node).and_then(|track| track.span(track.own_time(time)))
+            {
                 self.counters.count(blend_pose(span, pose));
             }
         }

@@ -63,14 +63,14 @@ impl<T: Pod, S> Tracks<T, S> {
     pub(super) const fn storage_words(nodes: usize, depth: usize) -> usize {
         nodes.saturating_mul(Self::track_words(depth))
     }
+
+    /// These rings on other storage, which must hold the same words.
+    pub(super) fn over<R>(&self, storage: R) -> Tracks<T, R> {
+        Tracks { storage, nodes: self.nodes, depth: self.depth, values: PhantomData }
+    }
 }
 
-impl<T: Pod, S: Storage> Tracks<T, S> {
-    pub(super) fn new(nodes: usize, depth: usize, mut storage: S) -> Result<Self, StorageError> {
-        claim(storage.as_mut(), Self::storage_words(nodes, depth))?;
-        Ok(Self { storage, nodes, depth: depth.max(1), values: PhantomData })
-    }
-
+impl<T: Pod, S: AsRef<[u32]>> Tracks<T, S> {
     pub(super) fn nodes(&self) -> impl Iterator<Item = u32> + use<T, S> {
         (0..u32::MAX).take(self.nodes)
     }
@@ -81,6 +81,18 @@ impl<T: Pod, S: Storage> Tracks<T, S> {
         let words = &mut self.storage.as_ref().get(self.start(node)?..)?;
         let head = take::<Head>(words, 1).first().filter(|head| head.len > 0)?;
         Some(Track { head, stamps: take(words, self.depth), values: take(words, self.depth) })
+    }
+
+    fn start(&self, node: u32) -> Option<usize> {
+        let node = node as usize;
+        (node < self.nodes).then(|| Self::storage_words(node, self.depth))
+    }
+}
+
+impl<T: Pod, S: Storage> Tracks<T, S> {
+    pub(super) fn new(nodes: usize, depth: usize, mut storage: S) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Self::storage_words(nodes, depth))?;
+        Ok(Self { storage, nodes, depth: depth.max(1), values: PhantomData })
     }
 
     #[inline]
@@ -96,11 +108,6 @@ impl<T: Pod, S: Storage> Tracks<T, S> {
         if let Ok(track) = self.get_mut(node) {
             *track.head = Head::zeroed();
         }
-    }
-
-    fn start(&self, node: u32) -> Option<usize> {
-        let node = node as usize;
-        (node < self.nodes).then(|| Self::storage_words(node, self.depth))
     }
 }
 
@@ -150,16 +157,21 @@ impl<'a, T> Track<'a, T> {
         low
     }
 
+    /// How much later than the clock's instant this node is drawn.
+    #[inline]
+    pub(super) fn delay_ticks(&self) -> f32 {
+        self.head.gap.delay_ticks()
+    }
+
     /// The instant that this node is drawn at while the clock shows `time`.
     #[inline]
     pub(super) fn own_time(&self, time: Time) -> Time {
-        time.plus(-self.head.gap.delay_ticks())
+        time.plus(-self.delay_ticks())
     }
 
-    /// Where the node is among its samples while the clock shows `time`.
+    /// Where the node is among its samples at `time`, which is its [own](Self::own_time).
     #[inline]
     pub(super) fn span(&self, time: Time) -> Option<Span<'a, T>> {
-        let time = self.own_time(time);
         let back = self.count_after(time.tick());
         let next = back.checked_sub(1).and_then(|back| self.sample(back));
         let Some((stamp, value)) = self.sample(back) else {

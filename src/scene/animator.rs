@@ -53,11 +53,11 @@ pub struct Playback {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Parameter {
-    /// Sent exactly.
+    /// A real number.
     Float(f32),
-    /// Sent as a float, which is exact within ±2²⁴.
+    /// A whole number.
     Int(i32),
-    /// Sent as 0 or 1.
+    /// A switch.
     Bool(bool),
 }
 
@@ -104,7 +104,8 @@ impl Animators {
         AnimatorState { state, time, speed }
     }
 
-    /// The record of an animator's first 16 parameters.
+    /// The record of an animator's first 16 parameters. Each is a float there, so a whole number
+    /// is exact within ±2²⁴.
     pub fn capture_parameters(
         &mut self,
         animator: &(impl Animator + ?Sized),

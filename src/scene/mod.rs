@@ -47,6 +47,10 @@ pub use publisher::{Published, Publisher, PublisherCounters};
 pub use rig::{Bones, RigCounters, Rigs};
 pub use selection::{RigError, Selection};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scene.md")]
+struct Manual;
+
 // OLD NAME
 #[doc(hidden)]
 pub type CapacityError = NodeCapacityError;

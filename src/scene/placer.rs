@@ -233,6 +233,14 @@ impl<S: Storage> Placer<S> {
         reset(cells, 0);
     }
 
+    fn cell(&mut self, node: u32) -> Result<&mut Cell, NodeCapacityError> {
+        let capacity = self.capacity;
+        let cells = take_mut(&mut self.storage.as_mut(), capacity);
+        cells.get_mut(node as usize).ok_or(NodeCapacityError { node, capacity })
+    }
+}
+
+impl<S: AsRef<[u32]>> Placer<S> {
     /// Whether a node's newest placement is still waiting.
     pub fn is_held(&self, node: u32) -> bool {
         self.flag(node, Cell::PENDING)
@@ -253,11 +261,12 @@ impl<S: Storage> Placer<S> {
         let cells = take::<Cell>(&mut self.storage.as_ref(), self.capacity);
         cells.get(node as usize).is_some_and(|cell| cell.is(flag))
     }
+}
 
-    fn cell(&mut self, node: u32) -> Result<&mut Cell, NodeCapacityError> {
-        let capacity = self.capacity;
-        let cells = take_mut(&mut self.storage.as_mut(), capacity);
-        cells.get_mut(node as usize).ok_or(NodeCapacityError { node, capacity })
+impl<S> Placer<S> {
+    /// This placer on other storage, which must hold the same words.
+    pub(crate) fn over<R>(&self, storage: R) -> Placer<R> {
+        Placer { storage, capacity: self.capacity, counters: self.counters }
     }
 }
 

@@ -1,15 +1,14 @@
 //! Smoothing at the far end of a link that loses, delays and reorders packets.
 
-use posewire::motion::{MotionSettings, RenderClock, Smoother};
+use posewire::motion::{MotionSettings, Presenter};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Capacity, History, Receiver, Sender};
-use posewire::scene::{NO_PARENT, Node, Placement, Publisher};
+use posewire::scene::{NO_PARENT, Node, Publisher};
 use posewire::{Transform, Vec3, manifest};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
-use crate::support::{at, child, placement, placer, turned, world};
+use crate::support::{at, child, turned, world};
 
-const DEPTH: usize = 32;
 const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const MANIFEST: Manifest = manifest![TRANSFORM];
 const CAPACITY: Capacity = Capacity::new(&MANIFEST, NODES);
@@ -40,10 +39,9 @@ fn play(seed: u64, loss: f64) -> Vec<(u32, Vec3)> {
     let mut history = History::new(&CAPACITY, vec![0; CAPACITY.history_words()]).unwrap();
     let mut sender = Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()]).unwrap();
     let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).unwrap();
-    let storage = vec![0; Smoother::<Placement, _>::storage_words(NODES, DEPTH)];
-    let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage).unwrap();
-    let (mut clock, mut placer) = (RenderClock::new(SETTINGS), placer(NODES));
-    let (mut nodes, mut drawn) = ([Node::EMPTY; NODES], [Placement::default(); NODES]);
+    let storage = vec![0; Presenter::storage_words(NODES, 0, &SETTINGS)];
+    let mut presenter = Presenter::new(NODES, 0, SETTINGS, storage).unwrap();
+    let mut nodes = [Node::EMPTY; NODES];
     let (mut in_flight, mut path) = (Vec::new(), Vec::new());
     sender.set_interest([BOAT, RIDER]).unwrap();
 
@@ -63,37 +61,23 @@ fn play(seed: u64, loss: f64) -> Vec<(u32, Vec3)> {
         }
 
         for (_, packet) in in_flight.extract_if(.., |(due, _)| *due <= tick) {
-            clock.observe(receiver.read(&packet).unwrap());
-            while let Some(event) = receiver.next_event() {
-                let node = event.slot as u32;
-                if event.kind.is_removal() {
-                    smoother.remove(node);
-                    placer.remove(&[node], &mut nodes);
-                    nodes[event.slot] = Node::EMPTY;
-                    continue;
-                }
-                let (entity, mut sent) =
-                    (receiver.entity(event.id).unwrap(), [Transform::IDENTITY]);
-                nodes[event.slot].id = event.id;
-                receiver.dequantize(&TRANSFORM, &[event.id], &mut sent);
-                smoother.rest_until(node, entity.held_until);
-                smoother.add(entity.changed_at, &placement(node, entity.parent, sent[0])).unwrap();
-            }
+            receiver.read(&packet).unwrap();
+            presenter.receive(&receiver, &[TRANSFORM], &[], &mut nodes).unwrap();
         }
-        receiver
-            .entities()
-            .for_each(|entity| smoother.rest_until(entity.slot as u32, entity.current_at));
         if !random.random_bool(loss) {
             sender.acknowledge(receiver.ack().as_bytes()).unwrap();
         }
 
-        let Some(time) = clock.advance(1.0 / 30.0) else { continue };
-        placer.apply(smoother.sample(time, &nodes, &mut drawn).unwrap(), &mut nodes);
-        if let Some(rider) = receiver.entity(RIDER).filter(|e| placer.is_placed(e.slot as u32)) {
+        presenter.advance(1.0 / 30.0, &mut nodes);
+        if let Some(rider) = receiver.entity(RIDER).filter(|e| presenter.is_placed(e.slot as u32)) {
             path.push((tick, world(&nodes, rider.slot).position));
         }
     }
-    assert_eq!(smoother.counters().stale, 0, "the receiver's ticks contradict each other");
+    assert_eq!(
+        presenter.counters().placements.stale,
+        0,
+        "the receiver's ticks contradict each other"
+    );
     path
 }
 

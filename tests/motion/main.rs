@@ -2,6 +2,7 @@
 
 mod clock;
 mod link;
+mod presenter;
 mod rewinder;
 mod smoothing;
 #[path = "../scene/support.rs"]

@@ -182,6 +182,34 @@ fn a_seldom_updated_node_is_delayed_until_it_glides() {
 }
 
 #[test]
+fn a_rider_is_drawn_at_its_seldom_updated_vehicles_instant() {
+    let mut client = Client::new(2);
+    client.push(0, 0, 2, at(0.0, 1.0, 0.0));
+    for tick in 0..60 {
+        if tick % 8 == 0 {
+            client.push(tick, 1, 0, at(tick as f32 / 2.0, 0.0, 0.0));
+        }
+        client.hold(tick);
+        client.draw(tick as f32 - 3.0);
+    }
+    // A server that rewinds the rider to this instant finds it where it was drawn.
+    assert_eq!(client.smoother.drawn_at(0), Some(Time::new(START, 50.0)));
+    assert_eq!(world(&client.nodes, 0).position.x, 25.0);
+}
+
+#[test]
+fn boarding_stays_smooth_while_the_riders_gap_delay_grows() {
+    let mut client = Client::new(2);
+    let car = |tick| at(tick as f32, 0.0, 0.0);
+    (0..=40).for_each(|tick| client.push(tick, 1, 0, car(tick)));
+    client.push(10, 0, 0, car(10));
+    client.push(24, 0, 2, at(0.0, 1.0, 0.0));
+    let path: Vec<_> = (20..80).map(|halves| client.draw(halves as f32 / 2.0).position).collect();
+    assert!(path.windows(2).all(|pair| (pair[1] - pair[0]).length() < 1.0), "{path:?}");
+    assert_eq!(client.smoother.counters().snapped, 0);
+}
+
+#[test]
 fn a_ring_forgets_its_oldest_and_a_removed_node_everything() {
     let mut client = Client::along_x(&(0..40).map(|tick| (tick, tick as f32)).collect::<Vec<_>>());
     assert_eq!(client.xs([2.0, 8.5, 31.5, 38.5]), [8.0, 8.5, 31.5, 38.5]);

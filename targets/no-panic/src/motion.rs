@@ -1,9 +1,11 @@
 use posewire::motion::{self, *};
 use posewire::record::Pose;
-use posewire::scene::{Nodes, Placement};
+use posewire::replicate::Receiver;
+use posewire::scene::{Nodes, NodesMut, Placement};
 
 use crate::opaque::Storage;
 
+type Presenter<S = Storage> = motion::Presenter<S>;
 type Smoother<T, S = Storage> = motion::Smoother<T, S>;
 type Rewinder<T, S = Storage> = motion::Rewinder<T, S>;
 
@@ -38,6 +40,20 @@ pub fn reach() {
         Smoother::<Pose>::remove,
         Smoother::<Pose>::add,
         Smoother::<Pose>::sample,
+    ];
+    reach![
+        Presenter::storage_words,
+        Presenter::<Storage>::new,
+        Presenter::<Storage>::is_placed,
+        Presenter::<Storage>::pose,
+        Presenter::<Storage>::drawn_at,
+        Presenter::<Storage>::counters,
+        |presenter, receiver: &Receiver<Storage>, transforms, poses, nodes: &mut dyn NodesMut| {
+            Presenter::<Storage>::receive(presenter, receiver, transforms, poses, nodes)
+        },
+        |presenter, seconds, nodes: &mut dyn NodesMut| {
+            Presenter::<Storage>::advance(presenter, seconds, nodes)
+        },
     ];
     reach![
         Rewinder::<EntityState, ()>::storage_words,
