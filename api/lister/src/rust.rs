@@ -67,6 +67,10 @@ fn promises(krate: &Crate, public: &PublicItem, lines: &HashMap<Id, String>) -> 
     }
     match &item.inner {
         _ if trait_of(item).is_some_and(|name| UNSTABLE_AUTO_TRAITS.contains(&name)) => vec![],
+        // The derive bounds the type of each field, private ones too, and in no fixed order.
+        _ if line.contains(" defmt::Format for ") => {
+            line.split(" where ").take(1).map(Into::into).collect()
+        }
         ItemEnum::Macro(source) => rules(source).map(|rule| format!("{line} {rule}")).collect(),
         _ => match closed_set(krate, item) {
             Some((label, names)) => vec![format!("{line} // {label}: {}", names.join(", "))],

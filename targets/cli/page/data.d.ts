@@ -30,7 +30,7 @@ export interface Part {
 }
 
 export interface Parts {
-  by_record_type: (Part & { is_overhead: boolean; fields: Part[] })[];
+  by_record_type: (Part & { overhead: boolean; fields: Part[] })[];
   /** The costliest first. Parts without an id are what is left. */
   by_entity: (Part & { entity: number | null; updates: number })[];
 }

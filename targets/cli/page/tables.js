@@ -39,8 +39,8 @@ const largest = (parts) => parts.reduce((most, { bytes }) => Math.max(most, byte
 export function showTypes(types, total) {
   const longest = largest(types.flatMap((type) => type.fields));
   const figures = (/** @type {number} */ bytes) => [whole(bytes), percent(bytes, total)];
-  const rows = types.flatMap(({ name, bytes, is_overhead, fields }, index) => {
-    const style = `--colour: var(${is_overhead ? "--overhead" : `--part-${index % 6}`})`;
+  const rows = types.flatMap(({ name, bytes, overhead, fields }, index) => {
+    const style = `--colour: var(${overhead ? "--overhead" : `--part-${index % 6}`})`;
     byId("split").append(html("div", { style: `${style}; flex: ${bytes}`, title: name }));
     return [
       tableRow(name, null, figures(bytes), { class: "group" }),

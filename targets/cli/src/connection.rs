@@ -111,3 +111,21 @@ impl<'a> Connection<'a> {
         names
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Dumps hold this note, so its keys are part of their format.
+    #[test]
+    fn a_replays_note_keeps_its_form() {
+        for teleports in ["null", r#""flag""#, r#""counter""#] {
+            let json = format!(
+                r#"{{"first_tick":-3,"ticks":9,"world":true,"teleports":{teleports},{}}}"#,
+                r#""first_places":[{"id":1,"parent":2,"bits":[1,2,3,4,5,6,7]}]"#
+            );
+            let notes: Notes = serde_json::from_str(&json).unwrap();
+            assert_eq!(serde_json::to_string(&notes).unwrap(), json);
+        }
+    }
+}

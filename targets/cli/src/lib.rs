@@ -1,4 +1,7 @@
 //! The `posewire` command.
+//!
+//! This library exists for the command's own tests and fuzz targets. **Nothing in it is promised**:
+//! any release may change or remove any of it.
 #![doc(hidden)]
 
 mod args;

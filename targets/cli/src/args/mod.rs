@@ -135,7 +135,7 @@ pub(crate) struct Layout {
     pub(crate) range: PerAxis<(f32, f32)>,
     /// Bits for a coordinate, up to 32; one, or three for x,y,z
     #[arg(long, value_name = "BITS", default_value = "16", value_parser = values::widths)]
-    pub(crate) position_bits: PerAxis<u32>,
+    pub(crate) position_bits: PerAxis<u8>,
     /// Bits for each of a rotation's three components, 4 to 16 [default: 10]
     #[arg(long, value_name = "BITS", value_parser = value_parser!(u8).range(4..=16))]
     pub(crate) rotation_bits: Option<u8>,
@@ -167,7 +167,7 @@ pub(crate) enum Axis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Grid {
     /// Zero and the identity are exact
-    #[value(alias = "centred", alias = "default")]
+    #[value(alias = "centred")]
     Centered,
     /// The Vixen engine's, bit for bit
     Vixen,

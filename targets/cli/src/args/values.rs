@@ -1,10 +1,12 @@
 //! Options whose values have a syntax of their own.
 
 use std::convert::Infallible;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use posewire::Backend;
+use posewire::record::Pose;
 
 use crate::limits;
 
@@ -48,14 +50,23 @@ fn per_axis<T: Copy>(text: &str, one: fn(&str) -> Result<T, String>) -> Result<P
     }
 }
 
-pub(super) fn widths(text: &str) -> Result<PerAxis<u32>, String> {
-    per_axis(text, number)
+fn within(text: &str, bits: RangeInclusive<u8>, of: &str) -> Result<u8, String> {
+    let found = number(text).ok().filter(|found| bits.contains(found));
+    found.ok_or(format!("{of} has {} to {} bits", bits.start(), bits.end()))
+}
+
+pub(super) fn widths(text: &str) -> Result<PerAxis<u8>, String> {
+    per_axis(text, |bits| within(bits, 1..=32, "a coordinate"))
 }
 
 pub(super) fn ranges(text: &str) -> Result<PerAxis<(f32, f32)>, String> {
-    per_axis(text, |range| match range.split_once(':') {
-        Some((min, max)) => Ok((number(min)?, number(max)?)),
-        None => number(range.trim_start_matches('±')).map(|reach: f32| (-reach, reach)),
+    per_axis(text, |range| {
+        let (min, max): (f32, f32) = match range.split_once(':') {
+            Some((min, max)) => (number(min)?, number(max)?),
+            None => number(range.trim().trim_start_matches('±')).map(|it: f32| (-it, it))?,
+        };
+        let is_sound = min < max && min.is_finite() && max.is_finite();
+        is_sound.then_some((min, max)).ok_or("a range is finite, and ends above its start".into())
     })
 }
 
@@ -63,7 +74,9 @@ pub(super) fn precision(text: &str) -> Result<Precision, String> {
     let mut table = Vec::new();
     for run in text.split(',') {
         let (count, bits) = run.split_once(['x', '×']).unwrap_or(("1", run));
-        table.extend(std::iter::repeat_n(number::<u8>(bits)?, number::<u8>(count)?.into()));
+        let bits = within(bits, 4..=10, "a slot's component")?;
+        table.extend(std::iter::repeat_n(bits, number::<u8>(count)?.into()));
     }
-    Ok(Precision(table))
+    let is_sound = table.len() <= Pose::SLOTS;
+    is_sound.then_some(Precision(table)).ok_or(format!("a pose has at most {} slots", Pose::SLOTS))
 }

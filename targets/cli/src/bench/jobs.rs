@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use posewire::motion::{Settings, Smoother, Time};
+use posewire::motion::{MotionSettings, Smoother, Time};
 use posewire::quantize::{Range, Rotation};
 use posewire::record::{
     Dequantize, Manifest, Pose, PoseLayout, Quantize, RotationLayout, TransformLayout,
@@ -141,9 +141,9 @@ fn snapshots(motion: &Motion, backend: Backend, end: usize) -> Result<Round<'_>>
     let layout = TransformLayout::DEFAULT.with_backend(backend);
     let types = [layout.layout()];
     let capacity = &Capacity::new(&Manifest::new(&types)?, motion.entities);
-    let mut history = History::new(capacity, vec![0; capacity.history_words()])?;
-    let mut sender = Sender::new(capacity, vec![0; capacity.sender_words()])?;
-    let mut receiver = Receiver::new(capacity, vec![0; capacity.receiver_words()])?;
+    let mut history = History::new(capacity, vec![0; History::storage_words(capacity)])?;
+    let mut sender = Sender::new(capacity, vec![0; Sender::storage_words(capacity)])?;
+    let mut receiver = Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)])?;
     history.set_backend(backend);
     receiver.set_backend(backend);
     let ids: Vec<u32> = (1..).take(motion.entities).collect();
@@ -185,10 +185,10 @@ fn snapshots(motion: &Motion, backend: Backend, end: usize) -> Result<Round<'_>>
 fn smooth(motion: &Motion) -> Result<Round<'_>> {
     let count = motion.entities;
     let storage = vec![0; Smoother::<Placement, _>::storage_words(count, 2)];
-    let mut smoother = Smoother::<Placement, _>::new(count, 2, Settings::new(30), storage)?;
+    let mut smoother = Smoother::<Placement, _>::new(count, 2, MotionSettings::new(30), storage)?;
     for tick in 0..2 {
         for (node, transform) in (0..).zip(motion.transforms(tick)) {
-            smoother.push(tick, &Placement { node, parent_id: 0, transform })?;
+            smoother.add(tick, &Placement { node, parent_id: 0, transform })?;
         }
     }
     let (nodes, mut drawn) = (vec![Node::EMPTY; count], vec![Placement::default(); count]);
@@ -200,11 +200,11 @@ fn smooth(motion: &Motion) -> Result<Round<'_>> {
 fn smooth_poses(motion: &Motion) -> Result<Round<'_>> {
     let count = motion.characters();
     let storage = vec![0; Smoother::<Pose, _>::storage_words(count, 2)];
-    let mut smoother = Smoother::<Pose, _>::new(count, 2, Settings::new(30), storage)?;
+    let mut smoother = Smoother::<Pose, _>::new(count, 2, MotionSettings::new(30), storage)?;
     for tick in 0..2 {
         (0..)
             .zip(&motion.poses(tick))
-            .try_for_each(|(node, pose)| smoother.push(tick, node, pose))?;
+            .try_for_each(|(node, pose)| smoother.add(node, tick, pose))?;
     }
     let mut drawn = vec![Pose::EMPTY; count];
     repeated(count, move || Ok(smoother.sample(Time::new(0, 0.5), black_box(&mut drawn))?))

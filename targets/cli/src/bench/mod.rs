@@ -25,14 +25,14 @@ pub(crate) struct Summary {
     entities: u32,
     /// The one that is used unless another is asked for.
     backend: &'static str,
-    optimised: bool,
+    debug_build: bool,
     jobs: Vec<Timing>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Timing {
-    job: &'static str,
+    name: &'static str,
     description: &'static str,
     /// By backend.
     us_per_1000_entities: BTreeMap<&'static str, f64>,
@@ -61,15 +61,15 @@ pub(crate) fn run(args: &args::Bench) -> Result<()> {
             times.insert(backend.name(), seconds * 1e9 / (job.batch)(&motion) as f64);
         }
         jobs.push(Timing {
-            job: job.name,
+            name: job.name,
             description: job.description,
             us_per_1000_entities: times,
         });
     }
     drop(progress);
 
-    let (backend, optimised) = (Backend::detect().name(), !cfg!(debug_assertions));
-    let summary = Summary { entities: args.entities, backend, optimised, jobs };
+    let (backend, debug_build) = (Backend::detect().name(), cfg!(debug_assertions));
+    let summary = Summary { entities: args.entities, backend, debug_build, jobs };
     let to = &mut terminal::summary(false);
     if args.json { terminal::print_json(to, &summary) } else { summary.print(to) }
 }
@@ -85,13 +85,13 @@ fn median_round(mut round: Round<'_>) -> Result<Duration> {
 
 impl Summary {
     fn print(&self, to: &mut dyn std::io::Write) -> Result<()> {
-        let build = if self.optimised { "" } else { " (an unoptimised build)" };
+        let build = if self.debug_build { " (a debug build)" } else { "" };
         writeln!(to, "µs per 1,000 entities, in batches of {}{build}\n", grouped(self.entities))?;
         let columns = |cell: &dyn Fn(&str) -> String| -> String {
             Backend::available().map(|backend| format!("{:>10}", cell(backend.name()))).collect()
         };
         writeln!(to, "{HEADING}{:<18}{}{HEADING:#}", "job", columns(&|name| name.into()))?;
-        for Timing { job, description, us_per_1000_entities: times } in &self.jobs {
+        for Timing { name: job, description, us_per_1000_entities: times } in &self.jobs {
             let times =
                 columns(&|name| times.get(name).map_or("-".into(), |us| format!("{us:.2}")));
             writeln!(to, "{job:<18}{times}   {FAINT}{description}{FAINT:#}")?;

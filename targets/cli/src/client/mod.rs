@@ -51,7 +51,7 @@ impl<'a> Client<'a> {
         backend: Backend,
     ) -> Result<Self> {
         let capacity = &connection.capacity;
-        let mut receiver = Receiver::new(capacity, vec![0; capacity.receiver_words()])?;
+        let mut receiver = Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)])?;
         receiver.set_backend(backend);
         let exports_world = wanted.world && connection.transform_layouts().next().is_some();
         let needs_world = wanted.playback || exports_world;

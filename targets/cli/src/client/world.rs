@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use posewire::Transform;
-use posewire::scene::{Frame, MAX_DEPTH, Node, Nodes, NodesMut, Placement, Placer};
+use posewire::scene::{Frame, Node, Nodes, NodesMut, Placement, Placer};
 
 use crate::snapshot::Snapshot;
 
@@ -74,8 +74,9 @@ impl World {
     pub(crate) fn complaint(&self) -> Option<String> {
         (self.lost_a_chain || self.placer.counters().broken_chains > 0).then(|| {
             format!(
-                "parents form a cycle, or a chain beyond the limit of {MAX_DEPTH}; \
-                 such children are held where they were, or left out"
+                "parents form a cycle, or a chain beyond the limit of {}; \
+                 such children are held where they were, or left out",
+                Frame::MAX_DEPTH
             )
         })
     }

@@ -30,7 +30,7 @@ pub(super) struct Listing {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Line {
-    start: usize,
+    start_bit: usize,
     bits: usize,
     /// In the order of the wire, which has a number's lowest bit first.
     pattern: String,
@@ -72,7 +72,7 @@ impl Listing {
                 _ => "",
             };
             Line {
-                start,
+                start_bit: start,
                 bits,
                 pattern: (start..start + bits).map(bit).collect(),
                 entity: Some(id).filter(|&id| id != 0),
@@ -110,7 +110,9 @@ impl Listing {
             "{HEADING}  bit  width  {:COLUMN$}  {:>10}  part{HEADING:#}",
             "in wire order", "entity"
         )?;
-        for Line { start, bits, pattern, entity, record, part, level, value } in &self.spans {
+        for Line { start_bit: start, bits, pattern, entity, record, part, level, value } in
+            &self.spans
+        {
             let entity = entity.map(|id| id.to_string()).unwrap_or_default();
             let mut meaning =
                 record.iter().map(|name| format!("{name} ")).collect::<String>() + part;

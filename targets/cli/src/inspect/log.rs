@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use posewire::dump::{DumpError, Entries, Entry, Header, Moment};
+use posewire::replicate::Receiver;
 
 use super::clock::Clock;
 use crate::connection::{Connection, Notes};
@@ -149,7 +150,7 @@ impl<'a> Log<'a> {
 fn check_limits(header: &Header<'_>) -> Result<()> {
     let rate = header.tick_rate;
     ensure!(limits::TICK_RATES.contains(&rate), "the tick rate, {rate}, is beyond the limits");
-    let (words, limit) = (header.capacity.receiver_words(), limits::RECEIVER_BYTES);
+    let (words, limit) = (Receiver::storage_words(&header.capacity), limits::RECEIVER_BYTES);
     ensure!(words <= limit / 4, "the receiver needs more than the limit of {} GiB", limit >> 30);
     Ok(())
 }

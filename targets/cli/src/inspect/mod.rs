@@ -17,13 +17,11 @@ use crate::output::{Output, Outputs};
 use crate::report::Report;
 use crate::snapshot::Snapshot;
 use crate::terminal::{self, Progress, Warnings, counted, grouped, line, plain};
-use crate::traffic::{Parts, Totals};
+use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
 use crate::{args, input};
 use listing::Listing;
 use log::{Event, Log};
 use sent::Sent;
-
-const LISTED_ENTITIES: usize = 10;
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]

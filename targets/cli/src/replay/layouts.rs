@@ -49,7 +49,8 @@ impl args::Layout {
     fn transform(&self) -> Result<TransformLayout<'static>> {
         let [x, y, z] = [0, 1, 2].map(|axis| {
             let ((min, max), bits) = (self.range[axis], self.position_bits[axis]);
-            Range::on_grid(min, max, bits, self.grid()).context("--range and --position-bits")
+            Range::on_grid(min, max, bits.into(), self.grid())
+                .context("--range and --position-bits")
         });
         let rotation = Rotation::on_grid(self.rotation_bits.unwrap_or(10).into(), self.grid());
         let axes = self.axes.iter().fold(Axes::NONE, |axes, axis| match axis {
@@ -70,9 +71,7 @@ impl args::Layout {
             (None, _) => (Vec::new(), "--slots"),
         };
         // One table can then serve a folder of rigs, of which some have fewer joints.
-        if table.len() <= Pose::SLOTS {
-            table.truncate(slots);
-        }
+        table.truncate(slots);
         PoseLayout::on_grid(slots, &table, self.grid()).context(option)
     }
 }

@@ -15,9 +15,7 @@ use crate::client::Client;
 use crate::connection::Connection;
 use crate::report::{Fidelity, Report};
 use crate::terminal::{Warnings, grouped, line};
-use crate::traffic::{Parts, Totals};
-
-const LISTED_ENTITIES: usize = 10;
+use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
@@ -34,7 +32,7 @@ pub(crate) struct Summary<'a> {
     max_position_drift_m: f64,
     max_rotation_drift_deg: f64,
     clamped_values: u64,
-    held_back: u64,
+    held_back_updates: u64,
     gave_up: bool,
     backend: &'static str,
     us_per_1000_entities: Times,
@@ -88,7 +86,7 @@ impl<'a> Summary<'a> {
             max_position_drift_m: errors.position_drift,
             max_rotation_drift_deg: errors.rotation_drift,
             clamped_values: server.history.counters().clamped,
-            held_back: server.sender.counters().held_back,
+            held_back_updates: server.sender.counters().held_back,
             gave_up: !is_settled,
             backend: backend.name(),
             us_per_1000_entities: Times {
@@ -126,7 +124,7 @@ impl<'a> Summary<'a> {
 
         let Times { capture, write, read } = self.us_per_1000_entities;
         let times = format!("capture {capture:.1}, write {write:.1}, read {read:.1}");
-        let build = if cfg!(debug_assertions) { " (an unoptimised build)" } else { "" };
+        let build = if cfg!(debug_assertions) { " (a debug build)" } else { "" };
         line(to, "speed", format_args!("{times} µs per 1,000 entities{build}"))?;
         line(to, "backend", self.backend)?;
         for (label, value) in self.settings(args) {

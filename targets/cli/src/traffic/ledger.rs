@@ -35,15 +35,17 @@ pub(crate) struct Part<T> {
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfType {
-    is_overhead: bool,
+    overhead: bool,
     pub(crate) fields: Vec<Part<()>>,
 }
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfEntity {
-    /// `None` for what is left.
+    /// `None` for the entities that are not listed, and for the overhead.
     entity: Option<u32>,
+    /// Whether these are the bits that concern no entity.
+    overhead: bool,
     pub(crate) updates: u64,
 }
 
@@ -81,7 +83,7 @@ impl Ledger {
         let accounts = accounts.0.iter().zip(&self.by_heading);
         let mut by_record_type: Vec<_> = accounts.map(|(it, bits)| it.part(bits)).collect();
         by_record_type.retain(|part| part.bits > 0);
-        by_record_type.sort_by_key(|part| (part.detail.is_overhead, Reverse(part.bits)));
+        by_record_type.sort_by_key(|part| (part.detail.overhead, Reverse(part.bits)));
         let total = by_record_type.iter().map(|part| part.bits).sum::<u64>() / 8;
         apportion(&mut by_record_type, total);
         for part in &mut by_record_type {
@@ -100,11 +102,12 @@ impl Ledger {
 
         let part = |(id, Spending { bits, updates, .. })| {
             let name = names.get(&id).map_or(format!("{id}"), |name| format!("{id} {name}"));
-            Part::new(name, bits, OfEntity { entity: Some(id), updates })
+            Part::new(name, bits, OfEntity { entity: Some(id), overhead: false, updates })
         };
         let mut parts: Vec<_> = ranked.into_iter().map(part).collect();
         let sum = |of: fn(&Spending) -> u64| rest.iter().map(|(_, spending)| of(spending)).sum();
-        let others = OfEntity { entity: None, updates: sum(|spending| spending.updates) };
+        let others =
+            OfEntity { entity: None, overhead: false, updates: sum(|spending| spending.updates) };
         parts.push(Part::new(
             format!("{} more", rest.len()),
             sum(|spending| spending.bits),
@@ -114,7 +117,7 @@ impl Ledger {
         parts.push(Part::new(
             "headers and the like".into(),
             shared,
-            OfEntity { entity: None, updates: 0 },
+            OfEntity { entity: None, overhead: true, updates: 0 },
         ));
         parts.retain(|part| part.bits > 0);
         parts
@@ -128,7 +131,7 @@ impl Account {
             used.map(|(name, bits)| Part::new(name.clone(), *bits, ())).collect();
         fields.sort_by_key(|field| Reverse(field.bits));
         let bits = fields.iter().map(|field| field.bits).sum();
-        Part::new(self.name.clone(), bits, OfType { is_overhead: self.is_overhead, fields })
+        Part::new(self.name.clone(), bits, OfType { overhead: self.is_overhead, fields })
     }
 }
 

@@ -15,6 +15,9 @@ use ledger::Ledger;
 pub(crate) use ledger::Parts;
 pub(crate) use timeline::Timeline;
 
+/// How many entities a summary names, unless it is told otherwise.
+pub(crate) const LISTED_ENTITIES: usize = 10;
+
 /// Every packet that was sent, lost ones too.
 pub(crate) struct Traffic {
     accounts: Accounts,

@@ -26,9 +26,9 @@ pub(crate) fn dump(has_transforms: bool) -> Vec<u8> {
     let types: [Layout; 2] = [Vitals::LAYOUT.layout(), transform.layout()];
     let manifest = Manifest::new(&types[..1 + usize::from(has_transforms)]).unwrap();
     let capacity = &Capacity::new(&manifest, 4);
-    let mut history = History::new(capacity, vec![0; capacity.history_words()]).unwrap();
-    let mut sender = Sender::new(capacity, vec![0; capacity.sender_words()]).unwrap();
-    let mut receiver = Receiver::new(capacity, vec![0; capacity.receiver_words()]).unwrap();
+    let mut history = History::new(capacity, vec![0; History::storage_words(capacity)]).unwrap();
+    let mut sender = Sender::new(capacity, vec![0; Sender::storage_words(capacity)]).unwrap();
+    let mut receiver = Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)]).unwrap();
     sender.set_interest([5]).unwrap();
 
     let at = |step: u32| Moment {

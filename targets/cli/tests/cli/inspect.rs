@@ -55,13 +55,24 @@ fn assert_is_the_games(dump: &[u8]) {
 }
 
 #[test]
+fn entities_that_are_not_listed_are_told_from_the_overhead() {
+    let sandbox = Sandbox::new();
+    sandbox.run("replay in.csv --dump out.pwr");
+    let summary = sandbox.json("inspect out.pwr --top 1");
+    assert_parts_add_up(&summary);
+    let parts = summary["by_entity"].as_array().unwrap().iter();
+    let kinds: Vec<_> = parts.map(|it| (it["entity"].is_null(), it["overhead"] == true)).collect();
+    assert_eq!(kinds, [(false, false), (true, false), (true, true)]);
+}
+
+#[test]
 fn a_games_own_dump_decodes_without_the_game() {
     assert_is_the_games(&game::dump(true));
 }
 
-/// Users keep dumps. If this fails, mend the code and leave the file alone.
+/// `stored.rs` holds all of its content.
 #[test]
-fn the_first_dump_always_opens() {
+fn the_first_dump_shows_what_the_game_did() {
     assert_is_the_games(include_bytes!("format-1.pwr"));
 }
 

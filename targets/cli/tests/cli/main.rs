@@ -7,4 +7,5 @@ mod manners;
 mod recorded;
 mod replay;
 mod sandbox;
+mod stored;
 mod traces;

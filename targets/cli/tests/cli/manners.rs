@@ -79,7 +79,17 @@ fn a_failure_names_the_file_and_leaves_outputs_as_they_were() {
 
 #[test]
 fn a_bad_value_names_its_option_and_gives_status_2() {
-    for option in ["--loss -0.1", "--loss 10%", "--lag -1", "--budget 0"] {
+    for option in [
+        "--loss -0.1",
+        "--loss 10%",
+        "--lag -1",
+        "--budget 0",
+        "--position-bits 33",
+        "--range 5:5",
+        "--range inf",
+        "--precision 3",
+        "--precision 25x8",
+    ] {
         let output = Sandbox::new().command(&format!("replay {option}")).output().unwrap();
         let name = option.split(' ').next().unwrap();
         let is_named = String::from_utf8_lossy(&output.stderr).contains(name);

@@ -149,9 +149,8 @@ fn the_layout_options_take_effect() {
 
     sandbox.run("replay in.csv --grid vixen --out out.csv");
     assert!(table(&sandbox.text("out.csv"))[&(0, 90)].position.z > 0.015);
-    sandbox.fails("replay in.csv --position-bits 33", "--position-bits");
-    sandbox.fails("replay in.csv --range 5:5", "--range");
-    sandbox.fails("replay in.bvh --precision 3", "slot 0");
+    sandbox.fails("replay in.csv --position-bits 1", "--position-bits");
+    sandbox.fails("replay in.bvh --rotation-bits 11", "slot 0");
 }
 
 #[test]

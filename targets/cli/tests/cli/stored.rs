@@ -1,0 +1,111 @@
+//! Users keep dumps. Each `.pwr` here has beside it a `.txt` of all that it decodes to. If a test
+//! fails, mend the code and leave both files alone.
+
+use std::fmt::Write;
+use std::fs;
+
+use posewire::dump::{self, Entry, Header, Moment};
+use posewire::record::{Field, FieldKind, TransformLayout};
+
+use crate::sandbox::Sandbox;
+
+/// A game's own record beside a transform, with ticks that wrap and packets that are lost.
+#[test]
+fn a_games_dump_of_format_1_decodes_as_it_did() {
+    assert_decodes_to(include_bytes!("format-1.pwr"), include_str!("format-1.txt"));
+}
+
+/// Parents, a removal, teleports, Vixen's grid, axes that are not sent, and the replay's note.
+#[test]
+fn a_traces_dump_of_format_1_decodes_as_it_did() {
+    assert_decodes_to(include_bytes!("format-1-trace.pwr"), include_str!("format-1-trace.txt"));
+}
+
+/// A pose of mixed precision, with its slots' names and the rig's note.
+#[test]
+fn a_clips_dump_of_format_1_decodes_as_it_did() {
+    assert_decodes_to(include_bytes!("format-1-clip.pwr"), include_str!("format-1-clip.txt"));
+}
+
+fn assert_decodes_to(dump: &[u8], expected: &str) {
+    let found = transcript(dump);
+    if !found.lines().eq(expected.lines()) {
+        let file = format!("{}/dump-of-{}-bytes.txt", env!("CARGO_TARGET_TMPDIR"), dump.len());
+        fs::write(&file, &found).unwrap();
+        let first = found.lines().zip(expected.lines()).find(|(found, stored)| found != stored);
+        panic!("found and stored differ, first in {first:#?}; {file} has what was found");
+    }
+}
+
+/// It takes nothing from `Debug` or from the command's wording, as those may change.
+fn transcript(dump: &[u8]) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.write("stored.pwr", dump);
+    let mut fields = [Field::new("", FieldKind::Bool); 16];
+    let mut layouts = [TransformLayout::DEFAULT.layout(); 2];
+    let (header, entries) = dump::read(dump, &mut fields, &mut layouts).unwrap();
+    let (mut text, mut packets) = (describe_header(&header), 0);
+    for entry in entries.map(Result::unwrap) {
+        writeln!(text, "{}", describe_entry(entry)).unwrap();
+        if let Entry::Sent { .. } = entry {
+            text += &describe_packet(&sandbox, packets);
+            packets += 1;
+        }
+    }
+    let summary = sandbox.json("inspect stored.pwr --out out.csv --report out.html");
+    for key in ["ticks", "ticks_run", "entities", "lost_packets", "wire_bytes", "warnings"] {
+        writeln!(text, "{key}: {}", summary[key]).unwrap();
+    }
+    text + &sandbox.text("out.csv")
+}
+
+fn moment(at: Moment) -> String {
+    format!("at tick {}, {} µs", at.tick, at.micros)
+}
+
+fn describe_header(header: &Header<'_>) -> String {
+    let (manifest, entities) = (header.capacity.manifest(), header.capacity.entities());
+    let (rate, budget, start) = (header.tick_rate, header.budget.unwrap_or(0), header.start);
+    let mut text = format!("{rate} Hz, budget {budget}, {entities} entities, {}\n", moment(start));
+    let (hash, content, baselines) = (manifest.hash(), manifest.content(), manifest.baselines());
+    writeln!(text, "manifest {hash:016x}, content {content:016x}, {baselines} baselines").unwrap();
+    for layout in manifest.layouts() {
+        writeln!(text, "record {} of {} bits", layout.name(), layout.bits()).unwrap();
+        for field in layout.fields() {
+            let lowest: Vec<_> = field.lanes().map(|lane| lane.value(0).to_string()).collect();
+            writeln!(text, "  field {}, from {}", field.name, lowest.join(" ")).unwrap();
+        }
+    }
+    text
+}
+
+fn describe_entry(entry: Entry<'_>) -> String {
+    match entry {
+        Entry::Sent { number, at, packet } => {
+            let hex: String = packet.iter().map(|byte| format!("{byte:02x}")).collect();
+            format!("sent {number} {}: {hex}", moment(at))
+        }
+        Entry::Arrived { number, at } => format!("arrived {number} {}", moment(at)),
+        Entry::Lost { number } => format!("lost {number}"),
+        Entry::EntityName { id, name } => format!("entity {id}: {}", name.escape_default()),
+        Entry::FieldName { record, field, name } => format!("field {field} of {record}: {name}"),
+        Entry::Note { key, value } => format!("note {key}: {}", str::from_utf8(value).unwrap()),
+        Entry::End { at } => format!("end {}", moment(at)),
+        other => panic!("no stored dump has {other:?}"),
+    }
+}
+
+/// Each value in the packet, also if it was lost.
+fn describe_packet(sandbox: &Sandbox, index: usize) -> String {
+    let summary = sandbox.json(&format!("inspect stored.pwr --packet {index}"));
+    let spans = summary["listing"]["spans"].as_array().unwrap().iter();
+    let line = |span: &serde_json::Value| {
+        let [bit, entity, record, level, value] =
+            ["start_bit", "entity", "record", "level", "value"].map(|key| &span[key]);
+        format!(
+            "  bit {bit}: {record} of {entity}, level {level} = {}\n",
+            value.as_f64().unwrap() as f32
+        )
+    };
+    spans.filter(|span| !span["level"].is_null()).map(line).collect()
+}
