@@ -60,5 +60,9 @@ struct Guide;
 struct Embedding;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/dump.md")]
+struct Dump;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

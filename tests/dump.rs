@@ -1,10 +1,14 @@
 //! The `.pwr` format.
 
-use posewire::checked;
+use std::collections::VecDeque;
+
 use posewire::dump::{self, DumpError, Entry, Header, Moment};
 use posewire::quantize::{Grid, Range, Rotation};
 use posewire::record::{Field, FieldKind, Layout, Manifest, PoseLayout, TransformLayout};
-use posewire::replicate::{Capacity, Receiver};
+use posewire::replicate::{Capacity, History, Receiver, Sender};
+use posewire::{Quat, Transform, Vec3, checked};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 const RANGE: Range = checked!(Range::on_grid(-1.0, 3.0, 9, Grid::Vixen));
 const FIELDS: [Field; 7] = [
@@ -143,4 +147,51 @@ fn a_short_buffer_is_told_the_size_that_would_do() {
 fn too_little_room_for_the_manifest_is_an_error() {
     let (mut fields, mut layouts) = ([Field::new("", FieldKind::Bool); 12], [EVERY_KIND; 3]);
     assert_eq!(dump::read(&pieces()[0], &mut fields, &mut layouts).err(), Some(DumpError::NoRoom));
+}
+
+/// The blackout stalls the Sender, whose repeated headers set numbers and sequence apart.
+#[test]
+fn the_fates_that_a_server_hears_make_a_dump_that_decodes() {
+    const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
+    const VIEW: Capacity = Capacity::new(&MANIFEST, 1);
+    let new_receiver = || Receiver::new(&VIEW, vec![0; Receiver::storage_words(&VIEW)]).unwrap();
+    let mut history = History::new(&VIEW, vec![0; History::storage_words(&VIEW)]).unwrap();
+    let mut sender = Sender::new(&VIEW, vec![0; Sender::storage_words(&VIEW)]).unwrap();
+    sender.set_interest([1]).unwrap();
+    let (mut client, mut random) = (new_receiver(), SmallRng::seed_from_u64(3));
+    let (mut sent, mut acks, mut fates) = (Vec::new(), VecDeque::new(), Vec::new());
+
+    for tick in 0..400 {
+        let ball = Transform::new(Vec3::new(random.random(), tick as f32, 0.0), Quat::IDENTITY);
+        history.begin_tick(tick).unwrap();
+        history.capture(&TRANSFORM, &[1], &[ball]).unwrap();
+        history.end_tick();
+        while let Some(packet) = sender.write(&history, &mut [0; 100]).unwrap() {
+            let arrives = !(100..220).contains(&tick) && random.random_bool(0.7);
+            let held = arrives.then(|| {
+                client.read(packet).unwrap();
+                client.get::<Transform>(&TRANSFORM, 1)
+            });
+            sent.push((packet.to_vec(), held));
+        }
+        acks.push_back(client.ack());
+        if let Some(ack) = acks.pop_front_if(|_| tick >= 3).filter(|_| random.random_bool(0.7)) {
+            let fate = |number, arrived| fates.push((number as usize, arrived));
+            sender.acknowledge_with(ack.as_bytes(), fate).unwrap();
+        }
+    }
+
+    assert!(sender.counters().stalls > 0 && fates.len() > 300 && fates.len() < sent.len() - 8);
+    assert!(fates.is_sorted_by(|earlier, later| earlier.0 < later.0));
+    let (mut reader, mut disagreements) = (new_receiver(), 0);
+    for (number, arrived) in fates {
+        let (packet, held) = &sent[number];
+        disagreements += usize::from(arrived != held.is_some());
+        if arrived {
+            reader.read(packet).unwrap();
+            assert!(held.is_none_or(|held| held == reader.get(&TRANSFORM, 1)));
+        }
+    }
+    // The first of the repeated headers stands for the one that got through.
+    assert_eq!(disagreements, 1);
 }

@@ -70,6 +70,12 @@ impl<'a> Layout<'a> {
         self
     }
 
+    /// Itself, so that it goes into [`manifest!`](crate::manifest) as a typed layout does.
+    #[must_use]
+    pub const fn layout(&self) -> Self {
+        *self
+    }
+
     /// The type's name.
     pub const fn name(&self) -> &'a str {
         self.summary.name

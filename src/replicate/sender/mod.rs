@@ -207,8 +207,22 @@ impl<S: Storage> Sender<S> {
 
     /// Takes in the bytes of an [`Ack`](super::Ack). One that comes late or twice does no harm.
     pub fn acknowledge(&mut self, ack: &[u8]) -> Result<(), AckError> {
+        self.acknowledge_with(ack, |_, _| {})
+    }
+
+    /// As [`acknowledge`](Self::acknowledge), and tells `fate` the number of each packet that this
+    /// settles, oldest first, and whether it arrived. A server needs that for a
+    /// [dump](crate::dump), or to time the round trip.
+    ///
+    /// A packet's number is how many this Sender wrote before it, and wraps. No fate is told
+    /// twice. None is told for what a restart cuts off, or for a stalled Sender's repeated headers.
+    pub fn acknowledge_with(
+        &mut self,
+        ack: &[u8],
+        fate: impl FnMut(u32, bool),
+    ) -> Result<(), AckError> {
         let (link, mut view) = self.parts();
-        let outcome = Reply::read(ack).and_then(|reply| link.hear(reply, &mut view));
+        let outcome = Reply::read(ack).and_then(|reply| link.hear(reply, &mut view, fate));
         link.counters.acks_refused += u64::from(outcome.is_err());
         outcome
     }
@@ -249,7 +263,12 @@ impl<S: Storage> Sender<S> {
 }
 
 impl Link {
-    fn hear(&mut self, reply: Reply, view: &mut ViewMut<'_>) -> Result<(), AckError> {
+    fn hear(
+        &mut self,
+        reply: Reply,
+        view: &mut ViewMut<'_>,
+        mut fate: impl FnMut(u32, bool),
+    ) -> Result<(), AckError> {
         match reply {
             _ if self.repeat.is_some() => Err(AckError::OtherConnection),
             Reply::Hello { epoch } if epoch < self.connection.receiver => {
@@ -275,6 +294,9 @@ impl Link {
                     } else {
                         self.counters.packets_lost += 1;
                         view.lose(sequence);
+                    }
+                    if let Some(&number) = view.numbers.get(Window::index(sequence)) {
+                        fate(number, arrived);
                     }
                 }
                 Ok(())

@@ -226,7 +226,7 @@ impl Write<'_> {
         Op::End { complete: round.confirmed }.write(&mut writer).ok()?;
         let length = writer.finish().len();
         (round.speak, round.budget_left) = (false, round.budget_left - length);
-        link.window.push(self.view.ticks, round.tick, written != 0);
+        link.window.push(&mut self.view, link.counters.packets as u32, round.tick, written != 0);
         link.last_packet = Some(round.tick);
         let SenderCounters { packets, bytes, updates, .. } = &mut link.counters;
         (*packets, *bytes, *updates) =

@@ -122,6 +122,8 @@ parts! {
         slot_of: [[u32; 2]; buckets_for(size.slots)],
         /// For each place in the window, the packet's tick.
         ticks: [u32; WINDOW as usize],
+        /// For each place in the window, how many packets were written before it.
+        numbers: [u32; WINDOW as usize],
         /// For each place in the window, a bit for each slot that the packet carried.
         carried: [u32; size.slots.div_ceil(32).saturating_mul(WINDOW as usize)],
         bits_by_type: [Long; size.types],

@@ -8,6 +8,7 @@
 //! A receiver refuses a packet older than its newest, so an acknowledgement is final: it settles
 //! every packet up to the one that it names as arrived or as lost.
 
+use super::view::ViewMut;
 use crate::replicate::error::AckError;
 use crate::replicate::wire::header::{SHORT_REACH, WINDOW};
 use crate::tick::is_after;
@@ -84,7 +85,8 @@ impl Window {
         matches!(self.arrived, Some(arrived) if tick.wrapping_sub(arrived) <= SHORT_REACH)
     }
 
-    pub(super) fn push(&mut self, ticks: &mut [u32], tick: u32, laden: bool) {
+    /// Notes a packet that was written. A stalled sender's repeats count as their first.
+    pub(super) fn push(&mut self, view: &mut ViewMut<'_>, number: u32, tick: u32, laden: bool) {
         if laden {
             let lossy = self.unconfirmed.is_some_and(|unconfirmed| unconfirmed.lossy);
             self.unconfirmed = Some(Unconfirmed { laden: tick, doubtful: tick, lossy });
@@ -92,9 +94,10 @@ impl Window {
             unconfirmed.doubtful = tick;
         }
         if self.unresolved() < WINDOW
-            && let Some(sent_at) = ticks.get_mut(Self::index(self.next))
+            && let Some(sent_at) = view.ticks.get_mut(Self::index(self.next))
+            && let Some(sent_as) = view.numbers.get_mut(Self::index(self.next))
         {
-            *sent_at = tick;
+            (*sent_at, *sent_as) = (tick, number);
             self.laden |= u64::from(laden) << self.unresolved();
             self.next = self.next.wrapping_add(1);
         }
@@ -115,7 +118,8 @@ impl Window {
         }
     }
 
-    /// Settles the packets up to `newest`, and gives each one's number and whether it arrived.
+    /// Settles the packets up to `newest`, and gives each one's sequence number and whether it
+    /// arrived, oldest first.
     #[inline]
     pub(super) fn resolve(
         &mut self,
@@ -137,6 +141,6 @@ impl Window {
             return Err(AckError::OtherConnection);
         };
         let arrived = move |back| (missed << 1).unbounded_shr(back) & 1 == 0;
-        Ok((0..count).map(move |back| (newest.wrapping_sub(back), arrived(back))))
+        Ok((0..count).rev().map(move |back| (newest.wrapping_sub(back), arrived(back))))
     }
 }

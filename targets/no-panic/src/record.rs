@@ -79,6 +79,7 @@ fn layouts() {
     reach![
         Layout::new,
         Layout::with_backend,
+        Layout::layout,
         Layout::name,
         Layout::fields,
         Layout::level_count,

@@ -53,6 +53,7 @@ pub fn reach() {
         Sender::set_heartbeat,
         Sender::set_client,
         Sender::acknowledge,
+        |sender, ack, fate: fn(u32, bool)| Sender::acknowledge_with(sender, ack, fate),
         Sender::restart,
         Sender::is_settled,
         Sender::counters,
