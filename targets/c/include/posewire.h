@@ -90,7 +90,7 @@ enum posewire_status
     POSEWIRE_ERROR_MALFORMED = 13,
     // There is no answer yet: no tick has come, a rig has not loaded or a node was never drawn.
     POSEWIRE_ERROR_NOT_READY = 14,
-    // A cause that has no code of its own. The message tells it.
+    // A cause that has no code of its own yet. The message tells it.
     POSEWIRE_ERROR_OTHER = 15,
     // The field at bit `place` is given a width of over 32.
     POSEWIRE_ERROR_BIT_WIDTH = 100,
@@ -143,6 +143,9 @@ enum posewire_status
     POSEWIRE_ERROR_OTHER_CONNECTION = 311,
     // The delta at bit `place` is from a value that the receiver does not have.
     POSEWIRE_ERROR_UNKNOWN_BASELINE = 312,
+    // The receiver has lost its state without raising its epoch, so it takes no more packets.
+    // `posewire_sender_restart` with a higher epoch mends that.
+    POSEWIRE_ERROR_FORGOTTEN = 313,
     // The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
     // `place` is the index of no node or, for a hierarchy, a node whose parent index is.
@@ -740,6 +743,20 @@ posewire_status posewire_layout_decode(const posewire_layout *layout,
                                        const posewire_target *target,
                                        size_t *used,
                                        posewire_error *error);
+
+// Packs a batch where `writer` stands, with no padding, all or none. It suits a few records
+// among a message's other fields; `posewire_layout_encode` is faster. `tally` may be null.
+posewire_status posewire_layout_write(const posewire_layout *layout,
+                                      const posewire_source *source,
+                                      posewire_bit_writer *writer,
+                                      posewire_tally *tally,
+                                      posewire_error *error);
+
+// Fills all of `target`, or none of it, with what `posewire_layout_write` packed.
+posewire_status posewire_layout_read(const posewire_layout *layout,
+                                     posewire_bit_reader *reader,
+                                     const posewire_target *target,
+                                     posewire_error *error);
 
 // Replaces each value with exactly what the other end will decode from it, so that a
 // predicting client and its server go on from the same numbers. `tally` may be null.

@@ -3,7 +3,9 @@
 use core::ffi::c_void;
 
 use bytemuck::must_cast;
-use posewire::bits::{BitReader, Mark};
+use posewire::Quat;
+use posewire::bits::BitReader;
+use posewire::record::{Dequantize, RotationLayout};
 
 use crate::argument::Name;
 use crate::error::Result;
@@ -28,7 +30,7 @@ const _: () = assert!(fits::<BitReader<'static>, posewire_bit_reader>());
 
 /// As [`open_mut`].
 #[inline]
-unsafe fn open(
+pub(crate) unsafe fn open(
     reader: *mut posewire_bit_reader,
     name: Name,
 ) -> Result<&'static mut BitReader<'static>> {
@@ -105,11 +107,9 @@ exports!(
         value: *mut posewire_quat,
     ) {
         let (reader, value) = (checked!(open, reader), output!(value));
-        let rotation = input!(rotation).check()?;
-        reader.clone().skip(rotation.bits() as usize)?;
-        let (mut read, width) = (|width| reader.read_bits(width), rotation.component_bits());
-        let levels = [read(2)?, read(width)?, read(width)?, read(width)?];
-        value.write(must_cast(rotation.dequantize(levels)));
+        let mut read = [Quat::IDENTITY];
+        RotationLayout::new(input!(rotation).check()?).read(reader, &mut read)?;
+        value.write(must_cast(read));
     }
 
     /// Passes over `bits` bits.
@@ -130,6 +130,6 @@ exports!(
 
     /// Goes back to the position `bits`. One that lies ahead does nothing.
     fn posewire_bit_reader_rewind(reader: *mut posewire_bit_reader, bits: usize) {
-        checked!(open, reader).rewind(Mark::at(bits));
+        checked!(open, reader).rewind(bits);
     }
 );

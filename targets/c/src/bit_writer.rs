@@ -3,7 +3,9 @@
 use core::ffi::c_void;
 
 use bytemuck::must_cast;
-use posewire::bits::{BitWriter, Mark};
+use posewire::Quat;
+use posewire::bits::BitWriter;
+use posewire::record::{Quantize, RotationLayout};
 
 use crate::argument::Name;
 use crate::error::Result;
@@ -28,7 +30,7 @@ const _: () = assert!(fits::<BitWriter<'static>, posewire_bit_writer>());
 
 /// As [`open_mut`].
 #[inline]
-unsafe fn open(
+pub(crate) unsafe fn open(
     writer: *mut posewire_bit_writer,
     name: Name,
 ) -> Result<&'static mut BitWriter<'static>> {
@@ -105,19 +107,9 @@ exports!(
         value: *const posewire_quat,
         rotation: *const posewire_rotation,
     ) {
-        let (writer, rotation) = (checked!(open, writer), input!(rotation).check()?);
-        let [dropped, components @ ..] = rotation.quantize(must_cast(*input!(value)));
-        let start = writer.mark();
-        let written = writer.write_bits(dropped, 2).and_then(|()| {
-            components
-                .iter()
-                .try_for_each(|&level| writer.write_bits(level, rotation.component_bits()))
-        });
-        written.map_err(|mut error| {
-            writer.rewind(start);
-            error.position = writer.position();
-            error
-        })?;
+        let layout = RotationLayout::new(input!(rotation).check()?);
+        let value: Quat = must_cast(*input!(value));
+        layout.write(&[value], checked!(open, writer))?;
     }
 
     /// Pads with zeros to the next whole byte.
@@ -133,7 +125,7 @@ exports!(
 
     /// Drops all that was written after the position `bits`. One that lies ahead does nothing.
     fn posewire_bit_writer_rewind(writer: *mut posewire_bit_writer, bits: usize) {
-        checked!(open, writer).rewind(Mark::at(bits));
+        checked!(open, writer).rewind(bits);
     }
 
     /// Ends the writer, and gives the bytes that it wrote. The last is padded with zeros.

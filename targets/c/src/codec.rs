@@ -3,6 +3,8 @@
 use posewire::record::{Dequantize, Quantize};
 
 use crate::batch::{Source, Target};
+use crate::bit_reader::{self, posewire_bit_reader};
+use crate::bit_writer::{self, posewire_bit_writer};
 use crate::column::{posewire_column, posewire_column_mut};
 use crate::layout::posewire_layout;
 use crate::values::posewire_tally;
@@ -71,6 +73,30 @@ exports!(
         used.write(
             layout.decode(slice!(bytes, length), &mut checked!(Target::new, target, layout))?,
         );
+    }
+
+    /// Packs a batch where `writer` stands, with no padding, all or none. It suits a few records
+    /// among a message's other fields; `posewire_layout_encode` is faster. `tally` may be null.
+    fn posewire_layout_write(
+        layout: *const posewire_layout,
+        source: *const posewire_source,
+        writer: *mut posewire_bit_writer,
+        tally: *mut posewire_tally,
+    ) {
+        let (layout, tally) = (object!(layout), optional_output!(tally));
+        let source = checked!(Source::new, source, layout);
+        tally.write(layout.write(&source, checked!(bit_writer::open, writer))?.into());
+    }
+
+    /// Fills all of `target`, or none of it, with what `posewire_layout_write` packed.
+    fn posewire_layout_read(
+        layout: *const posewire_layout,
+        reader: *mut posewire_bit_reader,
+        target: *const posewire_target,
+    ) {
+        let layout = object!(layout);
+        let mut target = checked!(Target::new, target, layout);
+        layout.read(checked!(bit_reader::open, reader), &mut target)?;
     }
 
     /// Replaces each value with exactly what the other end will decode from it, so that a

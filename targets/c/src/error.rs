@@ -232,6 +232,7 @@ impl Failure {
             Self::Send(error) => of_send(error),
             Self::Ack(AckError::Malformed) => POSEWIRE_ERROR_MALFORMED.alone(),
             Self::Ack(AckError::OtherConnection) => POSEWIRE_ERROR_OTHER_CONNECTION.alone(),
+            Self::Ack(AckError::Forgotten) => POSEWIRE_ERROR_FORGOTTEN.alone(),
             Self::Read(error) => of_read(error.kind).at(error.position),
             Self::Capacity(error) => POSEWIRE_ERROR_NODES_FULL.at(error.node),
             Self::Frame(FrameError::NoSuchNode { index: node, .. })

@@ -32,7 +32,7 @@ impl Object for posewire_history {
 exports!(
     /// Gives the block that a history needs.
     fn posewire_history_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
-        let words = input!(capacity).check()?.history_words();
+        let words = History::storage_words(&input!(capacity).check()?);
         output!(memory).write(memory_for_words::<posewire_history>(words)?);
     }
 
@@ -44,7 +44,7 @@ exports!(
         history: *mut *mut posewire_history,
     ) {
         let capacity = input!(capacity).check()?;
-        make!(block, size, capacity.history_words(), history, |storage| {
+        make!(block, size, History::storage_words(&capacity), history, |storage| {
             History::new(&capacity, storage).map(posewire_history)
         });
     }

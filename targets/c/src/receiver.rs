@@ -139,7 +139,7 @@ impl Object for posewire_receiver {
 exports!(
     /// Gives the block that a receiver needs.
     fn posewire_receiver_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
-        let words = input!(capacity).check()?.receiver_words();
+        let words = Receiver::storage_words(&input!(capacity).check()?);
         output!(memory).write(memory_for_words::<posewire_receiver>(words)?);
     }
 
@@ -151,7 +151,7 @@ exports!(
         receiver: *mut *mut posewire_receiver,
     ) {
         let capacity = input!(capacity).check()?;
-        make!(block, size, capacity.receiver_words(), receiver, |storage| {
+        make!(block, size, Receiver::storage_words(&capacity), receiver, |storage| {
             Receiver::new(&capacity, storage).map(posewire_receiver)
         });
     }

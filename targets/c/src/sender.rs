@@ -90,7 +90,7 @@ exports!(
 
     /// Gives the block that a sender of either kind needs.
     fn posewire_sender_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
-        let words = input!(capacity).check()?.sender_words();
+        let words = Sender::storage_words(&input!(capacity).check()?);
         output!(memory).write(memory_for_words::<posewire_sender>(words)?);
     }
 
@@ -102,7 +102,7 @@ exports!(
         sender: *mut *mut posewire_sender,
     ) {
         let capacity = input!(capacity).check()?;
-        make!(block, size, capacity.sender_words(), sender, |storage| {
+        make!(block, size, Sender::storage_words(&capacity), sender, |storage| {
             Sender::new(&capacity, storage).map(posewire_sender)
         });
     }
@@ -117,7 +117,7 @@ exports!(
         sender: *mut *mut posewire_sender,
     ) {
         let capacity = input!(capacity).check()?;
-        make!(block, size, capacity.sender_words(), sender, |storage| {
+        make!(block, size, Sender::storage_words(&capacity), sender, |storage| {
             Sender::one_way(&capacity, storage, period).map(posewire_sender)
         });
     }

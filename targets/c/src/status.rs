@@ -40,7 +40,7 @@ pub enum posewire_status {
     POSEWIRE_ERROR_MALFORMED = 13,
     /// There is no answer yet: no tick has come, a rig has not loaded or a node was never drawn.
     POSEWIRE_ERROR_NOT_READY = 14,
-    /// A cause that has no code of its own. The message tells it.
+    /// A cause that has no code of its own yet. The message tells it.
     POSEWIRE_ERROR_OTHER = 15,
 
     /// The field at bit `place` is given a width of over 32.
@@ -96,6 +96,9 @@ pub enum posewire_status {
     POSEWIRE_ERROR_OTHER_CONNECTION = 311,
     /// The delta at bit `place` is from a value that the receiver does not have.
     POSEWIRE_ERROR_UNKNOWN_BASELINE = 312,
+    /// The receiver has lost its state without raising its epoch, so it takes no more packets.
+    /// `posewire_sender_restart` with a higher epoch mends that.
+    POSEWIRE_ERROR_FORGOTTEN = 313,
 
     /// The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
@@ -139,7 +142,7 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_OTHER_PARENT POSEWIRE_ERROR_BUDGET_TOO_SMALL POSEWIRE_ERROR_STALE
         POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
         POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
-        POSEWIRE_ERROR_NOT_RECORDED
+        POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN
     };
     name.as_ptr()
 }

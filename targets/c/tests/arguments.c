@@ -138,6 +138,14 @@ static posewire_layout *layouts(void) {
     TRY(posewire_layout_decode, object(layout), bytes(buffer), many(11), typed(&target),
         maybe(&length));
     TRY(posewire_layout_round, object(layout), typed(&target), maybe(&tally));
+
+    posewire_bit_writer writer;
+    posewire_bit_reader reader;
+    OK(posewire_bit_writer_init(&writer, buffer, sizeof buffer, &error));
+    TRY(posewire_layout_write, object(layout), typed(&source), object(&writer), maybe(&tally));
+    OK(posewire_bit_writer_finish(&writer, &length, &error));
+    OK(posewire_bit_reader_init(&reader, buffer, length, &error));
+    TRY(posewire_layout_read, object(layout), object(&reader), typed(&target));
     return layout;
 }
 

@@ -237,7 +237,32 @@ static void rotations_poses_and_animators_come_back(void) {
     CHECK(parameters.count == POSEWIRE_ANIMATOR_PARAMETERS && pose.count == POSEWIRE_POSE_SLOTS);
 }
 
+static void records_go_among_other_fields(void) {
+    const posewire_layout *layout = usual_layout(POSEWIRE_RECORD_TRANSFORM);
+    posewire_transform sent = at(12.5F, 0, 0), received = at(0, 0, 0);
+    const posewire_source source = {.count = 1, .records = {&sent, 0}};
+    const posewire_target target = {.count = 1, .records = {&received, 0}};
+    uint8_t wire[12];
+    size_t length;
+
+    posewire_bit_writer writer;
+    OK(posewire_bit_writer_init(&writer, wire, sizeof wire, &error));
+    OK(posewire_write_bits(&writer, 5, 3, &error));
+    OK(posewire_layout_write(layout, &source, &writer, NULL, &error));
+    FAILS(posewire_layout_write(layout, &source, &writer, NULL, &error), BUFFER_TOO_SMALL);
+    CHECK(error.place == 3 + 88);
+    OK(posewire_bit_writer_finish(&writer, &length, &error));
+
+    posewire_bit_reader reader;
+    OK(posewire_bit_reader_init(&reader, wire, length, &error));
+    OK(posewire_bit_reader_skip(&reader, 3, &error));
+    OK(posewire_layout_read(layout, &reader, &target, &error));
+    FAILS(posewire_layout_read(layout, &reader, &target, &error), TRUNCATED);
+    NEAR(received.position.x, 12.5F, 0.016F);
+}
+
 int main(void) {
+    records_go_among_other_fields();
     bits_come_back_and_a_failure_changes_nothing();
     every_form_of_transform_gives_the_same_bytes();
     an_axis_that_is_not_sent_is_left_alone();

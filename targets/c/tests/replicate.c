@@ -272,6 +272,22 @@ static void either_end_may_restart(void) {
     CHECK(sees(&link, 7, 3) && counted(link.receiver, POSEWIRE_COUNTER_RECEIVER_CONNECTIONS) == 2);
 }
 
+static void a_receiver_that_starts_again_with_the_same_epoch_is_noticed(void) {
+    stream link = open_stream();
+    move(&link, 7, 1);
+    exchange(&link);
+    MAKE(posewire_receiver, link.receiver, &capacity);
+    while (link.tick < 300) {
+        write_tick(&link);
+    }
+    OK(posewire_receiver_write_ack(link.receiver, link.ack, sizeof link.ack, &link.ack_length,
+                                   &error));
+    FAILS(posewire_sender_acknowledge(link.sender, link.ack, link.ack_length, &error), FORGOTTEN);
+    OK(posewire_sender_restart(link.sender, 1, &error));
+    exchange(&link);
+    CHECK(sees(&link, 7, 1));
+}
+
 static void a_receiver_tunes_in_to_a_one_way_sender(void) {
     stream link = open_stream();
     posewire_memory memory;
@@ -306,6 +322,7 @@ int main(void) {
     an_owner_writes_until_its_grant_ends();
     CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEFAULT_DEAD_BAND) == 0);
     either_end_may_restart();
+    a_receiver_that_starts_again_with_the_same_epoch_is_noticed();
     a_receiver_tunes_in_to_a_one_way_sender();
     return EXIT_SUCCESS;
 }

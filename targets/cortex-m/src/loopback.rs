@@ -12,9 +12,9 @@ pub fn with_loopback<T>(
     work: impl FnOnce(&mut History<Words>, &mut Sender<Words>, &mut Receiver<Words>) -> T,
 ) -> T {
     let storage = (
-        &mut [0; CAPACITY.history_words()][..],
-        &mut [0; CAPACITY.sender_words()][..],
-        &mut [0; CAPACITY.receiver_words()][..],
+        &mut [0; History::storage_words(&CAPACITY)][..],
+        &mut [0; Sender::storage_words(&CAPACITY)][..],
+        &mut [0; Receiver::storage_words(&CAPACITY)][..],
     );
     let mut history = unwrap!(History::new(&CAPACITY, storage.0));
     let mut sender = unwrap!(Sender::new(&CAPACITY, storage.1));

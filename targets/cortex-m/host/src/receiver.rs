@@ -15,7 +15,7 @@ use crate::line::BadLine;
 
 /// Receives until the tracker hangs up, and sums up the run.
 pub fn check(mut port: UnixStream) -> Result<String> {
-    let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()])?;
+    let mut receiver = Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)])?;
     let mut deframer = Deframer::<{ frame::max_len(MAX_PACKET) }>::default();
     let (mut down, mut up) = (BadLine::new(1), BadLine::new(2));
     let (mut damaged, mut checked) = (0, 0);

@@ -12,8 +12,8 @@ use tracker_link::frame::{self, Deframer};
 use tracker_link::sensors::{MOVING_TICKS, Reading};
 use tracker_link::{CAPACITY, IDS, MAX_PACKET, TICK_RATE};
 
-const HISTORY_WORDS: usize = CAPACITY.history_words();
-const SENDER_WORDS: usize = CAPACITY.sender_words();
+const HISTORY_WORDS: usize = History::storage_words(&CAPACITY);
+const SENDER_WORDS: usize = Sender::storage_words(&CAPACITY);
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
