@@ -97,15 +97,10 @@ impl Default for DeadBand {
 /// Whether the unit quaternion `held` is within a `limit` of chord of the rotation `value`.
 #[inline]
 fn is_within(limit: f32, held: Quat, value: Quat) -> bool {
-    let [held, value]: [[f32; 4]; 2] = bytemuck::cast([held, value]);
-    let length_squared = dot(value, value);
-    let scale = (1.0 / libm::sqrtf(length_squared)).copysign(dot(value, held));
-    let mut chord = held;
-    chord.iter_mut().zip(value).for_each(|(chord, value)| *chord -= value * scale);
-    (1e-12..=f32::MAX).contains(&length_squared) && dot(chord, chord) <= limit * limit
-}
-
-#[inline]
-fn dot([a, b, c, d]: [f32; 4], [e, f, g, h]: [f32; 4]) -> f32 {
-    a * e + b * f + c * g + d * h
+    let length_squared = value.dot(value);
+    let scale = (1.0 / libm::sqrtf(length_squared)).copysign(value.dot(held));
+    let mut chord: [f32; 4] = held.into();
+    chord.iter_mut().zip(<[f32; 4]>::from(value)).for_each(|(chord, part)| *chord -= part * scale);
+    let chord = Quat::from(chord);
+    (1e-12..=f32::MAX).contains(&length_squared) && chord.dot(chord) <= limit * limit
 }

@@ -9,9 +9,6 @@ use super::tally::{Counter, Tally};
 use crate::Quat;
 use crate::lanes::{Lanes, SIGN, Scalar};
 
-/// A quaternion whose squared length is less has no direction to speak of.
-const MIN_LENGTH_SQUARED: f32 = 1e-12;
-
 /// Vixen quantizes each component over this range, and drops low bits for a narrower one.
 const VIXEN_COMPONENT: RangePlan = RangePlan::new(-FRAC_1_SQRT_2, FRAC_1_SQRT_2, 10, Grid::Vixen);
 
@@ -229,7 +226,7 @@ impl<L: Lanes> Unnormalized<L> {
         let [x, y, z, w] = self.scaled();
 
         // Floats that are not negative are ordered as their bits are, with infinity and NaN last.
-        let (least, most) = (MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
+        let (least, most) = (Quat::MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
         let above_least = L::to_bits(self.length_squared) - L::splat_u32(least);
         let unusable = L::lt_u32(L::splat_u32(most - least), above_least);
         if !L::any(unusable) {

@@ -23,7 +23,7 @@ pub(crate) use scalar::Scalar;
 /// No backend has more lanes than this, and every backend's width divides it.
 pub(crate) const MAX_WIDTH: usize = 8;
 
-/// An algorithm that runs on any backend. See `Backend::run`.
+/// An algorithm that runs on any backend. See `run_kernel`.
 #[doc(hidden)]
 pub trait Kernel {
     type Output;

@@ -4,8 +4,7 @@ use super::matrix::Columns;
 use crate::lanes::{Lanes, MAX_WIDTH};
 
 /// The nodes in a block. A microcontroller overlaps nothing, and has little stack.
-pub(super) const BLOCK: usize =
-    if cfg!(any(wide_backend, avx2_backend)) { 2 * MAX_WIDTH } else { 1 };
+pub(super) const BLOCK: usize = if cfg!(wide_backend) { 2 * MAX_WIDTH } else { 1 };
 
 /// A run of nodes for each of the twelve elements, column by column.
 #[repr(align(32))]

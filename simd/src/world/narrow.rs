@@ -7,8 +7,8 @@ use super::matrix::{Columns, WorldMatrix, product};
 use crate::StridedMut;
 use crate::lanes::{Lanes, MAX_WIDTH};
 
-/// Writes the world matrix of each link whose bit is set in `lanes`, in order, so that one may be the parent
-/// of the next.
+/// Writes the world matrix of each link whose bit is set in `lanes`, in order, so that one may be
+/// the parent of the next.
 ///
 /// # Safety
 /// Every index in `links` must be inside `out`.
