@@ -27,7 +27,8 @@ pub struct Entity {
     /// The tick of the last update that changed anything.
     pub changed_at: u32,
     /// The last tick at which what it had before that change is known to have been so: where a
-    /// move after a rest begins. For an entity that has only spawned, `changed_at`.
+    /// move after a rest begins. For an entity that has only spawned, `changed_at`. It speaks of
+    /// the last change alone, so look after each packet.
     pub held_until: u32,
     /// Set if this client owns it.
     pub grant: Option<Grant>,

@@ -122,7 +122,9 @@ impl Planner<'_> {
         if slot.reminding != 0 {
             let age = self.tick.wrapping_sub(self.horizon);
             let (_, [arrived, ..]) = slot.kept.seen_from(self.tick).split(age);
-            slot.reminding = u8::from(arrived == 0);
+            // The last update may have arrived without being kept as a baseline.
+            let last_arrived = !slot.has(flag::OWED) && is_after(self.horizon, slot.last_sent);
+            slot.reminding = u8::from(arrived == 0 && !last_arrived);
             watch.alert();
         }
         let shape = self.shape_of(entity, slot);
