@@ -157,14 +157,18 @@ impl Client {
                 continue;
             }
             changed = true;
-            let bits = if random.chance(0.7) { !0 } else { random.random_range(0..1 << TYPES) };
+            let bits = if random.chance(self.scenario.usually(0.7)) {
+                !0
+            } else {
+                random.random_range(0..1 << TYPES)
+            };
             let bits = if self.number == INSIDER { bits } else { bits & !(1 << SECRET_INDEX) };
             let wish = interest(id_at(seat), bits)
                 .with_weight(random.pick(self.scenario.weights))
                 .with_interval(random.pick(self.scenario.intervals));
             *entry = match random.random_range(0..20) {
                 0..4 => None,
-                4 => Some((wish.confirmed(), bits)),
+                draw if draw == 4 || self.scenario.lockstep => Some((wish.confirmed(), bits)),
                 _ => Some((wish, bits)),
             };
         }

@@ -79,7 +79,11 @@ impl Game {
 
     pub(super) fn play(&mut self) {
         let Scenario { churn, handovers, uniform, in_bulk, .. } = self.scenario;
-        let births = if self.actors.iter().all(Option::is_none) { 0.8 } else { 4.0 * churn };
+        let births = if self.actors.iter().all(Option::is_none) {
+            self.scenario.usually(0.8)
+        } else {
+            4.0 * churn
+        };
         for seat in 0..self.actors.len() {
             let id = id_at(seat);
             if self.random.chance(churn / 2.0) && self.actors[seat].take().is_some() {
@@ -92,7 +96,7 @@ impl Game {
                 let state = State { life: self.serial, ..State::default() };
                 self.actors[seat] = Some(Actor { state, ..Actor::default() });
                 self.history.set_parents(&[id], &[0]).unwrap();
-                self.act(seat, if uniform.is_some() { 0.9 } else { 0.7 });
+                self.act(seat, self.scenario.usually(if uniform.is_some() { 0.9 } else { 0.7 }));
                 self.capture();
             }
             let Some(actor) = &mut self.actors[seat] else { continue };
@@ -133,7 +137,8 @@ impl Game {
             }
             let Some(mover) = mover else { continue };
             let at_rest = if secret { 0.03 } else { 0.0 };
-            let moves = random.chance(if actor.resting { at_rest } else { 0.9 });
+            let moves =
+                random.chance(if actor.resting { at_rest } else { self.scenario.usually(0.9) });
             if moves {
                 mover.advance(random);
             }

@@ -19,11 +19,10 @@ fn random_scenarios_hold() {
 }
 
 #[test]
-fn a_crowd_holds() {
-    let crowd = Scenario { ids: 70, steps: 40, misfits: 41, in_bulk: true, ..Scenario::mild(15) };
-    let uniform = Some(TRANSFORM_INDEX);
-    let run = Simulation::run(Scenario { uniform, rests: 0.0, churn: 0.002, loss: 0.1, ..crowd });
-    assert!(run.totals().updates_checked > 500);
+fn a_crowd_in_lockstep_fills_whole_batches() {
+    let crowd = Scenario { ids: 100, steps: 25, in_bulk: true, loss: 0.1, ..Scenario::mild(15) };
+    let totals = Simulation::run(crowd.in_lockstep()).totals();
+    assert!(totals.updates_checked > totals.entity_ticks * 3 / 4, "{totals:?}");
 }
 
 /// The scenario that a seed stands for in the long run. The periods have no common factor, so some

@@ -30,6 +30,9 @@ pub(crate) struct Scenario {
     pub(crate) misfits: u32,
     /// The server captures many entities in a call, and may list its interests in order.
     pub(crate) in_bulk: bool,
+    /// All ids are in use from the start, and all that a client sees of them is sent on every step.
+    /// Without that, slots that are updated alike hardly ever fill a batch.
+    pub(crate) lockstep: bool,
     /// Of the server, and of the clients.
     pub(crate) backends: [Backend; 2],
 
@@ -86,6 +89,7 @@ impl Scenario {
                 .then(|| random.pick(&[TRANSFORM_INDEX, TRANSFORM_INDEX, other_type])),
             misfits: 7,
             in_bulk: random.chance(0.5),
+            lockstep: false,
             backends: [random.pick(&backends), random.pick(&backends)],
             first_tick: random
                 .pick(&[0, 1 << 16, 1 << 22, 1 << 29, 1 << 31, 0u32])
@@ -112,8 +116,7 @@ impl Scenario {
         }
     }
 
-    /// A world large and regular enough for whole batches on the fast paths, on a link that can
-    /// carry most of it.
+    /// A world large and regular enough for the fast paths, on a link that can carry most of it.
     pub(crate) fn crowd(seed: u64) -> Self {
         let small = Self::random(seed);
         let random = &mut Random::new(seed.rotate_left(16) ^ 1);
@@ -124,7 +127,7 @@ impl Scenario {
         });
         let blackout = random.chance(0.03);
         let uniform = small.uniform.unwrap_or(TRANSFORM_INDEX);
-        Self {
+        let crowd = Self {
             steps: if blackout { 13 * SECOND } else { 8 * SECOND },
             ids,
             clients: 4,
@@ -143,6 +146,20 @@ impl Scenario {
             buffer: random.pick(&[1200, 1200, 9000]),
             budget: random.pick(&[None, None, None, Some(4 * ids as usize)]),
             ..small
+        };
+        if random.chance(0.25) { crowd.in_lockstep() } else { crowd }
+    }
+
+    pub(crate) fn in_lockstep(self) -> Self {
+        Self {
+            lockstep: true,
+            uniform: Some(TRANSFORM_INDEX),
+            misfits: 997,
+            churn: self.churn / 10.0,
+            rests: 0.0,
+            weights: &[100],
+            intervals: &[1],
+            ..self
         }
     }
 
@@ -159,6 +176,7 @@ impl Scenario {
             uniform: None,
             misfits: 7,
             in_bulk: false,
+            lockstep: false,
             backends: [Backend::detect(); 2],
             first_tick: u32::MAX - 100,
             skips: 0.0,
@@ -186,6 +204,11 @@ impl Scenario {
     pub(crate) fn capacity(&self) -> Capacity<'static> {
         let manifest = MANIFEST.with_baselines(self.baselines);
         Capacity::new(&manifest, self.ids as usize).with_depth(self.depth)
+    }
+
+    /// The chance of what is usual, which in lockstep is certain.
+    pub(super) const fn usually(&self, rate: f64) -> f64 {
+        if self.lockstep { 1.0 } else { rate }
     }
 
     /// Whether the entity `id` may have a record of the type `index`.
