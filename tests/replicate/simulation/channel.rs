@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use posewire::replicate::{
-    Ack, EventKind, History, ReadErrorKind, Receiver, Sender, SenderCounters,
+    Ack, AckError, EventKind, History, ReadErrorKind, Receiver, Sender, SenderCounters,
 };
 use rand::Rng;
 
 use super::audit::Audit;
+use super::fates::Fates;
 use super::link::Link;
 use super::listener::Listener;
 use super::random::Random;
@@ -28,6 +29,7 @@ pub(crate) struct Channel {
     /// By seat, what the sender has now.
     pub(super) sights: Vec<Sight>,
     listener: Listener,
+    fates: Fates,
     decoder: Option<Decoder>,
     scenario: Scenario,
     random: Random,
@@ -68,7 +70,8 @@ impl Channel {
         let dark = |dark| start..start + if dark && scenario.blackout { 10 * SECOND } else { 0 };
         let (out, back) = random.pick(&[(true, true), (true, false), (false, true)]);
         let capacity = scenario.capacity();
-        let mut receiver = Receiver::new(&capacity, vec![!0; capacity.receiver_words()]).unwrap();
+        let mut receiver =
+            Receiver::new(&capacity, vec![!0; Receiver::storage_words(&capacity)]).unwrap();
         receiver.set_backend(scenario.backends[end]);
         Self {
             sender: new_sender(scenario),
@@ -78,6 +81,7 @@ impl Channel {
             audit: Audit::new(scenario),
             sights: vec![Sight::Nothing; scenario.ids as usize],
             listener: Listener::new(scenario.ids as usize),
+            fates: Fates::default(),
             decoder: scenario.thorough.then(|| Decoder::new(&capacity)),
             scenario: scenario.clone(),
             packets: Link::new(scenario, random.random(), dark(out)),
@@ -94,6 +98,7 @@ impl Channel {
     pub(super) fn restart_sender(&mut self, reboot: bool) {
         if reboot {
             self.sender = new_sender(&self.scenario);
+            self.fates.sender_replaced();
         }
         self.epochs.sender += 1;
         self.sender.restart(self.epochs.sender);
@@ -145,7 +150,9 @@ impl Channel {
                 }
                 break;
             };
-            if self.sender.counters().updates != updates {
+            let is_bare = self.sender.counters().updates == updates;
+            self.fates.written(is_bare);
+            if !is_bare {
                 self.last_update = clock;
             }
             bytes += packet.len();
@@ -235,6 +242,7 @@ impl Channel {
                     let is_for_us = origin.epochs.receiver == self.epochs.receiver;
                     assert!(is_for_us || self.scenario.one_way.is_some(), "accepted {origin:?}");
                     self.newest = Some(origin);
+                    self.fates.accepted(origin.serial);
                     if self.receiver.counters().connections != connections {
                         self.audit.forget_held();
                     }
@@ -257,8 +265,17 @@ impl Channel {
     fn hear_acks(&mut self, step: u32) {
         for (ack, epochs) in self.acks.receive(step) {
             let before = self.sender.counters();
-            let outcome = self.sender.acknowledge(ack.as_bytes());
-            assert!(outcome.is_ok() || self.epochs != Epochs::default(), "{outcome:?}");
+            let tell = |number, arrived| self.fates.told(number, arrived);
+            let outcome = self.sender.acknowledge_with(ack.as_bytes(), tell);
+            let is_fair = match outcome {
+                Ok(()) => true,
+                // A hello that was overtaken looks the same once the ticks have run far ahead.
+                Err(AckError::Forgotten) => self.scenario.may_leap(),
+                Err(error) => {
+                    error == AckError::OtherConnection && self.epochs != Epochs::default()
+                }
+            };
+            assert!(is_fair, "{outcome:?}");
             if epochs.sender != self.epochs.sender {
                 assert_eq!(self.sender.counters().packets_arrived, before.packets_arrived);
             }
@@ -288,7 +305,7 @@ impl Origin {
 
 fn new_sender(scenario: &Scenario) -> Sender<Vec<u32>> {
     let capacity = scenario.capacity();
-    let storage = vec![!0; capacity.sender_words()];
+    let storage = vec![!0; Sender::storage_words(&capacity)];
     let mut sender = match scenario.one_way {
         Some(period) => Sender::one_way(&capacity, storage, period).unwrap(),
         None => Sender::new(&capacity, storage).unwrap(),

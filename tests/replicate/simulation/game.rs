@@ -41,7 +41,7 @@ struct Actor {
 
 pub(super) fn new_history(scenario: &Scenario, end: usize) -> History<Vec<u32>> {
     let capacity = scenario.capacity();
-    let mut history = History::new(&capacity, vec![!0; capacity.history_words()]).unwrap();
+    let mut history = History::new(&capacity, vec![!0; History::storage_words(&capacity)]).unwrap();
     history.set_backend(scenario.backends[end]);
     history
 }

@@ -7,6 +7,7 @@
 mod audit;
 mod channel;
 mod client;
+mod fates;
 mod game;
 mod ids;
 mod link;

@@ -206,6 +206,11 @@ impl Scenario {
         Capacity::new(&manifest, self.ids as usize).with_depth(self.depth)
     }
 
+    /// Whether a packet may be acknowledged hundreds of ticks after it was first written.
+    pub(super) const fn may_leap(&self) -> bool {
+        self.blackout || self.skips > 0.0 && self.longest_skip > 3
+    }
+
     /// The chance of what is usual, which in lockstep is certain.
     pub(super) const fn usually(&self, rate: f64) -> f64 {
         if self.lockstep { 1.0 } else { rate }
