@@ -1,13 +1,12 @@
 //! What is drawn at an instant. The client's smoothers and the server's rewinding share it.
 
-use bytemuck::Pod;
 use posewire_simd::slerp;
 
-use super::tracks::{Span, Tracks};
+use super::tracks::{Rings, Span};
 use super::{MotionSettings, Time};
 use crate::record::Pose;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement, change_frame};
-use crate::{Backend, Quat, Storage, Transform, Vec3};
+use crate::{Backend, Quat, Transform, Vec3};
 
 /// How a drawn value came about.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,13 +60,13 @@ enum Instant {
 }
 
 /// Samples, and the scene that gives their nodes' ids and scales.
-pub(super) struct Timeline<'a, T, S, N: ?Sized> {
-    pub(super) tracks: &'a Tracks<T, S>,
+pub(super) struct Timeline<'a, T, N: ?Sized> {
+    pub(super) rings: Rings<'a, T>,
     pub(super) nodes: &'a N,
     pub(super) settings: &'a MotionSettings,
 }
 
-impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S, N> {
+impl<T: AsRef<Placement>, N: Nodes + ?Sized> Timeline<'_, T, N> {
     /// What is drawn for `node` at `time`; `None` if it has no samples.
     #[inline]
     pub(super) fn blend(&self, node: u32, time: Time) -> Option<Blend> {
@@ -81,7 +80,7 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
     fn cross(&self, from: &Placement, to: &Placement, left_at: [Instant; 2]) -> Option<Transform> {
         let (old, new) = (self.index_of(from.parent_id)?, self.index_of(to.parent_id)?);
         let [truly, as_drawn] = left_at.map(|instant| {
-            let past = Past::<_, _, _, false> { timeline: self, instant };
+            let past = Past::<_, _, false> { timeline: self, instant };
             change_frame(&past, from.transform, old, new).ok()
         });
         // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
@@ -92,7 +91,7 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
     /// Where `node` is drawn in the world at `time`.
     pub(super) fn world(&self, node: u32, time: Time) -> Option<Transform> {
         let Placement { parent_id, transform, .. } = self.blend(node, time)?.finish();
-        let past = Past::<_, _, _, true> { timeline: self, instant: Instant::Drawn(time) };
+        let past = Past::<_, _, true> { timeline: self, instant: Instant::Drawn(time) };
         let world = Frame::of(&past, self.index_of(parent_id)?).ok()?.to_world(transform);
         Some(Transform { teleports: transform.teleports, ..world })
     }
@@ -105,7 +104,7 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
         instant: Instant,
         cross: impl FnOnce(&Placement, &Placement, [Instant; 2]) -> Option<Transform>,
     ) -> Option<Blend> {
-        let track = self.tracks.get(node)?;
+        let track = self.rings.get(node)?;
         let (time, own_time) = match instant {
             Instant::True(time) => (time, time),
             Instant::Drawn(time) => (time, track.own_time(time)),
@@ -171,15 +170,14 @@ impl<T: Pod + AsRef<Placement>, S: Storage, N: Nodes + ?Sized> Timeline<'_, T, S
 ///
 /// Without `CROSS`, a node that is changing parent stays with the old one. That is what keeps
 /// one change of parent from recursing into another.
-struct Past<'a, T, S, N: ?Sized, const CROSS: bool> {
-    timeline: &'a Timeline<'a, T, S, N>,
+struct Past<'a, T, N: ?Sized, const CROSS: bool> {
+    timeline: &'a Timeline<'a, T, N>,
     instant: Instant,
 }
 
-impl<T, S, N: ?Sized, const CROSS: bool> Past<'_, T, S, N, CROSS>
+impl<T, N: ?Sized, const CROSS: bool> Past<'_, T, N, CROSS>
 where
-    T: Pod + AsRef<Placement>,
-    S: Storage,
+    T: AsRef<Placement>,
     N: Nodes,
 {
     fn placed(&self, index: u32, blend: Option<Blend>) -> Option<Node> {
@@ -199,10 +197,9 @@ where
     }
 }
 
-impl<T, S, N: ?Sized, const CROSS: bool> Nodes for Past<'_, T, S, N, CROSS>
+impl<T, N: ?Sized, const CROSS: bool> Nodes for Past<'_, T, N, CROSS>
 where
-    T: Pod + AsRef<Placement>,
-    S: Storage,
+    T: AsRef<Placement>,
     N: Nodes,
 {
     fn count(&self) -> u32 {

@@ -41,6 +41,7 @@ impl GapDelay {
 
     /// The delay that it is heading for: none while the usual delay covers the gap, and otherwise
     /// one tick more than is lacking.
+    #[inline]
     fn target(&self, settings: &MotionSettings) -> f32 {
         let lacking = self.gap() as f32 - settings.delay_ticks.max(0.0);
         if lacking > 0.0 { (lacking + 1.0).min(settings.max_gap_delay_ticks.max(0.0)) } else { 0.0 }
@@ -50,6 +51,7 @@ impl GapDelay {
     /// slows down or speeds up but never runs backwards.
     ///
     /// It heads for `least`, if that is more than its own gaps call for.
+    #[inline]
     pub(super) fn advance(&mut self, ticks: f32, least: f32, settings: &MotionSettings) {
         let step = 0.5 * ticks.max(0.0);
         let next = self.target(settings).max(least).max(self.delay - step).min(self.delay + step);
@@ -79,6 +81,7 @@ mod tests {
     }
 
     #[test]
+    #[inline]
     fn targets_match_nebulas_vectors() {
         let targets = [3, 6, 20, 50].map(|gap| after(&[gap, gap]).target(&SETTINGS));
         assert_eq!(targets, [0.0, 4.0, 18.0, 30.0]);

@@ -147,7 +147,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         T: AsRef<Placement>,
     {
         self.covering(node, time)?;
-        Timeline { tracks: &self.tracks, nodes, settings: &self.settings }.world(node, time)
+        Timeline { rings: self.tracks.rings(), nodes, settings: &self.settings }.world(node, time)
     }
 
     /// A node's pose at `time`, by the interpolation that a client draws with. `None` outside

@@ -124,17 +124,11 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         Ok(())
     }
 
-    /// Moves on to `time`, and each node's gap delay with it. A child is carried along at its
-    /// parent's instant, so it takes on that delay: `parent` gives a node's parent index.
+    /// Moves on to `time`, and each node's gap delay with it.
     #[inline]
     fn advance(&mut self, time: Time, parent: impl Fn(u32) -> u32) {
         let elapsed = self.drawn.replace(time).map_or(0.0, |drawn| time.since(drawn));
-        for node in self.tracks.nodes() {
-            let inherited = self.tracks.get(parent(node)).map_or(0.0, |track| track.delay_ticks());
-            if let Ok(mut track) = self.tracks.get_mut(node) {
-                track.gap().advance(elapsed, inherited, &self.settings);
-            }
-        }
+        self.tracks.advance_gaps(elapsed, &self.settings, parent);
     }
 
     /// Checks that an output of `len` entries has one for each node that has samples.
@@ -200,7 +194,7 @@ impl<S: Storage> Smoother<Placement, S> {
     ) -> Result<&'a [Placement], NodeCapacityError> {
         self.check_room(out.len())?;
         self.advance(time, |node| nodes.node(node).map_or(NO_PARENT, |node| node.parent));
-        let timeline = Timeline { tracks: &self.tracks, nodes, settings: &self.settings };
+        let timeline = Timeline { rings: self.tracks.rings(), nodes, settings: &self.settings };
         let blends = self.tracks.nodes().filter_map(|node| timeline.blend(node, time));
         let (mut turns, mut len) = (Turns::NONE, 0);
         for blend in blends {

@@ -2,11 +2,12 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Time;
 use super::gap::GapDelay;
+use super::{MotionSettings, Time};
 use crate::scene::NodeCapacityError;
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::tick::is_after;
@@ -43,49 +44,44 @@ pub(super) enum Span<'a, T> {
     Late { newest: &'a T, previous: Option<(&'a T, f32)>, late: f32 },
 }
 
-/// The rings of all nodes. Each node's head, stamps and values lie together.
+/// The rings of all nodes: every head, then every ring's stamps, then every ring's values.
 #[derive(Clone)]
 pub(super) struct Tracks<T, S> {
     storage: S,
     nodes: usize,
+    /// At least 1.
     depth: usize,
     values: PhantomData<T>,
 }
 
 impl<T: Pod, S> Tracks<T, S> {
-    /// A ring always has room for one sample.
-    const fn track_words(depth: usize) -> usize {
-        let depth = if depth == 0 { 1 } else { depth };
-        let samples = words_for::<Stamp>(depth).saturating_add(words_for::<T>(depth));
-        samples.saturating_add(words_for::<Head>(1))
-    }
-
     pub(super) const fn storage_words(nodes: usize, depth: usize) -> usize {
-        nodes.saturating_mul(Self::track_words(depth))
+        let samples = nodes.saturating_mul(if depth == 0 { 1 } else { depth });
+        let rings = words_for::<Stamp>(samples).saturating_add(words_for::<T>(samples));
+        rings.saturating_add(words_for::<Head>(nodes))
     }
 
     /// These rings on other storage, which must hold the same words.
     pub(super) fn over<R>(&self, storage: R) -> Tracks<T, R> {
         Tracks { storage, nodes: self.nodes, depth: self.depth, values: PhantomData }
     }
+
+    pub(super) fn nodes(&self) -> Range<u32> {
+        0..self.nodes.try_into().unwrap_or(u32::MAX)
+    }
 }
 
 impl<T: Pod, S: AsRef<[u32]>> Tracks<T, S> {
-    pub(super) fn nodes(&self) -> impl Iterator<Item = u32> + use<T, S> {
-        (0..u32::MAX).take(self.nodes)
+    #[inline]
+    pub(super) fn rings(&self) -> Rings<'_, T> {
+        let (words, samples) = (&mut self.storage.as_ref(), self.nodes.wrapping_mul(self.depth));
+        let (heads, stamps) = (take(words, self.nodes), take(words, samples));
+        Rings { heads, stamps, values: take(words, samples), depth: self.depth }
     }
 
     /// `None` if the node has no samples.
-    #[inline]
     pub(super) fn get(&self, node: u32) -> Option<Track<'_, T>> {
-        let words = &mut self.storage.as_ref().get(self.start(node)?..)?;
-        let head = take::<Head>(words, 1).first().filter(|head| head.len > 0)?;
-        Some(Track { head, stamps: take(words, self.depth), values: take(words, self.depth) })
-    }
-
-    fn start(&self, node: u32) -> Option<usize> {
-        let node = node as usize;
-        (node < self.nodes).then(|| Self::storage_words(node, self.depth))
+        self.rings().get(node)
     }
 }
 
@@ -97,17 +93,66 @@ impl<T: Pod, S: Storage> Tracks<T, S> {
 
     #[inline]
     pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, NodeCapacityError> {
-        let (depth, error) = (self.depth, NodeCapacityError { node, capacity: self.nodes });
-        let start = self.start(node).ok_or(error)?;
-        let words = &mut self.storage.as_mut().get_mut(start..).ok_or(error)?;
-        let head = take_mut::<Head>(words, 1).first_mut().ok_or(error)?;
-        Ok(TrackMut { head, stamps: take_mut(words, depth), values: take_mut(words, depth) })
+        let error = NodeCapacityError { node, capacity: self.nodes };
+        let (words, samples) = (&mut self.storage.as_mut(), self.nodes.wrapping_mul(self.depth));
+        Ok(TrackMut {
+            head: take_mut(words, self.nodes).get_mut(node as usize).ok_or(error)?,
+            stamps: take_mut(words, samples).get_mut(ring(node, self.depth)).ok_or(error)?,
+            values: take_mut(words, samples).get_mut(ring(node, self.depth)).ok_or(error)?,
+        })
     }
 
     pub(super) fn clear(&mut self, node: u32) {
         if let Ok(track) = self.get_mut(node) {
             *track.head = Head::zeroed();
         }
+    }
+
+    /// Lets `ticks` pass for each gap delay. A child is carried along at its parent's instant, so it
+    /// takes on that delay: `parent` gives a node's parent index.
+    #[inline]
+    pub(super) fn advance_gaps(
+        &mut self,
+        ticks: f32,
+        settings: &MotionSettings,
+        parent: impl Fn(u32) -> u32,
+    ) {
+        let nodes = self.nodes();
+        let heads = take_mut::<Head>(&mut self.storage.as_mut(), self.nodes);
+        for node in nodes {
+            let inherited =
+                heads.get(parent(node) as usize).map_or(0.0, |head| head.gap.delay_ticks());
+            if let Some(head) = heads.get_mut(node as usize).filter(|head| head.len > 0) {
+                head.gap.advance(ticks, inherited, settings);
+            }
+        }
+    }
+}
+
+/// Where a node's ring lies among all samples. It cannot wrap for a node that has a head.
+#[inline]
+fn ring(node: u32, depth: usize) -> Range<usize> {
+    let start = (node as usize).wrapping_mul(depth);
+    start..start.wrapping_add(depth)
+}
+
+/// [`Tracks`], carved up once for many look-ups.
+pub(super) struct Rings<'a, T> {
+    heads: &'a [Head],
+    stamps: &'a [Stamp],
+    values: &'a [T],
+    depth: usize,
+}
+
+impl<'a, T> Rings<'a, T> {
+    /// `None` if the node has no samples.
+    #[inline]
+    pub(super) fn get(&self, node: u32) -> Option<Track<'a, T>> {
+        Some(Track {
+            head: self.heads.get(node as usize).filter(|head| head.len > 0)?,
+            stamps: self.stamps.get(ring(node, self.depth))?,
+            values: self.values.get(ring(node, self.depth))?,
+        })
     }
 }
 
@@ -157,16 +202,10 @@ impl<'a, T> Track<'a, T> {
         low
     }
 
-    /// How much later than the clock's instant this node is drawn.
-    #[inline]
-    pub(super) fn delay_ticks(&self) -> f32 {
-        self.head.gap.delay_ticks()
-    }
-
     /// The instant that this node is drawn at while the clock shows `time`.
     #[inline]
     pub(super) fn own_time(&self, time: Time) -> Time {
-        time.plus(-self.delay_ticks())
+        time.plus(-self.head.gap.delay_ticks())
     }
 
     /// Where the node is among its samples at `time`, which is its [own](Self::own_time).
