@@ -11,7 +11,6 @@ use posewire::motion::{MotionSettings, Smoother, Time};
 use posewire::scene::{Locals, Node, Placement, Placer};
 use posewire::{Affine, Backend, Mat4};
 
-const DEPTH: usize = 32;
 fn main() {
     let (harness, motion) = (Harness::from_args(), Motion::load());
     println!("µs per 1,000 nodes, and the speed-up over the faster of glam's two loops\n");
@@ -42,6 +41,7 @@ fn main() {
 /// Every node is between two samples.
 fn smoothing(harness: &Harness, motion: &Motion) {
     const COUNT: usize = 1000;
+    const DEPTH: usize = 32;
     let storage = vec![0; Smoother::<Placement, _>::storage_words(COUNT, DEPTH)];
     let mut smoother =
         Smoother::<Placement, _>::new(COUNT, DEPTH, MotionSettings::new(30), storage)
@@ -65,7 +65,8 @@ fn smoothing(harness: &Harness, motion: &Motion) {
 
 fn race(harness: &Harness, name: &str, forest: &Forest, backend: Backend) {
     let (nodes, count) = (&forest.nodes, forest.nodes.len());
-    let hierarchy = forest.hierarchy.clone().with_backend(backend);
+    let mut hierarchy = forest.hierarchy.clone();
+    hierarchy.set_backend(backend);
     let positions: Vec<_> = nodes.iter().map(|node| node.transform.position).collect();
     let rotations: Vec<_> = nodes.iter().map(|node| node.transform.rotation).collect();
     let scales: Vec<_> = nodes.iter().map(|node| node.scale).collect();

@@ -36,12 +36,12 @@ fn simulate(tick: u32) -> [Node; 2] {
 fn main() -> Result<(), Box<dyn Error>> {
     // The server has one publisher and one history, and a sender for each client.
     let mut publisher = Publisher::new(NODES, [0; Publisher::storage_words(NODES)])?;
-    let mut history = History::new(&CAPACITY, [0; CAPACITY.history_words()])?;
-    let mut sender = Sender::new(&CAPACITY, [0; CAPACITY.sender_words()])?;
+    let mut history = History::new(&CAPACITY, [0; History::storage_words(&CAPACITY)])?;
+    let mut sender = Sender::new(&CAPACITY, [0; Sender::storage_words(&CAPACITY)])?;
     sender.set_interest([BOAT, RIDER])?;
 
     // The client keeps each entity's node and matrix at the index of its slot.
-    let mut receiver = Receiver::new(&CAPACITY, [0; CAPACITY.receiver_words()])?;
+    let mut receiver = Receiver::new(&CAPACITY, [0; Receiver::storage_words(&CAPACITY)])?;
     let storage = [0; Presenter::storage_words(NODES, 0, &MOTION)];
     let mut presenter = Presenter::new(NODES, 0, MOTION, storage)?;
     let mut hierarchy = Hierarchy::new(NODES, [0; Hierarchy::storage_words(NODES)])?;

@@ -43,10 +43,3 @@ pub use time::Time;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/motion.md")]
 struct Manual;
-
-// OLD NAME
-#[doc(hidden)]
-pub type Settings = MotionSettings;
-// OLD NAME
-#[doc(hidden)]
-pub type StateHistory<T, S> = Rewinder<T, S>;

@@ -102,18 +102,6 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         self.counters
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn stale(&self) -> u64 {
-        self.counters.stale
-    }
-
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn record(&mut self, tick: u32, node: u32, state: &T) -> Result<(), NodeCapacityError> {
-        self.add(node, tick, state)
-    }
-
     /// The oldest and the newest tick that a node has in the window.
     pub fn ticks(&self, node: u32) -> Option<(u32, u32)> {
         let track = self.tracks.get(node)?;

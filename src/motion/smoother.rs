@@ -88,12 +88,6 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         }
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn hold(&mut self, node: u32, tick: u32) {
-        self.rest_until(node, tick);
-    }
-
     /// Forgets a node, so that its index can be reused. Its next sample is not blended with those
     /// before.
     pub fn remove(&mut self, node: u32) {
@@ -174,12 +168,6 @@ impl<S: Storage> Smoother<Placement, S> {
         self.add_sample(placement.node, tick, placement)
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn push(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
-        self.add(tick, placement)
-    }
-
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in
     /// index order, and returns that part. `nodes` is the scene that they are applied to, which
     /// gives ids, scales and present parents.
@@ -218,12 +206,6 @@ impl<S: Storage> Smoother<Pose, S> {
     /// If the node is beyond the capacity.
     pub fn add(&mut self, node: u32, tick: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
         self.add_sample(node, tick, pose)
-    }
-
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn push(&mut self, tick: u32, node: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
-        self.add(node, tick, pose)
     }
 
     /// Writes each node's pose at `time` to `out[node]`. That of a node with no samples is left

@@ -11,11 +11,13 @@ use crate::{Affine, Quat, Transform};
 #[non_exhaustive]
 pub enum FrameError {
     /// An index names no node.
+    #[non_exhaustive]
     NoSuchNode {
         /// That index.
         index: u32,
     },
     /// The ancestors form a cycle, or there are more than [`Frame::MAX_DEPTH`].
+    #[non_exhaustive]
     TooDeep {
         /// The node that the walk began at.
         node: u32,

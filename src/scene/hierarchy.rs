@@ -7,7 +7,7 @@ use posewire_simd::{Levels, world_matrices};
 use super::{Locals, NO_PARENT, Node, WorldMatrix};
 use crate::record::{AsStrided, AsStridedMut, Strided};
 use crate::storage::{claim, take, take_mut, words_for};
-use crate::{Backend, Storage, StorageError};
+use crate::{Backend, Storage, StorageError, member};
 
 /// Why a forest could not be ordered or resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,7 @@ use crate::{Backend, Storage, StorageError};
 #[non_exhaustive]
 pub enum HierarchyError {
     /// There are more nodes than the capacity.
+    #[non_exhaustive]
     TooManyNodes {
         /// How many there are.
         nodes: usize,
@@ -22,6 +23,7 @@ pub enum HierarchyError {
         capacity: usize,
     },
     /// A parent index names no node.
+    #[non_exhaustive]
     ParentOutOfRange {
         /// The child.
         node: u32,
@@ -29,11 +31,13 @@ pub enum HierarchyError {
         parent: u32,
     },
     /// A node is its own ancestor, or its own parent.
+    #[non_exhaustive]
     Cycle {
         /// A node on the cycle.
         node: u32,
     },
     /// There are fewer local transforms or matrices than nodes.
+    #[non_exhaustive]
     TooShort {
         /// How many nodes there are.
         nodes: usize,
@@ -110,8 +114,13 @@ impl<S: Storage> Hierarchy<S> {
         Ok(Self { storage, capacity, nodes: 0, levels: 0, is_current: true, backend })
     }
 
-    /// Resolves on another backend than the fastest.
-    #[must_use]
+    /// Resolves on `backend`, and not on the fastest.
+    pub const fn set_backend(&mut self, backend: Backend) {
+        self.backend = backend;
+    }
+
+    // OLD NAME
+    #[doc(hidden)]
     pub fn with_backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
@@ -166,7 +175,7 @@ impl<S: Storage> Hierarchy<S> {
         nodes: &[Node],
         out: &mut (impl AsStridedMut<M> + ?Sized),
     ) -> Result<(), HierarchyError> {
-        self.order(nodes.as_strided().part(core::mem::offset_of!(Node, parent)))?;
+        self.order(Strided::member(nodes, member!(Node, parent)))?;
         self.resolve(Locals::of_nodes(nodes), out)
     }
 

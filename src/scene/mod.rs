@@ -50,10 +50,3 @@ pub use selection::{RigError, Selection};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scene.md")]
 struct Manual;
-
-// OLD NAME
-#[doc(hidden)]
-pub type CapacityError = NodeCapacityError;
-// OLD NAME
-#[doc(hidden)]
-pub const MAX_DEPTH: usize = Frame::MAX_DEPTH;

@@ -14,7 +14,8 @@ pub trait Nodes {
     /// One more than the highest index in use.
     fn count(&self) -> u32;
 
-    /// A copy of a node; `None` if there is none at `index`.
+    /// A copy of a node; `None` if there is none at `index`. Any index may be asked for,
+    /// [`NO_PARENT`](super::NO_PARENT) included.
     fn node(&self, index: u32) -> Option<Node>;
 
     /// The index of the node whose network id is `id`, which is never 0.

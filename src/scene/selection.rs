@@ -13,11 +13,13 @@ const MAX_SLOTS: usize = Pose::SLOTS;
 #[non_exhaustive]
 pub enum RigError {
     /// More slots were asked for than a pose has.
+    #[non_exhaustive]
     TooManySlots {
         /// How many were asked for.
         asked: usize,
     },
     /// No root leads to a joint: its ancestors form a cycle, or one of them is out of range.
+    #[non_exhaustive]
     Unreachable {
         /// The first such joint.
         joint: u32,

@@ -36,9 +36,10 @@ fn scene(tick: u32) -> Vec<Node> {
 fn play(seed: u64, loss: f64) -> Vec<(u32, Vec3)> {
     let mut random = SmallRng::seed_from_u64(seed);
     let mut publisher = Publisher::new(NODES, [0; Publisher::storage_words(NODES)]).unwrap();
-    let mut history = History::new(&CAPACITY, vec![0; CAPACITY.history_words()]).unwrap();
-    let mut sender = Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()]).unwrap();
-    let mut receiver = Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).unwrap();
+    let mut history = History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)]).unwrap();
+    let mut sender = Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)]).unwrap();
+    let mut receiver =
+        Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)]).unwrap();
     let storage = vec![0; Presenter::storage_words(NODES, 0, &SETTINGS)];
     let mut presenter = Presenter::new(NODES, 0, SETTINGS, storage).unwrap();
     let mut nodes = [Node::EMPTY; NODES];

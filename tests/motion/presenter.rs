@@ -32,9 +32,10 @@ impl Game {
         let storage = vec![!0; Presenter::storage_words(nodes, poses, &SETTINGS)];
         Self {
             tick: 1000,
-            history: History::new(&CAPACITY, vec![0; CAPACITY.history_words()]).unwrap(),
-            sender: Sender::new(&CAPACITY, vec![0; CAPACITY.sender_words()]).unwrap(),
-            receiver: Receiver::new(&CAPACITY, vec![0; CAPACITY.receiver_words()]).unwrap(),
+            history: History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)]).unwrap(),
+            sender: Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)]).unwrap(),
+            receiver: Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)])
+                .unwrap(),
             presenter: Presenter::new(nodes, poses, SETTINGS, storage).unwrap(),
             nodes: [Node::EMPTY; NODES],
         }

@@ -77,14 +77,17 @@ fn every_backend_input_and_output_gives_the_same_bits() {
     for nodes in forests() {
         let count = nodes.len();
         let mut expected = vec![Affine::IDENTITY; count];
-        hierarchy(count).with_backend(Backend::SCALAR).update(&nodes, &mut expected).unwrap();
+        let mut oracle = hierarchy(count);
+        oracle.set_backend(Backend::SCALAR);
+        oracle.update(&nodes, &mut expected).unwrap();
         let padded: Vec<Mat4> = expected.iter().map(|&matrix| matrix.into()).collect();
 
         let positions: Vec<_> = nodes.iter().map(|node| node.transform.position).collect();
         let rotations = Strided::member(&nodes, member!(Node, transform.rotation));
         let scales: Vec<_> = nodes.iter().map(|node| node.scale).collect();
         for backend in Backend::available() {
-            let mut hierarchy = hierarchy(count + 3).with_backend(backend);
+            let mut hierarchy = hierarchy(count + 3);
+            hierarchy.set_backend(backend);
             hierarchy.set_parents(&Strided::member(&nodes, member!(Node, parent))).unwrap();
             for locals in [Locals::of_nodes(&nodes), Locals::new(&positions, &rotations, &scales)] {
                 let mut affine = vec![Affine::IDENTITY; count];
@@ -148,14 +151,12 @@ fn a_bad_forest_is_named_and_the_last_good_order_stays() {
     let mut hierarchy = hierarchy(4);
     let good = [2, NO_PARENT, 1];
     hierarchy.set_parents(&good).unwrap();
-    for _ in 0..2 {
-        assert_eq!(hierarchy.set_parents(&[1, 2, 1]), Err(HierarchyError::Cycle { node: 1 }));
+    let mut refusal = |parents: &[u32]| hierarchy.set_parents(parents).unwrap_err().to_string();
+    for cyclic in [&[1, 2, 1][..], &[1, 2, 1], &[NO_PARENT, 1]] {
+        assert_eq!(refusal(cyclic), "node 1 is its own ancestor");
     }
-    assert_eq!(hierarchy.set_parents(&[NO_PARENT, 1]), Err(HierarchyError::Cycle { node: 1 }));
-    let out_of_range = HierarchyError::ParentOutOfRange { node: 1, parent: 3 };
-    assert_eq!(hierarchy.set_parents(&[1, 3, NO_PARENT]), Err(out_of_range));
-    let too_many = HierarchyError::TooManyNodes { nodes: 5, capacity: 4 };
-    assert_eq!(hierarchy.set_parents(&[NO_PARENT; 5]), Err(too_many));
+    assert_eq!(refusal(&[1, 3, NO_PARENT]), "node 1 has parent 3, which is out of range");
+    assert_eq!(refusal(&[NO_PARENT; 5]), "there are 5 nodes: raise the capacity of 4");
 
     let (steps, rotations) = ([Vec3::ONE; 3], [Quat::IDENTITY; 3]);
     let mut out = [Affine::IDENTITY; 3];
@@ -172,11 +173,14 @@ fn short_slices_are_refused_and_nothing_is_written() {
     let nodes = [Node::new(0, at(1.0, 0.0, 0.0)); 9];
     let mut hierarchy = hierarchy(9);
     let mut out = [Affine::IDENTITY; 9];
-    let error = |locals, matrices| Err(HierarchyError::TooShort { nodes: 9, locals, matrices });
-    assert_eq!(hierarchy.update(&nodes, &mut out[..8]), error(9, 8));
-    assert_eq!(hierarchy.resolve(Locals::of_nodes(&nodes[..8]), &mut out), error(8, 9));
+    let lengths = |outcome| match outcome {
+        Err(HierarchyError::TooShort { nodes: 9, locals, matrices, .. }) => (locals, matrices),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(lengths(hierarchy.update(&nodes, &mut out[..8])), (9, 8));
+    assert_eq!(lengths(hierarchy.resolve(Locals::of_nodes(&nodes[..8]), &mut out)), (8, 9));
     let locals = Locals::new(&[Vec3::ONE; 9], &[Quat::IDENTITY; 9], &[Vec3::ONE; 0]);
-    assert_eq!(hierarchy.resolve(locals, &mut out), error(0, 9));
+    assert_eq!(lengths(hierarchy.resolve(locals, &mut out)), (0, 9));
     assert_eq!(out, [Affine::IDENTITY; 9]);
 }
 

@@ -23,10 +23,13 @@ fn trunk_goes_breadth_first_and_cuts_the_extremities() {
 #[test]
 fn impossible_selections_are_refused() {
     for parents in [[NO_PARENT, 2, 1], [NO_PARENT, 1, 0], [NO_PARENT, 8, 0]] {
-        assert_eq!(Selection::trunk(&parents, 24), Err(RigError::Unreachable { joint: 1 }));
+        assert!(matches!(
+            Selection::trunk(&parents, 24),
+            Err(RigError::Unreachable { joint: 1, .. })
+        ));
     }
-    let too_many = Err(RigError::TooManySlots { asked: 25 });
-    assert_eq!(Selection::trunk(&PARENTS, 25), too_many);
+    let too_many = Selection::trunk(&PARENTS, 25);
+    assert!(matches!(too_many, Err(RigError::TooManySlots { asked: 25, .. })));
     assert_eq!(Selection::named(&NAMES, &["hips"; 25]), too_many);
     assert_eq!(Selection::from_joints(&[0; 25]), too_many);
 }

@@ -177,11 +177,9 @@ impl<'a> Parts<'a> {
         entity: &Entity,
         layouts: &[PoseLayout<'_>],
     ) -> Option<()> {
-        let has = |layout: &&_| receiver.levels(*layout, entity.id).is_some();
-        let Some(layout) = layouts.iter().find(has) else { return Some(()) };
-        let mut sent = [Pose::EMPTY];
-        receiver.dequantize(layout, &[entity.id], &mut sent);
-        let (seen, [pose]) = (self.seen.get_mut(entity.slot)?, &sent);
+        let sent = layouts.iter().find_map(|layout| receiver.get::<Pose>(layout, entity.id));
+        let Some(pose) = &sent else { return Some(()) };
+        let seen = self.seen.get_mut(entity.slot)?;
         if seen.pose == 0 {
             let rows = self.posed_nodes.iter_mut().zip(&mut *self.drawn_poses);
             let (row, (node, drawn)) =

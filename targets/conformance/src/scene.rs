@@ -32,7 +32,8 @@ fn node(Run { inputs, .. }: &mut Run, index: u32, roots: u32, reach: u32) -> Nod
 #[inline(never)]
 fn matrices(run: &mut Run, nodes: &[Node; NODES]) -> Outcome {
     let storage = [0; Hierarchy::storage_words(NODES)];
-    let mut hierarchy = Hierarchy::new(NODES, storage)?.with_backend(run.backend);
+    let mut hierarchy = Hierarchy::new(NODES, storage)?;
+    hierarchy.set_backend(run.backend);
     let (mut affine, mut padded) = ([Affine::IDENTITY; NODES], [Mat4::IDENTITY; NODES]);
     hierarchy.update(nodes, &mut affine)?;
     hierarchy.update(nodes, &mut padded)?;

@@ -29,7 +29,7 @@ fn matrices() {
     reach![
         Hierarchy::storage_words,
         Hierarchy::<Storage>::new,
-        Hierarchy::<Storage>::with_backend,
+        Hierarchy::<Storage>::set_backend,
         |forest: &mut Hierarchy, parents: &Strided<u32>| Hierarchy::set_parents(forest, parents),
         |forest: &Hierarchy, locals, out: &mut StridedMut<Mat4>| Hierarchy::resolve(
             forest, locals, out
