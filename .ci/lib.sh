@@ -12,9 +12,13 @@ need_packages() {
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq \
-        --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+    (
+        # Scripts run side by side, and a second `apt-get update` fails where it could wait.
+        flock 9
+        "${as_root[@]}" apt-get update -qq
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq \
+            --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+    ) 9</etc/apt
 }
 
 # Installs Rust's libraries for other targets.

@@ -72,7 +72,7 @@ pub(crate) fn find<B: Bucket>(table: &[B], id: B::Id) -> Option<u32> {
     table.get(probe(table, id)?)?.index()
 }
 
-/// Stores or replaces the index of `id`. The owner keeps within the table's capacity.
+/// Stores or replaces the index of `id`. The caller keeps within the table's capacity.
 pub(crate) fn insert<B: Bucket>(table: &mut [B], id: B::Id, index: u32) {
     if let Some(bucket) = probe(table, id).and_then(|at| table.get_mut(at)) {
         *bucket = B::new(id, index);

@@ -4,16 +4,16 @@ use core::fmt;
 
 use bytemuck::Pod;
 
-/// The words that an owner keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
+/// The words that a type keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
 ///
-/// Each owner has a `const fn storage_words` that says how many it needs. What they hold
+/// Each such type has a `const fn storage_words` that says how many it needs. What they hold
 /// beforehand does not matter. Size them by that function and not by a number, since a later
 /// release may need more or fewer.
 pub trait Storage: AsRef<[u32]> + AsMut<[u32]> {}
 
 impl<S: AsRef<[u32]> + AsMut<[u32]>> Storage for S {}
 
-/// The storage is shorter than the owner's `storage_words`.
+/// The storage is shorter than its `storage_words`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

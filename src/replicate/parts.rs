@@ -1,6 +1,6 @@
-//! Cutting an owner's storage into typed slices.
+//! Cutting the caller's storage into typed slices.
 
-/// Declares the slices that an owner's storage is cut into, once, and derives from that their
+/// Declares the slices that the caller's storage is cut into, once, and derives from that their
 /// total size, a shared view and an exclusive one.
 macro_rules! parts {
     (
@@ -21,7 +21,7 @@ macro_rules! parts {
             $($(#[$field_doc])* pub(in crate::replicate) $field: &'a mut [$type],)*
         }
 
-        #[allow(dead_code, reason = "not every owner needs both views")]
+        #[allow(dead_code, reason = "not every user needs both views")]
         impl<'a> $shared<'a> {
             pub(in crate::replicate) const fn words($sizes: &$sizes_type) -> usize {
                 0usize $(.saturating_add($crate::storage::words_for::<$type>($count)))*
@@ -34,7 +34,7 @@ macro_rules! parts {
             }
         }
 
-        #[allow(dead_code, reason = "not every owner needs both views")]
+        #[allow(dead_code, reason = "not every user needs both views")]
         impl<'a> $exclusive<'a> {
             /// Splits the slices off the front of `words`.
             #[inline]

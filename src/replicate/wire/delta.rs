@@ -202,7 +202,7 @@ pub(in crate::replicate) fn read_record<L: Lanes, O: LaneObserver>(
     reader: &mut BitReader<'_>,
     observer: &mut O,
 ) -> Result<(), BitError> {
-    // The owner's storage holds every block, so this is never returned.
+    // The storage holds every block, so this is never returned.
     let missing = reader.error(BitErrorKind::OutOfRange);
     let mut mixed_before = false;
     for (index, model) in models.iter().enumerate() {
