@@ -1,5 +1,17 @@
 //! Gets a game's moving world across a network in few bits, with SIMD and without an allocator.
 //!
+//! ```
+//! use posewire::record::{Dequantize, Quantize, TransformLayout};
+//! use posewire::{Quat, Transform, Vec3};
+//!
+//! let (layout, mut wire) = (TransformLayout::DEFAULT, [0; 11]);
+//! layout.encode(&[Transform::new(Vec3::new(12.5, 0.0, -3.0), Quat::IDENTITY)], &mut wire)?;
+//! let mut received = [Transform::IDENTITY];
+//! layout.decode(&wire, &mut received)?;
+//! assert!((received[0].position.x - 12.5).abs() < 0.016);
+//! # Ok::<(), posewire::record::CodecError>(())
+//! ```
+//!
 //! Each layer is useful alone, and its page has an example.
 //!
 //! | Layer | Job |
@@ -16,7 +28,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `defmt` | `defmt::Format` for errors, counters and values |
-//! | `glam-0_34`, `mint` | Conversions of the maths types |
+//! | `glam-0_34`, `mint` | Conversions of the maths types, and those crates' types as a record's fields |
 //! | `micromath` | Faster smoothing on chips without a floating-point unit; never used for the wire |
 
 #![no_std]

@@ -2,6 +2,13 @@
 //!
 //! Depend on `posewire`, which exports what a game needs of this crate and asks for its exact
 //! version. Anything else here may change in any release.
+//!
+//! ```
+//! use posewire_simd::{Affine, Quat, Vec3};
+//!
+//! let doubled = Affine::new(Vec3::ZERO, Quat::IDENTITY, Vec3::ONE * 2.0);
+//! assert_eq!(doubled.transform_point(Vec3::ONE), Vec3::new(2.0, 2.0, 2.0));
+//! ```
 
 #![no_std]
 #![cfg_attr(
