@@ -279,11 +279,8 @@ impl Link {
                 self.start(Connection { receiver: epoch, ..self.connection }, view);
                 Ok(())
             }
-            // Soon after a packet has arrived, it may be one that was merely overtaken.
-            Reply::Hello { .. } => match (self.window.arrived, self.round) {
-                (Some(_), Some(round)) if !self.window.reaches(round.tick) => {
-                    Err(AckError::Forgotten)
-                }
+            Reply::Hello { .. } => match self.round {
+                Some(round) if self.window.seems_forgotten(round.tick) => Err(AckError::Forgotten),
                 _ => Ok(()),
             },
             Reply::Report { stamp, missed } => {

@@ -28,6 +28,8 @@ pub(super) struct Window {
     pub lost_lately: bool,
     /// Set until the client is known to have seen the world at rest after the last update.
     unconfirmed: Option<Unconfirmed>,
+    /// The tick of the first hello since the last report, if there has been one of each.
+    hellos_since: Option<u32>,
 }
 
 /// A client cannot tell a thing that has stopped from one whose packets are lost, until it gets a
@@ -85,6 +87,13 @@ impl Window {
         matches!(self.arrived, Some(arrived) if tick.wrapping_sub(arrived) <= SHORT_REACH)
     }
 
+    /// Notes a hello of the present epoch. One that follows a report may merely have been overtaken,
+    /// so only a long run of them shows that the receiver has lost its state.
+    pub(super) fn seems_forgotten(&mut self, tick: u32) -> bool {
+        self.arrived.is_some()
+            && tick.wrapping_sub(*self.hellos_since.get_or_insert(tick)) > SHORT_REACH
+    }
+
     /// Notes a packet that was written. A stalled sender's repeats count as their first.
     pub(super) fn push(&mut self, view: &mut ViewMut<'_>, number: u32, tick: u32, laden: bool) {
         if laden {
@@ -140,6 +149,7 @@ impl Window {
         } else {
             return Err(AckError::OtherConnection);
         };
+        self.hellos_since = None;
         let arrived = move |back| (missed << 1).unbounded_shr(back) & 1 == 0;
         Ok((0..count).rev().map(move |back| (newest.wrapping_sub(back), arrived(back))))
     }
