@@ -79,8 +79,6 @@ mod sets;
 mod text;
 mod time;
 
-#[doc(hidden)] // OLD NAME
-pub use animator::NetworkAnimatorCounters as AnimatorCounters;
 pub use animator::{
     AnimatorAuthority, AnimatorOptions, AnimatorRole, Controller, ControllerParameter, LayerState,
     LayeredAnimator, NetworkAnimator, NetworkAnimatorCounters, OwnerUpdate, Transition,
