@@ -269,7 +269,7 @@ impl Channel {
             let outcome = self.sender.acknowledge_with(ack.as_bytes(), tell);
             let is_fair = match outcome {
                 Ok(()) => true,
-                // A hello that was overtaken looks the same once the ticks have run far ahead.
+                // Two hellos that were overtaken look the same if the ticks leap between them.
                 Err(AckError::Forgotten) => self.scenario.may_leap(),
                 Err(error) => {
                     error == AckError::OtherConnection && self.epochs != Epochs::default()

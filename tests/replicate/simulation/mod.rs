@@ -8,6 +8,7 @@ mod audit;
 mod channel;
 mod client;
 mod fates;
+mod findings;
 mod game;
 mod ids;
 mod link;

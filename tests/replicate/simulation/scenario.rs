@@ -206,9 +206,9 @@ impl Scenario {
         Capacity::new(&manifest, self.ids as usize).with_depth(self.depth)
     }
 
-    /// Whether a packet may be acknowledged hundreds of ticks after it was first written.
+    /// Whether hundreds of ticks may pass while an acknowledgement is on its way.
     pub(super) const fn may_leap(&self) -> bool {
-        self.blackout || self.skips > 0.0 && self.longest_skip > 3
+        self.skips > 0.0 && self.longest_skip > 3
     }
 
     /// The chance of what is usual, which in lockstep is certain.
