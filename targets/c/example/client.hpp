@@ -10,11 +10,13 @@ public:
 
     explicit Client(engine::Arena &arena)
         : protocol_(arena), receiver_(MAKE(arena, posewire_receiver, &protocol_.capacity)),
-          clock_(MAKE(arena, posewire_render_clock, &protocol_.motion)),
-          placer_(MAKE(arena, posewire_placer, nodes.size())),
           hierarchy_(MAKE(arena, posewire_hierarchy, nodes.size())) {
-        const posewire_track_spec tracks = protocol_.tracks();
-        smoother_ = MAKE(arena, posewire_smoother, &tracks);
+        posewire_presenter_spec spec{};
+        spec.nodes = nodes.size();
+        spec.layouts = &protocol_.transform;
+        spec.layout_count = 1;
+        spec.motion = protocol_.motion;
+        presenter_ = MAKE(arena, posewire_presenter, &spec);
     }
 
     const posewire_capacity &capacity() const { return protocol_.capacity; }
@@ -28,13 +30,12 @@ public:
 
     // Takes in a packet, and gives what to send back.
     Packet read(const Packet &packet) {
-        std::uint32_t tick = 0;
         const posewire_status status =
-            posewire_receiver_read(receiver_, packet.bytes.data(), packet.length, &tick, nullptr);
+            posewire_receiver_read(receiver_, packet.bytes.data(), packet.length, nullptr, nullptr);
         if (status == POSEWIRE_OK) {
-            call(posewire_render_clock_observe, clock_, tick);
+            const posewire_scene scene = viewOf(nodes);
             takeEvents();
-            holdResting();
+            call(posewire_presenter_receive, presenter_, receiver_, &scene);
         }
         Packet ack;
         call(posewire_receiver_write_ack, receiver_, ack.bytes.data(), ack.bytes.size(),
@@ -43,21 +44,15 @@ public:
     }
 
     void draw(float seconds) {
-        posewire_time time = 0;
-        if (posewire_render_clock_advance(clock_, seconds, &time, nullptr) ==
+        const posewire_scene scene = viewOf(nodes);
+        if (posewire_presenter_advance(presenter_, seconds, &scene, nullptr, nullptr) ==
             POSEWIRE_ERROR_NOT_READY) {
             return;
         }
-        const posewire_scene scene = viewOf(nodes);
-        std::array<posewire_placement, engine::kNodes> drawn{};
-        std::size_t count = 0;
-        call(posewire_smoother_sample, smoother_, time, &scene, drawn.data(), drawn.size(), &count);
-        call(posewire_placer_apply, placer_, drawn.data(), count, &scene);
-
         call(posewire_hierarchy_update, hierarchy_, &scene, POSEWIRE_MATRIX_4X4, &nodes[0].world,
              sizeof(engine::Transform));
         for (std::uint32_t node = 0; node < nodes.size(); ++node) {
-            call(posewire_placer_is_placed, placer_, node, &nodes[node].visible);
+            call(posewire_presenter_is_placed, presenter_, node, &nodes[node].visible);
         }
     }
 
@@ -74,62 +69,35 @@ public:
         posewire_entity entity{};
         posewire_time time = 0;
         call(posewire_receiver_entity, receiver_, id, &entity);
-        call(posewire_smoother_drawn_at, smoother_, entity.slot, &time);
+        call(posewire_presenter_drawn_at, presenter_, entity.slot, &time);
         return time;
     }
 
 private:
+    // The presenter sees to transforms and parents. The game's own record is left.
     void takeEvents() {
         // A slot has at most a removal and a spawn to tell.
         std::array<posewire_event, 2 * engine::kNodes> events{};
         std::size_t count = 0;
         call(posewire_receiver_take_events, receiver_, events.data(), events.size(), &count);
         for (std::size_t i = 0; i < count; ++i) {
+            engine::Transform &node = nodes[events[i].slot];
             if (events[i].is_removal != 0) {
-                remove(events[i].slot);
-            } else {
-                update(events[i].id);
+                node.netId = 0;
+                node.status = {};
+                continue;
             }
-        }
-    }
-
-    void update(std::uint32_t id) {
-        posewire_entity entity{};
-        call(posewire_receiver_entity, receiver_, id, &entity);
-        nodes[entity.slot].netId = id;
-
-        posewire_target target{};
-        target.count = 1;
-        target.records.first = &nodes[entity.slot].status;
-        call(posewire_receiver_dequantize, receiver_, protocol_.status, &id, &target, nullptr);
-
-        posewire_placement placement{entity.slot, entity.parent_id, {}};
-        target.records.first = &placement.transform;
-        call(posewire_receiver_dequantize, receiver_, protocol_.transform, &id, &target, nullptr);
-        call(posewire_smoother_rest_until, smoother_, entity.slot, entity.held_until);
-        call(posewire_smoother_add, smoother_, entity.changed_at, &placement);
-    }
-
-    void remove(std::uint32_t node) {
-        const posewire_scene scene = viewOf(nodes);
-        call(posewire_smoother_remove, smoother_, node);
-        call(posewire_placer_remove, placer_, &node, std::size_t{1}, &scene);
-        nodes[node] = {};
-    }
-
-    void holdResting() {
-        std::array<posewire_entity, engine::kNodes> entities{};
-        std::size_t count = 0;
-        call(posewire_receiver_entities, receiver_, entities.data(), entities.size(), &count);
-        for (std::size_t i = 0; i < count; ++i) {
-            call(posewire_smoother_rest_until, smoother_, entities[i].slot, entities[i].current_at);
+            node.netId = events[i].id;
+            posewire_target target{};
+            target.count = 1;
+            target.records.first = &node.status;
+            call(posewire_receiver_dequantize, receiver_, protocol_.status, &node.netId, &target,
+                 nullptr);
         }
     }
 
     Protocol protocol_;
     posewire_receiver *receiver_;
-    posewire_render_clock *clock_;
-    posewire_placer *placer_;
     posewire_hierarchy *hierarchy_;
-    posewire_smoother *smoother_ = nullptr;
+    posewire_presenter *presenter_ = nullptr;
 };

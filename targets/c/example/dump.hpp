@@ -19,14 +19,17 @@ public:
 
     void name(std::uint32_t id, const char *name) { append(posewire_dump_entity_name, id, name); }
 
-    void packet(std::uint32_t tick, const Packet &packet, bool isLost) {
+    void sent(std::uint32_t tick, const Packet &packet) {
         const posewire_moment at = momentOf(tick);
-        const std::uint32_t number = packets_++;
-        append(posewire_dump_sent, number, &at, packet.bytes.data(), packet.length);
-        if (isLost) {
-            append(posewire_dump_lost, number);
+        append(posewire_dump_sent, packets_++, &at, packet.bytes.data(), packet.length);
+    }
+
+    void settled(std::uint32_t tick, Fate fate) {
+        const posewire_moment at = momentOf(tick);
+        if (fate.arrived) {
+            append(posewire_dump_arrived, fate.number, &at);
         } else {
-            append(posewire_dump_arrived, number, &at);
+            append(posewire_dump_lost, fate.number);
         }
     }
 

@@ -80,10 +80,12 @@ void run(const char *dumpPath) {
 
         // The game's transport.
         for (Packet packet; server.write(packet);) {
+            dump.sent(tick, packet);
             const bool isLost = tick % 5 == 4;
-            dump.packet(tick, packet, isLost);
             if (!isLost) {
-                server.acknowledge(client.read(packet));
+                for (const Fate fate : server.acknowledge(client.read(packet))) {
+                    dump.settled(tick, fate);
+                }
             }
         }
 

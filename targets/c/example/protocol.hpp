@@ -17,6 +17,12 @@ struct Packet {
     std::size_t length = 0;
 };
 
+// What became of the packet with that number.
+struct Fate {
+    std::uint32_t number;
+    bool arrived;
+};
+
 // Calls a posewire function, and throws if it fails.
 template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
     posewire_error error;
@@ -54,6 +60,7 @@ struct Protocol {
     const posewire_layout *transform;
     const posewire_layout *status;
     posewire_capacity capacity{};
+    // The client's presenter and the server's rewinder must blend alike.
     posewire_motion_settings motion = posewire_motion_defaults(kTickRate);
 
     explicit Protocol(engine::Arena &arena)
@@ -64,16 +71,6 @@ struct Protocol {
         spec.layout_count = layouts.size();
         capacity.manifest = MAKE(arena, posewire_manifest, &spec);
         capacity.entities = engine::kNodes;
-    }
-
-    // For the client's smoother and the server's rewinder, which must blend alike.
-    posewire_track_spec tracks() const {
-        posewire_track_spec spec{};
-        spec.nodes = engine::kNodes;
-        spec.depth = 32;
-        spec.kind = POSEWIRE_TRACK_PLACEMENTS;
-        spec.motion = motion;
-        return spec;
     }
 
 private:

@@ -1,6 +1,8 @@
 // Captures the scene each tick, writes one client's packets, and judges its shots.
 #pragma once
 
+#include <vector>
+
 #include "protocol.hpp"
 
 class Server {
@@ -12,7 +14,11 @@ public:
           interest_(MAKE(arena, posewire_interest_set, nodes.size())),
           history_(MAKE(arena, posewire_history, &protocol_.capacity)),
           sender_(MAKE(arena, posewire_sender, &protocol_.capacity)) {
-        const posewire_track_spec tracks = protocol_.tracks();
+        posewire_track_spec tracks{};
+        tracks.nodes = nodes.size();
+        tracks.depth = kTickRate; // a second
+        tracks.kind = POSEWIRE_TRACK_PLACEMENTS;
+        tracks.motion = protocol_.motion;
         rewinder_ = MAKE(arena, posewire_rewinder, &tracks);
     }
 
@@ -72,8 +78,14 @@ public:
     }
 
     // What comes from the network may be anything. A refusal is counted, and changes nothing.
-    void acknowledge(const Packet &ack) {
-        posewire_sender_acknowledge(sender_, ack.bytes.data(), ack.length, nullptr);
+    std::vector<Fate> acknowledge(const Packet &ack) {
+        std::vector<Fate> fates;
+        const auto note = [](void *list, std::uint32_t number, bool arrived) noexcept {
+            static_cast<std::vector<Fate> *>(list)->push_back({number, arrived});
+        };
+        posewire_sender_acknowledge_with(sender_, ack.bytes.data(), ack.length, note, &fates,
+                                         nullptr);
+        return fates;
     }
 
     // Where a node was when the client drew it.

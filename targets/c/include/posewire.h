@@ -977,6 +977,9 @@ typedef struct posewire_interest {
     uint32_t reserved[1];
 } posewire_interest;
 
+// Is told whether the packet with that number arrived.
+typedef void (*posewire_fate)(void *context, uint32_t number, bool arrived);
+
 // Keeps one client up to date with a history.
 //
 // Each tick, after the history's end_tick: acknowledge what came back, set the interest if it has
@@ -1056,6 +1059,18 @@ posewire_status posewire_sender_acknowledge(posewire_sender *sender,
                                             const uint8_t *ack,
                                             size_t length,
                                             posewire_error *error);
+
+// As `posewire_sender_acknowledge`, and tells `fate` of each packet that this settles, oldest
+// first: for a dump, or to time the round trip. It must not throw, or use the sender.
+//
+// A packet's number is how many the sender wrote before it, and wraps. No fate is told twice,
+// and none for what a restart cuts off or for a stalled sender's repeated headers.
+posewire_status posewire_sender_acknowledge_with(posewire_sender *sender,
+                                                 const uint8_t *ack,
+                                                 size_t length,
+                                                 posewire_fate fate,
+                                                 void *context,
+                                                 posewire_error *error);
 
 // Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver
 // may remember: a boot count or the time will do, and a new sender has 0.
@@ -1265,8 +1280,8 @@ posewire_status posewire_history_adopt(posewire_history *history,
 // The parent index of a root, and the index of no node.
 #define POSEWIRE_NO_PARENT UINT32_MAX
 
-// An engine's nodes, which go by their index. Only a placer writes to them, and never to `scales`
-// or `ids`. An unused entry is a root with an id of 0.
+// An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
+// never to `scales` or `ids`. An unused entry is a root with an id of 0.
 typedef struct posewire_scene {
     // How many values each column has.
     size_t count;
@@ -1280,7 +1295,8 @@ typedef struct posewire_scene {
     posewire_column_mut scales;
     // `uint32_t` indices, or `POSEWIRE_NO_PARENT`.
     posewire_column_mut parents;
-    // `uint32_t` network ids, or 0 for a node that is not networked.
+    // `uint32_t` network ids, or 0 for a node that is not networked. It may be null for a
+    // presenter or a hierarchy.
     posewire_column_mut ids;
     // Gives the index of the node with a network id, or `POSEWIRE_NO_PARENT`. It must not throw,
     // or use the object being called. If it is null, every node is searched.
@@ -1755,7 +1771,84 @@ posewire_status posewire_render_clock_delay_ticks(const posewire_render_clock *c
                                                   posewire_error *error);
 
 // =================================================================================================
-// What a client draws between packets.
+// From what a receiver holds to what a client draws.
+// =================================================================================================
+
+// The description of a presenter.
+typedef struct posewire_presenter_spec {
+    // The `entities` of the receiver's capacity.
+    size_t nodes;
+    // How many of them have a pose at once.
+    size_t poses;
+    // Layouts of transforms and poses, which must outlive the presenter. An entity is drawn by the
+    // first of each kind that it has.
+    const posewire_layout *const *layouts;
+    // How many there are.
+    size_t layout_count;
+    // How they are blended.
+    posewire_motion_settings motion;
+    // Zero.
+    size_t reserved[4];
+} posewire_presenter_spec;
+
+// Moves a client's nodes smoothly to where a receiver's entities are. It does the work of a render
+// clock, two smoothers and a placer.
+//
+// An entity's node is the one at the index of its `slot`. After each packet: receive. Once a
+// frame: advance. It only reads the receiver, whose events are still the game's to take.
+typedef struct posewire_presenter posewire_presenter;
+
+// Gives the block that a presenter needs.
+posewire_status posewire_presenter_memory(const posewire_presenter_spec *spec,
+                                          posewire_memory *memory,
+                                          posewire_error *error);
+
+// Makes a presenter that has seen nothing.
+posewire_status posewire_presenter_init(void *block,
+                                        size_t size,
+                                        const posewire_presenter_spec *spec,
+                                        posewire_presenter **presenter,
+                                        posewire_error *error);
+
+// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts.
+//
+// The node of an entity that has gone becomes a root at the origin. An entity with no
+// transform here is the game's to move. If a slot is beyond the nodes, the others are still
+// taken in.
+posewire_status posewire_presenter_receive(posewire_presenter *presenter,
+                                           const posewire_receiver *receiver,
+                                           const posewire_scene *scene,
+                                           posewire_error *error);
+
+// Lets `seconds` pass, and moves the nodes and the poses to the instant that it gives in
+// `time`, which may be null. Until a packet has been received it is
+// `POSEWIRE_ERROR_NOT_READY`.
+posewire_status posewire_presenter_advance(posewire_presenter *presenter,
+                                           float seconds,
+                                           const posewire_scene *scene,
+                                           posewire_time *time,
+                                           posewire_error *error);
+
+// Tells whether a node has been given a place. Do not draw it until then.
+posewire_status posewire_presenter_is_placed(const posewire_presenter *presenter,
+                                             uint32_t node,
+                                             bool *placed,
+                                             posewire_error *error);
+
+// Gives the pose to draw on a node. Its `count` is 0 if the entity has none.
+posewire_status posewire_presenter_pose(const posewire_presenter *presenter,
+                                        uint32_t node,
+                                        posewire_pose *pose,
+                                        posewire_error *error);
+
+// Gives the instant that a node was last drawn at, which is what the server must rewind it to.
+posewire_status posewire_presenter_drawn_at(const posewire_presenter *presenter,
+                                            uint32_t node,
+                                            posewire_time *time,
+                                            posewire_error *error);
+
+// =================================================================================================
+// Smoothing, for nodes that do not go by a receiver's slots.
 // =================================================================================================
 
 // Keeps each node's newest placements or poses, and blends them.
@@ -2013,6 +2106,42 @@ typedef uint32_t posewire_counter;
 
 // States dropped because they were no newer than the newest.
 #define POSEWIRE_COUNTER_REWINDER_STALE 900
+
+// Poses dropped because more entities had one than there is room for.
+#define POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM 1000
+
+// `POSEWIRE_COUNTER_SMOOTHER_STALE` of its transforms.
+#define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE 1020
+
+// `POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED` of its transforms.
+#define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED 1021
+
+// `POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED` of its transforms.
+#define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_EXTRAPOLATED 1022
+
+// `POSEWIRE_COUNTER_SMOOTHER_SNAPPED` of its transforms.
+#define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_SNAPPED 1023
+
+// `POSEWIRE_COUNTER_SMOOTHER_STARVED` of its transforms.
+#define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STARVED 1024
+
+// `POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED` of its poses.
+#define POSEWIRE_COUNTER_PRESENTER_POSES_INTERPOLATED 1041
+
+// `POSEWIRE_COUNTER_SMOOTHER_STARVED` of its poses.
+#define POSEWIRE_COUNTER_PRESENTER_POSES_STARVED 1044
+
+// As `POSEWIRE_COUNTER_PLACER_UNRESOLVED_FRAMES`.
+#define POSEWIRE_COUNTER_PRESENTER_UNRESOLVED_FRAMES 1060
+
+// As `POSEWIRE_COUNTER_PLACER_BROKEN_CHAINS`.
+#define POSEWIRE_COUNTER_PRESENTER_BROKEN_CHAINS 1061
+
+// As `POSEWIRE_COUNTER_PLACER_SINGULAR_FRAMES`.
+#define POSEWIRE_COUNTER_PRESENTER_SINGULAR_FRAMES 1062
+
+// As `POSEWIRE_COUNTER_PLACER_ORPHANS`.
+#define POSEWIRE_COUNTER_PRESENTER_ORPHANS 1063
 
 // Gives one of an object's counts since it was made. The object must be of the counter's type.
 posewire_status posewire_counter_value(const void *object,

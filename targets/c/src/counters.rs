@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::history::posewire_history;
 use crate::object::open;
 use crate::placer::posewire_placer;
+use crate::presenter::posewire_presenter;
 use crate::publisher::posewire_publisher;
 use crate::receiver::posewire_receiver;
 use crate::rewinder::posewire_rewinder;
@@ -107,9 +108,36 @@ pub const POSEWIRE_COUNTER_SMOOTHER_STARVED: posewire_counter = 804;
 /// States dropped because they were no newer than the newest.
 pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 900;
 
+/// Poses dropped because more entities had one than there is room for.
+pub const POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM: posewire_counter = 1000;
+/// `POSEWIRE_COUNTER_SMOOTHER_STALE` of its transforms.
+pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE: posewire_counter = 1020;
+/// `POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED` of its transforms.
+pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED: posewire_counter = 1021;
+/// `POSEWIRE_COUNTER_SMOOTHER_EXTRAPOLATED` of its transforms.
+pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_EXTRAPOLATED: posewire_counter = 1022;
+/// `POSEWIRE_COUNTER_SMOOTHER_SNAPPED` of its transforms.
+pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_SNAPPED: posewire_counter = 1023;
+/// `POSEWIRE_COUNTER_SMOOTHER_STARVED` of its transforms.
+pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STARVED: posewire_counter = 1024;
+/// `POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED` of its poses.
+pub const POSEWIRE_COUNTER_PRESENTER_POSES_INTERPOLATED: posewire_counter = 1041;
+/// `POSEWIRE_COUNTER_SMOOTHER_STARVED` of its poses.
+pub const POSEWIRE_COUNTER_PRESENTER_POSES_STARVED: posewire_counter = 1044;
+/// As `POSEWIRE_COUNTER_PLACER_UNRESOLVED_FRAMES`.
+pub const POSEWIRE_COUNTER_PRESENTER_UNRESOLVED_FRAMES: posewire_counter = 1060;
+/// As `POSEWIRE_COUNTER_PLACER_BROKEN_CHAINS`.
+pub const POSEWIRE_COUNTER_PRESENTER_BROKEN_CHAINS: posewire_counter = 1061;
+/// As `POSEWIRE_COUNTER_PLACER_SINGULAR_FRAMES`.
+pub const POSEWIRE_COUNTER_PRESENTER_SINGULAR_FRAMES: posewire_counter = 1062;
+/// As `POSEWIRE_COUNTER_PLACER_ORPHANS`.
+pub const POSEWIRE_COUNTER_PRESENTER_ORPHANS: posewire_counter = 1063;
+
 /// Defines `read` from a table of each type's counters.
 macro_rules! counters {
-    ($($type:ty, |$owner:ident| $counters:expr => { $($counter:ident: $field:ident,)* })*) => {
+    ($(
+        $type:ty, |$owner:ident| $counters:expr => { $($counter:ident: $($field:ident).+,)* }
+    )*) => {
         /// `object` must be an argument of an exported function.
         unsafe fn read(object: *const c_void, counter: u32, name: Name) -> Result<u64> {
             // SAFETY: the same promise. `open` refuses an object of another type.
@@ -117,7 +145,7 @@ macro_rules! counters {
                 match counter {
                     $($($counter => {
                         let $owner = open::<$type>(object.cast(), name)?;
-                        $counters.$field
+                        $counters$(.$field)+
                     })*)*
                     _ => return Err(bad_enum!(counter)),
                 }
@@ -184,6 +212,20 @@ counters! {
     }
     posewire_rewinder, |rewinder| rewinder.counters() => {
         POSEWIRE_COUNTER_REWINDER_STALE: stale,
+    }
+    posewire_presenter, |presenter| presenter.presenter.counters() => {
+        POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM: poses_without_room,
+        POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE: placements.stale,
+        POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED: placements.interpolated,
+        POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_EXTRAPOLATED: placements.extrapolated,
+        POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_SNAPPED: placements.snapped,
+        POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STARVED: placements.starved,
+        POSEWIRE_COUNTER_PRESENTER_POSES_INTERPOLATED: poses.interpolated,
+        POSEWIRE_COUNTER_PRESENTER_POSES_STARVED: poses.starved,
+        POSEWIRE_COUNTER_PRESENTER_UNRESOLVED_FRAMES: placer.unresolved_frames,
+        POSEWIRE_COUNTER_PRESENTER_BROKEN_CHAINS: placer.broken_chains,
+        POSEWIRE_COUNTER_PRESENTER_SINGULAR_FRAMES: placer.singular_frames,
+        POSEWIRE_COUNTER_PRESENTER_ORPHANS: placer.orphans,
     }
 }
 

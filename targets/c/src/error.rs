@@ -36,6 +36,9 @@ pub struct posewire_error {
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
 
+pub(crate) const NO_PACKET: Failure = Failure::not_ready("no packet has come");
+pub(crate) const NOT_DRAWN: Failure = Failure::not_ready("the node has not been drawn");
+
 /// Runs the body of an exported function. `error` must be null or writable.
 #[inline(always)]
 pub(crate) unsafe fn run(

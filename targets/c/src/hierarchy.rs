@@ -143,7 +143,7 @@ exports!(
         matrices: *mut c_void,
         stride: usize,
     ) {
-        let (hierarchy, scene) = (&mut object_mut!(hierarchy).0, input!(scene).check()?);
+        let (hierarchy, scene) = (&mut object_mut!(hierarchy).0, input!(scene).check_unnamed()?);
         let parents = scene.parents.as_read();
         let matrices = checked!(Matrices::new, matrices, stride, parents.len(), form);
         hierarchy.set_parents(&parents)?;

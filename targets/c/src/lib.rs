@@ -32,6 +32,7 @@ pub mod manifest;
 pub mod motion;
 pub mod ownership;
 pub mod placer;
+pub mod presenter;
 pub mod publisher;
 pub mod quantize;
 pub mod receiver;

@@ -110,7 +110,7 @@ impl<T: Object> Block<T> {
         }
     }
 
-    /// Has `new` make an owner that keeps its state in the whole tail.
+    /// Has `new` make an owner that keeps its state in the rest of the tail.
     pub(crate) fn furnish(
         &mut self,
         new: impl FnOnce(Storage) -> core::result::Result<T, StorageError>,

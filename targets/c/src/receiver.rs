@@ -9,7 +9,7 @@ use crate::argument::fill;
 use crate::batch::Target;
 use crate::capacity::posewire_capacity;
 use crate::codec::posewire_target;
-use crate::error::Failure;
+use crate::error::NO_PACKET;
 use crate::layout::posewire_layout;
 use crate::manifest::posewire_record_set;
 use crate::object::{Object, Storage, memory_for_words};
@@ -197,8 +197,7 @@ exports!(
 
     /// Gives the tick of the newest packet.
     fn posewire_receiver_tick(receiver: *const posewire_receiver, tick: *mut u32) {
-        let none = Failure::not_ready("no packet has come");
-        output!(tick).write(object!(receiver).0.tick().ok_or(none)?);
+        output!(tick).write(object!(receiver).0.tick().ok_or(NO_PACKET)?);
     }
 
     /// Gives one entity.

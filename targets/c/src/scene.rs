@@ -16,8 +16,8 @@ pub const POSEWIRE_NO_PARENT: u32 = u32::MAX;
 
 const _: () = assert!(POSEWIRE_NO_PARENT == NO_PARENT);
 
-/// An engine's nodes, which go by their index. Only a placer writes to them, and never to `scales`
-/// or `ids`. An unused entry is a root with an id of 0.
+/// An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
+/// never to `scales` or `ids`. An unused entry is a root with an id of 0.
 #[repr(C)]
 pub struct posewire_scene {
     /// How many values each column has.
@@ -32,7 +32,8 @@ pub struct posewire_scene {
     pub scales: posewire_column_mut,
     /// `uint32_t` indices, or `POSEWIRE_NO_PARENT`.
     pub parents: posewire_column_mut,
-    /// `uint32_t` network ids, or 0 for a node that is not networked.
+    /// `uint32_t` network ids, or 0 for a node that is not networked. It may be null for a
+    /// presenter or a hierarchy.
     pub ids: posewire_column_mut,
     /// Gives the index of the node with a network id, or `POSEWIRE_NO_PARENT`. It must not throw,
     /// or use the object being called. If it is null, every node is searched.
@@ -51,11 +52,17 @@ pub(crate) struct Scene {
     teleports: Option<StridedMut<'static, u32>>,
     pub(crate) scales: Option<StridedMut<'static, Vec3>>,
     pub(crate) parents: StridedMut<'static, u32>,
-    ids: StridedMut<'static, u32>,
+    ids: Option<StridedMut<'static, u32>>,
 }
 
 impl posewire_scene {
     pub(crate) fn check(&'static self) -> Result<Scene> {
+        let (scene, unnamed) = (self, self.check_unnamed()?);
+        Ok(Scene { ids: Some(column!(scene.ids, scene.count)), ..unnamed })
+    }
+
+    /// For what reads no ids.
+    pub(crate) fn check_unnamed(&'static self) -> Result<Scene> {
         let (scene, count) = (self, self.count);
         check_reserved!(scene);
         u32::try_from(count).map_err(|_| Fault::TooLarge.of(name!(scene.count)))?;
@@ -66,14 +73,20 @@ impl posewire_scene {
             teleports: optional_column!(scene.teleports, count),
             scales: optional_column!(scene.scales, count),
             parents: column!(scene.parents, count),
-            ids: column!(scene.ids, count),
+            ids: None,
         })
+    }
+}
+
+impl Scene {
+    fn id(&self, index: usize) -> Option<u32> {
+        self.ids.map_or(Some(0), |column| column.as_read().get(index))
     }
 }
 
 impl Nodes for Scene {
     fn count(&self) -> u32 {
-        self.ids.len() as u32
+        self.parents.len() as u32
     }
 
     #[inline]
@@ -88,12 +101,12 @@ impl Nodes for Scene {
             transform,
             scale: self.scales.map_or(Some(Vec3::ONE), |column| column.as_read().get(index))?,
             parent: self.parents.as_read().get(index)?,
-            id: self.ids.as_read().get(index)?,
+            id: self.id(index)?,
         })
     }
 
     fn find(&self, id: u32) -> Option<u32> {
-        let has_id = |&index: &u32| self.ids.as_read().get(index as usize) == Some(id);
+        let has_id = |&index: &u32| self.id(index as usize) == Some(id);
         match self.given.find {
             // SAFETY: the caller in C gave this function for this context.
             Some(find) => Some(unsafe { find(self.given.context, id) }).filter(has_id),

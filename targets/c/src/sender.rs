@@ -6,7 +6,7 @@ use posewire::record::RecordSet;
 use posewire::replicate::{Interest, Sender};
 
 use crate::capacity::posewire_capacity;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::history::posewire_history;
 use crate::manifest::posewire_record_set;
 use crate::object::{Object, Storage, memory_for_words};
@@ -63,6 +63,10 @@ impl From<&posewire_interest> for Interest {
         if given.flags & POSEWIRE_INTEREST_CONFIRMED == 0 { interest } else { interest.confirmed() }
     }
 }
+
+/// Is told whether the packet with that number arrived.
+pub type posewire_fate =
+    Option<unsafe extern "C" fn(context: *mut c_void, number: u32, arrived: bool)>;
 
 /// Keeps one client up to date with a history.
 ///
@@ -177,6 +181,24 @@ exports!(
     /// Takes in an acknowledgement. One that comes late or twice does no harm.
     fn posewire_sender_acknowledge(sender: *mut posewire_sender, ack: *const u8, length: usize) {
         object_mut!(sender).0.acknowledge(slice!(ack, length))?;
+    }
+
+    /// As `posewire_sender_acknowledge`, and tells `fate` of each packet that this settles, oldest
+    /// first: for a dump, or to time the round trip. It must not throw, or use the sender.
+    ///
+    /// A packet's number is how many the sender wrote before it, and wraps. No fate is told twice,
+    /// and none for what a restart cuts off or for a stalled sender's repeated headers.
+    fn posewire_sender_acknowledge_with(
+        sender: *mut posewire_sender,
+        ack: *const u8,
+        length: usize,
+        fate: posewire_fate,
+        context: *mut c_void,
+    ) {
+        let fate = fate.ok_or(Fault::Null.of(name!(fate)))?;
+        // SAFETY: the caller in C gave this function for this context.
+        let tell = |number, arrived| unsafe { fate(context, number, arrived) };
+        object_mut!(sender).0.acknowledge_with(slice!(ack, length), tell)?;
     }
 
     /// Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver

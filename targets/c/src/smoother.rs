@@ -1,4 +1,4 @@
-//! What a client draws between packets.
+//! Smoothing, for nodes that do not go by a receiver's slots.
 
 use core::ffi::c_void;
 
@@ -7,7 +7,7 @@ use posewire::motion::{MotionSettings, Smoother, SmootherCounters, Time};
 use posewire::record::Pose;
 use posewire::scene::Placement;
 
-use crate::error::{Failure, Result};
+use crate::error::{NOT_DRAWN, Result};
 use crate::motion::{ByKind, either_kind, of_kind, posewire_time, posewire_track_spec};
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
@@ -131,8 +131,7 @@ exports!(
         time: *mut posewire_time,
     ) {
         let drawn = either_kind!(&object!(smoother).0, |smoother| smoother.drawn_at(node));
-        output!(time)
-            .write(drawn.ok_or(Failure::not_ready("the node has not been drawn"))?.to_bits());
+        output!(time).write(drawn.ok_or(NOT_DRAWN)?.to_bits());
     }
 
     /// Forgets a node, so that its index can be used again.

@@ -34,6 +34,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_parameter, 12);
     SIZE(posewire_placement, 40);
     SIZE(posewire_pose, 388);
+    SIZE(posewire_presenter_spec, 128);
     SIZE(posewire_published, 64);
     SIZE(posewire_quat, 16);
     SIZE(posewire_range, 16);

@@ -161,6 +161,24 @@ static posewire_capacity manifests(const posewire_layout *layout) {
     return (posewire_capacity){.manifest = manifest, .entities = 4};
 }
 
+static void ignore_fate(void *context, uint32_t number, bool arrived) {
+    (void)context, (void)number, (void)arrived;
+}
+
+static void presenters(const posewire_layout *layout, const posewire_receiver *receiver) {
+    node nodes[1];
+    const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
+    const posewire_presenter_spec spec = {
+        .nodes = 1, .layouts = &layout, .layout_count = 1, .motion = posewire_motion_defaults(30)};
+    posewire_presenter *presenter;
+    TRY_MAKE(posewire_presenter_memory, posewire_presenter_init, presenter, typed(&spec));
+    TRY(posewire_presenter_receive, object(presenter), object(receiver), typed(&scene));
+    TRY(posewire_presenter_advance, object(presenter), 0, typed(&scene), maybe(&wide));
+    TRY(posewire_presenter_is_placed, object(presenter), 0, bytes(&flag));
+    TRY(posewire_presenter_pose, object(presenter), 0, typed(&pose));
+    TRY(posewire_presenter_drawn_at, object(presenter), 0, typed(&wide));
+}
+
 static void replication(const posewire_layout *layout, const posewire_capacity *capacity) {
     posewire_history *history;
     TRY_MAKE(posewire_history_memory, posewire_history_init, history, typed(capacity));
@@ -202,6 +220,10 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     TRY(posewire_receiver_write_ack, object(receiver), bytes(buffer), many(POSEWIRE_MAX_ACK_BYTES),
         typed(&length));
     TRY(posewire_sender_acknowledge, object(sender), bytes(buffer), many(length));
+    FAILS(posewire_sender_acknowledge_with(sender, buffer, length, NULL, NULL, &error),
+          NULL_POINTER);
+    TRY(posewire_sender_acknowledge_with, object(sender), bytes(buffer), many(length), ignore_fate,
+        NULL);
     TRY(posewire_receiver_take_events, object(receiver), typed(&event), many(1), typed(&length));
     CHECK(length == 1 && event.kind == POSEWIRE_EVENT_SPAWNED);
     TRY(posewire_receiver_tick, object(receiver), typed(&word));
@@ -211,6 +233,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
         maybe(&length));
     TRY(posewire_counter_value, object(receiver), choice(POSEWIRE_COUNTER_RECEIVER_PACKETS),
         typed(&wide));
+    presenters(layout, receiver);
 
     OK(posewire_history_begin_tick(history, 2, &error));
     TRY(posewire_history_adopt, object(history), object(receiver), 1, id);

@@ -17,15 +17,17 @@ typedef struct stream {
     size_t length, ack_length;
 } stream;
 
-static stream open_stream(void) {
+static stream open_stream_of(const posewire_capacity *room) {
     stream made = {0};
-    MAKE(posewire_history, made.history, &capacity);
-    MAKE(posewire_sender, made.sender, &capacity);
-    MAKE(posewire_receiver, made.receiver, &capacity);
+    MAKE(posewire_history, made.history, room);
+    MAKE(posewire_sender, made.sender, room);
+    MAKE(posewire_receiver, made.receiver, room);
     OK(posewire_sender_set_interest_ids(made.sender, ids, COUNT(ids), &error));
     OK(posewire_history_begin_tick(made.history, 0, &error));
     return made;
 }
+
+static stream open_stream(void) { return open_stream_of(&capacity); }
 
 static void put(stream *link, const posewire_layout *layout, uint32_t id, const void *value) {
     const posewire_source source = {.count = 1, .records = {value, 0}};
@@ -277,6 +279,7 @@ static void a_receiver_that_starts_again_with_the_same_epoch_is_noticed(void) {
     move(&link, 7, 1);
     exchange(&link);
     MAKE(posewire_receiver, link.receiver, &capacity);
+    acknowledge(&link);
     while (link.tick < 300) {
         write_tick(&link);
     }
@@ -305,6 +308,71 @@ static void a_receiver_tunes_in_to_a_one_way_sender(void) {
     CHECK(sees(&link, 7, 1) && sees(&link, 9, 2));
 }
 
+// Appends a digit for each packet, and an exclamation mark if it was lost.
+static void note_fate(void *text, uint32_t number, bool arrived) {
+    sprintf((char *)text + strlen(text), arrived ? "%u" : "%u!", (unsigned)number);
+}
+
+static void each_packets_fate_is_told_once(void) {
+    stream link = open_stream();
+    char fates[16] = "";
+    for (uint32_t packet = 0; packet < 3; ++packet) {
+        move(&link, 7, (float)packet);
+        write_tick(&link);
+        if (packet != 1) {
+            OK(deliver(&link));
+        }
+        OK(posewire_receiver_write_ack(link.receiver, link.ack, sizeof link.ack, &link.ack_length,
+                                       &error));
+        OK(posewire_sender_acknowledge_with(link.sender, link.ack, link.ack_length, note_fate,
+                                            fates, &error));
+    }
+    CHECK(strcmp(fates, "01!2") == 0);
+}
+
+static void a_presenter_draws_transforms_and_poses(void) {
+    const posewire_layout *layouts[] = {usual_layout(POSEWIRE_RECORD_POSE), transform, ammo};
+    posewire_presenter_spec spec = {.nodes = 2,
+                                    .poses = 1,
+                                    .layouts = layouts,
+                                    .layout_count = 3,
+                                    .motion = posewire_motion_defaults(30)};
+    posewire_memory memory;
+    FAILS(posewire_presenter_memory(&spec, &memory, &error), BAD_ARGUMENT);
+    spec.layout_count = 2;
+    spec.motion.delay_ticks = 2.5F;
+    posewire_presenter *presenter;
+    MAKE(posewire_presenter, presenter, &spec);
+
+    node nodes[2];
+    posewire_scene scene = empty_scene(nodes, COUNT(nodes));
+    scene.ids.first = NULL;
+    FAILS(posewire_presenter_advance(presenter, 0, &scene, NULL, &error), NOT_READY);
+
+    const posewire_capacity with_poses = capacity_for(transform, layouts[0], 2);
+    stream link = open_stream_of(&with_poses);
+    const posewire_pose sent = {1, {{0, 0.6F, 0, 0.8F}}};
+    for (uint32_t tick = 0; tick < 20; ++tick) {
+        move(&link, 7, (float)tick);
+        move(&link, 9, 2);
+        put(&link, layouts[0], 9, &sent);
+        OK(posewire_history_set_parents(link.history, &ids[1], &ids[0], 1, &error));
+        exchange(&link);
+        OK(posewire_presenter_receive(presenter, link.receiver, &scene, &error));
+        OK(posewire_presenter_advance(presenter, 1.0F / 30, &scene, NULL, &error));
+    }
+
+    const uint32_t boat = entity_of(&link, 7).slot, rider = entity_of(&link, 9).slot;
+    posewire_pose pose;
+    NEAR(nodes[boat].position.x, 16.5F, 0.1F);
+    CHECK(nodes[rider].parent == boat && nodes[rider].canary == 'c');
+    OK(posewire_presenter_pose(presenter, rider, &pose, &error));
+    NEAR(pose.rotations[0].y, 0.6F, 0.002F);
+    OK(posewire_presenter_pose(presenter, boat, &pose, &error));
+    CHECK(pose.count == 0);
+    CHECK(counted(presenter, POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED) > 0);
+}
+
 int main(void) {
     transform = usual_layout(POSEWIRE_RECORD_TRANSFORM);
     ammo = word_layout("ammo", 8);
@@ -321,6 +389,8 @@ int main(void) {
     a_far_entity_waits_and_a_confirmed_one_keeps_up();
     an_owner_writes_until_its_grant_ends();
     CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEFAULT_DEAD_BAND) == 0);
+    each_packets_fate_is_told_once();
+    a_presenter_draws_transforms_and_poses();
     either_end_may_restart();
     a_receiver_that_starts_again_with_the_same_epoch_is_noticed();
     a_receiver_tunes_in_to_a_one_way_sender();

@@ -16,8 +16,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
     "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
-    "scene", "publisher", "placer", "hierarchy", "rigs", "animator", "motion", "smoother",
-    "rewinder", "counters", "dump",
+    "scene", "publisher", "placer", "hierarchy", "rigs", "animator", "motion", "presenter",
+    "smoother", "rewinder", "counters", "dump",
 ];
 
 fn main() -> Result<()> {
@@ -53,7 +53,8 @@ fn expand(item: Item) -> Result<Vec<Item>> {
         *item = parse_quote! {
             #(#docs)*
             #[unsafe(no_mangle)]
-            pub extern "C" fn #name(#(#arguments,)* error: *mut posewire_error) -> posewire_status {}
+            pub extern "C" fn #name(#(#arguments,)* error: *mut posewire_error)
+                -> posewire_status {}
         };
     }
     Ok(items)
@@ -73,18 +74,21 @@ fn declare(item: &Item) -> Result<Option<String>> {
         return Ok(None);
     }
 
-    let mut config = Config::default();
-    config.language = Language::C;
-    // It fixes an enum's size in C++. The template has the `extern "C"` for all functions.
-    config.cpp_compat = matches!(item, Item::Enum(_));
-    config.documentation_style = DocumentationStyle::C99;
-    config.export.include.push(name.to_string());
-    (config.no_includes, config.usize_is_size_t) = (true, true);
-    (config.line_length, config.tab_width) = (100, 4);
-
+    let config = Config {
+        language: Language::C,
+        // It fixes an enum's size in C++. The template has the `extern "C"` for all functions.
+        cpp_compat: matches!(item, Item::Enum(_)),
+        documentation_style: DocumentationStyle::C99,
+        no_includes: true,
+        usize_is_size_t: true,
+        line_length: 100,
+        tab_width: 4,
+        ..Config::default()
+    };
     let (file, mut text) = (NamedTempFile::with_suffix(".rs")?, Vec::new());
     fs::write(&file, item.to_token_stream().to_string())?;
-    Builder::new().with_config(config).with_src(&file).generate()?.write(&mut text);
+    let builder = Builder::new().with_config(config).include_item(name.to_string());
+    builder.with_src(&file).generate()?.write(&mut text);
     match str::from_utf8(&text)?.trim() {
         "" => Err(format!("cbindgen cannot declare {name}").into()),
         text => Ok(Some(text.to_owned())),

@@ -29,6 +29,7 @@ const _: () = {
     is_loggable::<scene::PlacerCounters>();
     is_loggable::<scene::PublisherCounters>();
     is_loggable::<scene::RigCounters>();
+    is_loggable::<motion::PresenterCounters>();
     is_loggable::<motion::RewinderCounters>();
     is_loggable::<motion::SmootherCounters>();
     is_loggable::<sync::SyncError>();
