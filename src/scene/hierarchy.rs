@@ -119,12 +119,6 @@ impl<S: Storage> Hierarchy<S> {
         self.backend = backend;
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub fn with_backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
-    }
-
     /// Orders the forest, given each node's parent index or [`NO_PARENT`]. It takes linear time,
     /// and only compares them if they are as before.
     ///

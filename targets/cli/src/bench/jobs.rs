@@ -127,8 +127,8 @@ fn decode<'a, T: 'a>(
 fn world_matrices(motion: &Motion, backend: Backend) -> Result<Round<'_>> {
     let (count, nodes) = (motion.entities, motion.forest());
     let mut world = vec![Affine::IDENTITY; count];
-    let mut hierarchy =
-        Hierarchy::new(count, vec![0; Hierarchy::storage_words(count)])?.with_backend(backend);
+    let mut hierarchy = Hierarchy::new(count, vec![0; Hierarchy::storage_words(count)])?;
+    hierarchy.set_backend(backend);
     hierarchy.update(&nodes, &mut world[..])?;
     repeated(count, move || {
         Ok(hierarchy.resolve(Locals::of_nodes(&nodes), black_box(&mut world[..]))?)
