@@ -1,4 +1,4 @@
-//! The ids that a game uses again and again. Each has a seat, which indexes the simulation's arrays.
+//! The ids that a game uses again and again. Each has a seat: its index in the arrays here.
 
 const SEAT_MASK: u32 = 0xFFF;
 

@@ -3,6 +3,15 @@
 //! A [`game::Game`] keeps the truth beside its History. After each packet, an [`audit::Audit`]
 //! finds all that the receiver holds in the truth of the ticks that it names. When the world has
 //! stopped, both ends must become equal and fall silent. A failure prints its scenario.
+//!
+//! The long run does about a million entity-ticks a second when it is optimised:
+//!
+//! ```text
+//! CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true POSEWIRE_SEED=1000 POSEWIRE_ENTITY_TICKS=25000000 \
+//!     cargo test --release --test replicate -- --ignored --nocapture many_random
+//! ```
+//!
+//! Few of its scenarios are [thorough](Scenario::thorough). Those of all other tests are.
 
 mod audit;
 mod channel;
