@@ -73,10 +73,8 @@ impl<'a, T: Pod> Strided<'a, T> {
     }
 
     /// The `U` that lies `offset` bytes into each value; none if it would stick out.
-    // OLD NAME
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn part<U: Pod>(&self, offset: usize) -> Strided<'a, U> {
+    pub(crate) fn part<U: Pod>(&self, offset: usize) -> Strided<'a, U> {
         let inside = offset.saturating_add(size_of::<U>()) <= size_of::<T>();
         let (start, len) = (self.start.wrapping_add(offset), if inside { self.len } else { 0 });
         Strided { start, stride: self.stride, len, values: PhantomData }

@@ -50,10 +50,11 @@ impl Stream {
             _ => return Err(ReadErrorKind::OtherConnection),
         };
         match header.sequence.wrapping_sub(newest.sequence) as i32 {
-            0 if is_after(header.tick, newest.tick) => Ok(Admission::Again),
-            ..=0 => Err(ReadErrorKind::Stale),
+            ..0 => Err(ReadErrorKind::Stale),
+            0 if !is_after(header.tick, newest.tick) => Err(ReadErrorKind::Stale),
             _ if ticks_after(header.tick, newest.tick) < 0 => Err(ReadErrorKind::Stale),
             _ if header.one_way != newest.one_way => Err(ReadErrorKind::Malformed),
+            0 => Ok(Admission::Again),
             ahead if ahead as u32 > WINDOW && !header.one_way => Err(ReadErrorKind::Malformed),
             ahead => Ok(Admission::After(ahead as u32 - 1)),
         }
