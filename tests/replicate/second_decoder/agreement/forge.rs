@@ -107,8 +107,6 @@ impl Forge<'_> {
         };
         header.age = self.odd(header.age, &TICKS);
         header.long ^= self.odd(0, &[1]) == 1;
-        // The Receiver lets this bit change under the same number, which the page refuses.
-        header.one_way = if header.number == last.number { last.one_way } else { header.one_way };
         if header.connection != last.connection {
             header.number = *[0, 1, 63, 64].choose(self.rng).unwrap();
         }
