@@ -1,16 +1,16 @@
-//! The hash that tells layouts and manifests apart.
+//! The hash that tells layouts, manifests and selections apart.
 
 use super::FieldKind;
 use crate::quantize::{Grid, Range};
 
-/// 64-bit FNV-1a, over the description that the wire page specifies.
+/// 64-bit FNV-1a. The wire page specifies what it takes of a layout.
 #[derive(Clone, Copy)]
-pub(super) struct Fnv(pub(super) u64);
+pub(crate) struct Fnv(pub(crate) u64);
 
 impl Fnv {
-    pub(super) const START: Self = Self(0xCBF2_9CE4_8422_2325);
+    pub(crate) const START: Self = Self(0xCBF2_9CE4_8422_2325);
 
-    pub(super) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
+    pub(crate) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
         while let [byte, rest @ ..] = bytes {
             self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
             bytes = rest;
@@ -18,7 +18,7 @@ impl Fnv {
         self
     }
 
-    pub(super) const fn word(self, word: u32) -> Self {
+    pub(crate) const fn word(self, word: u32) -> Self {
         self.bytes(&word.to_le_bytes())
     }
 

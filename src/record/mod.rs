@@ -60,6 +60,7 @@ pub use codec::{Codec, Dequantize, Encoded, Quantize};
 pub use custom::RecordLayout;
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};
+pub(crate) use fingerprint::Fnv;
 pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
 pub use manifest::{Coding, Manifest, ManifestError};

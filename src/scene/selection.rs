@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::NO_PARENT;
-use crate::record::Pose;
+use crate::record::{Fnv, Pose};
 
 const MAX_SLOTS: usize = Pose::SLOTS;
 
@@ -146,14 +146,14 @@ impl Selection {
     /// Rigs that list their joints in another order, or differ only outside the selection, agree.
     /// A joint past the end of `names` goes by its index. The hash is the same on every target
     /// and in every release.
-    pub fn fingerprint(&self, parents: &[u32], names: &[impl AsRef<[u8]>]) -> u32 {
+    pub fn fingerprint(&self, parents: &[u32], names: &[impl AsRef<[u8]>]) -> u64 {
         let mut hash = Fnv::START;
         for &joint in self.joints() {
             let parent = parents.get(joint as usize).copied().unwrap_or(NO_PARENT);
             for index in [joint, parent] {
                 hash = match names.get(index as usize).map(AsRef::as_ref) {
-                    Some(name) => hash.add(&[1]).add(&(name.len() as u32).to_le_bytes()).add(name),
-                    None => hash.add(&[0]).add(&index.to_le_bytes()),
+                    Some(name) => hash.bytes(&[1]).word(name.len() as u32).bytes(name),
+                    None => hash.bytes(&[0]).word(index),
                 };
             }
         }
@@ -170,16 +170,4 @@ impl Selection {
 
 fn check_slots(asked: usize) -> Result<(), RigError> {
     if asked > MAX_SLOTS { Err(RigError::TooManySlots { asked }) } else { Ok(()) }
-}
-
-/// 32-bit FNV-1a.
-#[derive(Clone, Copy)]
-struct Fnv(u32);
-
-impl Fnv {
-    const START: Self = Self(0x811c_9dc5);
-
-    fn add(self, bytes: &[u8]) -> Self {
-        Self(bytes.iter().fold(self.0, |hash, &b| (hash ^ u32::from(b)).wrapping_mul(0x0100_0193)))
-    }
 }

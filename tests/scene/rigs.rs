@@ -83,7 +83,6 @@ fn fingerprints_follow_what_the_slots_mean() {
         Selection::named(names, wanted).unwrap().fingerprint(parents, names)
     };
     let ours = print(&PARENTS, &NAMES, &["hips", "arm"]);
-    assert_eq!(ours, 0x7f75_67d9, "peers of different releases compare it");
     assert_eq!(ours, print(&[NO_PARENT, 0, 1], &["hips", "spine", "arm"], &["hips", "arm"]));
     assert_ne!(ours, print(&[NO_PARENT, 0, 0], &["hips", "spine", "arm"], &["hips", "arm"]));
     assert_ne!(ours, print(&PARENTS, &NAMES, &["arm", "hips"]));
@@ -91,4 +90,11 @@ fn fingerprints_follow_what_the_slots_mean() {
     let nameless =
         |joints| Selection::from_joints(joints).unwrap().fingerprint(&PARENTS, &NO_NAMES);
     assert_ne!(nameless(&[0, 2]), nameless(&[2, 0]));
+}
+
+/// The FNV-1a of `01 04000000 "Hips" 00 FFFFFFFF`. Ends of different releases compare these.
+#[test]
+fn a_fingerprint_is_the_same_in_every_release() {
+    let selection = Selection::from_joints(&[0]).unwrap();
+    assert_eq!(selection.fingerprint(&[u32::MAX], &["Hips"]), 0x6ADF_B5AF_B88D_AC3E);
 }

@@ -31,8 +31,8 @@ pub struct PresenterCounters {
 /// Call [`receive`](Self::receive) after each packet, and [`advance`](Self::advance) once a frame.
 /// It only reads the receiver, whose events are still the game's to take.
 ///
-/// An entity's node is the one at the index of its [slot](crate::replicate::Entity::slot). The presenter writes that
-/// node's transform and parent, and the game its scale. The nodes need no ids.
+/// An entity's node is the one at the index of its [slot](crate::replicate::Entity::slot). The
+/// presenter writes that node's transform and parent, and the game its scale. The nodes need no ids.
 #[derive(Clone, Debug)]
 pub struct Presenter<S> {
     storage: S,

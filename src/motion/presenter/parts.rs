@@ -42,7 +42,7 @@ impl Sizes {
     }
 }
 
-/// The owners that do the work.
+/// The parts that do the work.
 #[derive(Clone, Debug)]
 pub(super) struct Stages<S> {
     pub(super) placer: Placer<S>,
