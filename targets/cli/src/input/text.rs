@@ -5,6 +5,9 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Problem;
 
+/// How far down a trace's header or a clip's hierarchy may start.
+pub(super) const PREAMBLE_LINES: usize = 1000;
+
 /// What is often given by mistake, by its first bytes.
 const OTHER_FORMATS: [(&[u8], &str); 7] = [
     (b"\x89PWR", "this is a packet dump; open it with `posewire inspect`"),

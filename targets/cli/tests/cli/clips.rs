@@ -58,6 +58,25 @@ fn names_stay_whole() {
 }
 
 #[test]
+fn a_comment_is_no_part_of_a_name() {
+    for (written, name) in [
+        ("Chest # upper body", "Chest"),
+        ("Chest\t#upper {", "Chest"),
+        ("Chest // upper body", "Chest"),
+        ("Chest// upper body", "Chest"),
+        ("\"Chest\" # the \"upper\" body", "Chest"),
+        ("# on the next line\nChest # here", "Chest"),
+        ("Bone #2 # upper body", "Bone #2"),
+        ("C#", "C#"),
+        ("\"a # b // c { OFFSET\"", "a # b // c { OFFSET"),
+        ("// nameless", "joint 1"),
+    ] {
+        assert_eq!(read(CLEAN.replace("Chest", written)).joints[1].name, name, "{written}");
+    }
+    assert_eq!(read(CLEAN.replace("Chest\n  {", "Chest { # upper body")), read(CLEAN));
+}
+
+#[test]
 fn names_in_a_legacy_encoding_are_read_with_a_warning() {
     let text = CLEAN.replace("Hips", "センター").replace("Chest", "上半身のボーン");
     let (clip, warnings) = try_read(encoding_rs::SHIFT_JIS.encode(&text).0).unwrap();
@@ -105,6 +124,7 @@ fn every_way_of_saving_gives_the_same_clip() {
         ("colon after MOTION", CLEAN.replace("MOTION", "MOTION:")),
         ("comment after a frame", CLEAN.replace("20 30", "20 30 # rest pose")),
         ("title like a root", format!("Root motion\n{CLEAN}")),
+        ("long licence", "# All rights reserved.\n".repeat(200) + CLEAN),
         ("named end site", CLEAN.replace("End Site", "End Site Head")),
         (
             "comments",
@@ -129,6 +149,7 @@ fn a_bad_file_gives_its_line_and_cause() {
         (CLEAN.replace(" 20 30", " 20"), 19, "8 values and the hierarchy 9"),
         (CLEAN.replace("-1.5 0 0", "-1.5 0 0 0"), 20, "10 values and the hierarchy 9"),
         (CLEAN.replace("45.5", "nan"), 20, "value 4 is \"nan\""),
+        (CLEAN.replace("Chest", &"é".repeat(501)), 6, "a name than the limit"),
         (joints("JOINT b\n{\n", 100_000), 2002, "nesting than the limit"),
         (joints("JOINT b\n{}\n", 100_000), 20_002, "joints than the limit"),
     ] {

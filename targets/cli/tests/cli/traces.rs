@@ -194,6 +194,12 @@ fn what_is_doubtful_is_read_with_a_warning() {
 }
 
 #[test]
+fn a_repeated_row_may_hold_nan() {
+    let row = "0,1,0,NaN,0,0,0,0,0,1";
+    assert_eq!(read(&format!("{HEADER}\n{row}\n{row}")).rows.len(), 1);
+}
+
+#[test]
 fn the_decimal_option_settles_an_ambiguous_number() {
     let text = "tick;entity;x;y;z\n0;1;1,250;0;0";
     for (mark, x) in [(DecimalMark::Comma, 1.25), (DecimalMark::Point, 1250.0)] {

@@ -20,8 +20,8 @@ pub(super) fn read(scanner: &mut Scanner<'_>) -> Result<(Vec<Joint>, usize), Pro
         match (word.map(str::to_ascii_uppercase).as_deref(), open.last().copied()) {
             (Some("HIERARCHY"), None) => {}
             (Some("ROOT" | "JOINT"), parent) => {
-                check_limit(scanner, joints.len(), limits::JOINTS, "joints")?;
-                check_limit(scanner, open.len(), limits::NESTING, "levels of nesting")?;
+                check_limit(scanner, joints.len() + 1, limits::JOINTS, "joints")?;
+                check_limit(scanner, open.len() + 1, limits::NESTING, "levels of nesting")?;
                 let name = name(scanner, joints.len())?;
                 open.push(joints.len());
                 joints.push(Joint { name, parent, offset: DVec3::ZERO, channels: Vec::new() });
@@ -41,8 +41,13 @@ pub(super) fn read(scanner: &mut Scanner<'_>) -> Result<(Vec<Joint>, usize), Pro
     }
 }
 
-fn check_limit(scanner: &Scanner<'_>, had: usize, limit: usize, what: &str) -> Result<(), Problem> {
-    if had >= limit {
+fn check_limit(
+    scanner: &Scanner<'_>,
+    count: usize,
+    limit: usize,
+    what: &str,
+) -> Result<(), Problem> {
+    if count > limit {
         return Err(scanner.problem(format!("more {what} than the limit of {limit}")));
     }
     Ok(())
@@ -51,7 +56,7 @@ fn check_limit(scanner: &Scanner<'_>, had: usize, limit: usize, what: &str) -> R
 /// Reads a joint's name and the brace after it.
 fn name(scanner: &mut Scanner<'_>, index: usize) -> Result<String, Problem> {
     let name = scanner.name();
-    check_limit(scanner, name.len().saturating_sub(1), limits::NAME_BYTES, "bytes in a name")?;
+    check_limit(scanner, name.len(), limits::NAME_BYTES, "bytes in a name")?;
     scanner.expect("{")?;
     Ok(if name.is_empty() { format!("joint {index}") } else { name.into() })
 }

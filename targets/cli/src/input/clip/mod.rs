@@ -72,7 +72,7 @@ impl Clip {
 fn start(text: &str) -> Option<usize> {
     let first_with = |keyword: &str| {
         let opens = |word: &str| word.eq_ignore_ascii_case(keyword);
-        let mut lines = text::lines(text, 0).take(100);
+        let mut lines = text::lines(text, 0).take(text::PREAMBLE_LINES);
         lines.find(|(_, line)| line.split_whitespace().next().is_some_and(opens))
     };
     first_with("HIERARCHY").or_else(|| first_with("ROOT")).map(|(start, _)| start)

@@ -89,18 +89,15 @@ impl<'a> Scanner<'a> {
         self.name_on_this_line()
     }
 
-    /// What is left of the line, up to the brace that opens a joint. A name may hold braces too.
+    /// What is in quotes, or else what is left of the line, up to a comment or the joint's brace.
     fn name_on_this_line(&mut self) -> &'a str {
-        let opens_joint = |&(at, c): &(usize, char)| {
-            let mut after = Self { rest: &self.rest[at + c.len_utf8()..], ..*self };
-            c == '{' && ["OFFSET", "CHANNELS"].iter().any(|keyword| after.accept(keyword))
-        };
-        let is_end = |it: &(usize, char)| it.1 == '\n' || it.0 > 2 * NAME_BYTES || opens_joint(it);
-        let end = self.rest.char_indices().find(is_end);
-        let (name, rest) = self.rest.split_at(end.map_or(self.rest.len(), |(at, _)| at));
-        self.rest = rest;
-        let name = name.trim();
-        name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name)
+        let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
+        // A longer name is refused, and the whole file may be one line.
+        let line =
+            rest[..rest.floor_char_boundary(2 * NAME_BYTES)].split('\n').next().unwrap_or("");
+        let (name, end) = quoted_name(line).unwrap_or_else(|| bare_name(line));
+        self.rest = &rest[end..];
+        name
     }
 
     /// The next line that is neither blank nor a comment, or what is left of this one.
@@ -110,6 +107,42 @@ impl<'a> Scanner<'a> {
         self.rest = rest;
         (!line.is_empty()).then_some(line)
     }
+}
+
+/// The name in quotes at the start of `line`, and its end.
+fn quoted_name(line: &str) -> Option<(&str, usize)> {
+    let inside = line.strip_prefix('"')?;
+    let closes = |&at: &usize| {
+        let after = inside[at + 1..].trim_start();
+        after.is_empty() || after.starts_with(['{', '#']) || after.starts_with("//")
+    };
+    let length = inside.match_indices('"').map(|(at, _)| at).find(closes)?;
+    Some((&inside[..length], length + 2))
+}
+
+/// The name at the start of `line`, and its end. Exporters write `Bone #2` and `a{0}` unquoted.
+fn bare_name(line: &str) -> (&str, usize) {
+    let ends_name = |&at: &usize| match line.split_at(at) {
+        (_, rest) if rest.starts_with('{') => is_joint_body(rest[1..].trim_start()),
+        (_, rest) if rest.starts_with("//") => true,
+        ("", rest) => rest.split_whitespace().next() == Some("#"),
+        (name, rest) => name.ends_with(char::is_whitespace) && is_comment_beside_name(rest),
+    };
+    let end = line.char_indices().map(|(at, _)| at).find(ends_name).unwrap_or(line.len());
+    (line[..end].trim_end(), end)
+}
+
+fn is_comment_beside_name(rest: &str) -> bool {
+    let is_number = |after: &str| after.starts_with(|c: char| c.is_ascii_digit());
+    rest.starts_with("//") || rest.strip_prefix('#').is_some_and(|after| !is_number(after))
+}
+
+/// Whether a brace that has `rest` after it on its line opens a joint.
+fn is_joint_body(rest: &str) -> bool {
+    let is_keyword = |word: &str| {
+        ["OFFSET", "CHANNELS"].iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
+    };
+    is_comment_beside_name(rest) || rest.split_whitespace().next().is_none_or(is_keyword)
 }
 
 /// A finite number. No exporter groups thousands, so a comma is a decimal mark.

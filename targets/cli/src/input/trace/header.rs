@@ -3,8 +3,6 @@
 use super::table::{self, Separator};
 use crate::input::{Problem, quoted, text};
 
-/// How far down the header may stand.
-const SEARCHED_LINES: usize = 1000;
 const EXPECTED: &str = "tick,entity,parent,x,y,z,qx,qy,qz,qw";
 
 /// A column that means something.
@@ -68,11 +66,11 @@ impl Header {
     /// The line that names the most columns, up to the first that names all that are needed.
     pub(super) fn find(text: &str) -> Result<Self, Problem> {
         let mut best: Option<Self> = None;
-        for (index, (start, line)) in text::lines(text, 0).take(SEARCHED_LINES).enumerate() {
+        for (index, (start, line)) in text::lines(text, 0).take(text::PREAMBLE_LINES).enumerate() {
             let end = text.len().min(start + line.len() + 1);
             // NumPy writes the header as a comment.
             let names = line.trim_start_matches('#');
-            for separator in Separator::ALL {
+            for separator in Separator::ALL.into_iter().filter(|it| it.is_in(names)) {
                 let header = Self::new(table::split(names, separator), separator, index + 1, end);
                 if header.known() > best.as_ref().map_or(2, Self::known) {
                     best = Some(header);

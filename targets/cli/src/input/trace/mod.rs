@@ -29,9 +29,14 @@ pub struct Row {
     offset: u32,
 }
 
+/// Wherever the rows stand, and with NaN equal to NaN, so that a row equals its repeat.
 impl PartialEq for Row {
     fn eq(&self, other: &Self) -> bool {
-        let content = |row: &Self| (row.tick, row.entity, row.parent, row.transform);
+        let content = |row: &Self| {
+            let Transform { position: p, rotation: q, teleports } = row.transform;
+            let numbers = [p.x, p.y, p.z, q.x, q.y, q.z, q.w].map(|x| (!x.is_nan()).then_some(x));
+            (row.tick, row.entity, row.parent, teleports, numbers)
+        };
         content(self) == content(other)
     }
 }

@@ -116,15 +116,16 @@ impl RowReader<'_> {
     }
 
     fn check_width(&self) -> Result<(), String> {
-        let named = self.header.cells.iter().rposition(|name| !name.is_empty()).unwrap_or(0) + 1;
+        // Only for an odd row, since a header may end in thousands of empty cells.
+        let named = || self.header.cells.iter().rposition(|name| !name.is_empty()).unwrap_or(0) + 1;
         let (found, width) = (self.cells.len(), self.header.cells.len());
-        let is_long = found > width && self.cells.iter().skip(named).any(|cell| !cell.is_empty());
+        let is_long = found > width && self.cells.iter().skip(named()).any(|cell| !cell.is_empty());
         // Between spaces, an empty cell shifts the rest.
         let is_short = found < width && self.header.separator == Separator::Spaces;
         if is_long || is_short {
             let is_commas = self.header.separator == Separator::Byte(b',');
             let hint = if is_commas { "; decimal commas need semicolons or quotes" } else { "" };
-            return Err(format!("the row has {found} values and the header {named}{hint}"));
+            return Err(format!("the row has {found} values and the header {}{hint}", named()));
         }
         Ok(())
     }

@@ -17,6 +17,14 @@ pub(super) enum Separator {
 impl Separator {
     pub(super) const ALL: [Self; 5] =
         [Self::Byte(b','), Self::Byte(b';'), Self::Byte(b'\t'), Self::Byte(b'|'), Self::Spaces];
+
+    /// Whether it may part `line`, which is far quicker to tell than to start a CSV reader.
+    pub(super) fn is_in(self, line: &str) -> bool {
+        match self {
+            Self::Byte(byte) => line.as_bytes().contains(&byte),
+            Self::Spaces => true,
+        }
+    }
 }
 
 /// The rows of a text from some offset on.
