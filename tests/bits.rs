@@ -235,9 +235,9 @@ fn rewinding_leaves_no_trace() {
             let mut buffer = [0; 512];
             let mut writer = BitWriter::new(&mut buffer);
             kept.iter().for_each(|field| field.write(&mut writer).unwrap());
-            let mark = writer.mark();
+            let mark = writer.position();
             dropped.iter().for_each(|field| field.write(&mut writer).unwrap());
-            let ahead = writer.mark();
+            let ahead = writer.position();
             writer.rewind(mark);
             writer.rewind(ahead);
             after.iter().for_each(|field| field.write(&mut writer).unwrap());
@@ -249,7 +249,7 @@ fn rewinding_leaves_no_trace() {
 #[test]
 fn a_reader_rewinds_skips_and_borrows() {
     let mut reader = BitReader::new(&[0x05, 1, 2, 3]);
-    let start = reader.mark();
+    let start = reader.position();
     reader.skip(3).unwrap();
     assert_eq!(failure(reader.read_aligned(4)), Some((BitErrorKind::Truncated, 3)));
     assert_eq!(failure(reader.read_aligned(usize::MAX)), Some((BitErrorKind::Truncated, 3)));

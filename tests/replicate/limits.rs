@@ -13,7 +13,7 @@ const ONE_POSE: Capacity = CAPACITY.with_records(POSE.layout(), 1);
 
 #[test]
 fn storage_that_is_a_word_short_is_refused() {
-    let needs = [CAPACITY.history_words(), CAPACITY.sender_words(), CAPACITY.receiver_words()];
+    let needs = [History::storage_words(&CAPACITY), Sender::storage_words(&CAPACITY), Receiver::storage_words(&CAPACITY)];
     let errors = [
         History::new(&CAPACITY, vec![0; needs[0] - 1]).unwrap_err(),
         Sender::new(&CAPACITY, vec![0; needs[1] - 1]).unwrap_err(),

@@ -80,7 +80,7 @@ fn epochs_grants_removals_and_losses_have_their_bytes() {
 
 #[test]
 fn a_one_way_packet_has_its_bytes() {
-    let mut sender = Sender::one_way(&TRANSFORMS, vec![0; TRANSFORMS.sender_words()], 9).unwrap();
+    let mut sender = Sender::one_way(&TRANSFORMS, vec![0; Sender::storage_words(&TRANSFORMS)], 9).unwrap();
     sender.set_interest([1]).unwrap();
     let mut rig = Rig { sender, ..Rig::new(&TRANSFORMS) };
     let packets = rig.send(7, &[(1, Transform { teleports: 3, ..at(1.0) })]);

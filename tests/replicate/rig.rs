@@ -23,8 +23,8 @@ pub(crate) type Snapshot = (Ack, Option<u32>, Vec<(Entity, Vec<Option<Vec<u32>>>
 impl Rig {
     /// The client is interested in the ids from 1 to the capacity.
     pub(crate) fn new(capacity: &Capacity<'_>) -> Self {
-        let history = History::new(capacity, vec![0; capacity.history_words()]).unwrap();
-        let mut sender = Sender::new(capacity, vec![0; capacity.sender_words()]).unwrap();
+        let history = History::new(capacity, vec![0; History::storage_words(capacity)]).unwrap();
+        let mut sender = Sender::new(capacity, vec![0; Sender::storage_words(capacity)]).unwrap();
         sender.set_interest(1..=capacity.entities() as u32).unwrap();
         Self { history, sender, receiver: new_receiver(capacity), buffer: 1200 }
     }
@@ -110,7 +110,7 @@ impl Rig {
 }
 
 pub(crate) fn new_receiver(capacity: &Capacity<'_>) -> Receiver<Vec<u32>> {
-    Receiver::new(capacity, vec![0; capacity.receiver_words()]).unwrap()
+    Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)]).unwrap()
 }
 
 pub(crate) fn snapshot(receiver: &Receiver<Vec<u32>>) -> Snapshot {
