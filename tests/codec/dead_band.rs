@@ -3,7 +3,7 @@
 use posewire::quantize::{DeadBand, Grid, Range, Rotation};
 use posewire::record::{
     AnimatorState, AnimatorStateLayout, Axes, Dequantize, Pose, PoseLayout, Quantize,
-    TransformLayout, Transforms,
+    RotationLayout, TransformLayout, Transforms,
 };
 use posewire::{DVec3, Quat, Transform, Vec3};
 use rand::rngs::SmallRng;
@@ -127,5 +127,52 @@ fn counters_and_records_with_no_past_are_never_held() {
         ([Transform::IDENTITY], [Transform { teleports: 1, ..Transform::IDENTITY }]);
     for previous in [levels_of(&layout, &before), vec![u32::MAX; 8]] {
         assert_eq!(steady(&layout, &after, &previous), levels_of(&layout, &after));
+    }
+}
+
+#[test]
+fn the_default_margin_and_errors_are_as_documented() {
+    assert_eq!((DeadBand::default(), BAND.margin()), (BAND, 0.625));
+    assert!((0.0347..0.0348).contains(&BAND.max_error(Range::POSITION)));
+    assert!((0.47..0.48).contains(&BAND.max_error_degrees(Rotation::DEFAULT)));
+}
+
+#[test]
+fn a_rotation_of_any_length_is_held_up_to_the_stated_error_and_no_further() {
+    let (rotation, rng) = (Rotation::DEFAULT, &mut SmallRng::seed_from_u64(4));
+    let layout = RotationLayout::new(rotation);
+    for trial in 0..400 {
+        let band = DeadBand::new(rng.random_range(0.0..4.0)).unwrap();
+        let previous = rotation.quantize(Quat::new(0.05, -0.05, 0.1, 1.0));
+        let held = glam::Vec4::from_array(rotation.dequantize(previous).into());
+        // Along one component, its level moves as far as it can.
+        let away = glam::Vec4::AXES[trial % 3].reject_from(held).normalize();
+        for (share, is_held) in [(0.99, true), (1.01, false)] {
+            let half_angle = share * band.max_error_degrees(rotation).to_radians() / 2.0;
+            let turned = held * half_angle.cos() + away * half_angle.sin();
+            let value = Quat::from((turned * [1.0, 0.25, -3.0, 40.0][trial % 4]).to_array());
+            let mut levels = [0; 4];
+            layout.quantize_steady(&[value], 0, &previous, band, &mut levels);
+            assert_eq!(levels, if is_held { previous } else { rotation.quantize(value) });
+        }
+    }
+}
+
+#[test]
+fn levels_that_no_rotation_has_are_never_held() {
+    let rotation = Rotation::DEFAULT;
+    let (layout, band) = (RotationLayout::new(rotation), DeadBand::new(1024.0).unwrap());
+    let (middle, over) = (511, 1024);
+    for previous in [
+        [4, middle, middle, middle],
+        [3, over, middle, middle],
+        [3, middle, over, middle],
+        [3, middle, middle, over],
+        [3, over, over, middle],
+        [3, middle, over, over],
+    ] {
+        let (value, mut levels) = (rotation.dequantize(previous), [0; 4]);
+        layout.quantize_steady(&[value], 0, &previous, band, &mut levels);
+        assert_eq!(levels, rotation.quantize(value), "{previous:?}");
     }
 }

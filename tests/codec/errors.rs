@@ -111,6 +111,52 @@ fn levels_are_written_and_read_all_or_none() {
 }
 
 #[test]
+fn records_among_other_fields_are_written_and_read_all_or_none() {
+    // Behind 2 bits, three records of 34 end exactly with the 13th byte.
+    let layout = AnimatorStateLayout::DEFAULT;
+    let before = [AnimatorState { state: 7, ..AnimatorState::default() }; 3];
+    for length in 1..=13 {
+        let (mut bytes, mut values) = (vec![0; length], before);
+        let mut writer = BitWriter::new(&mut bytes);
+        writer.write_bits(3, 2).unwrap();
+        let written = layout.write(&values, &mut writer).err().map(|it| (it.kind, it.position));
+        let end = writer.position();
+        let mut reader = BitReader::new(&bytes);
+        reader.skip(2).unwrap();
+        let read = layout.read(&mut reader, &mut values).err().map(|it| (it.kind, it.position));
+        if length == 13 {
+            assert_eq!((written, read, end, reader.position()), (None, None, 104, 104));
+        } else {
+            assert_eq!(written, Some((BitErrorKind::BufferFull, 2)));
+            assert_eq!(read, Some((BitErrorKind::Truncated, 2)));
+            assert_eq!((end, reader.position(), values), (2, 2, before));
+            assert!(bytes[0] == 3 && bytes[1..].iter().all(|&byte| byte == 0));
+        }
+    }
+}
+
+#[test]
+fn a_layout_error_says_the_rule_and_what_was_given() {
+    use LayoutError::*;
+    for (error, rule, given) in [
+        (RangeBounds { min: 2.0, max: 1.5 }, "min < max", "(got 2 to 1.5)"),
+        (RangeBits { bits: 33 }, "2 to 32 bits", "(got 33)"),
+        (RotationBits { bits: 3 }, "4 to 16 bits", "(got 3)"),
+        (Margin { steps: -0.5 }, "0 to 1024 steps", "(got -0.5)"),
+        (NoAxes, "an axis or its rotation", ""),
+        (SlotCount { slots: 25 }, "1 to 24 slots", "(got 25)"),
+        (TableTooLong { entries: 3, slots: 2 }, "longer than the pose", "(3 entries for 2 slots)"),
+        (NoFields, "needs a field", ""),
+        (FieldWidth { field: 4 }, "raw bits are 1 to 32", "(field 4)"),
+        (DuplicateField { field: 4 }, "the same name", "(field 4)"),
+        (TooManyLevels { field: 4 }, "at most 128 levels", "(field 4)"),
+    ] {
+        assert!(error.message().contains(rule), "{error}");
+        assert_eq!(error.to_string(), format!("{} {given}", error.message()).trim_end());
+    }
+}
+
+#[test]
 fn arrays_of_unequal_length_are_refused() {
     let mismatch = CodecError::LengthMismatch { expected: 2, given: 3 };
     assert_eq!(Transforms::new(&[Vec3::ZERO; 2], &[Quat::IDENTITY; 3]).unwrap_err(), mismatch);

@@ -4,7 +4,7 @@ use posewire::bits::{BitReader, BitWriter};
 use posewire::quantize::{Grid, Range, Rotation};
 use posewire::record::{
     AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout, Axes,
-    Dequantize, Field, FieldKind, Layout, Pose, PoseLayout, RecordKind, RotationLayout,
+    Dequantize, Field, FieldKind, Layout, Pose, PoseLayout, Quantize, RecordKind, RotationLayout,
     TransformLayout,
 };
 use posewire::{Backend, Quat, Transform, Vec3, checked};
@@ -12,7 +12,7 @@ use proptest::prelude::*;
 
 use crate::common::hex;
 use crate::inputs::{self, config};
-use crate::{at, bytes_of, cube, levels_of};
+use crate::{all_rotations, at, bytes_of, cube, levels_of};
 
 const DOOR: TransformLayout =
     checked!(TransformLayout::DEFAULT.with_axes(Axes::ROTATION)).named("door");
@@ -135,6 +135,49 @@ fn lanes_read_out_as_numbers() {
             assert!((lane.value(level) - value).abs() <= error, "{lane:?}");
         }
     }
+}
+
+#[test]
+fn a_rotations_lanes_read_out_as_its_components_at_every_width() {
+    for rotation in all_rotations() {
+        let layout = RotationLayout::new(rotation);
+        assert_eq!(rotation.bits(), layout.layout().bits());
+        let levels = rotation.quantize(Quat::new(0.1, -0.3, 0.4, 0.86));
+        let Quat { x, y, z, .. } = rotation.dequantize(levels);
+        for ((lane, level), part) in layout.layout().lanes().zip(levels).skip(1).zip([x, y, z]) {
+            assert!((lane.value(level) - f64::from(part)).abs() < 1e-6, "{rotation:?}");
+            assert_eq!(lane.value(u32::MAX), lane.value((1 << lane.width) - 1));
+        }
+    }
+}
+
+#[test]
+fn a_bound_of_minus_zero_is_that_of_zero() {
+    let bounds =
+        [Range::new(-0.0, 1.0, 8).unwrap().min(), Range::new(-1.0, -0.0, 8).unwrap().max()];
+    assert_eq!(bounds.map(f32::to_bits), [0; 2]);
+}
+
+#[test]
+fn records_among_other_fields_have_the_bits_of_their_levels() {
+    // More records than one chunk holds, each of which ends inside a byte.
+    let layout = cube(1000.0, 15, Grid::Centered);
+    let mut values: Vec<_> =
+        (0..150).map(|x| Transform { teleports: x, ..at(x as f32, 0.0, 2e3) }).collect();
+    let (mut bytes, mut expected) = ([0xFF; 1600], [0; 1600]);
+    let (mut writer, mut oracle) = (BitWriter::new(&mut bytes), BitWriter::new(&mut expected));
+    writer.write_bits(5, 3).unwrap();
+    oracle.write_bits(5, 3).unwrap();
+    assert_eq!(layout.write(&values, &mut writer).unwrap().clamped, 150);
+    layout.layout().write_levels(&levels_of(&layout, &values), &mut oracle).unwrap();
+    let end = writer.position();
+    assert_eq!((end, &*writer.finish()), (oracle.position(), &*oracle.finish()));
+
+    let (mut reader, mut read) = (BitReader::new(&bytes), vec![Transform::IDENTITY; 150]);
+    reader.skip(3).unwrap();
+    layout.read(&mut reader, &mut read).unwrap();
+    layout.round(&mut values);
+    assert_eq!((reader.position(), read), (end, values));
 }
 
 #[test]
