@@ -14,7 +14,8 @@ fn a_lossy_session_does_not_allocate() {
     assert_no_allocation(|| {
         let mut history = History::new(&CAPACITY, [0; History::storage_words(&CAPACITY)]).unwrap();
         let mut sender = Sender::new(&CAPACITY, [0; Sender::storage_words(&CAPACITY)]).unwrap();
-        let mut receiver = Receiver::new(&CAPACITY, [0; Receiver::storage_words(&CAPACITY)]).unwrap();
+        let mut receiver =
+            Receiver::new(&CAPACITY, [0; Receiver::storage_words(&CAPACITY)]).unwrap();
         let (mut buffer, mut seen) = ([0; 150], [Transform::IDENTITY; 2]);
         for tick in 0..40 {
             let (ids, x) = ([1, 2 + tick / 10], tick as f32);

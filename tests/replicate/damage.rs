@@ -98,6 +98,9 @@ fn an_acknowledgement_that_is_damaged_or_of_no_packet_is_refused() {
         assert_eq!(rig.sender.acknowledge(&ack[..length]), Err(AckError::Malformed));
     }
     assert_eq!(rig.sender.acknowledge(&[&ack[..], &[0]].concat()), Err(AckError::Malformed));
+    for malformed in [&[0xFF, 1, 0, 0, 0, 0][..], &[9; 14]] {
+        assert_eq!(rig.sender.acknowledge(malformed), Err(AckError::Malformed));
+    }
     assert_eq!(rig.sender.acknowledge(&[0, 2, 0, 0, 0]), Err(AckError::OtherConnection));
     assert_eq!(rig.sender.counters().packets_arrived, 0);
 

@@ -1,10 +1,12 @@
 //! Accounting for each bit of a packet.
 
+use posewire::Quat;
+use posewire::record::Pose;
 use posewire::replicate::Part;
 
 use crate::damage::traffic;
-use crate::rig::snapshot;
-use crate::schema::MANIFEST;
+use crate::rig::{CAPACITY, Rig, snapshot};
+use crate::schema::{MANIFEST, POSE};
 
 #[test]
 fn every_bit_is_explained_once_and_nothing_is_taken_in() {
@@ -50,4 +52,29 @@ fn every_bit_is_explained_once_and_nothing_is_taken_in() {
         }
     }
     assert_eq!(kinds.len(), 8, "the traffic has every kind of part");
+}
+
+#[test]
+fn the_bits_of_a_delta_are_put_down_to_the_lanes_that_moved() {
+    let mut rig = Rig::new(&CAPACITY);
+    let lanes_sent = |rig: &mut Rig, tick, last| {
+        let mut pose = Pose::new(&[Quat::IDENTITY; 24]);
+        pose.rotations[23] = last;
+        rig.edit(tick, |history| _ = history.capture(&POSE, &[1], &[pose]).unwrap());
+        let packet = rig.write().remove(0);
+        let lanes = rig.read_spans(&packet).into_iter().filter_map(|span| match span.part {
+            Part::Lane { lane, .. } => Some(lane),
+            _ => None,
+        });
+        let lanes: Vec<_> = lanes.collect();
+        rig.deliver(&[]);
+        lanes
+    };
+    let count = POSE.layout().level_count();
+    assert_eq!(lanes_sent(&mut rig, 0, Quat::IDENTITY), (0..count).collect::<Vec<_>>());
+
+    // The last rotation comes to drop another component. The two blocks that it lies in wake.
+    let mut lanes = lanes_sent(&mut rig, 1, Quat::new(0.8, 0.1, 0.2, 0.5));
+    lanes.sort_unstable();
+    assert_eq!(lanes, (count - 9..count).collect::<Vec<_>>());
 }

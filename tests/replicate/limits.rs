@@ -1,19 +1,45 @@
 //! Capacities that run out, and calls that are out of turn.
 
-use posewire::manifest;
-use posewire::record::{Pose, RotationLayout};
+use posewire::record::{Manifest, Pose, RotationLayout};
 use posewire::replicate::{
-    Capacity, CaptureError, History, Interest, ReadErrorKind, Receiver, SendError, Sender,
+    Capacity, CaptureError, History, Interest, Part, ReadErrorKind, Receiver, SendError, Sender,
 };
+use posewire::{Quat, Transform, Vec3, manifest};
 
-use crate::rig::{CAPACITY, Rig, at, new_receiver};
-use crate::schema::{MANIFEST, POSE, POSE_INDEX, TRANSFORM};
+use crate::rig::{CAPACITY, Rig, TRANSFORMS, all_at, at, new_receiver};
+use crate::schema::{MANIFEST, POSE, POSE_INDEX, TRANSFORM, TRANSFORM_INDEX};
 
 const ONE_POSE: Capacity = CAPACITY.with_records(POSE.layout(), 1);
 
 #[test]
+fn a_capacity_tells_its_limits_and_has_no_more_records_than_entities() {
+    assert_eq!((ONE_POSE.entities(), ONE_POSE.manifest().hash()), (8, MANIFEST.hash()));
+    let records = [POSE_INDEX, TRANSFORM_INDEX, Manifest::MAX_TYPES].map(|at| ONE_POSE.records(at));
+    assert_eq!(records, [1, 8, 0]);
+    assert_eq!(CAPACITY.with_records(POSE.layout(), 9).records(POSE_INDEX), 8);
+    assert!(History::storage_words(&ONE_POSE) < History::storage_words(&CAPACITY));
+    assert!(Receiver::storage_words(&ONE_POSE) < Receiver::storage_words(&CAPACITY));
+}
+
+#[test]
+fn an_entity_goes_as_a_delta_for_as_long_as_the_history_is_deep() {
+    for (depth, deltas) in [(0, 0), (1, 0), (2, 1), (5, 4)] {
+        let mut rig = Rig::new(&TRANSFORMS.with_depth(depth));
+        (0..5).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
+        let packets: Vec<_> = (5..11).map(|tick| rig.packet(tick, &all_at([1], tick))).collect();
+        let expected = (0..6).map(|at| (if at < deltas { Part::Delta } else { Part::Whole }, 1));
+        assert_eq!(rig.read_updates(&packets), expected.collect::<Vec<_>>(), "{depth}");
+        rig.assert_holds(1, at(10.0));
+    }
+}
+
+#[test]
 fn storage_that_is_a_word_short_is_refused() {
-    let needs = [History::storage_words(&CAPACITY), Sender::storage_words(&CAPACITY), Receiver::storage_words(&CAPACITY)];
+    let needs = [
+        History::storage_words(&CAPACITY),
+        Sender::storage_words(&CAPACITY),
+        Receiver::storage_words(&CAPACITY),
+    ];
     let errors = [
         History::new(&CAPACITY, vec![0; needs[0] - 1]).unwrap_err(),
         Sender::new(&CAPACITY, vec![0; needs[1] - 1]).unwrap_err(),
@@ -70,6 +96,7 @@ fn a_history_refuses_what_makes_no_sense() {
     assert_eq!(history.capture(&TRANSFORM, &[1, 2], &[at(0.0)]), Err(mismatch));
     assert_eq!(history.set_parents(&[1, 2], &[0]), Err(mismatch));
     assert_eq!(history.capture(&TRANSFORM, &[0], &[at(0.0)]), Err(ZeroId));
+    assert_eq!(history.set_parents(&[0], &[1]), Err(ZeroId));
     assert_eq!(history.remove_record(&RotationLayout::DEFAULT, 1), Err(UnknownType));
     for id in [0, 1] {
         assert_eq!(history.remove_record(&TRANSFORM, id), Err(UnknownEntity { id }));
@@ -181,8 +208,11 @@ fn a_buffer_too_small_for_a_header_says_so() {
     let mut rig = Rig { buffer: 4, ..Rig::new(&CAPACITY) };
     rig.edit(0, |_| ());
     let Some(SendError::BufferTooSmall { id: 0, needed }) = rig.try_write().1 else { panic!() };
+    rig.sender.set_budget(Some(needed));
+    rig.edit(1, |_| ());
+    assert_eq!(rig.try_write().1, Some(SendError::BufferTooSmall { id: 0, needed }));
     rig.buffer = needed;
-    assert_eq!(rig.step(1, &[]), needed);
+    assert_eq!(rig.step(2, &[]), needed);
 }
 
 #[test]
@@ -208,4 +238,53 @@ fn a_restart_within_a_tick_does_not_renew_its_budget() {
     rig.deliver(&[]);
     assert!(before + rig.flush() <= 40);
     assert!(rig.step(1, &[]) > 20);
+}
+
+#[test]
+fn a_restart_between_ticks_takes_nothing_from_the_next_budget() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_budget(Some(40));
+    let before = rig.step(0, &all_at([1, 2], 0));
+    rig.sender.restart(1);
+    assert_eq!(rig.step(1, &[]), before);
+}
+
+#[test]
+fn a_header_fits_or_says_what_it_needs_whatever_its_length() {
+    // The age in the header grows by two bits at a time, and so leaves each number of bits over.
+    for age in [1, 4, 12, 28] {
+        let attempt = |buffer| {
+            let mut rig = Rig::new(&CAPACITY);
+            rig.step(0, &[]);
+            rig.packet(1, &all_at([1], 0));
+            rig.buffer = buffer;
+            rig.edit(1 + age, |_| ());
+            rig.try_write()
+        };
+        let needed = attempt(100).0[0].len();
+        assert_eq!(attempt(needed), attempt(100));
+        let error = SendError::BufferTooSmall { id: 0, needed };
+        assert_eq!(attempt(needed - 1), (vec![], Some(error)));
+    }
+}
+
+#[test]
+fn an_entity_whose_delta_is_too_long_for_a_packet_goes_whole() {
+    // The deltas differ in length, so that some leave too few bits of a byte for the end mark.
+    for x in [100.0, 200.0, 400.0, 800.0] {
+        let leap = Transform::new(Vec3::new(x, -900.0, 900.0), Quat::new(0.5, -0.4, 0.4, -0.4));
+        let attempt = |buffer| {
+            let mut rig = Rig::new(&TRANSFORMS);
+            (0..4).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
+            rig.buffer = buffer;
+            let packets = rig.send(4, &[(1, leap)]);
+            let updates = rig.read_updates(&packets);
+            rig.assert_holds(1, leap);
+            (updates, packets[0].len())
+        };
+        let (updates, length) = attempt(100);
+        assert_eq!(updates, [(Part::Delta, 1)]);
+        assert_eq!(attempt(length), (updates, length));
+        assert_eq!(attempt(length - 1).0, [(Part::Whole, 1)]);
+    }
 }

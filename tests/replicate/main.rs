@@ -1,14 +1,22 @@
 //! Replication, from a History to a Receiver.
 
+mod admission;
 mod allocations;
 #[path = "../common/allocator.rs"]
 mod allocator;
+mod bandwidth;
 #[path = "../common/mod.rs"]
 mod common;
+mod connection;
+mod counters;
 mod damage;
 mod explain;
 mod handshake;
+mod interest;
 mod limits;
+mod messages;
+mod one_way;
+mod ownership;
 mod pinned;
 mod play;
 mod rig;

@@ -1,15 +1,13 @@
 //! The bytes of format 1. If one of these fails, released peers can no longer be understood.
 
 use posewire::record::{Pose, RecordSet};
-use posewire::replicate::{Capacity, Sender};
-use posewire::{Quat, Transform, manifest};
+use posewire::replicate::Capacity;
+use posewire::{Quat, Transform, Vec3, manifest, record};
 
 use crate::common::hex;
-use crate::rig::{CAPACITY, Rig, at};
+use crate::rig::{CAPACITY, Rig, TRANSFORMS, at};
 use crate::schema::{Gear, POSE, TRANSFORM};
 use crate::second_decoder::Decoder;
-
-const TRANSFORMS: Capacity = Capacity::new(&manifest![TRANSFORM], 8);
 
 /// Checks that packets have these bytes, and that both decoders read them alike.
 struct Pins(Decoder);
@@ -80,9 +78,8 @@ fn epochs_grants_removals_and_losses_have_their_bytes() {
 
 #[test]
 fn a_one_way_packet_has_its_bytes() {
-    let mut sender = Sender::one_way(&TRANSFORMS, vec![0; Sender::storage_words(&TRANSFORMS)], 9).unwrap();
-    sender.set_interest([1]).unwrap();
-    let mut rig = Rig { sender, ..Rig::new(&TRANSFORMS) };
+    let mut rig = Rig::one_way(&TRANSFORMS, 9);
+    rig.sender.set_interest([1]).unwrap();
     let packets = rig.send(7, &[(1, Transform { teleports: 3, ..at(1.0) })]);
     Pins(Decoder::new(&TRANSFORMS)).check(
         &mut rig,
@@ -122,5 +119,35 @@ fn a_delta_of_every_kind_of_lane_has_its_bytes() {
                 "06008041fc00000000010000a002000031e9f4393d9b3dfd5934de3d957e007c241bba1b03",
             );
         }
+    }
+}
+
+record! {
+    /// Has the most rotations that are not taken for a skeleton. One has only its dropped index in
+    /// the first block, and the other begins the third.
+    #[derive(Clone, Copy, Debug, Default)]
+    struct Turret as "turret" {
+        position: Vec3 = vector(-20.0, 20.0, 6),
+        velocity: Vec3 = vector(-20.0, 20.0, 7),
+        armed: bool,
+        base: Quat = rotation(12),
+        target: Vec3 = vector(-20.0, 20.0, 8),
+        heat: f32,
+        jammed: bool,
+        barrel: Quat = rotation(9),
+    }
+}
+
+#[test]
+fn two_rotations_at_the_edges_of_blocks_are_predicted_as_specified() {
+    const TURRETS: Capacity = Capacity::new(&manifest![Turret::LAYOUT], 1);
+    let (mut rig, mut decoder) = (Rig::new(&TURRETS), Decoder::new(&TURRETS));
+    for tick in 0..8 {
+        let turn = Quat::new(0.1, 0.3 + (tick * tick) as f32 / 64.0, -0.2, 0.6);
+        let turret = Turret { base: turn, barrel: turn, ..Turret::default() };
+        rig.edit(tick, |history| _ = history.capture(&Turret::LAYOUT, &[1], &[turret]).unwrap());
+        let packets = rig.write();
+        rig.deliver(&packets);
+        decoder.shadow(&packets[0], &rig.receiver, true);
     }
 }

@@ -1,16 +1,14 @@
-//! What a game relies on beyond values: events, rests, prediction, ownership and counters.
+//! What a game relies on beyond values: events, rests and prediction.
 
 use posewire::quantize::{DeadBand, Range};
 use posewire::record::{Dequantize, RecordSet};
-use posewire::replicate::{Capacity, CaptureError, EventKind, Grant, Interest};
+use posewire::replicate::{Capacity, EventKind, Interest};
 use posewire::{Quat, Transform, Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::rig::{CAPACITY, Rig, at};
-use crate::schema::{MANIFEST, POSE, SECRET_INDEX, Secret, TRANSFORM, TRANSFORM_INDEX};
-
-const MOTION: RecordSet = MANIFEST.records(&[TRANSFORM.layout()]);
+use crate::rig::{CAPACITY, Editor, Rig, all_at, at};
+use crate::schema::{MANIFEST, MOTION, POSE, SECRET, Secret, TRANSFORM};
 
 #[test]
 fn leaving_is_told_from_a_despawn_and_a_reused_id_from_a_change() {
@@ -139,85 +137,53 @@ fn a_rest_ends_at_a_deferred_change_even_if_that_record_then_goes() {
 }
 
 #[test]
-fn a_client_writes_only_what_it_is_granted() {
-    let (mut down, mut up) = (Rig::new(&CAPACITY), Rig::new(&CAPACITY));
-    down.sender.set_client(5);
-    down.edit(0, |history| {
-        history.capture(&TRANSFORM, &[1, 2, 3], &[at(0.0); 3]).unwrap();
-        history.grant(1, 5, MOTION).unwrap();
-        history.grant(2, 5, MOTION).unwrap();
-    });
-    down.flush();
-    let grant = |id| down.receiver.entity(id).unwrap().grant.unwrap();
-    up.edit(0, |history| {
-        history.claim(1, grant(1)).unwrap();
-        // It widens one grant, and borrows another for an entity that is not its own.
-        history.claim(2, Grant::from_parts(grant(2).number(), RecordSet::ALL).unwrap()).unwrap();
-        history.claim(3, grant(1)).unwrap();
-        history.capture(&TRANSFORM, &[1, 2, 3], &[at(9.0); 3]).unwrap();
-        history.capture(&Secret::LAYOUT, &[1, 2], &[Secret { rounds: 200 }; 2]).unwrap();
-    });
-    up.flush();
-
-    down.events();
-    down.edit(1, |history| {
-        for (client, id) in [(5, 2), (5, 3), (6, 1), (0, 1)] {
-            let refusal = Err(CaptureError::NotGranted { id });
-            assert_eq!(history.adopt(&up.receiver, client, id), refusal);
-        }
-        history.adopt(&up.receiver, 5, 1).unwrap();
-    });
-    let history = &down.history;
-    assert_eq!(history.counters().writes_refused, 4);
-    assert_eq!(history.levels(&TRANSFORM, 1), up.history.levels(&TRANSFORM, 1));
-    assert_eq!(history.levels(&Secret::LAYOUT, 1), None);
-    assert_eq!(history.levels(&TRANSFORM, 2), down.receiver.levels(&TRANSFORM, 2));
-
-    down.flush();
-    assert_eq!(down.receiver.levels(&TRANSFORM, 1), None, "it is not echoed");
-
-    // An owner that has lost the entity is shown its values once, to go on from.
-    down.receiver.restart(1);
-    down.deliver(&[]);
-    down.step(2, &[]);
-    down.assert_holds(1, at(9.0));
-    down.step(3, &[]);
-    assert_eq!(down.receiver.levels(&TRANSFORM, 1), None);
-}
-
-#[test]
-fn counters_tell_bytes_loss_and_what_waited() {
+fn an_event_names_its_slot_and_the_records_that_changed() {
+    use EventKind::{Changed, Despawned, Spawned};
     let mut rig = Rig::new(&CAPACITY);
-    rig.sender.set_interest([Interest::new(1), Interest::new(2).with_interval(255)]).unwrap();
-    rig.edit(0, |history| {
-        history.capture(&TRANSFORM, &[1, 2], &[at(1e6), at(f32::NAN)]).unwrap();
-        history.capture(&Secret::LAYOUT, &[1], &[Secret::default()]).unwrap();
-    });
-    let first = rig.flush();
-    assert_eq!(rig.sender.record_bits(SECRET_INDEX), Secret::LAYOUT.bits().into());
-    assert_eq!(rig.sender.record_bits(TRANSFORM_INDEX), 2 * u64::from(TRANSFORM.bits()));
-
-    let late = rig.packet(1, &[(1, at(1.0)), (2, at(1.0))]);
-    let third = rig.step(2, &[(1, at(2.0))]);
-    rig.refusal(&late);
-    rig.refusal(&[]);
-    rig.sender.acknowledge(&[]).unwrap_err();
-
-    let sent = rig.sender.counters();
-    assert_eq!((sent.packets, sent.bytes), (3, (first + late.len() + third) as u64));
-    assert_eq!((sent.packets_arrived, sent.packets_lost, sent.acks_refused), (2, 1, 1));
-    assert_eq!((sent.updates, sent.deferred, sent.held_back), (4, 2, 0));
-    let seen = rig.receiver.counters();
-    assert_eq!((seen.packets, seen.bytes, seen.connections), (2, (first + third) as u64, 1));
-    assert_eq!((seen.packets_missed, seen.packets_stale, seen.packets_refused), (1, 1, 1));
-    assert_eq!((rig.history.counters().clamped, rig.history.counters().non_finite), (1, 1));
+    let mut told = |tick, edit: fn(&mut Editor)| {
+        rig.edit(tick, edit);
+        rig.flush();
+        let event = rig.receiver.next_event().unwrap();
+        assert_eq!((event.id, event.slot, rig.receiver.next_event()), (3, 2, None));
+        assert_eq!(rig.history.tick(), Some(tick));
+        (event.kind, event.records)
+    };
+    let spawn = |history: &mut Editor| {
+        history.capture(&TRANSFORM, &[3], &[at(0.0)]).unwrap();
+        history.capture(&Secret::LAYOUT, &[3], &[Secret::default()]).unwrap();
+    };
+    let shift = |history: &mut Editor| _ = history.capture(&TRANSFORM, &[3], &[at(1.0)]).unwrap();
+    assert_eq!(told(5, spawn), (Spawned, MOTION.with(SECRET)));
+    assert_eq!(told(6, shift), (Changed, MOTION));
+    assert_eq!(told(7, |it| it.set_parents(&[3], &[9]).unwrap()), (Changed, RecordSet::EMPTY));
+    assert_eq!(told(8, |it| it.remove_record(&Secret::LAYOUT, 3).unwrap()), (Changed, SECRET));
+    assert_eq!(told(9, |it| it.despawn(3).unwrap()), (Despawned, RecordSet::EMPTY));
 }
 
 #[test]
-fn distance_sets_weight_and_interval() {
-    let plain = Interest::new(1);
-    let at = |distance| plain.at_distance(distance, 10.0, 8);
-    assert_eq!([at(-1.0), at(10.0)], [plain; 2]);
-    assert_eq!(at(30.0), plain.with_weight(33).with_interval(3));
-    assert_eq!([at(1e9), at(f32::NAN)], [plain.with_weight(1).with_interval(8); 2]);
+fn one_record_is_got_if_the_entity_is_here_and_has_it() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.edit(0, |history| {
+        history.capture(&TRANSFORM, &[1, 2], &[at(1.0), at(2.0)]).unwrap();
+        history.capture(&Secret::LAYOUT, &[2], &[Secret { rounds: 9 }]).unwrap();
+    });
+    rig.flush();
+    let mut rounded = [at(2.0)];
+    TRANSFORM.round(&mut rounded);
+    assert_eq!(rig.receiver.get(&TRANSFORM, 2), Some(rounded[0]));
+    let secrets = [0, 1, 2, 3].map(|id| rig.receiver.get(&Secret::LAYOUT, id));
+    assert_eq!(secrets, [None, None, Some(Secret { rounds: 9 }), None]);
+}
+
+#[test]
+fn a_pause_counts_as_a_rest_from_eight_ticks_on() {
+    for (pause, held_until) in [(7, 1), (8, 9)] {
+        // A change that waits for its interval keeps the packets from saying that all is current.
+        let mut rig = Rig::new(&CAPACITY);
+        rig.sender.set_interest([1.into(), Interest::new(2).with_interval(255)]).unwrap();
+        rig.step(0, &all_at([1, 2], 0));
+        (1..=1 + pause).for_each(|tick| _ = rig.step(tick, &all_at([1, 2], 1)));
+        rig.step(2 + pause, &all_at([1], 2));
+        assert_eq!(rig.receiver.entity(1).unwrap().held_until, held_until);
+    }
 }

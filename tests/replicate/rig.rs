@@ -2,16 +2,20 @@
 
 use posewire::record::Quantize;
 use posewire::replicate::{
-    Ack, Capacity, Entity, EventKind, History, ReadErrorKind, Receiver, SendError, Sender,
+    Ack, Capacity, Entity, EventKind, History, Part, ReadErrorKind, Receiver, SendError, Sender,
+    Span,
 };
-use posewire::{Quat, Transform, Vec3};
+use posewire::{Quat, Transform, Vec3, manifest};
 
 use crate::schema::{MANIFEST, TRANSFORM};
 
 pub(crate) const CAPACITY: Capacity = Capacity::new(&MANIFEST, 8);
+pub(crate) const TRANSFORMS: Capacity = Capacity::new(&manifest![TRANSFORM], 8);
+
+pub(crate) type Editor = History<Vec<u32>>;
 
 pub(crate) struct Rig {
-    pub(crate) history: History<Vec<u32>>,
+    pub(crate) history: Editor,
     pub(crate) sender: Sender<Vec<u32>>,
     pub(crate) receiver: Receiver<Vec<u32>>,
     pub(crate) buffer: usize,
@@ -29,7 +33,15 @@ impl Rig {
         Self { history, sender, receiver: new_receiver(capacity), buffer: 1200 }
     }
 
-    pub(crate) fn edit(&mut self, tick: u32, edit: impl FnOnce(&mut History<Vec<u32>>)) {
+    /// The same over a link with no way back.
+    pub(crate) fn one_way(capacity: &Capacity<'_>, period: u32) -> Self {
+        let storage = vec![0; Sender::storage_words(capacity)];
+        let mut sender = Sender::one_way(capacity, storage, period).unwrap();
+        sender.set_interest(1..=capacity.entities() as u32).unwrap();
+        Self { sender, ..Self::new(capacity) }
+    }
+
+    pub(crate) fn edit(&mut self, tick: u32, edit: impl FnOnce(&mut Editor)) {
         self.history.begin_tick(tick).unwrap();
         edit(&mut self.history);
         self.history.end_tick();
@@ -86,6 +98,28 @@ impl Rig {
         self.deliver(&packets)
     }
 
+    /// Has a packet read but not acknowledged, and returns what its bits held.
+    pub(crate) fn read_spans(&mut self, packet: &[u8]) -> Vec<Span> {
+        let mut spans = Vec::new();
+        self.receiver.explain(packet, |span| spans.push(span), |_| ()).unwrap();
+        self.receiver.read(packet).unwrap();
+        spans
+    }
+
+    /// Has packets read but not acknowledged, and returns their updates in order.
+    pub(crate) fn read_updates(&mut self, packets: &[Vec<u8>]) -> Vec<(Part, u32)> {
+        let spans = packets.iter().flat_map(|packet| self.read_spans(packet));
+        spans.filter(is_update).map(|span| (span.part, span.id)).collect()
+    }
+
+    /// As [`step`](Self::step), but returns the ids that went, in order.
+    pub(crate) fn step_ids(&mut self, tick: u32, moves: &[(u32, Transform)]) -> Vec<u32> {
+        let packets = self.send(tick, moves);
+        let updates = self.read_updates(&packets);
+        self.deliver(&[]);
+        updates.into_iter().map(|(_, id)| id).collect()
+    }
+
     #[track_caller]
     pub(crate) fn assert_holds(&self, id: u32, transform: Transform) {
         let mut levels = [0; TRANSFORM.level_count()];
@@ -119,6 +153,15 @@ pub(crate) fn snapshot(receiver: &Receiver<Vec<u32>>) -> Snapshot {
         (entity, MANIFEST.layouts().map(levels).collect())
     };
     (receiver.ack(), receiver.tick(), receiver.entities().map(with_levels).collect())
+}
+
+pub(crate) fn is_update(span: &Span) -> bool {
+    matches!(span.part, Part::Delta | Part::Whole | Part::Removal)
+}
+
+/// Moves all of `ids` to `x`.
+pub(crate) fn all_at(ids: impl IntoIterator<Item = u32>, x: u32) -> Vec<(u32, Transform)> {
+    ids.into_iter().map(|id| (id, at(x as f32))).collect()
 }
 
 pub(crate) const fn at(x: f32) -> Transform {

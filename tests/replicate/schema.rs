@@ -1,6 +1,6 @@
 //! The record types that the tests replicate.
 
-use posewire::record::{Manifest, PoseLayout, TransformLayout};
+use posewire::record::{Manifest, PoseLayout, RecordSet, TransformLayout};
 use posewire::{Quat, Vec3, checked, manifest, record};
 
 record! {
@@ -33,3 +33,6 @@ pub(crate) const TRANSFORM_INDEX: usize = MANIFEST.index_of(TRANSFORM.layout()).
 pub(crate) const GEAR_INDEX: usize = MANIFEST.index_of(Gear::LAYOUT.layout()).unwrap();
 pub(crate) const POSE_INDEX: usize = MANIFEST.index_of(POSE.layout()).unwrap();
 pub(crate) const SECRET_INDEX: usize = MANIFEST.index_of(Secret::LAYOUT.layout()).unwrap();
+
+pub(crate) const MOTION: RecordSet = MANIFEST.records(&[TRANSFORM.layout()]);
+pub(crate) const SECRET: RecordSet = MANIFEST.records(&[Secret::LAYOUT.layout()]);

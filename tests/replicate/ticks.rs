@@ -1,9 +1,10 @@
 //! Wraps, long rests, and packets that arrive in another order.
 
-use posewire::replicate::{EventKind, Interest, ReadErrorKind};
+use posewire::replicate::{EventKind, Interest, Part, ReadErrorKind};
 use posewire::{Quat, Transform};
 
-use crate::rig::{CAPACITY, Rig, at};
+use crate::rig::{CAPACITY, Rig, all_at, at};
+use crate::schema::Secret;
 
 #[test]
 fn an_entity_moves_after_a_rest_longer_than_any_field_can_count() {
@@ -26,6 +27,56 @@ fn an_entity_moves_after_a_rest_longer_than_any_field_can_count() {
             let entity = rig.receiver.entity(1).unwrap();
             assert_eq!((entity.changed_at, entity.held_until), (tick, before), "{stride}");
         }
+    }
+}
+
+#[test]
+fn a_record_that_never_changes_keeps_its_entity_in_deltas_and_its_neighbour_silent() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.edit(0, |history| {
+        history.capture(&Secret::LAYOUT, &[1, 2], &[Secret::default(); 2]).unwrap();
+    });
+    rig.step(1, &all_at([1], 0));
+    let mut wholes = 0;
+    for step in 1..=70u32 {
+        let packets = rig.send(step << 26 | 1, &all_at([1], step));
+        let updates = rig.read_updates(&packets);
+        rig.deliver(&[]);
+        assert_eq!(updates[0], (Part::Delta, 1), "{step}");
+        wholes += updates.len() - 1;
+    }
+    assert!(wholes <= 8, "what rests goes again once in 2²⁹ ticks, and went {wholes} times");
+}
+
+#[test]
+fn a_move_after_a_rest_of_under_2_to_the_29_ticks_is_a_delta() {
+    for (rest, part) in [
+        (63, Part::Delta),
+        (64, Part::Delta),
+        (65, Part::Delta),
+        ((1 << 29) - 1, Part::Delta),
+        (1 << 29, Part::Whole),
+    ] {
+        let mut rig = Rig::new(&CAPACITY);
+        (0..3).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
+        let packets = rig.send(2 + rest, &all_at([1], 9));
+        assert_eq!(rig.read_updates(&packets), [(part, 1)], "{rest}");
+        rig.assert_holds(1, at(9.0));
+    }
+}
+
+#[test]
+fn a_lost_packet_is_no_baseline_however_late_its_loss_is_heard_of() {
+    for silence in [10, 62, 63, 64, 65, 200] {
+        let mut rig = Rig::new(&CAPACITY);
+        rig.step(0, &all_at([1], 0));
+        rig.packet(1, &all_at([1], 1));
+        // The receiver gets this one, but too late to keep the next from being sent unawares.
+        let bare = rig.packet(2, &[]);
+        rig.packet(1 + silence, &all_at([1], 2));
+        rig.deliver(&[bare]);
+        rig.step(2 + silence, &all_at([1], 3));
+        rig.assert_holds(1, at(3.0));
     }
 }
 

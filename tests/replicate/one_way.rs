@@ -1,0 +1,79 @@
+//! A link with no way back.
+
+use posewire::replicate::{AckError, Capacity, EventKind, Part};
+
+use crate::rig::{Rig, TRANSFORMS, all_at, at};
+
+const FOUR: Capacity = Capacity::new(TRANSFORMS.manifest(), 4);
+
+/// A link whose four entities have arrived before tick 0.
+fn tuned_in(period: u32) -> Rig {
+    let mut rig = Rig::one_way(&FOUR, period);
+    for tick in u32::MAX - 3..=u32::MAX {
+        let packets = rig.send(tick, &all_at(1..=4, 0));
+        rig.read_updates(&packets);
+    }
+    assert_eq!(rig.events().len(), 4);
+    rig
+}
+
+#[test]
+fn each_entity_at_rest_is_repeated_once_a_period_and_nothing_else_is_sent() {
+    for period in [0, 1, 2, 4, 7, 24] {
+        let mut rig = tuned_in(period);
+        for round in 0..3 {
+            let (length, mut repeated) = (period.max(1), Vec::new());
+            for tick in round * length..(round + 1) * length {
+                let packets = rig.send(tick, &[]);
+                let updates = rig.read_updates(&packets);
+                assert_eq!(packets.is_empty(), updates.is_empty());
+                assert!(updates.len() as u32 <= 4u32.div_ceil(length));
+                repeated.extend(updates);
+            }
+            repeated.sort_by_key(|&(_, id)| id);
+            assert_eq!(repeated, [1, 2, 3, 4].map(|id| (Part::Whole, id)), "{period}");
+        }
+        assert_eq!(rig.events(), []);
+    }
+}
+
+#[test]
+fn a_lost_removal_is_made_good_when_its_slot_is_repeated() {
+    let mut rig = tuned_in(8);
+    rig.edit(1, |history| history.despawn(3).unwrap());
+    rig.write();
+    for tick in 2..18 {
+        let packets = rig.send(tick, &[]);
+        rig.read_updates(&packets);
+    }
+    assert_eq!(rig.events(), [(EventKind::Despawned, 3)]);
+}
+
+#[test]
+fn an_id_whose_removal_was_lost_comes_back_as_another_entity() {
+    let mut rig = tuned_in(1000);
+    rig.edit(1, |history| history.despawn(3).unwrap());
+    rig.write();
+    for tick in 2..4 {
+        let packets = rig.send(tick, &all_at([3], 0));
+        rig.read_updates(&packets);
+    }
+    assert_eq!(rig.events(), [(EventKind::Dropped, 3), (EventKind::Spawned, 3)]);
+}
+
+#[test]
+fn a_one_way_sender_never_stalls_and_heeds_no_acknowledgement() {
+    let mut rig = tuned_in(1000);
+    let heard = rig.receiver.ack();
+    let packets: Vec<_> = (1..100).map(|tick| rig.packet(tick, &all_at([1], tick))).collect();
+    rig.read_updates(&packets);
+    rig.assert_holds(1, at(99.0));
+    let resting = rig.receiver.entity(2).unwrap();
+    assert_eq!(resting.current_at, u32::MAX - 3, "nothing tells that it still rests");
+
+    let newest = rig.receiver.ack();
+    rig.receiver.restart(1);
+    for ack in [heard, newest, rig.receiver.ack()] {
+        assert_eq!(rig.sender.acknowledge(ack.as_bytes()), Err(AckError::OtherConnection));
+    }
+}
