@@ -197,6 +197,13 @@ fn poses_are_blended_and_take_turns_at_the_room_there_is() {
         bend(world, 2, 40.0);
     });
     assert_eq!(game.bend(2), Some(40.0));
+
+    // One that rests gets its turn too.
+    game.play(|world| bend(world, 3, 50.0));
+    game.rest();
+    assert_eq!(game.bend(3), None);
+    game.play(|world| world.despawn(2).unwrap());
+    assert_eq!(game.bend(3), Some(50.0));
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub struct PresenterCounters {
     pub poses: SmootherCounters,
     /// Of the placing of nodes.
     pub placer: PlacerCounters,
-    /// Poses dropped because more entities had one than there is room for.
+    /// Poses not drawn because more entities had one than there is room for. Each waits for room.
     pub poses_without_room: u64,
 }
 
@@ -89,7 +89,8 @@ impl<S: Storage> Presenter<S> {
     }
 
     /// Takes in what has come, changed and gone. Call it after each packet that `receiver` reads:
-    /// a value that is replaced between two calls is never drawn.
+    /// a value that is replaced between two calls is never drawn. Call it before setting up the
+    /// nodes of new entities, since it clears those whose slots have changed hands.
     ///
     /// An entity is drawn by the first of `transforms` that it has, and the first of `poses`. Axes
     /// that are not sent keep the node's values. One with no transform here, as its owner has none,
@@ -120,7 +121,7 @@ impl<S: Storage> Presenter<S> {
 
         let mut parts = Parts::lend(self.storage.as_mut(), self.sizes, &self.stages);
         parts.forget_gone(receiver.entities().filter(|_| !is_fresh), nodes);
-        parts.free_poses(|id| poses.iter().any(|pose| receiver.levels(pose, id).is_some()));
+        let has_new_room = parts.free_poses(|id| poses.iter().any(|pose| receiver.levels(pose, id).is_some()));
         let capacity = self.sizes.nodes.min(nodes.count() as usize);
         let mut outcome = Ok(());
         for entity in receiver.entities() {
@@ -140,6 +141,8 @@ impl<S: Storage> Presenter<S> {
                 outcome = outcome.and(parts.add_transform(receiver, &entity, transforms, present));
                 self.poses_without_room +=
                     u64::from(parts.add_pose(receiver, &entity, poses).is_none());
+            } else if has_new_room && seen.pose_row().is_none() {
+                parts.add_pose(receiver, &entity, poses);
             }
             parts.rest_until(node, entity.current_at);
         }
@@ -164,7 +167,8 @@ impl<S: Storage> Presenter<S> {
     }
 
     /// Whether a node has been given a place. Do not draw it until then: its entity has only just
-    /// come, or has come ahead of its parent.
+    /// come, or has come ahead of its parent. It stays false for an entity with no transform here,
+    /// which the game places and draws as it sees fit.
     pub fn is_placed(&self, node: u32) -> bool {
         self.stages().placer.is_placed(node)
     }

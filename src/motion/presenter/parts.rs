@@ -133,15 +133,19 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Frees the row of each pose whose entity has gone, or has one no longer.
-    pub(super) fn free_poses(&mut self, has_pose: impl Fn(u32) -> bool) {
+    /// Frees the row of each pose whose entity has gone, or has one no longer. Returns whether
+    /// there was any.
+    pub(super) fn free_poses(&mut self, has_pose: impl Fn(u32) -> bool) -> bool {
+        let mut any = false;
         for (row, node) in (0..u32::MAX).zip(&mut *self.posed_nodes) {
             let seen = node.checked_sub(1).and_then(|node| self.seen.get_mut(node as usize));
             if let Some(seen) = seen.filter(|seen| seen.id == 0 || !has_pose(seen.id)) {
                 (seen.pose, *node) = (0, 0);
                 self.stages.poses.remove(row);
+                any = true;
             }
         }
+        any
     }
 
     pub(super) fn rest_until(&mut self, node: u32, tick: u32) {
