@@ -31,9 +31,8 @@ impl<'a> Capacity<'a> {
     pub const fn with_records(mut self, layout: Layout<'_>, count: usize) -> Self {
         if let Some(index) = self.manifest.index_of(layout)
             && let Some(limit) = nth_mut(&mut self.records, index)
-            && count < self.entities
         {
-            *limit = count;
+            *limit = if count < self.entities { count } else { self.entities };
         }
         self
     }

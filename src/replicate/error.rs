@@ -127,8 +127,8 @@ pub enum AckError {
     Malformed,
     /// It is from before a restart, or names a packet that was never sent.
     OtherConnection,
-    /// For over 255 ticks the receiver has said only that it holds nothing, though it had accepted
-    /// packets: it has lost its state without raising its epoch, and takes no more.
+    /// The receiver has lost its state without raising its epoch: it denies a packet that it had
+    /// acknowledged, or for over 255 ticks has said only that it holds nothing.
     /// [`Sender::restart`](super::Sender::restart) with a higher epoch mends that.
     Forgotten,
 }

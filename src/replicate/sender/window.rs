@@ -138,6 +138,10 @@ impl Window {
     ) -> Result<impl Iterator<Item = (u32, bool)> + use<>, AckError> {
         let last = newest.wrapping_sub(self.resolved);
         let count = if last < self.unresolved() {
+            // The last packet that was settled had arrived, and now it is said to be missing.
+            if self.arrived.is_some() && missed.unbounded_shr(last) & 1 != 0 {
+                return Err(AckError::Forgotten);
+            }
             self.arrived = ticks.get(Self::index(newest)).copied();
             self.lost_lately = missed as u16 != 0;
             self.resolved = newest.wrapping_add(1);
