@@ -23,9 +23,7 @@ pub(crate) struct Motion {
 impl Motion {
     /// Reads `traces/*.csv` in the folder that `POSEWIRE_DATA` names, and says what it found.
     pub(crate) fn load() -> Self {
-        let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
-        let named = env::var_os("POSEWIRE_DATA").map(PathBuf::from);
-        let Some(data) = named.or(beside.is_dir().then_some(beside)) else {
+        let Some(data) = env::var_os("POSEWIRE_DATA").map(PathBuf::from) else {
             println!("motion: generated (set POSEWIRE_DATA for real traces)");
             return Self { scenes: vec![generated()] };
         };
