@@ -35,7 +35,7 @@ impl Worker {
         let mut hero = Hero::new()?;
         hero.inventory.items = Some(Items { gold: 10, potions: 1 });
         hero.character.set_role(IN_CHARGE)?;
-        let mut authority = Authority::new(HERO, BEHAVIOURS, 0, [0; _])?;
+        let mut authority = Authority::new(HERO, BEHAVIOURS, 0, TickRate::DEFAULT, [0; _])?;
         authority.set_owner(OWNER);
         Ok(Self { id, hero, authority })
     }
@@ -49,7 +49,11 @@ impl Worker {
         let mut hero = Hero::new()?;
         HeroReplica::new(BEHAVIOURS, [0; _])?.spawn(spawn.snapshot, &mut hero.behaviours())?;
         hero.character.set_role(IN_CHARGE)?;
-        Ok(Self { id, hero, authority: Authority::take_over(&spawn, BEHAVIOURS, 0, [0; _])? })
+        Ok(Self {
+            id,
+            hero,
+            authority: Authority::take_over(&spawn, BEHAVIOURS, 0, TickRate::DEFAULT, [0; _])?,
+        })
     }
 
     fn announce(&mut self, edge: &mut Edge) -> Result<(), SyncError> {

@@ -54,11 +54,13 @@ impl Authority<()> {
 }
 
 impl<S: Storage> Authority<S> {
-    /// Takes authority over a new entity, at epoch 0 and 60 Hz, with no owner or container.
+    /// Takes authority over a new entity, at epoch 0, with no owner or container.
+    /// [`tick`](Self::tick) is to be called at `rate`.
     pub fn new(
         net_id: u64,
         behaviours: usize,
         members: usize,
+        rate: TickRate,
         mut storage: S,
     ) -> Result<Self, StorageError> {
         storage::claim(storage.as_mut(), Authority::storage_words(behaviours, members))?;
@@ -71,7 +73,7 @@ impl<S: Storage> Authority<S> {
             owner: 0,
             owner_in_doubt: false,
             container: ContainerRef::None,
-            rate: TickRate::DEFAULT,
+            rate,
             generation: 0,
             member_interval: 30,
             members_age: None,
@@ -92,6 +94,7 @@ impl<S: Storage> Authority<S> {
         from: &Spawn<'_>,
         behaviours: usize,
         members: usize,
+        rate: TickRate,
         storage: S,
     ) -> Result<Self, SyncError> {
         let mut authority = Self {
@@ -101,17 +104,12 @@ impl<S: Storage> Authority<S> {
             owner_in_doubt: true,
             container: from.container,
             generation: from.generation,
-            ..Self::new(from.net_id, behaviours, members, storage)?
+            ..Self::new(from.net_id, behaviours, members, rate, storage)?
         };
         let sets = authority.parts().1;
         stored::check(sets, from.sets)?;
         stored::save(sets, from.sets);
         Ok(authority)
-    }
-
-    /// Sets the rate at which [`tick`](Self::tick) is called.
-    pub const fn set_rate(&mut self, rate: TickRate) {
-        self.rate = rate;
     }
 
     /// Sets the owning client, or 0 for none. Give gateways a spawn before the next tick.

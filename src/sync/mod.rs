@@ -31,7 +31,8 @@
 //!
 //! let (worker, hero, alice, bob) = (1, 7, 100, 200);
 //! let (mut purse, mut buffer) = (Purse::default(), [0; 256]);
-//! let mut authority = Authority::new(hero, 1, 0, [0; Authority::storage_words(1, 0)])?;
+//! let storage = [0; Authority::storage_words(1, 0)];
+//! let mut authority = Authority::new(hero, 1, 0, TickRate::DEFAULT, storage)?;
 //! authority.set_owner(alice);
 //!
 //! const CAPACITY: GatewayCapacity = GatewayCapacity::new(16, 2);

@@ -167,7 +167,9 @@ fn clients_and_entities_come_and_go_within_the_capacity() {
 fn short_storage_is_refused() {
     let capacity = GatewayCapacity::new(usize::MAX, usize::MAX);
     assert!(Gateway::new(capacity, TickRate::DEFAULT, [0; 64]).is_err());
-    assert!(Authority::new(1, 4, 0, [0; 4]).is_err());
-    assert!(Authority::new(1, 4, 1, [0; Authority::storage_words(4, 0)]).is_err());
+    assert!(Authority::new(1, 4, 0, TickRate::DEFAULT, [0; 4]).is_err());
+    assert!(
+        Authority::new(1, 4, 1, TickRate::DEFAULT, [0; Authority::storage_words(4, 0)]).is_err()
+    );
     assert!(Replica::new(4, [0; 7]).is_err());
 }

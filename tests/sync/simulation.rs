@@ -198,8 +198,14 @@ impl World {
         if handed_over {
             let (all, mut buffer) = (behaviours(&mut self.truth), [0; 512]);
             let spawn = self.authority.spawn(Destination::Worker, &all, &mut buffer).unwrap();
-            self.authority =
-                Authority::take_over(&spawn, 8, 2 * CLIENTS as usize, vec![0; 64]).unwrap();
+            self.authority = Authority::take_over(
+                &spawn,
+                8,
+                2 * CLIENTS as usize,
+                TickRate::DEFAULT,
+                vec![0; 64],
+            )
+            .unwrap();
         }
         sold || handed_over
     }

@@ -110,7 +110,8 @@ impl Behaviour for Number {
 }
 
 pub(crate) fn authority() -> Authority<Vec<u32>> {
-    Authority::new(ENTITY, 8, 300, vec![!0; Authority::storage_words(8, 300)]).unwrap()
+    Authority::new(ENTITY, 8, 300, TickRate::DEFAULT, vec![!0; Authority::storage_words(8, 300)])
+        .unwrap()
 }
 
 pub(crate) fn replica() -> Replica<[u32; 16]> {

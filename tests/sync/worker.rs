@@ -31,11 +31,16 @@ fn the_keyframe_interval_rounds_ties_to_even() {
     assert_eq!([10, 25, 27, 60, 240].map(interval), [5, 12, 14, 30, 120].map(Some));
     assert_eq!([9, 241].map(interval), [None, None]);
 
-    let (mut authority, mut number) = (authority(), Number::new(Policy::SEQUENCED));
-    authority.set_rate(TickRate::new(20).unwrap());
-    let sends =
-        |&t: &u32| !publish(&mut authority, t, &mut [&mut number], Destination::Worker).is_empty();
-    assert!((1..25).filter(sends).eq([1, 10, 20]));
+    let rate = TickRate::new(20).unwrap();
+    let new = Authority::new(ENTITY, 1, 0, rate, vec![0; 8]);
+    let taken_over = Authority::take_over(&spawn(&[]), 1, 0, rate, vec![0; 8]);
+    for mut authority in [new.unwrap(), taken_over.unwrap()] {
+        let mut number = Number::new(Policy::SEQUENCED);
+        let sends = |&t: &u32| {
+            !publish(&mut authority, t, &mut [&mut number], Destination::Worker).is_empty()
+        };
+        assert!((1..25).filter(sends).eq([1, 10, 20]));
+    }
 }
 
 #[test]
@@ -105,7 +110,14 @@ fn an_entity_that_comes_back_keeps_its_secrets_from_a_former_owner() {
     let take_over = |from: &mut Authority<Vec<u32>>| {
         let mut buffer = [0; 64];
         let spawn = from.spawn(Destination::Worker, &[], &mut buffer).unwrap();
-        Authority::take_over(&spawn, 1, 0, vec![0; Authority::storage_words(1, 0)]).unwrap()
+        Authority::take_over(
+            &spawn,
+            1,
+            0,
+            TickRate::DEFAULT,
+            vec![0; Authority::storage_words(1, 0)],
+        )
+        .unwrap()
     };
     let mut relay = Relay::new(Spawn { owner: 10, ..spawn(&[]) }, &[10]);
     let mut first = authority();
@@ -233,7 +245,8 @@ fn a_new_authority_keeps_the_generation_and_sends_every_keyframe() {
     let mut buffer = [0; 64];
     let handover = old.spawn(Destination::Worker, &[&mut party], &mut buffer).unwrap();
 
-    let take_over = |members| Authority::take_over(&handover, 1, members, vec![0; 64]);
+    let take_over =
+        |members| Authority::take_over(&handover, 1, members, TickRate::DEFAULT, vec![0; 64]);
     assert_error!(take_over(0), Full { limit: Limit::SetBytes, needed: 12 });
     let sent = publish(&mut take_over(1).unwrap(), 2, &mut [&mut party], Destination::Gateway);
     let keyframe = reliable(2, &[raw(0, 7, &[0; 4])]);
@@ -265,7 +278,8 @@ fn a_tick_that_does_not_fit_loses_nothing() {
 #[test]
 fn an_index_does_not_wrap() {
     let mut authority =
-        Authority::new(1, 300, 0, vec![0; Authority::storage_words(300, 0)]).unwrap();
+        Authority::new(1, 300, 0, TickRate::DEFAULT, vec![0; Authority::storage_words(300, 0)])
+            .unwrap();
     let mut numbers: Vec<_> = (0..257).map(|_| Number::default()).collect();
     let mut behaviours: Vec<_> = numbers.iter_mut().map(|n| n as &mut dyn Behaviour).collect();
     let mut tick = |count| authority.tick(0, &mut behaviours[..count], &mut [0; 8192]).map(drop);

@@ -28,8 +28,13 @@ const CONTROLLER: Controller = Controller::new(
 pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let (mut hero, mut owners_copy) = (Hero::new()?, Hero::new()?);
     hero.animator.set_role(AnimatorRole::Authority { has_owner: true })?;
-    let mut authority =
-        Authority::new(HERO, BEHAVIOURS, 3, [0; Authority::storage_words(BEHAVIOURS, 3)])?;
+    let mut authority = Authority::new(
+        HERO,
+        BEHAVIOURS,
+        3,
+        TickRate::DEFAULT,
+        [0; Authority::storage_words(BEHAVIOURS, 3)],
+    )?;
     authority.set_owner(OWNER);
     authority.set_container(ContainerRef::Dynamic(0xfeed_0000_0001));
     let storage = &mut [0; Gateway::storage_words(CAPACITY)];

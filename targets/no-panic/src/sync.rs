@@ -135,7 +135,6 @@ fn roles() {
         Authority::buffer_bytes,
         Authority::<Storage>::new,
         Authority::<Storage>::take_over,
-        Authority::<Storage>::set_rate,
         Authority::<Storage>::set_owner,
         Authority::<Storage>::confirm_owner,
         Authority::<Storage>::set_container,
