@@ -34,8 +34,8 @@ public:
             posewire_receiver_read(receiver_, packet.bytes.data(), packet.length, nullptr, nullptr);
         if (status == POSEWIRE_OK) {
             const posewire_scene scene = viewOf(nodes);
-            takeEvents();
             call(posewire_presenter_receive, presenter_, receiver_, &scene);
+            takeEvents();
         }
         Packet ack;
         call(posewire_receiver_write_ack, receiver_, ack.bytes.data(), ack.bytes.size(),

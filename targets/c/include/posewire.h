@@ -1583,7 +1583,7 @@ posewire_status posewire_selection_fingerprint(const posewire_selection *selecti
                                                const uint32_t *parents,
                                                const char *const *names,
                                                size_t joint_count,
-                                               uint32_t *fingerprint,
+                                               uint64_t *fingerprint,
                                                posewire_error *error);
 
 // Gives the pose of the selected ones among a rig's local `posewire_quat`s.
@@ -1810,7 +1810,8 @@ posewire_status posewire_presenter_init(void *block,
                                         posewire_presenter **presenter,
                                         posewire_error *error);
 
-// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts.
+// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts,
+// and before setting up nodes for its events.
 //
 // The node of an entity that has gone becomes a root at the origin. An entity with no
 // transform here is the game's to move. If a slot is beyond the nodes, the others are still
@@ -1829,7 +1830,8 @@ posewire_status posewire_presenter_advance(posewire_presenter *presenter,
                                            posewire_time *time,
                                            posewire_error *error);
 
-// Tells whether a node has been given a place. Do not draw it until then.
+// Tells whether a node has been given a place. Do not draw it until then. It stays false for
+// an entity with no transform here.
 posewire_status posewire_presenter_is_placed(const posewire_presenter *presenter,
                                              uint32_t node,
                                              bool *placed,

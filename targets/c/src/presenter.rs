@@ -126,7 +126,8 @@ exports!(
         presenter.write(block.finish(made));
     }
 
-    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts.
+    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts,
+    /// and before setting up nodes for its events.
     ///
     /// The node of an entity that has gone becomes a root at the origin. An entity with no
     /// transform here is the game's to move. If a slot is beyond the nodes, the others are still
@@ -155,7 +156,8 @@ exports!(
         time.write(now.ok_or(NO_PACKET)?.to_bits());
     }
 
-    /// Tells whether a node has been given a place. Do not draw it until then.
+    /// Tells whether a node has been given a place. Do not draw it until then. It stays false for
+    /// an entity with no transform here.
     fn posewire_presenter_is_placed(
         presenter: *const posewire_presenter,
         node: u32,

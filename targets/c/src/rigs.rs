@@ -136,7 +136,7 @@ exports!(
         parents: *const u32,
         names: *const *const c_char,
         joint_count: usize,
-        fingerprint: *mut u32,
+        fingerprint: *mut u64,
     ) {
         let (selection, parents) = (input!(selection).check()?, slice!(parents, joint_count));
         let name_count = if names.is_null() { 0 } else { joint_count };

@@ -288,7 +288,7 @@ static void rigs(void) {
     TRY(posewire_rigs_select_named, object(made), typed(&name), many(1), typed(&name), 1,
         typed(&selection));
     TRY(posewire_selection_fingerprint, typed(&selection), typed(&root), maybe(&name), many(1),
-        typed(&word));
+        typed(&wide));
     TRY(posewire_rigs_capture, object(made), typed(&selection), bytes(&transform.rotation),
         stride(0), many(1), typed(&pose));
     TRY(posewire_rigs_apply, object(made), typed(&selection), typed(&pose),

@@ -132,7 +132,7 @@ static void a_pose_goes_from_one_rig_to_another(void) {
     CHECK(counted(rigs, POSEWIRE_COUNTER_RIGS_WAITING) == 1);
     CHECK(counted(rigs, POSEWIRE_COUNTER_RIGS_MISSING_NAMES) == 1);
 
-    uint32_t of_trunk, of_named;
+    uint64_t of_trunk, of_named;
     OK(posewire_selection_fingerprint(&trunk, parents, names, 4, &of_trunk, &error));
     OK(posewire_selection_fingerprint(&named, parents, names, 4, &of_named, &error));
     CHECK(of_trunk != of_named);
