@@ -77,6 +77,12 @@ fn the_bytes_are_as_specified() {
     assert_eq!(pieces[8], *b"L\x04\x00\x00\x00\x02\xD5\x43\x01\x00\x00\x00\xD5\x96\xE6\x8C");
 }
 
+/// It has every kind of entry and of field. Every later release must open it as it is.
+#[test]
+fn a_stored_dump_of_format_1_opens_whole() {
+    assert_eq!(read(include_bytes!("format-1-every-kind.pwr")), (ENTRIES.len(), None));
+}
+
 #[test]
 fn a_cut_dump_gives_its_whole_entries_and_says_so() {
     let (pieces, bytes) = (pieces(), pieces().concat());
