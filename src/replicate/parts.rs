@@ -80,3 +80,15 @@ impl Long {
         *self = Self::new(self.get().wrapping_add(amount));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Long;
+
+    #[test]
+    fn a_sum_carries_into_the_second_word() {
+        let mut sum = Long::new(u32::MAX.into());
+        sum.add(3 << 32 | 2);
+        assert_eq!(sum.get(), 4 << 32 | 1);
+    }
+}

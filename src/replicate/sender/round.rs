@@ -262,6 +262,10 @@ impl Write<'_> {
             let slot = slot.filter(|slot| !slot.has(flag::REMOVING));
             if let Some((slot, watch)) = slot.zip(self.view.watches.get_mut(repeat.cursor)) {
                 if !slot.has(flag::BOUND) {
+                    if slot.has(flag::WANTED) && self.world.find(slot.id).is_some() {
+                        // It is about to spawn, which a removal would put off.
+                        continue;
+                    }
                     slot.flags |= flag::BOUND | flag::REMOVING;
                 }
                 slot.flags |= flag::OWED;
