@@ -138,12 +138,6 @@ impl<'a> BitReader<'a> {
         self.position = (self.position + 7) & !7;
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub const fn mark(&self) -> usize {
-        self.position
-    }
-
     /// Goes back to an earlier [`position`](Self::position). One that lies ahead does nothing.
     #[inline]
     pub fn rewind(&mut self, position: usize) {

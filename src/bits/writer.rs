@@ -123,12 +123,6 @@ impl<'a> BitWriter<'a> {
         self.partial = 0;
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub const fn mark(&self) -> usize {
-        self.position
-    }
-
     /// Drops all that was written after an earlier [`position`](Self::position). One that lies ahead
     /// does nothing.
     #[inline]

@@ -47,24 +47,6 @@ impl<'a> Capacity<'a> {
         self
     }
 
-    // OLD NAME
-    #[doc(hidden)]
-    pub const fn history_words(&self) -> usize {
-        super::History::storage_words(self)
-    }
-
-    // OLD NAME
-    #[doc(hidden)]
-    pub const fn sender_words(&self) -> usize {
-        super::Sender::storage_words(self)
-    }
-
-    // OLD NAME
-    #[doc(hidden)]
-    pub const fn receiver_words(&self) -> usize {
-        super::Receiver::storage_words(self)
-    }
-
     pub(super) const fn history_size(&self) -> PoolSize {
         PoolSize::new(self, self.depth as usize)
     }
