@@ -177,7 +177,9 @@ fn outcomes(age: u32, body: &'static str) -> impl Iterator<Item = Result<u32, Re
 fn a_delta_whose_baselines_have_left_the_ring_is_refused() {
     // The ring holds one more than the manifest's eight.
     assert!(outcomes(6, "10 10").all(|outcome| outcome == Ok(20)));
-    assert!(outcomes(7, "10 10").all(|outcome| outcome == Err(UnknownBaseline)));
+    for age in 7..=9 {
+        assert!(outcomes(age, "10 10").all(|outcome| outcome == Err(UnknownBaseline)));
+    }
 }
 
 #[test]

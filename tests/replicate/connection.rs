@@ -186,6 +186,20 @@ fn a_receiver_that_forgot_without_a_new_epoch_is_reported_and_a_restart_mends_it
 }
 
 #[test]
+fn a_receiver_that_forgot_while_all_rested_is_reported_from_then_on() {
+    let mut rig = settled();
+    rig.sender.set_heartbeat(10);
+    (3..20).for_each(|tick| _ = rig.step(tick, &[]));
+    rig.receiver = new_receiver(&TRANSFORMS);
+    let heard = (20..1000).map(|tick| {
+        rig.send(tick, &[]).iter().for_each(|packet| _ = rig.receiver.read(packet));
+        rig.sender.acknowledge(rig.receiver.ack().as_bytes())
+    });
+    let refusals: Vec<_> = heard.skip_while(Result::is_ok).collect();
+    assert!(refusals.len() > 700 && refusals.iter().all(|&it| it == Err(AckError::Forgotten)));
+}
+
+#[test]
 fn a_late_hello_is_not_taken_for_a_receiver_that_forgot() {
     let (mut rig, hello) = (settled(), new_receiver(&TRANSFORMS).ack());
     for tick in [1000, 2000] {

@@ -107,6 +107,7 @@ fn an_acknowledgement_that_is_damaged_or_of_no_packet_is_refused() {
     // The true one counts once, and not at all after a restart.
     (0..2).for_each(|_| rig.sender.acknowledge(&ack).unwrap());
     assert_eq!((rig.sender.counters().packets_arrived, rig.sender.counters().packets_lost), (1, 1));
+    assert_eq!(rig.sender.acknowledge(&[0, 2, 0, 0, 0]), Err(AckError::OtherConnection));
     rig.sender.restart(1);
     (2..4).for_each(|tick| _ = rig.packet(tick, &[(1, at(tick as f32))]));
     assert_eq!(rig.sender.acknowledge(&ack), Err(AckError::OtherConnection));

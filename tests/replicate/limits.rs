@@ -16,7 +16,8 @@ fn a_capacity_tells_its_limits_and_has_no_more_records_than_entities() {
     assert_eq!((ONE_POSE.entities(), ONE_POSE.manifest().hash()), (8, MANIFEST.hash()));
     let records = [POSE_INDEX, TRANSFORM_INDEX, Manifest::MAX_TYPES].map(|at| ONE_POSE.records(at));
     assert_eq!(records, [1, 8, 0]);
-    assert_eq!(CAPACITY.with_records(POSE.layout(), 9).records(POSE_INDEX), 8);
+    let raised = [7, 8, 9].map(|count| ONE_POSE.with_records(POSE.layout(), count));
+    assert_eq!(raised.map(|capacity| capacity.records(POSE_INDEX)), [7, 8, 8]);
     assert!(History::storage_words(&ONE_POSE) < History::storage_words(&CAPACITY));
     assert!(Receiver::storage_words(&ONE_POSE) < Receiver::storage_words(&CAPACITY));
 }
@@ -79,6 +80,7 @@ fn a_full_history_names_the_capacity_and_takes_the_rest() {
         history.capture(&POSE, &[2], &[Pose::EMPTY]).unwrap();
     });
     rig.flush();
+    assert!(rig.history.ids().eq(2..=8));
     (2..=8).for_each(|id| rig.assert_holds(id, at(id as f32)));
     assert!(rig.receiver.levels(&POSE, 2).is_some());
 }

@@ -6,14 +6,12 @@ use crate::rig::{Rig, TRANSFORMS, all_at, at};
 
 const FOUR: Capacity = Capacity::new(TRANSFORMS.manifest(), 4);
 
-/// A link whose four entities have arrived before tick 0.
+/// A link whose four entities have arrived, at tick 0.
 fn tuned_in(period: u32) -> Rig {
     let mut rig = Rig::one_way(&FOUR, period);
-    for tick in u32::MAX - 3..=u32::MAX {
-        let packets = rig.send(tick, &all_at(1..=4, 0));
-        rig.read_updates(&packets);
-    }
-    assert_eq!(rig.events().len(), 4);
+    let packets = rig.send(0, &all_at(1..=4, 0));
+    rig.read_updates(&packets);
+    assert_eq!(rig.events().len(), 4, "no spawn waits, whatever the period");
     rig
 }
 
@@ -23,7 +21,7 @@ fn each_entity_at_rest_is_repeated_once_a_period_and_nothing_else_is_sent() {
         let mut rig = tuned_in(period);
         for round in 0..3 {
             let (length, mut repeated) = (period.max(1), Vec::new());
-            for tick in round * length..(round + 1) * length {
+            for tick in 1 + round * length..=(round + 1) * length {
                 let packets = rig.send(tick, &[]);
                 let updates = rig.read_updates(&packets);
                 assert_eq!(packets.is_empty(), updates.is_empty());
@@ -69,7 +67,7 @@ fn a_one_way_sender_never_stalls_and_heeds_no_acknowledgement() {
     rig.read_updates(&packets);
     rig.assert_holds(1, at(99.0));
     let resting = rig.receiver.entity(2).unwrap();
-    assert_eq!(resting.current_at, u32::MAX - 3, "nothing tells that it still rests");
+    assert_eq!(resting.current_at, 0, "nothing tells that it still rests");
 
     let newest = rig.receiver.ack();
     rig.receiver.restart(1);

@@ -144,6 +144,18 @@ fn only_the_owner_that_lost_an_entity_is_shown_its_values_again() {
 }
 
 #[test]
+fn an_owners_first_write_is_not_echoed_though_its_grant_is_yet_to_be_acknowledged() {
+    let (down, up) = granted(&CAPACITY, MOTION);
+    let mut down = Rig { history: down.history, ..Rig::new(&CAPACITY) };
+    down.sender.set_client(OWNER);
+    let spawn = down.write();
+    down.read_updates(&spawn);
+    down.edit(1, |history| history.adopt(&up.receiver, OWNER, 1).unwrap());
+    down.flush();
+    assert_eq!(down.receiver.levels(&TRANSFORM, 1), None);
+}
+
+#[test]
 fn a_write_that_cannot_be_taken_says_why_and_changes_nothing() {
     use CaptureError::*;
     let one_pose = CAPACITY.with_records(POSE.layout(), 1);

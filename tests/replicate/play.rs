@@ -101,6 +101,14 @@ fn a_confirmation_that_waits_for_its_interval_leaves_the_others_current() {
 }
 
 #[test]
+fn a_change_that_waits_for_its_interval_is_not_confirmed_away() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_interest([Interest::new(1).confirmed().with_interval(255), 2.into()]).unwrap();
+    (0..2).for_each(|tick| _ = rig.step(tick, &all_at([1, 2], tick)));
+    assert_eq!(rig.receiver.entity(1).unwrap().current_at, 0);
+}
+
+#[test]
 fn nothing_counts_as_current_across_a_lost_packet() {
     let mut rig = Rig::new(&CAPACITY);
     rig.step(0, &[(1, at(0.0)), (2, at(0.0))]);

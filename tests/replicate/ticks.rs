@@ -92,6 +92,17 @@ fn an_update_applies_across_the_wrap() {
 }
 
 #[test]
+fn a_spawn_is_a_baseline_however_much_is_in_flight_and_whatever_its_tick() {
+    for tick in [0u32, 1000] {
+        let mut rig = Rig::new(&CAPACITY);
+        rig.packet(tick.wrapping_sub(20), &all_at([1], 0));
+        rig.step(tick, &all_at([2], 0));
+        let packets = rig.send(tick + 1, &all_at([2], 1));
+        assert!(rig.read_updates(&packets).contains(&(Part::Delta, 2)), "{tick}");
+    }
+}
+
+#[test]
 fn a_change_that_has_not_arrived_survives_a_leap_of_the_tick() {
     const LEAP: u32 = i32::MAX as u32;
     let lost: fn(&mut Rig) = |rig| _ = rig.packet(2, &[(1, at(2.0))]);
@@ -99,7 +110,11 @@ fn a_change_that_has_not_arrived_survives_a_leap_of_the_tick() {
         rig.sender.set_interest([Interest::new(1).with_interval(200)]).unwrap();
         rig.step(2, &[(1, at(2.0))]);
     };
-    for hinder in [lost, deferred] {
+    let known_lost: fn(&mut Rig) = |rig| {
+        rig.packet(2, &[(1, at(2.0))]);
+        rig.step(3, &[]);
+    };
+    for hinder in [lost, known_lost, deferred] {
         let mut rig = Rig::new(&CAPACITY);
         rig.step(1, &[(1, at(1.0))]);
         hinder(&mut rig);
