@@ -13,7 +13,7 @@ PROOF = Path(__file__).parent / "src"
 FORMATS = Path(__file__).parent.parent / "cortex-m/src/bin/self-test/formats.rs"
 
 # The game implements these. The proof calls through them to code that it knows nothing about.
-CALLBACKS = {"Animator", "Behaviour", "Container"}
+CALLBACKS = {"Animator", "Behaviour", "Container", "LayeredAnimator"}
 
 
 def functions(kind: str, name: str, page: str) -> Iterator[str]:
