@@ -119,8 +119,10 @@ fn a_change_that_has_not_arrived_survives_a_leap_of_the_tick() {
         rig.step(1, &[(1, at(1.0))]);
         hinder(&mut rig);
         rig.assert_holds(1, at(1.0));
-        (LEAP - 5..LEAP + 5).for_each(|tick| _ = rig.step(tick, &[]));
-        rig.assert_holds(1, at(2.0));
+        for tick in LEAP - 5..LEAP + 5 {
+            rig.step(tick, &[]);
+            rig.assert_holds(1, at(2.0));
+        }
     }
 }
 
