@@ -1,5 +1,6 @@
 //! What holds for every file that the command reads, trace or clip.
 
+use libfuzzer_sys::fuzzer_mutate;
 use posewire_cli::input::{self, DecimalMark, Problem, Recording};
 
 use crate::bounds;
@@ -28,6 +29,39 @@ pub fn parse(file: &[u8], decimal: Option<DecimalMark>) -> Option<Recording> {
 pub fn parse_written(text: &str) -> Recording {
     let (outcome, _) = parse_once(text.as_bytes(), None);
     outcome.unwrap_or_else(|problem| panic!("{problem}, in\n{text}"))
+}
+
+/// Changes `data[..size]` and gives its new size. Byte mutations alone leave few files that parse,
+/// so half of the time this changes a few words or lines of one of the `valid` files instead.
+pub fn mutate(data: &mut [u8], size: usize, most: usize, seed: u32, valid: &[Vec<u8>]) -> usize {
+    let mut state = u64::from(seed);
+    let mut below = |count: usize| {
+        state = state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
+        (state >> 33) as usize % count
+    };
+    if below(2) == 0 {
+        return fuzzer_mutate(data, size, most);
+    }
+    let mut file = valid[below(valid.len())].clone();
+    for _ in 0..=below(3) {
+        let ends: &[u8] = [&b"\n"[..], b" \t\n,;", b" \t\n,;"][below(3)];
+        let mut pieces: Vec<_> = file.split_inclusive(|byte| ends.contains(byte)).collect();
+        let (at, other) = (below(pieces.len()), pieces[below(pieces.len())]);
+        let (&end, word) = pieces[at].split_last().expect("no piece is empty");
+        let mut changed = [word, &[b'0'; 16]].concat();
+        let (length, room) = (word.len().max(1), changed.len());
+        let length = fuzzer_mutate(&mut changed, length, room);
+        changed.splice(length.., [end]);
+        match below(4) {
+            0 => pieces.insert(at, other),
+            1 => pieces[at] = other,
+            _ => pieces[at] = &changed,
+        }
+        file = pieces.concat();
+    }
+    let size = file.len().min(most);
+    data[..size].copy_from_slice(&file[..size]);
+    size
 }
 
 /// UTF-16 with a byte-order mark and CRLF.

@@ -68,7 +68,13 @@ fn pass_on(relay: &mut Animator, follower: &mut Animator, content: Content, sent
     assert!(!sent.parameters || ours.parameters == theirs.parameters);
     for (ours, theirs) in ours.layers.iter().zip(&theirs.layers) {
         assert_eq!(ours.weight.to_bits(), theirs.weight.to_bits());
-        assert!(ours.state == theirs.state || heading(theirs) == Some(ours.state));
+        // One that is on the way does not jump, and from there it may be sent on to the next state.
+        let is_on_the_way = |to: Option<i32>| to.is_some() && heading(theirs) == to;
+        assert!(
+            ours.state == theirs.state
+                || is_on_the_way(Some(ours.state))
+                || is_on_the_way(heading(ours))
+        );
     }
 }
 

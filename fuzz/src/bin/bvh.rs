@@ -2,18 +2,24 @@
 #![no_main]
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use posewire_cli::input::{Clip, Recording};
 use posewire_fuzz::{Share, plant, text};
 
+static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(seeds);
 static FILES: Share = Share::of("files as clips");
 
-libfuzzer_sys::fuzz_target!(init: plant("bvh", seeds()), |file: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: plant("bvh", &*SEEDS), |file: &[u8]| {
     let recording = text::parse(file, None);
     FILES.note(matches!(recording, Some(Recording::Clip(_))));
     if let Some(Recording::Clip(clip)) = recording {
         check(&clip);
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    text::mutate(data, size, most, seed, &SEEDS)
 });
 
 fn check(clip: &Clip) {

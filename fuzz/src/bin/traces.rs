@@ -2,14 +2,16 @@
 #![no_main]
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use posewire::Transform;
 use posewire_cli::input::{DecimalMark, Recording, Row, Trace};
 use posewire_fuzz::{Script, Share, plant, text};
 
+static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(seeds);
 static FILES: Share = Share::of("files as traces");
 
-libfuzzer_sys::fuzz_target!(init: plant("traces", seeds()), |input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: plant("traces", &*SEEDS), |input: &[u8]| {
     let mut script = Script(input);
     let decimal = script.pick(&[None, Some(DecimalMark::Point), Some(DecimalMark::Comma)]);
     let recording = text::parse(script.0, decimal);
@@ -17,6 +19,10 @@ libfuzzer_sys::fuzz_target!(init: plant("traces", seeds()), |input: &[u8]| {
     if let Some(Recording::Trace(trace)) = recording {
         check(trace);
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    text::mutate(data, size, most, seed, &SEEDS)
 });
 
 fn check(mut trace: Trace) {
