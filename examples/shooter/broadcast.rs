@@ -21,7 +21,7 @@ pub(crate) struct Broadcast {
 impl Broadcast {
     pub(crate) fn new() -> Result<Self> {
         let mut sender =
-            Sender::one_way(&OVERVIEW, vec![0; Sender::storage_words(&OVERVIEW)], PERIOD)?;
+            Sender::one_way(&OVERVIEW, PERIOD, vec![0; Sender::storage_words(&OVERVIEW)])?;
         sender.set_interest(Self::ids())?;
         let spectator = Receiver::new(&OVERVIEW, vec![0; Receiver::storage_words(&OVERVIEW)])?;
         Ok(Self { sender, air: Link::new(0), spectator })

@@ -23,7 +23,7 @@ const CAUGHT_AT: u32 = 90;
 const LIE: Range<u32> = 15..21;
 /// How far from its owner the server believes a grenade to be, in metres.
 pub(crate) const REACH: f32 = 100.0;
-const FLIGHT: RecordSet = MANIFEST.records(&[TRANSFORM.layout()]);
+const FLIGHT: RecordSet = posewire::checked!(MANIFEST.records(&[TRANSFORM.layout()]));
 
 /// The server's side.
 #[derive(Default)]
@@ -71,7 +71,7 @@ impl Steward {
                 self.implausible += 1;
                 continue;
             }
-            match history.adopt(receiver, player, event.id) {
+            match history.adopt(event.id, player, receiver) {
                 Err(CaptureError::NotGranted { .. } | CaptureError::OtherParent { .. }) => {
                     self.refused.push(player);
                 }

@@ -37,7 +37,7 @@ posewire::record! {
 }
 
 pub(crate) const MANIFEST: Manifest = manifest![TRANSFORM, RAGDOLL, Health::LAYOUT, Ammo::LAYOUT];
-pub(crate) const PRIVATE: RecordSet = MANIFEST.records(&[Ammo::LAYOUT.layout()]);
+pub(crate) const PRIVATE: RecordSet = checked!(MANIFEST.records(&[Ammo::LAYOUT.layout()]));
 pub(crate) const PUBLIC: RecordSet = RecordSet::ALL.without(PRIVATE);
 
 /// The server's History.

@@ -123,7 +123,10 @@ impl Referee {
 
     fn vehicles(&self, clients: &[Client]) -> Finding {
         let is_riding = |Client { player, connection: link, .. }: &&Client| {
-            link.receiver.entity(*player).and_then(|own| link.receiver.entity(own.parent)).is_some()
+            link.receiver
+                .entity(*player)
+                .and_then(|own| link.receiver.entity(own.parent_id))
+                .is_some()
         };
         let (riders, left) = (clients.iter().filter(is_riding).count(), self.vehicles_left.len());
         let found = format!("{riders} players ride one, and {left} were seen to leave");
@@ -184,7 +187,7 @@ fn mirrors(server: &Server, clients: &[Client]) -> Finding {
             };
             let parent = if PLAYERS.contains(&id) { server.world.seats[index(id)] } else { 0 };
             entities += 1;
-            wrong += usize::from(entity.parent != parent || !MANIFEST.layouts().all(is_right));
+            wrong += usize::from(entity.parent_id != parent || !MANIFEST.layouts().all(is_right));
         }
     }
     (entities > 0 && wrong == 0, format!("clients hold {entities} entities, {wrong} of them wrong"))

@@ -54,7 +54,7 @@ impl Server {
     pub fn sender(&self, one_way: bool) -> Sender<Vec<u32>> {
         let storage = vec![0; Sender::storage_words(&self.capacity)];
         let mut sender = match one_way {
-            true => Sender::one_way(&self.capacity, storage, 3).unwrap(),
+            true => Sender::one_way(&self.capacity, 3, storage).unwrap(),
             false => Sender::new(&self.capacity, storage).unwrap(),
         };
         sender.set_client(1);

@@ -83,8 +83,8 @@ impl fmt::Display for LayoutError {
 
 impl core::error::Error for LayoutError {}
 
-/// Unwraps a constant `Result<_, LayoutError>` while compiling, so that a bad layout does not
-/// build.
+/// Unwraps a constant `Result` of a layout or a manifest while compiling, so that a bad one does
+/// not build.
 ///
 /// ```
 /// # use posewire::{checked, quantize::Range};

@@ -153,7 +153,7 @@ pub(super) fn encode_with(
         Some(out) => Ok(Encoded { bytes: needed, tally: pack(out) }),
         None => {
             let record = given.checked_div(summary.bytes()).unwrap_or(0);
-            Err(CodecError::BufferTooShort { record, needed, given })
+            Err(CodecError::BufferFull { record, needed, given })
         }
     }
 }

@@ -8,7 +8,7 @@ use core::fmt;
 #[non_exhaustive]
 pub enum CodecError {
     /// The buffer has no room for every record.
-    BufferTooShort {
+    BufferFull {
         /// The first record that does not fit.
         record: usize,
         /// The bytes that the batch takes.
@@ -37,7 +37,7 @@ pub enum CodecError {
 impl fmt::Display for CodecError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::BufferTooShort { record, needed, given } => {
+            Self::BufferFull { record, needed, given } => {
                 write!(f, "no room for record {record}: the buffer has {given} of {needed} bytes")
             }
             Self::Truncated { record, needed, given } => {

@@ -65,7 +65,7 @@ macro_rules! manifest {
     }};
 }
 
-/// Some record types do not make a [`Manifest`].
+/// Some record types do not make a [`Manifest`], or are not part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -75,6 +75,8 @@ pub enum ManifestError {
     TooManyTypes,
     /// The type at `position` in the list has the name of an earlier one.
     DuplicateName { position: usize },
+    /// The type at `position` in the list is not in the manifest.
+    UnknownType { position: usize },
 }
 
 impl<'a> Manifest<'a> {
@@ -175,16 +177,17 @@ impl<'a> Manifest<'a> {
         None
     }
 
-    /// The set of those of `layouts` that are registered.
-    pub const fn records(&self, mut layouts: &[Layout<'_>]) -> RecordSet {
-        let mut bits = 0;
-        while let [layout, rest @ ..] = layouts {
-            if let Some(index) = self.index_of(*layout) {
-                bits |= 1 << index;
-            }
-            layouts = rest;
+    /// The set of `layouts`, which must all be registered: one that was passed over could leave a
+    /// private record on show. For a constant, see [`checked!`](crate::checked).
+    pub const fn records(&self, layouts: &[Layout<'_>]) -> Result<RecordSet, ManifestError> {
+        let (mut bits, mut position) = (0, 0);
+        while let Some(&layout) = nth(layouts, position) {
+            let Some(index) = self.index_of(layout) else {
+                return Err(ManifestError::UnknownType { position });
+            };
+            (bits, position) = (bits | 1u32.unbounded_shl(index as u32), position + 1);
         }
-        RecordSet::from_bits(bits)
+        Ok(RecordSet::from_bits(bits))
     }
 
     /// A hash of all of it and of the format's version, the same on every platform.
@@ -206,6 +209,7 @@ impl ManifestError {
         match self {
             Self::TooManyTypes => "a manifest holds at most 32 record types",
             Self::DuplicateName { .. } => "two record types have the same name",
+            Self::UnknownType { .. } => "a record type is not in the manifest",
         }
     }
 }
@@ -213,7 +217,9 @@ impl ManifestError {
 impl fmt::Display for ManifestError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::DuplicateName { position } => write!(f, "{} (type {position})", self.message()),
+            Self::DuplicateName { position } | Self::UnknownType { position } => {
+                write!(f, "{} (type {position})", self.message())
+            }
             Self::TooManyTypes => f.write_str(self.message()),
         }
     }

@@ -72,7 +72,7 @@ fn cut_at_every_length<T: Copy + Debug + PartialEq>(
     let needed = 9 * size;
     for given in 0..needed {
         let (mut bytes, record) = (vec![0x5A; given], given / size);
-        let short = CodecError::BufferTooShort { record, needed, given };
+        let short = CodecError::BufferFull { record, needed, given };
         assert_eq!(codec.encode(&values[..], &mut bytes), Err(short));
         let cut = CodecError::Truncated { record, needed, given };
         assert_eq!(codec.decode(&bytes, &mut values[..]), Err(cut));

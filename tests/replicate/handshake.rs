@@ -73,8 +73,17 @@ fn a_manifest_takes_32_types_of_different_names() {
     let layouts: Vec<_> = names.iter().map(|name| Layout::new(name, &fields).unwrap()).collect();
     let full = Manifest::new(&layouts[..32]).unwrap();
     assert_eq!(full.check_handshake(&handshake(&full)), Ok(()));
-    assert_eq!(full.records(&layouts).bits(), u32::MAX);
+    assert_eq!(full.records(&layouts).unwrap().bits(), u32::MAX);
     assert_eq!(Manifest::new(&layouts).unwrap_err(), ManifestError::TooManyTypes);
     let twice = Manifest::new(&[layouts[0], layouts[1], layouts[0]]).unwrap_err();
     assert_eq!(twice, ManifestError::DuplicateName { position: 2 });
+}
+
+/// Passed over, it would be missing from a list of private records.
+#[test]
+fn a_set_of_records_refuses_a_type_that_is_not_registered() {
+    let namesake = RotationLayout::DEFAULT.named(TRANSFORM.layout().name());
+    let refusal = MANIFEST.records(&[POSE.layout(), namesake.layout()]).unwrap_err();
+    assert_eq!(refusal, ManifestError::UnknownType { position: 1 });
+    assert_eq!(refusal.to_string(), "a record type is not in the manifest (type 1)");
 }

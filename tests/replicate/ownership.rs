@@ -54,9 +54,9 @@ fn a_client_writes_only_what_it_is_granted() {
     down.edit(1, |history| {
         for (client, id) in [(5, 2), (5, 3), (6, 1), (0, 1)] {
             let refusal = Err(CaptureError::NotGranted { id });
-            assert_eq!(history.adopt(&up.receiver, client, id), refusal);
+            assert_eq!(history.adopt(id, client, &up.receiver), refusal);
         }
-        history.adopt(&up.receiver, 5, 1).unwrap();
+        history.adopt(1, 5, &up.receiver).unwrap();
     });
     let history = &down.history;
     assert_eq!(history.counters().writes_refused, 4);
@@ -93,7 +93,7 @@ fn a_grant_is_new_only_if_its_owner_or_records_are() {
     assert_ne!(regrant(5, OWNER, MOTION).unwrap().number(), first.number());
 
     down.edit(6, |history| {
-        let outdated = history.adopt(&up.receiver, OWNER, 1);
+        let outdated = history.adopt(1, OWNER, &up.receiver);
         assert_eq!(outdated, Err(CaptureError::NotGranted { id: 1 }));
     });
 }
@@ -103,7 +103,7 @@ fn the_server_captures_a_record_until_its_owner_has_written_and_once_it_is_taken
     let (mut down, up) = granted(&CAPACITY, MOTION);
     down.step(1, &[(1, at(1.0))]);
     down.assert_holds(1, at(1.0));
-    down.edit(2, |history| history.adopt(&up.receiver, OWNER, 1).unwrap());
+    down.edit(2, |history| history.adopt(1, OWNER, &up.receiver).unwrap());
     down.step(3, &[(1, at(3.0))]);
     assert_eq!(down.history.levels(&TRANSFORM, 1), up.history.levels(&TRANSFORM, 1));
 
@@ -117,7 +117,7 @@ fn a_claim_replaces_a_grant_that_the_same_history_gave() {
     let (mut relay, up) = granted(&CAPACITY, MOTION);
     let from_above = Grant::from_parts(77, MOTION).unwrap();
     relay.edit(1, |history| {
-        history.adopt(&up.receiver, OWNER, 1).unwrap();
+        history.adopt(1, OWNER, &up.receiver).unwrap();
         history.claim(1, from_above).unwrap();
     });
     relay.step(2, &[(1, at(2.0))]);
@@ -128,7 +128,7 @@ fn a_claim_replaces_a_grant_that_the_same_history_gave() {
 #[test]
 fn only_the_owner_that_lost_an_entity_is_shown_its_values_again() {
     let (mut down, up) = granted(&CAPACITY, MOTION);
-    down.edit(1, |history| history.adopt(&up.receiver, OWNER, 1).unwrap());
+    down.edit(1, |history| history.adopt(1, OWNER, &up.receiver).unwrap());
     down.flush();
 
     // The entity comes into this client's sight while it is another's, and is then handed to it.
@@ -150,7 +150,7 @@ fn an_owners_first_write_is_not_echoed_though_its_grant_is_yet_to_be_acknowledge
     down.sender.set_client(OWNER);
     let spawn = down.write();
     down.read_updates(&spawn);
-    down.edit(1, |history| history.adopt(&up.receiver, OWNER, 1).unwrap());
+    down.edit(1, |history| history.adopt(1, OWNER, &up.receiver).unwrap());
     down.flush();
     assert_eq!(down.receiver.levels(&TRANSFORM, 1), None);
 }
@@ -159,19 +159,20 @@ fn an_owners_first_write_is_not_echoed_though_its_grant_is_yet_to_be_acknowledge
 fn a_write_that_cannot_be_taken_says_why_and_changes_nothing() {
     use CaptureError::*;
     let one_pose = CAPACITY.with_records(POSE.layout(), 1);
-    let (mut down, mut up) = granted(&one_pose, MOTION | MANIFEST.records(&[POSE.layout()]));
+    let (mut down, mut up) =
+        granted(&one_pose, MOTION | MANIFEST.records(&[POSE.layout()]).unwrap());
     up.edit(1, |history| _ = history.capture(&POSE, &[1], &[Pose::EMPTY]).unwrap());
     up.flush();
     down.edit(1, |history| {
         assert_eq!(history.grant(2, OWNER, MOTION), Err(UnknownEntity { id: 2 }));
-        assert_eq!(history.adopt(&up.receiver, OWNER, 2), Err(UnknownEntity { id: 2 }));
-        assert_eq!(history.adopt(&Rig::new(&TRANSFORMS).receiver, OWNER, 1), Err(OtherManifest));
+        assert_eq!(history.adopt(2, OWNER, &up.receiver), Err(UnknownEntity { id: 2 }));
+        assert_eq!(history.adopt(1, OWNER, &Rig::new(&TRANSFORMS).receiver), Err(OtherManifest));
         history.set_parents(&[1], &[2]).unwrap();
-        assert_eq!(history.adopt(&up.receiver, OWNER, 1), Err(OtherParent { id: 1 }));
+        assert_eq!(history.adopt(1, OWNER, &up.receiver), Err(OtherParent { id: 1 }));
         history.set_parents(&[1], &[0]).unwrap();
         history.capture(&POSE, &[2], &[Pose::EMPTY]).unwrap();
         let full = RecordsFull { id: 1, record: POSE_INDEX as u8 };
-        assert_eq!(history.adopt(&up.receiver, OWNER, 1), Err(full));
+        assert_eq!(history.adopt(1, OWNER, &up.receiver), Err(full));
     });
     assert_eq!(down.history.counters().writes_refused, 1, "only the parent was the client's doing");
     assert_eq!(down.history.levels(&TRANSFORM, 1), down.receiver.levels(&TRANSFORM, 1));
@@ -179,7 +180,7 @@ fn a_write_that_cannot_be_taken_says_why_and_changes_nothing() {
     // Once the entity has the last row itself, it needs no other.
     down.edit(2, |history| {
         history.despawn(2).unwrap();
-        (0..2).for_each(|_| history.adopt(&up.receiver, OWNER, 1).unwrap());
+        (0..2).for_each(|_| history.adopt(1, OWNER, &up.receiver).unwrap());
     });
     assert_eq!(down.history.levels(&POSE, 1), up.history.levels(&POSE, 1));
 }

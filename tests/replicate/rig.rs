@@ -36,7 +36,7 @@ impl Rig {
     /// The same over a link with no way back.
     pub(crate) fn one_way(capacity: &Capacity<'_>, period: u32) -> Self {
         let storage = vec![0; Sender::storage_words(capacity)];
-        let mut sender = Sender::one_way(capacity, storage, period).unwrap();
+        let mut sender = Sender::one_way(capacity, period, storage).unwrap();
         sender.set_interest(1..=capacity.entities() as u32).unwrap();
         Self { sender, ..Self::new(capacity) }
     }

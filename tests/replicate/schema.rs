@@ -34,5 +34,5 @@ pub(crate) const GEAR_INDEX: usize = MANIFEST.index_of(Gear::LAYOUT.layout()).un
 pub(crate) const POSE_INDEX: usize = MANIFEST.index_of(POSE.layout()).unwrap();
 pub(crate) const SECRET_INDEX: usize = MANIFEST.index_of(Secret::LAYOUT.layout()).unwrap();
 
-pub(crate) const MOTION: RecordSet = MANIFEST.records(&[TRANSFORM.layout()]);
-pub(crate) const SECRET: RecordSet = MANIFEST.records(&[Secret::LAYOUT.layout()]);
+pub(crate) const MOTION: RecordSet = checked!(MANIFEST.records(&[TRANSFORM.layout()]));
+pub(crate) const SECRET: RecordSet = checked!(MANIFEST.records(&[Secret::LAYOUT.layout()]));

@@ -120,7 +120,7 @@ impl Client {
                 end += span.bits;
                 named.extend(matches!(span.part, Part::Delta | Part::Whole).then_some(span.id));
             },
-            |it| updates.push((it.id, it.parent, it.record, it.levels.to_vec())),
+            |it| updates.push((it.id, it.parent_id, it.record, it.levels.to_vec())),
         );
         assert!(end <= 8 * packet.len());
 
@@ -137,7 +137,7 @@ impl Client {
                 for (id, parent, record, levels) in updates {
                     let layout = self.manifest.layout(record.into()).unwrap();
                     assert_eq!(self.witness.levels(&layout, id), Some(&levels[..]));
-                    assert_eq!(self.witness.entity(id).unwrap().parent, parent);
+                    assert_eq!(self.witness.entity(id).unwrap().parent_id, parent);
                 }
             }
             Err(error) => assert!(error.position <= 8 * packet.len(), "{error}"),

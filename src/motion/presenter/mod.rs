@@ -121,7 +121,8 @@ impl<S: Storage> Presenter<S> {
 
         let mut parts = Parts::lend(self.storage.as_mut(), self.sizes, &self.stages);
         parts.forget_gone(receiver.entities().filter(|_| !is_fresh), nodes);
-        let has_new_room = parts.free_poses(|id| poses.iter().any(|pose| receiver.levels(pose, id).is_some()));
+        let has_new_room =
+            parts.free_poses(|id| poses.iter().any(|pose| receiver.levels(pose, id).is_some()));
         let capacity = self.sizes.nodes.min(nodes.count() as usize);
         let mut outcome = Ok(());
         for entity in receiver.entities() {

@@ -170,7 +170,7 @@ impl<'a> Parts<'a> {
             return Ok(());
         };
         self.stages.placer.set_axes(node, layout.axes())?;
-        let ([transform], parent_id) = (sent, entity.parent);
+        let ([transform], parent_id) = (sent, entity.parent_id);
         self.stages.placements.add(entity.changed_at, &Placement { node, parent_id, transform })
     }
 

@@ -109,15 +109,15 @@ impl<S: Storage> History<S> {
         self.open = false;
     }
 
-    /// Makes the transform of `ids[i]` relative to the entity `parents[i]`, or to the world if that
+    /// Makes the transform of `ids[i]` relative to the entity `parent_ids[i]`, or to the world if that
     /// is 0. A parent reaches a client together with the records of the same tick.
-    pub fn set_parents(&mut self, ids: &[u32], parents: &[u32]) -> Result<(), CaptureError> {
+    pub fn set_parents(&mut self, ids: &[u32], parent_ids: &[u32]) -> Result<(), CaptureError> {
         let mut world = self.world_mut()?;
-        if ids.len() != parents.len() {
-            return Err(CaptureError::LengthMismatch { ids: ids.len(), values: parents.len() });
+        if ids.len() != parent_ids.len() {
+            return Err(CaptureError::LengthMismatch { ids: ids.len(), values: parent_ids.len() });
         }
         let (mut outcome, mut guess) = (Ok(()), 0);
-        for (&id, &parent) in ids.iter().zip(parents) {
+        for (&id, &parent) in ids.iter().zip(parent_ids) {
             match world.find_or_spawn(id, guess) {
                 Ok(index) => {
                     world.set_parent(index, parent);

@@ -88,11 +88,11 @@ impl<S: Storage> History<S> {
     /// parents agree: an owner at rest sends nothing more.
     pub fn adopt(
         &mut self,
-        receiver: &Receiver<impl Storage>,
-        client: u32,
         id: u32,
+        client: u32,
+        receiver: &Receiver<impl Storage>,
     ) -> Result<(), CaptureError> {
-        let outcome = self.take_over(receiver, client, id);
+        let outcome = self.take_over(id, client, receiver);
         if let Err(CaptureError::NotGranted { .. } | CaptureError::OtherParent { .. }) = outcome {
             self.counters.writes_refused += 1;
         }
@@ -101,9 +101,9 @@ impl<S: Storage> History<S> {
 
     fn take_over(
         &mut self,
-        receiver: &Receiver<impl Storage>,
-        client: u32,
         id: u32,
+        client: u32,
+        receiver: &Receiver<impl Storage>,
     ) -> Result<(), CaptureError> {
         if receiver.manifest() != self.manifest {
             return Err(CaptureError::OtherManifest);
@@ -119,7 +119,7 @@ impl<S: Storage> History<S> {
         };
         let found = world.shared().find(id).filter(is_granted);
         let (index, &entity) = found.ok_or(CaptureError::NotGranted { id })?;
-        if written.parent != entity.parent {
+        if written.parent_id != entity.parent {
             return Err(CaptureError::OtherParent { id });
         }
         for record in set_bits(records & !entity.records) {

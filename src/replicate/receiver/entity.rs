@@ -16,7 +16,7 @@ pub struct Entity {
     /// game's own arrays.
     pub slot: usize,
     /// The entity that its transform is relative to; 0 for the world.
-    pub parent: u32,
+    pub parent_id: u32,
     /// The records that it has here.
     pub records: RecordSet,
     /// The tick at which what is held of it was captured.
@@ -43,7 +43,7 @@ impl Entity {
         Self {
             id: slot.id,
             slot: index,
-            parent: slot.shape.parent,
+            parent_id: slot.shape.parent,
             records: RecordSet::from_bits(slot.shape.records),
             tick,
             current_at: confirmed.filter(is_newer).unwrap_or(tick),

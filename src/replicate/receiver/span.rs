@@ -49,7 +49,7 @@ pub struct Update<'a> {
     /// The entity.
     pub id: u32,
     /// Its parent; 0 for the world.
-    pub parent: u32,
+    pub parent_id: u32,
     /// The [index](crate::record::Manifest::index_of) of the record's type.
     pub record: u8,
     /// The record's levels.
@@ -126,6 +126,6 @@ impl Observer for Spans<'_> {
     }
 
     fn update(&mut self, parent: u32, levels: &[u32]) {
-        (self.updates)(Update { id: self.id, parent, record: self.record, levels });
+        (self.updates)(Update { id: self.id, parent_id: parent, record: self.record, levels });
     }
 }

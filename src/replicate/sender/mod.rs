@@ -133,7 +133,7 @@ impl<S: Storage> Sender<S> {
     ///
     /// Every packet stands alone. An entity goes whole when it changes, and again in its turn once
     /// in `period` ticks (0 counts as 1), so a receiver may tune in at any time.
-    pub fn one_way(capacity: &Capacity<'_>, storage: S, period: u32) -> Result<Self, StorageError> {
+    pub fn one_way(capacity: &Capacity<'_>, period: u32, storage: S) -> Result<Self, StorageError> {
         let mut sender = Self::new(capacity, storage)?;
         let period = NonZeroU32::new(period).unwrap_or(NonZeroU32::MIN);
         sender.link.repeat = Some(Repeat { period, credit: 0, cursor: 0 });

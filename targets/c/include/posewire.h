@@ -1268,9 +1268,9 @@ posewire_status posewire_history_claim(posewire_history *history,
 // Call it for each entity that has spawned or changed there, after looking at the values if
 // they are not to be trusted. A write outside the client's present grant is refused whole.
 posewire_status posewire_history_adopt(posewire_history *history,
-                                       const posewire_receiver *receiver,
-                                       uint32_t client,
                                        uint32_t id,
+                                       uint32_t client,
+                                       const posewire_receiver *receiver,
                                        posewire_error *error);
 
 // =================================================================================================

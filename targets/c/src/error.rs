@@ -217,7 +217,7 @@ impl Failure {
             Self::Part(index, error) => of_layout(error).status.at(index),
             Self::Bits(error) => of_bits(error.kind).at(error.position),
             Self::Layout(error) => of_layout(error),
-            Self::Codec(CodecError::BufferTooShort { record, needed, .. }) => {
+            Self::Codec(CodecError::BufferFull { record, needed, .. }) => {
                 POSEWIRE_ERROR_BUFFER_TOO_SMALL.at(record).needing(needed)
             }
             Self::Codec(CodecError::Truncated { record, needed, .. }) => {

@@ -44,10 +44,10 @@ exports!(
     /// they are not to be trusted. A write outside the client's present grant is refused whole.
     fn posewire_history_adopt(
         history: *mut posewire_history,
-        receiver: *const posewire_receiver,
-        client: u32,
         id: u32,
+        client: u32,
+        receiver: *const posewire_receiver,
     ) {
-        object_mut!(history).0.adopt(&object!(receiver).0, client, id)?;
+        object_mut!(history).0.adopt(id, client, &object!(receiver).0)?;
     }
 );

@@ -114,7 +114,7 @@ impl From<Entity> for posewire_entity {
         Self {
             id: entity.id,
             slot: entity.slot as u32,
-            parent_id: entity.parent,
+            parent_id: entity.parent_id,
             records: entity.records.bits(),
             tick: entity.tick,
             current_at: entity.current_at,

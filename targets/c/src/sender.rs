@@ -122,7 +122,7 @@ exports!(
     ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, Sender::storage_words(&capacity), sender, |storage| {
-            Sender::one_way(&capacity, storage, period).map(posewire_sender)
+            Sender::one_way(&capacity, period, storage).map(posewire_sender)
         });
     }
 

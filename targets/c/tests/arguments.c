@@ -236,7 +236,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     presenters(layout, receiver);
 
     OK(posewire_history_begin_tick(history, 2, &error));
-    TRY(posewire_history_adopt, object(history), object(receiver), 1, id);
+    TRY(posewire_history_adopt, object(history), id, 1, object(receiver));
     TRY(posewire_history_claim, object(history), id, typed(&entity.grant));
     TRY(posewire_history_remove_record, object(history), object(layout), id);
     TRY(posewire_history_despawn, object(history), id);

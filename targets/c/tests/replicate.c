@@ -218,12 +218,12 @@ static void an_owner_writes_until_its_grant_ends(void) {
     move(&up, 7, 50);
     move(&up, 9, 50);
     exchange(&up);
-    OK(posewire_history_adopt(down.history, up.receiver, 3, 7, &error));
-    FAILS(posewire_history_adopt(down.history, up.receiver, 3, 9, &error), NOT_GRANTED);
+    OK(posewire_history_adopt(down.history, 7, 3, up.receiver, &error));
+    FAILS(posewire_history_adopt(down.history, 9, 3, up.receiver, &error), NOT_GRANTED);
     CHECK(error.place == 9);
 
     OK(posewire_history_grant(down.history, 7, 0, 0, &error));
-    FAILS(posewire_history_adopt(down.history, up.receiver, 3, 7, &error), NOT_GRANTED);
+    FAILS(posewire_history_adopt(down.history, 7, 3, up.receiver, &error), NOT_GRANTED);
     exchange(&down);
     CHECK(sees(&down, 7, 50) && sees(&down, 9, 1) && entity_of(&down, 7).grant.number == 0);
     CHECK(counted(down.history, POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED) == 2);

@@ -44,7 +44,7 @@ pub fn reach() {
         History::grant,
         History::owner,
         History::claim,
-        |history, from: &Receiver, client, id| History::adopt(history, from, client, id),
+        |history, id, client, from: &Receiver| History::adopt(history, id, client, from),
     ];
     reach![
         Sender::new,

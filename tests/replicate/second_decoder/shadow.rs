@@ -59,7 +59,14 @@ impl Shadow {
                 theirs.grant.map(|g| Grant { number: g.number(), types: g.records().bits() });
             assert_eq!(
                 (slot, ours.id, ours.parent, ours.grant, ours.types, ours.newest.tick),
-                (theirs.slot, theirs.id, theirs.parent, grant, theirs.records.bits(), theirs.tick)
+                (
+                    theirs.slot,
+                    theirs.id,
+                    theirs.parent_id,
+                    grant,
+                    theirs.records.bits(),
+                    theirs.tick
+                )
             );
             let levels = self.manifest.layouts().filter_map(|l| receiver.levels(&l, ours.id));
             assert_eq!(*ours.newest.records, Vec::from_iter(levels), "entity {}", ours.id);

@@ -139,7 +139,7 @@ impl Audit {
         let was_written = tick == now.0 || self.written.binary_search(&tick).is_ok();
         let truth = track.past.at(tick).filter(|_| was_written);
         let truth = truth.unwrap_or_else(|| panic!("never sent: {entity:?}"));
-        let mut state = State { parent: entity.parent, ..truth.reminder().showing(0) };
+        let mut state = State { parent: entity.parent_id, ..truth.reminder().showing(0) };
         for index in indices(entity.records.bits()) {
             let levels = receiver.levels(&LAYOUTS[index], id).expect("a record has levels");
             state.records[index] = Some(Digest::of(levels));

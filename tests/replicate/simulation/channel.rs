@@ -307,7 +307,7 @@ fn new_sender(scenario: &Scenario) -> Sender<Vec<u32>> {
     let capacity = scenario.capacity();
     let storage = vec![!0; Sender::storage_words(&capacity)];
     let mut sender = match scenario.one_way {
-        Some(period) => Sender::one_way(&capacity, storage, period).unwrap(),
+        Some(period) => Sender::one_way(&capacity, period, storage).unwrap(),
         None => Sender::new(&capacity, storage).unwrap(),
     };
     sender.set_budget(scenario.budget);

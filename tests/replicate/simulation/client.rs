@@ -209,7 +209,7 @@ impl Client {
         if owned.take_if(|owned| owned.state.grant != right).is_some() {
             self.history.despawn(id).unwrap();
         }
-        let Some(&(Entity { grant: Some(grant), parent, .. }, _)) = held else { return };
+        let Some(&(Entity { grant: Some(grant), parent_id: parent, .. }, _)) = held else { return };
         let Owned { state, movers } = owned.get_or_insert_with(|| {
             self.history.claim(id, grant).unwrap();
             self.lives += 1;

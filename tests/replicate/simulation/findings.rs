@@ -24,7 +24,7 @@ fn a_reminder_ends_though_no_baseline_of_it_arrives() {
     let mut last = Vec::new();
     for tick in 1..=3 {
         up.step(tick, &[(1, at(tick as f32))]);
-        down.edit(tick, |history| history.adopt(&up.receiver, 7, 1).unwrap());
+        down.edit(tick, |history| history.adopt(1, 7, &up.receiver).unwrap());
         last = down.write();
     }
     down.deliver(&last);

@@ -197,7 +197,7 @@ impl Game {
             }
             _ => Err(CaptureError::NotGranted { id }),
         };
-        assert_eq!(self.history.adopt(receiver, client, id), expected);
+        assert_eq!(self.history.adopt(id, client, receiver), expected);
         expected
     }
 

@@ -28,7 +28,8 @@ impl<'a> Mirror<'a> {
             transforms.iter().map(TransformLayout::layout).collect(),
             poses.iter().map(PoseLayout::layout).collect(),
         ];
-        let types = layouts.map(|layouts| connection.capacity.manifest().records(&layouts));
+        let manifest = connection.capacity.manifest();
+        let types = layouts.map(|layouts| manifest.records(&layouts).expect("they are its own"));
         Self {
             connection,
             transforms,
@@ -46,7 +47,7 @@ impl<'a> Mirror<'a> {
         entities.extend(receiver.entities());
         entities.sort_by_key(|entity| entity.id);
         snapshot.clear();
-        for &Entity { id, parent, records, .. } in &*entities {
+        for &Entity { id, parent_id: parent, records, .. } in &*entities {
             let [is_placed, is_posed] = self.types.map(|types| types & records != RecordSet::EMPTY);
             if is_placed {
                 snapshot.push(id, parent, self.connection.notes.first_place(id, parent));

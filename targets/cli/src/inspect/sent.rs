@@ -25,7 +25,10 @@ impl<'a> Sent<'a> {
         Self { connection, layouts, places: BTreeMap::new(), poses: BTreeMap::new() }
     }
 
-    pub(super) fn update(&mut self, Update { id, parent, record, levels, .. }: Update<'_>) {
+    pub(super) fn update(
+        &mut self,
+        Update { id, parent_id: parent, record, levels, .. }: Update<'_>,
+    ) {
         let (transform, pose) = &self.layouts[usize::from(record)];
         if let Some(layout) = transform {
             let mut value = [self.connection.notes.first_place(id, parent)];

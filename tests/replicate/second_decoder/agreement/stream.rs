@@ -40,7 +40,7 @@ pub(super) fn run(seed: u64, steps: u32, damaged: bool, met: &mut Met) {
     let mut history = History::new(&capacity, vec![0; History::storage_words(&capacity)]).unwrap();
     let words = vec![0; Sender::storage_words(&capacity)];
     let mut sender = match seed % 5 {
-        4 => Sender::one_way(&capacity, words, rng.random_range(1..20)).unwrap(),
+        4 => Sender::one_way(&capacity, rng.random_range(1..20), words).unwrap(),
         _ => Sender::new(&capacity, words).unwrap(),
     };
     sender.set_client(CLIENT);
