@@ -73,7 +73,7 @@ fn a_manifest_takes_32_types_of_different_names() {
     let layouts: Vec<_> = names.iter().map(|name| Layout::new(name, &fields).unwrap()).collect();
     let full = Manifest::new(&layouts[..32]).unwrap();
     assert_eq!(full.check_handshake(&handshake(&full)), Ok(()));
-    assert_eq!(full.records(&layouts).unwrap().bits(), u32::MAX);
+    assert_eq!(full.records(&layouts[..32]).unwrap().bits(), u32::MAX);
     assert_eq!(Manifest::new(&layouts).unwrap_err(), ManifestError::TooManyTypes);
     let twice = Manifest::new(&[layouts[0], layouts[1], layouts[0]]).unwrap_err();
     assert_eq!(twice, ManifestError::DuplicateName { position: 2 });
