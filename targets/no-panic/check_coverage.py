@@ -31,7 +31,7 @@ def paths_in(source: str) -> set[str]:
     """The names and the `Type::function` paths in Rust source, without comments or generics."""
     source = re.sub(r"//.*|::<[\w, ()]*>", "", source)
     source = re.sub(r"<[\w\[\]]+ as (\w+)(?:<\w+>)?>", r"\1", source)
-    return set(re.findall(r"\w+::\w+", source)) | set(re.findall(r"\w+", source))
+    return set(re.findall(r"\b(?=(\w+::\w+))", source)) | set(re.findall(r"\w+", source))
 
 
 def main(doc: Path) -> int:
