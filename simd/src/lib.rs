@@ -25,6 +25,7 @@
 mod backend;
 #[doc(hidden)]
 pub mod codec;
+mod invariant;
 mod lanes;
 mod math;
 mod pose;
@@ -41,6 +42,8 @@ pub use codec::{Grid, Tally};
 #[cfg(feature = "glam-0_34")]
 #[doc(hidden)]
 pub use glam;
+#[doc(hidden)]
+pub use invariant::Claim;
 #[doc(hidden)]
 pub use lanes::{Kernel, Lanes};
 pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};

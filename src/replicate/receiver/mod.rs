@@ -179,8 +179,17 @@ impl<S: Storage> Receiver<S> {
 
     /// All entities, in the order of their slots.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        let mirror = self.parts().0;
-        (0..self.end).filter_map(move |index| self.entity_in(&mirror, index))
+        self.touched_slots().filter_map(|slot| self.entity_at(slot))
+    }
+
+    /// The entity in `slot`, if there is one.
+    pub(crate) fn entity_at(&self, slot: usize) -> Option<Entity> {
+        self.entity_in(&self.parts().0, slot)
+    }
+
+    /// The slots that the last accepted packet may have filled, changed or emptied, in order.
+    pub(crate) fn touched_slots(&self) -> impl Iterator<Item = usize> {
+        0..self.end
     }
 
     /// The levels of one record, exactly as they were captured.
