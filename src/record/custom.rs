@@ -46,6 +46,12 @@ impl<T> RecordLayout<T> {
         Self { layout: self.layout.with_backend(backend), ..self }
     }
 
+    /// The same type, but [private](Layout::private).
+    #[must_use]
+    pub const fn private(self) -> Self {
+        Self { layout: self.layout.private(), ..self }
+    }
+
     /// The name and the fields.
     pub const fn layout(&self) -> Layout<'static> {
         self.layout

@@ -37,6 +37,15 @@
 ///
 /// With their features, the vectors and quaternions of `glam` and `mint` serve as ours do.
 ///
+/// `as private "name"` declares a [private](crate::record::Layout::private) type:
+///
+/// ```
+/// posewire::record! {
+///     struct Wallet as private "wallet" { coins: u32 }
+/// }
+/// assert!(Wallet::LAYOUT.layout().is_private());
+/// ```
+///
 /// `of(kind)` takes any constant [`FieldKind`](crate::record::FieldKind). An impossible kind does
 /// not compile, nor does one that the field's type cannot hold:
 ///
@@ -49,7 +58,7 @@
 macro_rules! record {
     (
         $(#[$attribute:meta])*
-        $visibility:vis struct $record:ident as $name:literal {$(
+        $visibility:vis struct $record:ident as $($private:ident)? $name:literal {$(
             $(#[$field_attribute:meta])*
             $field_visibility:vis $field:ident: $type:ty $(= $kind:ident($($argument:expr),*))?
         ),+ $(,)?}
@@ -66,7 +75,8 @@ macro_rules! record {
                     ::core::stringify!($field),
                     $crate::record!(@kind $type $(, $kind($($argument),*))?),
                 )),+];
-                $crate::checked!($crate::record::__private::record_layout($name, FIELDS))
+                $crate::checked!($crate::record::__private::record_layout::<Self>($name, FIELDS))
+                    $(.$private())?
             };
         }
 

@@ -70,6 +70,20 @@ impl<'a> Layout<'a> {
         self
     }
 
+    /// The same type, but private: an entity's record of it reaches only that entity's owner, and
+    /// clients that are expressly shown it. The sending end's manifest decides, since privacy is
+    /// no part of the fingerprint or the wire.
+    #[must_use]
+    pub const fn private(mut self) -> Self {
+        self.summary.is_private = true;
+        self
+    }
+
+    /// Whether the type is [private](Self::private).
+    pub const fn is_private(&self) -> bool {
+        self.summary.is_private
+    }
+
     /// Itself, so that it goes into [`manifest!`](crate::manifest) as a typed layout does.
     #[must_use]
     pub const fn layout(&self) -> Self {
@@ -197,7 +211,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// The backend is no part of a layout's identity.
+/// Neither the backend nor privacy is part of a layout's identity.
 impl PartialEq for Layout<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.name() == other.name() && self.fields == other.fields
@@ -232,6 +246,7 @@ pub(super) struct Summary<'a> {
     bits: u16,
     levels: u8,
     pub(super) backend: Option<Backend>,
+    pub(super) is_private: bool,
 }
 
 impl<'a> Summary<'a> {
@@ -245,12 +260,12 @@ impl<'a> Summary<'a> {
             levels = levels.wrapping_add(field.level_count() as u8);
             fields = rest;
         }
-        Self { name, fingerprint: hash.0, bits, levels, backend: None }
+        Self { name, fingerprint: hash.0, bits, levels, backend: None, is_private: false }
     }
 
-    /// For other fields or another name, on the same backend.
+    /// For other fields or another name, on the same backend and as private as before.
     pub(super) const fn revise<'b>(&self, name: &'b str, fields: &[Field<'_>]) -> Summary<'b> {
-        Summary { backend: self.backend, ..Summary::of(name, fields) }
+        Summary { backend: self.backend, is_private: self.is_private, ..Summary::of(name, fields) }
     }
 
     /// `fields` must be those that were summed up.

@@ -18,6 +18,13 @@ macro_rules! typed_layout {
                 self
             }
 
+            /// The same type, but [private](crate::record::Layout::private).
+            #[must_use]
+            pub const fn private(mut self) -> Self {
+                self.summary.is_private = true;
+                self
+            }
+
             /// The name and the fields.
             #[inline]
             pub const fn layout(&self) -> $crate::record::Layout<'_> {
@@ -39,7 +46,7 @@ macro_rules! typed_layout {
                 self.layout().bytes()
             }
 
-            /// Takes the name and backend of `layout`, if it has the same fields.
+            /// Takes the name, backend and privacy of `layout`, if it has the same fields.
             fn standing_for(mut self, layout: $crate::record::Layout<'a>) -> Option<Self> {
                 self.summary = *layout.summary();
                 (self.fields() == layout.fields()).then_some(self)

@@ -212,3 +212,14 @@ fn animator_values_cross() {
     assert_eq!(AnimatorParametersLayout::DEFAULT.round(&mut too_many).clamped, 1);
     assert_eq!(too_many[0].count, 16);
 }
+
+#[test]
+fn privacy_outlives_every_change_to_a_layout_and_is_not_in_its_fingerprint() {
+    let open = TransformLayout::DEFAULT.with_axes(Axes::POSITION).unwrap().named("ghost");
+    let private = TransformLayout::DEFAULT.private().with_axes(Axes::POSITION).unwrap();
+    let private = private.named("ghost").with_backend(Backend::detect());
+    assert!(private.layout().is_private() && !open.layout().is_private());
+    assert_eq!(private.layout().fingerprint(), open.layout().fingerprint());
+    assert!(TransformLayout::from_layout(private.layout()).unwrap().layout().is_private());
+    assert!(Layout::new("ghost", open.layout().fields()).unwrap().private().is_private());
+}

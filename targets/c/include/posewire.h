@@ -35,7 +35,7 @@ extern "C" {
 // =================================================================================================
 
 // The version of this interface. It rises when something is added; nothing is changed or removed.
-#define POSEWIRE_ABI_VERSION 1
+#define POSEWIRE_ABI_VERSION 2
 
 // The library's `POSEWIRE_ABI_VERSION`, which must be at least that of the header.
 uint32_t posewire_abi_version(void);
@@ -649,8 +649,11 @@ typedef struct posewire_layout_spec {
     const posewire_field *fields;
     // How many there are.
     size_t field_count;
+    // If it is not zero, an entity's record of this type reaches only that entity's owner, and
+    // clients that are expressly shown it. It is no part of the fingerprint.
+    size_t is_private;
     // Zero.
-    size_t reserved[4];
+    size_t reserved[3];
 } posewire_layout_spec;
 
 // What is known of a layout.
@@ -663,8 +666,10 @@ typedef struct posewire_layout_info {
     uint32_t encoded_bytes;
     // The size of a record in memory, to check a custom struct against.
     uint32_t struct_bytes;
+    // 1 for a private type, or 0.
+    uint32_t is_private;
     // Zero.
-    uint32_t reserved[5];
+    uint32_t reserved[4];
 } posewire_layout_info;
 
 // A record type. It never changes once it is made.

@@ -89,8 +89,11 @@ pub struct posewire_layout_spec {
     pub fields: *const posewire_field,
     /// How many there are.
     pub field_count: usize,
+    /// If it is not zero, an entity's record of this type reaches only that entity's owner, and
+    /// clients that are expressly shown it. It is no part of the fingerprint.
+    pub is_private: usize,
     /// Zero.
-    pub reserved: [usize; 4],
+    pub reserved: [usize; 3],
 }
 
 /// What is known of a layout.
@@ -104,8 +107,10 @@ pub struct posewire_layout_info {
     pub encoded_bytes: u32,
     /// The size of a record in memory, to check a custom struct against.
     pub struct_bytes: u32,
+    /// 1 for a private type, or 0.
+    pub is_private: u32,
     /// Zero.
-    pub reserved: [u32; 5],
+    pub reserved: [u32; 4],
 }
 
 /// A record type. It never changes once it is made.
@@ -151,6 +156,7 @@ const NO_FIELD: Field<'static> = Field::new("", FieldKind::Bool);
 /// A spec that is known to be valid, and still refers to the caller's strings.
 struct Draft {
     name: Option<&'static str>,
+    is_private: bool,
     /// `None` for a custom record.
     built_in: Option<Typed<'static>>,
     fields: [Field<'static>; MOST_FIELDS],
@@ -163,7 +169,8 @@ impl Draft {
         let built_in = built_in(spec)?;
         let is_named = built_in.is_none() || !spec.name.is_null();
         let name = if is_named { Some(text!(spec.name)) } else { None };
-        let mut draft = Self { name, built_in, fields: [NO_FIELD; MOST_FIELDS], field_count: 0 };
+        let (is_private, fields) = (spec.is_private != 0, [NO_FIELD; MOST_FIELDS]);
+        let mut draft = Self { name, is_private, built_in, fields, field_count: 0 };
         if draft.built_in.is_none() {
             let given = slice!(spec.fields, spec.field_count);
             for (index, (to, field)) in draft.fields.iter_mut().zip(given).enumerate() {
@@ -189,9 +196,15 @@ impl Draft {
         let fields = block.store(self.field_count, self.fields().iter().copied());
         fields.iter_mut().for_each(|field| field.name = block.store_text(field.name));
         let name = self.name.map(|name| block.store_text(name));
+        macro_rules! declared {
+            ($layout:expr) => {{
+                let layout = $layout;
+                if self.is_private { layout.private() } else { layout }
+            }};
+        }
         macro_rules! named {
             ($layout:ident) => {
-                name.map_or(*$layout, |name| $layout.named(name))
+                declared!(name.map_or(*$layout, |name| $layout.named(name)))
             };
         }
         Ok(match &self.built_in {
@@ -200,7 +213,7 @@ impl Draft {
             Some(Typed::Pose(layout)) => Typed::Pose(named!(layout)),
             Some(Typed::AnimatorState(layout)) => Typed::AnimatorState(named!(layout)),
             Some(Typed::AnimatorParameters(layout)) => Typed::AnimatorParameters(named!(layout)),
-            _ => Typed::Custom(Layout::new(name.unwrap_or_default(), fields)?),
+            _ => Typed::Custom(declared!(Layout::new(name.unwrap_or_default(), fields)?)),
         })
     }
 }
@@ -276,7 +289,8 @@ pub extern "C" fn posewire_layout_defaults(kind: posewire_record_kind) -> posewi
         slot_bits: [bits as u8; POSEWIRE_POSE_SLOTS],
         fields: core::ptr::null(),
         field_count: 0,
-        reserved: [0; 4],
+        is_private: 0,
+        reserved: [0; 3],
     }
 }
 
@@ -313,7 +327,8 @@ exports!(
             bits: layout.bits(),
             encoded_bytes: layout.bytes() as u32,
             struct_bytes: struct_bytes as u32,
-            reserved: [0; 5],
+            is_private: layout.is_private().into(),
+            reserved: [0; 4],
         });
     }
 );

@@ -5,7 +5,7 @@ use core::ffi::c_char;
 use posewire::Backend;
 
 /// The version of this interface. It rises when something is added; nothing is changed or removed.
-pub const POSEWIRE_ABI_VERSION: u32 = 1;
+pub const POSEWIRE_ABI_VERSION: u32 = 2;
 
 /// The library's `POSEWIRE_ABI_VERSION`, which must be at least that of the header.
 #[unsafe(no_mangle)]

@@ -114,6 +114,17 @@ static void every_form_of_transform_gives_the_same_bytes(void) {
     }
 }
 
+static void privacy_is_told_and_is_not_in_the_fingerprint(void) {
+    posewire_layout_spec spec = posewire_layout_defaults(POSEWIRE_RECORD_POSE);
+    spec.is_private = 1;
+    posewire_layout *layout;
+    posewire_layout_info hidden, open;
+    MAKE(posewire_layout, layout, &spec);
+    OK(posewire_layout_describe(layout, &hidden, &error));
+    OK(posewire_layout_describe(usual_layout(POSEWIRE_RECORD_POSE), &open, &error));
+    CHECK(hidden.is_private && !open.is_private && hidden.fingerprint == open.fingerprint);
+}
+
 static void an_axis_that_is_not_sent_is_left_alone(void) {
     posewire_layout_spec spec = posewire_layout_defaults(POSEWIRE_RECORD_TRANSFORM);
     spec.position[1].bits = spec.rotation.bits = 0;
@@ -265,6 +276,7 @@ int main(void) {
     records_go_among_other_fields();
     bits_come_back_and_a_failure_changes_nothing();
     every_form_of_transform_gives_the_same_bytes();
+    privacy_is_told_and_is_not_in_the_fingerprint();
     an_axis_that_is_not_sent_is_left_alone();
     a_custom_record_goes_from_inside_a_larger_struct();
     rotations_poses_and_animators_come_back();

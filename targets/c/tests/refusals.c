@@ -50,7 +50,7 @@ static void impossible_layouts(void) {
     BAD_LAYOUT(TRANSFORM, spec.position[1].min = 2000, RANGE_BOUNDS, 1);
     BAD_LAYOUT(TRANSFORM, spec.position[2].bits = 33, PRECISION, 2);
     BAD_LAYOUT(TRANSFORM, spec.rotation.bits = 3, PRECISION, 3);
-    BAD_LAYOUT(TRANSFORM, spec.reserved[3] = 1, RESERVED, 0);
+    BAD_LAYOUT(TRANSFORM, spec.reserved[2] = 1, RESERVED, 0);
     BAD_LAYOUT(TRANSFORM, spec = (posewire_layout_spec){.kind = spec.kind}, EMPTY_LAYOUT, 0);
     BAD_LAYOUT(ROTATION, spec.name = "\xff", BAD_TEXT, 0);
     BAD_LAYOUT(POSE, spec.grid = 2, BAD_ENUM, 2);

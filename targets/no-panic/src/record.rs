@@ -79,6 +79,8 @@ fn layouts() {
     reach![
         Layout::new,
         Layout::with_backend,
+        Layout::private,
+        Layout::is_private,
         Layout::layout,
         Layout::name,
         Layout::fields,
@@ -101,6 +103,7 @@ fn layouts() {
         TransformLayout::axes,
         TransformLayout::named,
         TransformLayout::with_backend,
+        TransformLayout::private,
         TransformLayout::layout,
         TransformLayout::level_count,
         TransformLayout::bits,
@@ -113,6 +116,7 @@ fn layouts() {
         RotationLayout::new,
         RotationLayout::named,
         RotationLayout::with_backend,
+        RotationLayout::private,
         RotationLayout::layout,
         RotationLayout::level_count,
         RotationLayout::bits,
@@ -128,6 +132,7 @@ fn layouts() {
         PoseLayout::slot,
         PoseLayout::named,
         PoseLayout::with_backend,
+        PoseLayout::private,
         PoseLayout::layout,
         PoseLayout::level_count,
         PoseLayout::bits,
@@ -140,6 +145,7 @@ fn layouts() {
         AnimatorStateLayout::on_grid,
         AnimatorStateLayout::named,
         AnimatorStateLayout::with_backend,
+        AnimatorStateLayout::private,
         AnimatorStateLayout::layout,
         AnimatorStateLayout::level_count,
         AnimatorStateLayout::bits,
@@ -151,6 +157,7 @@ fn layouts() {
     reach![
         AnimatorParametersLayout::named,
         AnimatorParametersLayout::with_backend,
+        AnimatorParametersLayout::private,
         AnimatorParametersLayout::layout,
         AnimatorParametersLayout::level_count,
         AnimatorParametersLayout::bits,
@@ -161,6 +168,7 @@ fn layouts() {
     ];
     reach![
         RecordLayout::with_backend,
+        RecordLayout::private,
         RecordLayout::layout,
         RecordLayout::level_count,
         RecordLayout::bits,
