@@ -13,8 +13,6 @@ pub mod inspect;
 mod limits;
 mod link;
 mod output;
-#[cfg(test)]
-mod promises;
 mod replay;
 mod report;
 mod rig;

@@ -102,7 +102,6 @@ pub(crate) fn line(to: &mut dyn Write, label: &str, text: impl Display) -> io::R
 
 /// Told as they come, and kept for the JSON and the report.
 #[derive(Debug, Default, serde::Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Warnings(Vec<String>);
 
 impl Warnings {

@@ -20,7 +20,6 @@ const DURATION: Duration = Duration::from_millis(60);
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Summary {
     entities: u32,
     /// The one that is used unless another is asked for.
@@ -30,7 +29,6 @@ pub(crate) struct Summary {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Timing {
     name: &'static str,
     description: &'static str,

@@ -16,7 +16,6 @@ use crate::traffic::Accounts;
 const COLUMN: usize = 32;
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Listing {
     packet: usize,
     tick: i64,
@@ -28,7 +27,6 @@ pub(super) struct Listing {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Line {
     start_bit: usize,
     bits: usize,

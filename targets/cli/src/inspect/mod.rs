@@ -25,7 +25,6 @@ use sent::Sent;
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Summary<'a> {
     #[serde(flatten)]
     totals: &'a Totals,

@@ -19,7 +19,6 @@ use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Summary<'a> {
     #[serde(flatten)]
     totals: Totals,
@@ -48,7 +47,6 @@ pub(crate) struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Times {
     capture: f64,
     write: f64,

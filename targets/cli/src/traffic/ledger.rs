@@ -23,7 +23,6 @@ pub(super) struct Ledger {
 
 /// A share of the traffic. Its `bytes` are rounded so that shares add up to their whole.
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Part<T> {
     pub(crate) name: String,
     pub(crate) bytes: u64,
@@ -33,14 +32,12 @@ pub(crate) struct Part<T> {
 }
 
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfType {
     overhead: bool,
     pub(crate) fields: Vec<Part<()>>,
 }
 
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct OfEntity {
     /// `None` for the entities that are not listed, and for the overhead.
     entity: Option<u32>,
@@ -51,7 +48,6 @@ pub(crate) struct OfEntity {
 
 /// Two ways to split `wire_bytes`, each the largest first.
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Parts {
     pub(crate) by_record_type: Vec<Part<OfType>>,
     pub(crate) by_entity: Vec<Part<OfEntity>>,

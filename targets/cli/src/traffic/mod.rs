@@ -33,7 +33,6 @@ pub(crate) struct Traffic {
 
 /// The figures that `replay` and `inspect` share.
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Totals {
     pub(crate) ticks: u32,
     /// With those that it took until all was acknowledged.
