@@ -44,7 +44,8 @@ pub trait Quantize<Source: ?Sized>: Codec {
     fn count(&self, values: &Source) -> usize;
 
     /// Writes the levels of the records from `first` on, one record after another, until either
-    /// they or the room in `levels` run out. Each level fits its lane.
+    /// they or the room in `levels` run out. Each level fits its lane. The tally names a record by
+    /// its index in `values`: see [`Tally::starting_at`].
     fn quantize(&self, values: &Source, first: usize, levels: &mut [u32]) -> Tally;
 
     /// The number behind one lane of a record before it is quantized, which a dead band needs. The

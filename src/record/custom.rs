@@ -105,7 +105,7 @@ macro_rules! record_codec {
 
             fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
                 let values = values.as_ref().get(first..).unwrap_or_default();
-                $crate::record::custom::quantize(self.layout(), values, levels)
+                $crate::record::custom::quantize(self.layout(), values, levels).starting_at(first)
             }
 
             fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
@@ -138,7 +138,9 @@ pub(super) fn quantize<T: Record>(layout: Layout<'_>, values: &[T], levels: &mut
         let mut words = words.iter_mut();
         if let Some(value) = values.get(index) {
             value.write_words(&mut |word| words.next().into_iter().for_each(|slot| *slot = word));
-            own.clamped = own.clamped.saturating_add(value.is_clamped().into());
+            if value.is_clamped() {
+                own.count_clamped(index);
+            }
         }
     });
     tally + own

@@ -25,7 +25,7 @@ macro_rules! kernel_codec {
             fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
                 let values =
                     values.as_strided().window(first, self.summary.records_in(levels.len()));
-                self.plan.encode(self.summary.backend(), values, levels)
+                self.plan.encode(self.summary.backend(), values, levels).starting_at(first)
             }
 
             #[inline]

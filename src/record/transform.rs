@@ -200,7 +200,7 @@ macro_rules! quantize_columns {
             #[inline(always)]
             fn quantize(&self, values: &$view<'_>, first: usize, levels: &mut [u32]) -> Tally {
                 let columns = window(values.columns(), first, self.summary.records_in(levels.len()));
-                self.plan.encode_columns(self.summary.backend(), columns, levels)
+                self.plan.encode_columns(self.summary.backend(), columns, levels).starting_at(first)
             }
 
             fn unquantized(&self, values: &$view<'_>, record: usize, lane: usize) -> Option<f64> {

@@ -64,6 +64,7 @@ impl<S: AsRef<[u32]>> Quantize<Words<S>> for Layout<'_> {
         quantize_with(*self, self.count(values).saturating_sub(first), levels, |_, words| {
             copy(records.next().unwrap_or_default(), words);
         })
+        .starting_at(first)
     }
 
     fn unquantized(&self, values: &Words<S>, record: usize, lane: usize) -> Option<f64> {
@@ -128,16 +129,18 @@ fn words_to_levels(layout: Layout<'_>, words: &mut [u32]) -> Tally {
             tally += quantize_column(backend, column, words, stride);
             return;
         }
-        for word in words.iter_mut().step_by(stride) {
+        for (record, word) in words.iter_mut().step_by(stride).enumerate() {
             *word = match lane.role {
                 Role::Flag => u32::from(*word != 0),
                 Role::Integer { min, max } => {
                     let value = (*word as i32).max(min).min(max);
-                    tally.clamped = tally.clamped.saturating_add(u32::from(value != *word as i32));
+                    if value != *word as i32 {
+                        tally.count_clamped(record);
+                    }
                     value.abs_diff(min)
                 }
                 Role::Float if !f32::from_bits(*word).is_finite() => {
-                    tally.non_finite = tally.non_finite.saturating_add(1);
+                    tally.count_non_finite(record);
                     *word
                 }
                 _ => *word & lane.top(),

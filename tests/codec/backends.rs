@@ -12,7 +12,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use crate::inputs::{self, config};
-use crate::{levels_of, words};
+use crate::{levels_of, tally_of, words};
 
 /// How one record is quantized and dequantized without the batch kernels.
 struct Oracle<'a, T> {
@@ -46,9 +46,13 @@ where
         values
     };
 
-    let mut tally = Tally::CLEAN;
-    let levels: Vec<_> =
-        sent.iter().flat_map(|value| (oracle.quantize)(value, &mut tally)).collect();
+    let mut tallies = vec![Tally::CLEAN; sent.len()];
+    let levels: Vec<_> = sent
+        .iter()
+        .zip(&mut tallies)
+        .flat_map(|(value, tally)| (oracle.quantize)(value, tally))
+        .collect();
+    let tally = tally_of(&tallies, 0..sent.len());
     let (bytes, rounded) = (pack(&levels), unpack(&levels));
     // What a faulty peer might send: any level that fits, and some that do not.
     let tops =
@@ -84,7 +88,8 @@ where
         let records = first.min(sent.len())..(first + room / size).min(sent.len());
         let expected = &levels[records.start * size..records.end * size];
         let mut chunk = vec![7; room];
-        codec.quantize(sent, first, &mut chunk);
+        let counted = codec.quantize(sent, first, &mut chunk);
+        assert_eq!(counted, tally_of(&tallies, records.clone()), "{backend}");
         assert_eq!(chunk, [expected, &vec![7; room - expected.len()]].concat(), "{backend}");
         codec.dequantize(&chunk, first, &mut values[..]);
         let mut mixed = wild_values.clone();

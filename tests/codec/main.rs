@@ -14,11 +14,12 @@ mod layouts;
 mod own_records;
 mod precision;
 mod reference;
+mod tallies;
 mod views;
 mod vixen;
 
 use posewire::quantize::{Grid, Range, Rotation};
-use posewire::record::{Quantize, TransformLayout};
+use posewire::record::{Quantize, Tally, TransformLayout};
 use posewire::{Quat, Transform, Vec3};
 
 const GRIDS: [Grid; 2] = [Grid::Centered, Grid::Vixen];
@@ -60,4 +61,11 @@ fn degrees_between(a: Quat, b: Quat) -> f64 {
         |q: Quat| glam::DVec4::new(q.x.into(), q.y.into(), q.z.into(), q.w.into()).normalize();
     let chord = (unit(a) - unit(b)).length().min((unit(a) + unit(b)).length());
     (4.0 * (chord / 2.0).asin()).to_degrees()
+}
+
+/// The tally of some of a batch's records, from what each of them counts alone.
+fn tally_of(each: &[Tally], mut records: std::ops::Range<usize>) -> Tally {
+    let mut tally = each[records.clone()].iter().fold(Tally::CLEAN, |sum, &one| sum + one);
+    tally.first_record = records.find(|&record| !each[record].is_clean());
+    tally
 }

@@ -6,7 +6,7 @@ use posewire::{Backend, Quat, Vec3, checked};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::{bytes_of, inputs, levels_of};
+use crate::{bytes_of, inputs, levels_of, tally_of};
 
 const STAMINA: Range = checked!(Range::new(0.0, 1.0, 6));
 const WIND: Range = checked!(Range::new(-50.0, 50.0, 24));
@@ -68,8 +68,10 @@ fn each_field_crosses_as_it_would_alone() {
     let rng = &mut SmallRng::seed_from_u64(5);
     for len in 0..=70 {
         let sent: Vec<_> = (0..len).map(|_| soldier(rng)).collect();
-        let mut tally = Tally::CLEAN;
-        let expected: Vec<_> = sent.iter().map(|soldier| rounded(soldier, &mut tally)).collect();
+        let mut tallies = vec![Tally::CLEAN; len];
+        let expected: Vec<_> =
+            sent.iter().zip(&mut tallies).map(|(soldier, tally)| rounded(soldier, tally)).collect();
+        let tally = tally_of(&tallies, 0..len);
         for layout in Backend::available().map(|backend| Soldier::LAYOUT.with_backend(backend)) {
             let (mut bytes, mut received) = (vec![0xA5; len * 21], vec![Soldier::default(); len]);
             assert_eq!(layout.encode(&sent, &mut bytes).unwrap().tally, tally);

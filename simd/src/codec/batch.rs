@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::pipeline::{RUN, in_stages};
 use super::rotation::{Precision, Unnormalized};
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Place, Tally};
 use super::wire::{Packing, Word};
 use crate::lanes::{Kernel, Lanes};
 use crate::{Backend, Strided, StridedMut};
@@ -119,15 +119,16 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
                 #[inline(always)]
                 |block| Some(Unnormalized::<L>::measure(records.rotation::<L>(run.first(block))?)),
                 #[inline(always)]
-                |_, rotation| {
+                |block, rotation| {
                     let Some(precision) = &precision else { return Some([L::splat_u32(0); 4]) };
-                    Some(
-                        precision.quantize(rotation, &mut Counter { tally: &mut rotations, lanes }),
-                    )
+                    let place = Place::From(run.first(block));
+                    let counter = &mut Counter { tally: &mut rotations, lanes, place };
+                    Some(precision.quantize(rotation, counter))
                 },
                 #[inline(always)]
                 |block, _, rotation| {
-                    let counter = &mut Counter { tally: &mut others, lanes };
+                    let place = Place::From(run.first(block));
+                    let counter = &mut Counter { tally: &mut others, lanes, place };
                     let levels =
                         records.quantize::<L>(&plan, run.first(block), rotation, counter)?;
                     W::store::<L, N>(levels, packing, out, run.first(block))

@@ -2,7 +2,7 @@
 
 use super::range::{RangePlan, top_level};
 use super::rotation::{RotationPlan, Unnormalized};
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Place, Tally};
 use super::wire::limit;
 use crate::Backend;
 use crate::lanes::{Kernel, Lanes, Scalar};
@@ -38,14 +38,14 @@ impl<const QUANTIZE: bool> Kernel for InPlace<'_, QUANTIZE> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self) -> Tally {
-        let (mut tally, mut at) = (Tally::CLEAN, 0usize);
+        let (mut tally, mut record) = (Tally::CLEAN, 0usize);
         self.stride = self.stride.max(1);
-        while self.block::<L>(at, &mut tally).is_some() {
-            at = at.saturating_add(self.stride.saturating_mul(L::WIDTH));
+        while self.block::<L>(record, &mut tally).is_some() {
+            record = record.saturating_add(L::WIDTH);
         }
         // Work done in place cannot be done twice, so the last block cannot step back.
-        while L::WIDTH > 1 && self.block::<Scalar>(at, &mut tally).is_some() {
-            at = at.saturating_add(self.stride);
+        while L::WIDTH > 1 && self.block::<Scalar>(record, &mut tally).is_some() {
+            record = record.saturating_add(1);
         }
         tally
     }
@@ -53,8 +53,9 @@ impl<const QUANTIZE: bool> Kernel for InPlace<'_, QUANTIZE> {
 
 impl<const QUANTIZE: bool> InPlace<'_, QUANTIZE> {
     #[inline(always)]
-    fn block<L: Lanes>(&mut self, at: usize, tally: &mut Tally) -> Option<()> {
-        let counter = &mut Counter::all_lanes(tally);
+    fn block<L: Lanes>(&mut self, first: usize, tally: &mut Tally) -> Option<()> {
+        let at = first.checked_mul(self.stride)?;
+        let counter = &mut Counter::all_lanes(tally, Place::From(first));
         match &self.column {
             Column::Range(plan) => {
                 let rows = RowsMut::<L, u32>::within(self.words, at, self.stride)?;

@@ -1,5 +1,6 @@
 //! Poses: a slot to a lane, so that even a single character fills the vectors.
 
+use core::hint::cold_path;
 use core::mem::offset_of;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
@@ -8,7 +9,7 @@ use super::pipeline::{RUN, in_stages};
 use super::pose_wire::{Packed, Window, load_levels, read_packed, store_levels, write_packed};
 use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Place, Tally};
 use super::wire::{Word, copy_to_front};
 use crate::lanes::{Kernel, Lanes, Scalar};
 use crate::strided::{Rows, RowsMut};
@@ -117,7 +118,12 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
         let (mut tally, mut packed) = (Tally::CLEAN, [Packed::zeroed(); RUN]);
         for pose in (0..poses.len()).step_by(RUN) {
             let out = out.get_mut(pose.wrapping_mul(size)..).unwrap_or_default();
-            encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), &mut packed, out, &mut tally);
+            let mut run = Tally::CLEAN;
+            encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), &mut packed, out, &mut run);
+            if !run.is_clean() {
+                cold_path();
+                tally += run.starting_at(pose);
+            }
         }
         tally
     }
@@ -146,7 +152,8 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
             #[inline(always)]
             |pose, rotation| {
                 let used = in_use::<L>(first, counts.get(pose)?.min(slots as u32));
-                let counter = &mut Counter { tally, lanes: L::bitmask(used) };
+                let counter =
+                    &mut Counter { tally, lanes: L::bitmask(used), place: Place::Within(pose) };
                 let [dropped, a, b, c] = precision.quantize(rotation, counter);
                 let (used, bits) = (L::mask_to_u32(used), precision.bits);
                 if W::PACKED {
@@ -169,7 +176,9 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
     for (pose, packed) in packed.iter_mut().enumerate().take(poses.len()) {
         let given = counts.get(pose)?;
         packed.count = given.min(slots as u32);
-        tally.clamped = tally.clamped.saturating_add(u32::from(packed.count != given));
+        if packed.count != given {
+            tally.count_clamped(pose);
+        }
         if !W::PACKED {
             *cast_slice_mut(out).get_mut(pose * size)? = packed.count;
         }

@@ -2,7 +2,7 @@
 
 use core::hint::cold_path;
 
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Place, Tally};
 use crate::lanes::{Lanes, MAX_WIDTH, Scalar};
 
 /// How a range is cut into levels.
@@ -92,13 +92,13 @@ impl RangePlan {
     /// The level of one value.
     #[inline]
     pub fn quantize_one(&self, value: f32, tally: &mut Tally) -> u32 {
-        self.quantize::<Scalar, true>(value, &mut Counter::all_lanes(tally)).0
+        self.quantize::<Scalar, true>(value, &mut Counter::all_lanes(tally, Place::Alone)).0
     }
 
     /// The level of one value.
     #[inline]
     pub fn quantize_one_f64(&self, value: f64, tally: &mut Tally) -> u32 {
-        self.quantize_f64::<Scalar>(|_| value, &mut Counter::all_lanes(tally)).0
+        self.quantize_f64::<Scalar>(|_| value, &mut Counter::all_lanes(tally, Place::Alone)).0
     }
 
     /// The value of one level, which may be wider than the range's.
@@ -257,8 +257,7 @@ impl RangePlan {
                 let clamped =
                     if unclamped.is_nan() { for_nan } else { unclamped.max(0.0).min(top) };
                 *level = clamped as u32;
-                Counter { tally: counter.tally, lanes: counter.lanes >> lane }
-                    .numbers::<Scalar>(clamped != unclamped, value(lane).is_finite());
+                counter.skip(lane).numbers::<Scalar>(clamped != unclamped, value(lane).is_finite());
             }
         }
         L::load(&levels)

@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use core::num::Wrapping;
 
 use super::range::{Grid, RangePlan, round_to_level};
-use super::tally::{Counter, Tally};
+use super::tally::{Counter, Place, Tally};
 use crate::Quat;
 use crate::lanes::{Lanes, SIGN, Scalar};
 
@@ -32,8 +32,9 @@ impl RotationPlan {
     #[inline]
     pub fn quantize_one(&self, rotation: Quat, tally: &mut Tally) -> [u32; 4] {
         let rotation = Unnormalized::measure(bytemuck::cast(rotation));
-        let levels =
-            self.splat::<Scalar, true>().quantize(rotation, &mut Counter::all_lanes(tally));
+        let levels = self
+            .splat::<Scalar, true>()
+            .quantize(rotation, &mut Counter::all_lanes(tally, Place::Alone));
         levels.map(|level| level.0)
     }
 
@@ -139,7 +140,7 @@ impl<L: Lanes> Precision<L> {
             let component = L::from_bits(L::to_bits(component) ^ sign);
             let mut unused = Tally::CLEAN;
             let level = VIXEN_COMPONENT
-                .quantize::<L, true>(component, &mut Counter::all_lanes(&mut unused));
+                .quantize::<L, true>(component, &mut Counter::all_lanes(&mut unused, Place::Alone));
             return L::shr_each(level, self.vixen_shift());
         }
         round_to_level::<L>(component * L::from_bits(L::to_bits(self.scale) ^ sign), self.half)

@@ -16,19 +16,48 @@ pub struct Tally {
     pub non_finite: u32,
     /// Rotations shorter than 10⁻⁶, which were sent as the identity.
     pub zero_rotations: u32,
+    /// The index in the batch of the first record that is counted here. A value that is quantized
+    /// alone, in no batch, leaves it as it is.
+    pub first_record: Option<usize>,
 }
 
 impl Tally {
     /// Nothing was replaced.
-    pub const CLEAN: Self = Self { clamped: 0, non_finite: 0, zero_rotations: 0 };
+    pub const CLEAN: Self =
+        Self { clamped: 0, non_finite: 0, zero_rotations: 0, first_record: None };
 
     /// Whether nothing was replaced.
     pub const fn is_clean(&self) -> bool {
         self.clamped | self.non_finite | self.zero_rotations == 0
     }
+
+    /// This tally as that of a larger batch, in which its records, or its single values, start at
+    /// record `first`.
+    #[inline]
+    #[must_use]
+    pub fn starting_at(mut self, first: usize) -> Self {
+        if !self.is_clean() {
+            self.first_record = Some(first.saturating_add(self.first_record.unwrap_or(0)));
+        }
+        self
+    }
+
+    /// Counts one number of `record` that was out of bounds.
+    #[doc(hidden)]
+    #[cold]
+    pub fn count_clamped(&mut self, record: usize) {
+        *self += Self { clamped: 1, first_record: Some(record), ..Self::CLEAN };
+    }
+
+    /// Counts one number of `record` that was not finite.
+    #[doc(hidden)]
+    #[cold]
+    pub fn count_non_finite(&mut self, record: usize) {
+        *self += Self { non_finite: 1, first_record: Some(record), ..Self::CLEAN };
+    }
 }
 
-/// The counts saturate.
+/// Of two parts of one batch. The counts saturate.
 impl Add for Tally {
     type Output = Self;
 
@@ -38,6 +67,7 @@ impl Add for Tally {
             clamped: self.clamped.saturating_add(other.clamped),
             non_finite: self.non_finite.saturating_add(other.non_finite),
             zero_rotations: self.zero_rotations.saturating_add(other.zero_rotations),
+            first_record: earlier(self.first_record, other.first_record),
         }
     }
 }
@@ -49,18 +79,40 @@ impl AddAssign for Tally {
     }
 }
 
+/// Which records of a batch the lanes hold.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// The value is in no batch.
+    Alone,
+    /// A record to a lane, from this one on.
+    From(usize),
+    /// Every lane is a part of this record.
+    Within(usize),
+}
+
 /// Adds to a tally from the lanes that count: not those that hold padding, or values that an
-/// earlier block has counted.
+/// earlier block has counted. Kernels call it only on their cold paths.
 pub(super) struct Counter<'a> {
     pub(super) tally: &'a mut Tally,
     /// Bit `i` is lane `i`.
     pub(super) lanes: u32,
+    pub(super) place: Place,
 }
 
 impl<'a> Counter<'a> {
     #[inline(always)]
-    pub(super) fn all_lanes(tally: &'a mut Tally) -> Self {
-        Self { tally, lanes: u32::MAX }
+    pub(super) fn all_lanes(tally: &'a mut Tally, place: Place) -> Self {
+        Self { tally, lanes: u32::MAX, place }
+    }
+
+    /// The counter whose first lane is `lane`.
+    #[inline(always)]
+    pub(super) fn skip(&mut self, lane: usize) -> Counter<'_> {
+        let place = match self.place {
+            Place::From(first) => Place::From(first.wrapping_add(lane)),
+            place => place,
+        };
+        Counter { tally: self.tally, lanes: self.lanes >> lane, place }
     }
 
     /// Counts numbers that were outside their range.
@@ -68,6 +120,7 @@ impl<'a> Counter<'a> {
     pub(super) fn numbers<L: Lanes>(&mut self, outside: L::Mask, finite: L::Mask) {
         self.tally.clamped = self.add::<L>(self.tally.clamped, outside & finite);
         self.tally.non_finite = self.add::<L>(self.tally.non_finite, !finite);
+        self.locate::<L>(outside | !finite);
     }
 
     /// Counts rotations that could not be normalised.
@@ -75,10 +128,26 @@ impl<'a> Counter<'a> {
     pub(super) fn rotations<L: Lanes>(&mut self, unusable: L::Mask, finite: L::Mask) {
         self.tally.zero_rotations = self.add::<L>(self.tally.zero_rotations, unusable & finite);
         self.tally.non_finite = self.add::<L>(self.tally.non_finite, !finite);
+        self.locate::<L>(unusable);
     }
 
     #[inline(always)]
     fn add<L: Lanes>(&self, count: u32, mask: L::Mask) -> u32 {
         count.saturating_add((L::bitmask(mask) & self.lanes).count_ones())
     }
+
+    #[inline(always)]
+    fn locate<L: Lanes>(&mut self, replaced: L::Mask) {
+        let record = match (self.place, L::bitmask(replaced) & self.lanes) {
+            (Place::Alone, _) | (_, 0) => return,
+            (Place::From(first), lanes) => first.wrapping_add(lanes.trailing_zeros() as usize),
+            (Place::Within(record), _) => record,
+        };
+        self.tally.first_record = earlier(self.tally.first_record, Some(record));
+    }
+}
+
+#[inline]
+fn earlier(one: Option<usize>, other: Option<usize>) -> Option<usize> {
+    one.zip(other).map(|(one, other)| one.min(other)).or(one).or(other)
 }

@@ -303,8 +303,10 @@ typedef struct posewire_tally {
     uint32_t non_finite;
     // Rotations too short to have a direction, which went as the identity.
     uint32_t zero_rotations;
+    // The index in the batch of the first record that is counted here, or 0 if none is.
+    uint32_t first_record;
     // Zero.
-    uint32_t reserved[5];
+    uint32_t reserved[4];
 } posewire_tally;
 
 // =================================================================================================

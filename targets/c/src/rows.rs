@@ -77,7 +77,7 @@ impl<const WRITABLE: bool> Quantize<Rows<WRITABLE>> for posewire_layout {
             let levels = levels.split_off_mut(..length).unwrap_or_default();
             let words = chunk.get_mut(..length).unwrap_or_default();
             words.iter_mut().zip(rows.read(first)).for_each(|(to, word)| *to = word);
-            tally += match &self.0 {
+            let counted = match &self.0 {
                 Typed::AnimatorState(layout) => {
                     layout.quantize(cast::<AnimatorState>(words), 0, levels)
                 }
@@ -86,6 +86,7 @@ impl<const WRITABLE: bool> Quantize<Rows<WRITABLE>> for posewire_layout {
                 }
                 _ => self.layout().quantize(&Words::new(&*words, 0), 0, levels),
             };
+            tally += counted.starting_at(first);
         }
         tally
     }

@@ -137,13 +137,16 @@ pub struct posewire_tally {
     pub non_finite: u32,
     /// Rotations too short to have a direction, which went as the identity.
     pub zero_rotations: u32,
+    /// The index in the batch of the first record that is counted here, or 0 if none is.
+    pub first_record: u32,
     /// Zero.
-    pub reserved: [u32; 5],
+    pub reserved: [u32; 4],
 }
 
 impl From<Tally> for posewire_tally {
-    fn from(Tally { clamped, non_finite, zero_rotations, .. }: Tally) -> Self {
-        Self { clamped, non_finite, zero_rotations, reserved: [0; 5] }
+    fn from(Tally { clamped, non_finite, zero_rotations, first_record, .. }: Tally) -> Self {
+        let first_record = first_record.map_or(0, |index| index.try_into().unwrap_or(u32::MAX));
+        Self { clamped, non_finite, zero_rotations, first_record, reserved: [0; 4] }
     }
 }
 

@@ -202,6 +202,12 @@ static void a_custom_record_goes_from_inside_a_larger_struct(void) {
 
     uint8_t handshake[64];
     size_t length;
+    const posewire_source all = {.count = BATCH, .records = POSEWIRE_COLUMN(sent, net)};
+    posewire_tally tally;
+    sent[BATCH - 3].net.stamina = sent[BATCH - 1].net.stamina = 2;
+    OK(posewire_layout_encode(layout, &all, wire, sizeof wire, &length, &tally, &error));
+    CHECK(tally.clamped == 2 && tally.first_record == BATCH - 3);
+
     const posewire_manifest *manifest = capacity_for(layout, NULL, 1).manifest;
     OK(posewire_manifest_write_handshake(manifest, handshake, sizeof handshake, &length, &error));
     CHECK(memcmp(handshake + length - 15, "soldier", 7) == 0);
