@@ -80,6 +80,17 @@ pub(crate) struct Replay {
     pub(crate) layout: Layout,
 }
 
+impl Replay {
+    pub(crate) fn in_ticks(&self, milliseconds: f64) -> f64 {
+        milliseconds * f64::from(self.tick_rate) / 1000.0
+    }
+
+    /// The round trip in ticks.
+    pub(crate) fn lag(&self) -> u32 {
+        self.link.round_trip.map_or(self.link.lag, |time| self.in_ticks(time).ceil() as u32)
+    }
+}
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct Results {
@@ -102,7 +113,13 @@ pub(crate) struct Results {
 pub(crate) struct Link {
     /// The acknowledgement of tick t arrives just before tick t+N is written
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(..=10_000))]
-    pub(crate) lag: u32,
+    lag: u32,
+    /// The same in milliseconds, rounded up to whole ticks
+    #[arg(long, value_name = "MS", conflicts_with = "lag", value_parser = values::milliseconds)]
+    round_trip: Option<f64>,
+    /// Each packet and acknowledgement is late by its own time, up to this
+    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = values::milliseconds)]
+    pub(crate) jitter: f64,
     /// The chance, 0 to 1, that a packet or an acknowledgement is lost
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = values::chance)]
     pub(crate) loss: f64,

@@ -30,6 +30,12 @@ pub(super) fn chance(text: &str) -> Result<f64, String> {
     chance.ok_or("a chance is 0 to 1, such as 0.1 for 10%".into())
 }
 
+pub(super) fn milliseconds(text: &str) -> Result<f64, String> {
+    const LONGEST: f64 = 10_000.0;
+    let time = number(text.trim_end_matches("ms")).ok().filter(|it| (0.0..=LONGEST).contains(it));
+    time.ok_or(format!("a time is 0 to {LONGEST} milliseconds"))
+}
+
 pub(super) fn tick_rate(text: &str) -> Result<f32, String> {
     let (least, most) = limits::TICK_RATES.into_inner();
     let rate = number(text).ok().filter(|rate| limits::TICK_RATES.contains(rate));

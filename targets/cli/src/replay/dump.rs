@@ -6,6 +6,7 @@ use anyhow::Result;
 use posewire::dump::{DumpError, Entry, Header, Moment};
 
 use crate::connection::{Connection, Notes};
+use crate::link::Instant;
 use crate::output::Output;
 use crate::rig::Rig;
 
@@ -19,7 +20,8 @@ pub(super) struct Dump {
 impl Dump {
     pub(super) fn new(connection: &Connection<'_>, to: Option<Output>) -> Result<Self> {
         let mut dump = Self { to, tick_rate: connection.tick_rate.into(), buffer: Vec::new() };
-        let header = Header::new(&connection.capacity, connection.tick_rate, dump.at(0));
+        let start = dump.at(Instant::start_of(0));
+        let header = Header::new(&connection.capacity, connection.tick_rate, start);
         dump.append(|out| header.with_budget(connection.budget).write(out))?;
         let mut names: Vec<_> = connection.field_names.iter().collect();
         names.sort();
@@ -33,9 +35,8 @@ impl Dump {
         Ok(dump)
     }
 
-    /// A simulated tick takes no time.
-    pub(super) fn at(&self, tick: u32) -> Moment {
-        Moment { tick, micros: (f64::from(tick) * 1e6 / self.tick_rate) as u64 }
+    pub(super) fn at(&self, instant: Instant) -> Moment {
+        Moment { tick: instant.tick, micros: (instant.in_ticks() * 1e6 / self.tick_rate) as u64 }
     }
 
     pub(super) fn add(&mut self, entry: Entry<'_>) -> Result<()> {
@@ -43,7 +44,7 @@ impl Dump {
     }
 
     pub(super) fn finish(mut self, last_tick: u32) -> Result<Option<Output>> {
-        self.add(Entry::End { at: self.at(last_tick) })?;
+        self.add(Entry::End { at: self.at(Instant::end_of(last_tick)) })?;
         Ok(self.to)
     }
 

@@ -22,12 +22,13 @@ pub(super) struct Errors {
 
 impl Errors {
     /// Compares the two ends at one tick. The server's levels have been as they are from `since` on.
+    /// Returns whether the client has all of them.
     pub(super) fn add(
         &mut self,
         sent: &Snapshot,
         since: u32,
         (received, receiver): (&Snapshot, &Receiver<Vec<u32>>),
-    ) {
+    ) -> bool {
         let is_current = |id| receiver.entity(id).is_some_and(|entity| entity.current_at >= since);
         let add = |spread: &mut Spread, drift: &mut f64, error: f64, is_current: bool| {
             // A value that was not finite has no error.
@@ -54,6 +55,7 @@ impl Errors {
                 add(&mut self.rotation, &mut self.rotation_drift, angle(truth, got), is_current);
             }
         }
+        sent.entities().iter().all(|&id| is_current(id))
     }
 
     pub(super) fn histograms(&self) -> Vec<Histogram<'_>> {

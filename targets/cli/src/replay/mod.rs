@@ -41,7 +41,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let backend = args.backend.unwrap_or_else(Backend::detect);
     let slots = rig.as_ref().map(|rig| rig.slots.len());
     let layouts = Layouts::new(&args.layout, has_transforms, slots, backend)?;
-    let mut census = Census::of(&*source, args.link.lag, layouts.leaves_out_axes());
+    let mut census = Census::of(&*source, args.lag(), layouts.leaves_out_axes());
     notes.first_places = std::mem::take(&mut census.first_places);
     (notes.ticks, notes.world) = (Some(source.ticks()), args.results.world);
 
@@ -50,7 +50,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let server = Server::new(&layouts, &connection.capacity, &args.link, backend)?;
     let wanted = Wanted { out, world: args.results.world, playback: report.is_some() };
     let client = Client::new(&connection, wanted, backend)?;
-    let mut simulation = Simulation::new(server, client, Dump::new(&connection, dump)?, &args.link);
+    let mut simulation = Simulation::new(server, client, Dump::new(&connection, dump)?, args);
     let is_settled = simulation.run(&*source)?;
 
     let Simulation { server, mut client, dump, errors, .. } = simulation;

@@ -31,8 +31,6 @@ impl<'a> Server<'a> {
         link: &args::Link,
         backend: Backend,
     ) -> Result<Self> {
-        // Deep enough for any lag that it can serve, unless that would take gigabytes.
-        let capacity = &capacity.with_depth(if capacity.entities() <= 100_000 { 64 } else { 16 });
         let mut history = History::new(capacity, vec![0; History::storage_words(capacity)])?;
         history.set_backend(backend);
         let mut sender = Sender::new(capacity, vec![0; Sender::storage_words(capacity)])?;

@@ -11,7 +11,7 @@ use super::errors::Errors;
 use super::server::Server;
 use crate::args;
 use crate::client::Client;
-use crate::link::{Faults, Link};
+use crate::link::{Faults, Instant, Link};
 use crate::snapshot::Snapshot;
 use crate::source::Source;
 use crate::terminal::Progress;
@@ -35,18 +35,20 @@ impl<'a> Simulation<'a> {
         server: Server<'a>,
         client: Client<'a>,
         dump: Dump,
-        link: &args::Link,
+        args: &args::Replay,
     ) -> Self {
-        let faults = Faults { loss: link.loss, reorder: link.reorder, duplicate: link.duplicate };
+        let (args::Link { loss, reorder, duplicate, seed, .. }, lag) = (&args.link, args.lag());
+        let jitter = args.in_ticks(args.link.jitter);
+        let faults = Faults { loss: *loss, reorder: *reorder, duplicate: *duplicate, jitter };
         Self {
             server,
             client,
             dump,
             errors: Errors::default(),
             // The whole round trip lies on the way back, so that `--out` lines up with the input.
-            packets: Link::new(faults, 0, link.seed),
-            acks: Link::new(faults, link.lag, !link.seed),
-            patience: PATIENCE + 4 * link.lag,
+            packets: Link::new(faults, 0, *seed),
+            acks: Link::new(faults, lag, !seed),
+            patience: PATIENCE + 4 * (lag + (2.0 * jitter) as u32),
             packets_sent: 0,
         }
     }
@@ -60,6 +62,7 @@ impl<'a> Simulation<'a> {
         let mut lively = 0;
         // The last tick at which a level may have changed.
         let mut changed = 0;
+        let mut was_up_to_date = false;
         loop {
             let tick = self.client.tick();
             progress.set(tick.into());
@@ -72,17 +75,23 @@ impl<'a> Simulation<'a> {
             if self.exchange(tick)? {
                 changed = tick.min(ticks - 1);
             }
-            self.errors.add(&world, changed, self.client.state());
 
             if heard || tick < ticks && !world.is_empty() {
                 lively = tick;
             }
             let is_settled = self.server.is_settled();
             let is_idle = is_settled || tick - lively > self.patience;
+            let is_over = is_idle && tick + 1 >= ticks;
+            // A large world takes many ticks to arrive, and to measure it at each would take the
+            // square of its size. So of the wait, only the outcome counts.
+            let counts = tick < ticks || is_over && !was_up_to_date;
+            if counts && !world.is_empty() {
+                was_up_to_date = self.errors.add(&world, changed, self.client.state());
+            }
             let skips = is_idle && world.is_empty() && self.packets.is_empty();
             let next = if skips { source.next_populated(tick + 1) } else { tick + 1 };
             self.client.advance(next, &world)?;
-            if is_idle && tick + 1 >= ticks {
+            if is_over {
                 return Ok(is_settled);
             }
         }
@@ -92,7 +101,7 @@ impl<'a> Simulation<'a> {
     fn take_acks(&mut self, tick: u32) -> bool {
         let sender = &mut self.server.sender;
         let before = sender.counters().packets_arrived;
-        while let Some(ack) = self.acks.receive(tick) {
+        while let Some((_, ack)) = self.acks.receive(Instant::end_of(tick)) {
             // The sender counts what it refuses, and a game would go on too.
             let _ = sender.acknowledge(ack.as_bytes());
         }
@@ -102,26 +111,28 @@ impl<'a> Simulation<'a> {
     /// Returns whether the sender had anything to say, even if it could not.
     fn exchange(&mut self, tick: u32) -> Result<bool> {
         let before = self.server.sender.counters();
-        self.deliver(tick)?;
+        let start = Instant::start_of(tick);
+        self.deliver(start)?;
         while let Some(packet) = self.server.next_packet()? {
             let number = self.packets_sent;
             self.packets_sent += 1;
             let is_lost = !self.packets.send(tick, (number, packet.into()));
             self.client.count(packet, is_lost, |_| {});
-            self.dump.add(Entry::Sent { number, at: self.dump.at(tick), packet })?;
+            self.dump.add(Entry::Sent { number, at: self.dump.at(start), packet })?;
             if is_lost {
                 self.dump.add(Entry::Lost { number })?;
             }
-            self.deliver(tick)?;
+            self.deliver(start)?;
         }
+        self.deliver(Instant::end_of(tick))?;
         self.acks.send(tick, self.client.receiver.ack());
         Ok(self.server.sender.counters() != before)
     }
 
-    fn deliver(&mut self, tick: u32) -> Result<()> {
-        while let Some((number, packet)) = self.packets.receive(tick) {
+    fn deliver(&mut self, now: Instant) -> Result<()> {
+        while let Some((arrival, (number, packet))) = self.packets.receive(now) {
             self.client.receive(&packet);
-            self.dump.add(Entry::Arrived { number, at: self.dump.at(tick) })?;
+            self.dump.add(Entry::Arrived { number, at: self.dump.at(arrival) })?;
         }
         Ok(())
     }

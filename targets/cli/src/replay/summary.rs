@@ -150,8 +150,11 @@ impl<'a> Summary<'a> {
     }
 
     fn settings(&self, args: &args::Replay) -> Vec<(&'static str, String)> {
-        let args::Link { lag, loss, reorder, duplicate, seed, budget, .. } = args.link;
-        let mut link = vec![format!("lag {lag} ticks at {} Hz", args.tick_rate)];
+        let args::Link { jitter, loss, reorder, duplicate, seed, budget, .. } = args.link;
+        let (lag, rate) = (args.lag(), args.tick_rate);
+        let round_trip = f64::from(lag) / args.in_ticks(1.0);
+        let mut link = vec![format!("lag {lag} ticks at {rate} Hz ({round_trip:.0} ms)")];
+        link.extend((jitter > 0.0).then(|| format!("jitter {jitter} ms")));
         let faults = [(loss, "lost"), (reorder, "reordered"), (duplicate, "duplicated")];
         let faults = faults.into_iter().filter(|(chance, _)| *chance > 0.0);
         link.extend(faults.map(|(chance, fate)| format!("{}% {fate}", (chance * 100.0) as f32)));

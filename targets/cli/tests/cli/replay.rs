@@ -47,6 +47,7 @@ fn a_bad_link_ends_with_the_same_world() {
         "--loss 0.5 --seed 3",
         "--reorder 0.4 --duplicate 0.4",
         "--budget 40 --loss 0.2",
+        "--round-trip 250 --jitter 80 --packet-size 48 --loss 0.1",
         "--packet-size 32 --loss 0.2 --reorder 0.2 --baselines 2",
     ] {
         let summary = sandbox.json(&format!("replay in.csv --out out.csv {link}"));
@@ -56,6 +57,32 @@ fn a_bad_link_ends_with_the_same_world() {
         );
         assert_same_end(&table(&ferries()), &table(&sandbox.text("out.csv")), 0.027, 0.28);
     }
+}
+
+#[test]
+fn a_link_may_be_given_in_milliseconds() {
+    let sandbox = Sandbox::new();
+    let waited = |link: &str| {
+        sandbox.json(&format!("replay in.csv --tick-rate 60 {link}"))["ticks_run"].clone()
+    };
+    assert_eq!(waited("--round-trip 100"), waited("--lag 6"));
+    assert_eq!(waited("--round-trip 101ms"), waited("--lag 7"));
+
+    sandbox.run("replay in.csv --jitter 20 --dump out.pwr");
+    let took = |packet: usize| {
+        let listing = &sandbox.json(&format!("inspect out.pwr --packet {packet}"))["listing"];
+        listing["arrived_us"].as_u64().unwrap() - listing["sent_us"].as_u64().unwrap()
+    };
+    let times = [0, 1, 2].map(took);
+    assert!(times.iter().all(|&micros| micros <= 20_000) && times[0] != times[1], "{times:?}");
+}
+
+#[test]
+fn the_wait_at_the_end_does_not_weigh_on_the_mean_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", "tick,entity,x,y,z\n0,1,0,0,0\n1,1,0.01,0,0");
+    let error = sandbox.json("replay in.csv --lag 9")["mean_position_error_m"].as_f64().unwrap();
+    assert!((error - 0.005).abs() < 1e-6);
 }
 
 #[test]
