@@ -84,6 +84,22 @@ fn a_stored_dump_of_format_1_opens_whole() {
 }
 
 #[test]
+fn a_stored_header_keeps_its_format_and_is_written_back_as_it_was() {
+    let stored = include_bytes!("format-1-every-kind.pwr");
+    let (mut fields, mut layouts) = ([Field::new("", FieldKind::Bool); 13], [EVERY_KIND; 3]);
+    let (header, _) = dump::read(stored, &mut fields, &mut layouts).unwrap();
+    assert_eq!((header.packet_format(), header.baselines()), (1, 5));
+    assert!(stored.starts_with(header.write(&mut [0; 1000]).unwrap()));
+}
+
+#[test]
+fn an_unknown_format_of_packets_is_refused_by_name() {
+    let start = b"\x89PWR\r\n\x1A\n\x01\x00H\x2B\x00\x00\x00\xAA\xCC\x92";
+    let error = read(&[&start[..], &[0; 40], &[9, 2, 0], b"\x5C\x40\xF4\x13"].concat()).1.unwrap();
+    assert!(error.to_string().contains("packets are in format 9"), "{error}");
+}
+
+#[test]
 fn a_cut_dump_gives_its_whole_entries_and_says_so() {
     let (pieces, bytes) = (pieces(), pieces().concat());
     let ends: Vec<usize> = (1..=pieces.len()).map(|count| pieces[..count].concat().len()).collect();

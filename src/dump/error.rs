@@ -21,10 +21,10 @@ pub enum DumpError {
         /// That format's version.
         version: u16,
     },
-    /// The packets are in a delta [`Coding`](crate::record::Coding) that a later release added.
-    NewerCoding {
-        /// That coding's number.
-        coding: u8,
+    /// The packets are in a format that this release does not know.
+    UnknownPacketFormat {
+        /// That format's number.
+        format: u8,
     },
     /// The manifest has more fields or record types than the reader was given room for.
     NoRoom,
@@ -55,8 +55,8 @@ impl fmt::Display for DumpError {
                 "the dump is in format {version}, which is newer than format {VERSION}; \
                  it needs a later posewire"
             ),
-            Self::NewerCoding { coding } => {
-                write!(f, "the packets are in coding {coding}, which needs a later posewire")
+            Self::UnknownPacketFormat { format } => {
+                write!(f, "the dump's packets are in format {format}, which needs a later posewire")
             }
             Self::NoRoom => f.write_str("the manifest needs more room for fields or layouts"),
             Self::CutShort { offset } => write!(f, "the dump is cut short after byte {offset}"),

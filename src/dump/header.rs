@@ -3,7 +3,7 @@
 use super::chunk::{self, Fields, Payload};
 use super::field::{put_kind, take_kind};
 use super::{DumpError, MAGIC, Moment, VERSION};
-use crate::record::{Coding, Field, Layout, Manifest};
+use crate::record::{Field, Fnv, Layout, Manifest, PACKET_FORMAT};
 use crate::replicate::Capacity;
 
 const HEADER: u8 = b'H';
@@ -21,18 +21,59 @@ pub struct Header<'a> {
     pub budget: Option<u32>,
     /// The first tick. A dump starts with its connection, since deltas build on all that came before.
     pub start: Moment,
+    packets: Packets,
 }
+
+/// The format of a dump's packets.
+#[derive(Clone, Copy, Debug)]
+enum Packets {
+    /// This release's, which the manifest describes.
+    Present,
+    /// The first release's, with what its manifests meant by that many baselines.
+    First { baselines: u8 },
+}
+
+const FIRST_PACKET_FORMAT: u8 = 1;
+/// The only delta coding that the first format had.
+const FIRST_CODING: u8 = 1;
 
 impl<'a> Header<'a> {
     /// A header with no budget.
     pub const fn new(capacity: &Capacity<'a>, tick_rate: f32, start: Moment) -> Self {
-        Self { capacity: *capacity, tick_rate, budget: None, start }
+        Self { capacity: *capacity, tick_rate, budget: None, start, packets: Packets::Present }
     }
 
     /// Names the sender's budget, for reports to draw.
     #[must_use]
     pub const fn with_budget(self, budget: Option<u32>) -> Self {
         Self { budget, ..self }
+    }
+
+    /// The format of the dump's packets. A [`Receiver`](crate::replicate::Receiver) reads only the
+    /// one that a [`new`](Self::new) header has; `posewire inspect` reads them all.
+    pub const fn packet_format(&self) -> u8 {
+        match self.packets {
+            Packets::Present => PACKET_FORMAT,
+            Packets::First { .. } => FIRST_PACKET_FORMAT,
+        }
+    }
+
+    /// How many earlier values of each entity the receiver kept.
+    pub const fn baselines(&self) -> u8 {
+        match self.packets {
+            Packets::Present => self.capacity.manifest().baselines(),
+            Packets::First { baselines } => baselines,
+        }
+    }
+
+    /// The manifest's hash in the dump's [format](Self::packet_format), as its packets know it.
+    pub fn manifest_hash(&self) -> u64 {
+        let manifest = self.capacity.manifest();
+        let Packets::First { baselines } = self.packets else { return manifest.hash() };
+        let start = Fnv::START.bytes(&[FIRST_PACKET_FORMAT, FIRST_CODING, baselines]);
+        let parts = [manifest.content()].into_iter();
+        let parts = parts.chain(manifest.layouts().map(|layout| layout.fingerprint()));
+        parts.fold(start, |hash, part| hash.bytes(&part.to_le_bytes())).0
     }
 
     /// Writes the start of a dump at the start of `out`, and gives those bytes.
@@ -53,9 +94,9 @@ impl<'a> Header<'a> {
         payload.put(self.budget.unwrap_or(0).to_le_bytes());
         self.start.put(payload);
         payload.put(count(self.capacity.entities()));
-        payload.put(manifest.hash().to_le_bytes());
+        payload.put(self.manifest_hash().to_le_bytes());
         payload.put(manifest.content().to_le_bytes());
-        payload.put([manifest.coding() as u8, manifest.baselines(), manifest.type_count() as u8]);
+        payload.put([self.packet_format(), self.baselines(), manifest.type_count() as u8]);
         for (index, layout) in manifest.layouts().enumerate() {
             payload.put_text(layout.name());
             payload.put(count(self.capacity.records(index)));
@@ -100,11 +141,15 @@ impl<'a> Header<'a> {
         let budget = Some(payload.word()?).filter(|&budget| budget != 0);
         let (start, entities) = (Moment::take(&mut payload)?, payload.word()? as usize);
         let (hash, content) = (payload.long()?, payload.long()?);
-        let [coding, baselines, types] = payload.take()?;
-        if coding != Coding::DampedLine as u8 {
-            *error = DumpError::NewerCoding { coding };
+        let [format, baselines, types] = payload.take()?;
+        let packets = if format == FIRST_PACKET_FORMAT {
+            (baselines >= 2).then_some(Packets::First { baselines })?
+        } else if format == PACKET_FORMAT {
+            Packets::Present
+        } else {
+            *error = DumpError::UnknownPacketFormat { format };
             return None;
-        }
+        };
 
         let mut rows = [0; Manifest::MAX_TYPES];
         let rows = rows.get_mut(..types.into())?;
@@ -123,7 +168,8 @@ impl<'a> Header<'a> {
         for (&layout, &rows) in layouts.iter().zip(&*rows) {
             capacity = capacity.with_records(layout, rows);
         }
-        (manifest.hash() == hash).then_some(Self { capacity, tick_rate, budget, start })
+        let header = Self { capacity, tick_rate, budget, start, packets };
+        (header.manifest_hash() == hash).then_some(header)
     }
 }
 

@@ -22,7 +22,7 @@
 //! let mut fields = [Field::new("", FieldKind::Bool); 8];
 //! let mut layouts = [TransformLayout::DEFAULT.layout(); 2];
 //! let (header, mut entries) = dump::read(&file, &mut fields, &mut layouts)?;
-//! assert_eq!(header.capacity.manifest().hash(), MANIFEST.hash());
+//! assert_eq!(header.manifest_hash(), MANIFEST.hash());
 //! assert_eq!(entries.nth(1), Some(Ok(Entry::Lost { number: 0 })));
 //! # Ok::<(), posewire::dump::DumpError>(())
 //! ```
@@ -39,7 +39,8 @@ pub use error::DumpError;
 pub use header::Header;
 pub use reader::{Entries, MAX_FIELDS, read};
 
-/// The version of the format that this release writes, and the newest that it reads.
+/// The version of the file's format that this release writes, and the newest that it reads. The
+/// packets in it have [their own](Header::packet_format).
 pub const VERSION: u16 = 1;
 
 /// As in PNG, a transfer that takes the file for text breaks these bytes first.

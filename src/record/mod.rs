@@ -75,6 +75,9 @@ pub use words::Words;
 #[doc(no_inline)]
 pub use crate::quantize::{LayoutError, Tally};
 
+/// The format of this release's packets.
+pub(crate) const PACKET_FORMAT: u8 = manifest::FORMAT;
+
 /// What [`record!`](crate::record!) expands to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
