@@ -8,6 +8,8 @@ mod args;
 mod bench;
 mod client;
 mod connection;
+mod decoder;
+mod format1;
 pub mod input;
 pub mod inspect;
 mod limits;

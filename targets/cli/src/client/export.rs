@@ -5,10 +5,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use posewire::record::{Layout, Role};
-use posewire::replicate::{Entity, Receiver};
 use posewire::{Quat, Transform, Vec3};
 
 use crate::connection::Connection;
+use crate::decoder::{Decoder, Held};
 use crate::input::Teleports;
 use crate::output::Output;
 use crate::snapshot::Snapshot;
@@ -55,7 +55,7 @@ impl<'a> Export<'a> {
         &mut self,
         tick: i64,
         (snapshot, is_world): (&Snapshot, bool),
-        (receiver, entities): (&Receiver<Vec<u32>>, &[Entity]),
+        (receiver, entities): (&impl Decoder, &[Held]),
     ) -> Result<()> {
         let to = &mut self.to;
         match &mut self.table {
@@ -85,7 +85,7 @@ impl<'a> Export<'a> {
                 }
             }
             Table::Values(types) => {
-                for (Entity { id, .. }, (layout, labels)) in
+                for (Held { id, .. }, (layout, labels)) in
                     entities.iter().flat_map(|entity| types.iter().map(move |it| (entity, it)))
                 {
                     let values = receiver.levels(layout, *id).map(|levels| values(*layout, levels));

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use posewire::Backend;
 use posewire::record::{Pose, PoseLayout, RecordSet, TransformLayout};
-use posewire::replicate::{Entity, Receiver};
 
 use crate::connection::Connection;
+use crate::decoder::{Decoder, Held};
 use crate::snapshot::Snapshot;
 
 pub(super) struct Mirror<'a> {
@@ -15,7 +15,7 @@ pub(super) struct Mirror<'a> {
     poses: Vec<PoseLayout<'a>>,
     /// The record types of each of those two lists.
     types: [RecordSet; 2],
-    entities: Vec<Entity>,
+    entities: Vec<Held>,
     pub(super) snapshot: Snapshot,
 }
 
@@ -41,13 +41,13 @@ impl<'a> Mirror<'a> {
     }
 
     /// Gives the time that dequantizing took.
-    pub(super) fn update(&mut self, receiver: &Receiver<Vec<u32>>) -> Duration {
+    pub(super) fn update(&mut self, receiver: &impl Decoder) -> Duration {
         let Self { snapshot, entities, .. } = self;
         entities.clear();
-        entities.extend(receiver.entities());
+        entities.extend(receiver.held());
         entities.sort_by_key(|entity| entity.id);
         snapshot.clear();
-        for &Entity { id, parent_id: parent, records, .. } in &*entities {
+        for &Held { id, parent, records } in &*entities {
             let [is_placed, is_posed] = self.types.map(|types| types & records != RecordSet::EMPTY);
             if is_placed {
                 snapshot.push(id, parent, self.connection.notes.first_place(id, parent));
@@ -67,7 +67,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// In the order of their ids.
-    pub(super) fn entities(&self) -> &[Entity] {
+    pub(super) fn entities(&self) -> &[Held] {
         &self.entities
     }
 }

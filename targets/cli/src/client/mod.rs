@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use posewire::Backend;
-use posewire::replicate::{Receiver, Span, Update};
+use posewire::replicate::Receiver;
 
 use crate::connection::Connection;
+use crate::decoder::{Decoder, Span, Update};
 use crate::output::Output;
 use crate::report::Recorder;
 use crate::snapshot::Snapshot;
@@ -27,9 +28,9 @@ pub(crate) struct Wanted {
     pub(crate) playback: bool,
 }
 
-pub(crate) struct Client<'a> {
+pub(crate) struct Client<'a, D = Receiver<Vec<u32>>> {
     connection: &'a Connection<'a>,
-    pub(crate) receiver: Receiver<Vec<u32>>,
+    pub(crate) receiver: D,
     pub(crate) traffic: Traffic,
     pub(crate) recorder: Option<Recorder<'a>>,
     /// Spent in reading packets and dequantizing.
@@ -53,6 +54,17 @@ impl<'a> Client<'a> {
         let capacity = &connection.capacity;
         let mut receiver = Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)])?;
         receiver.set_backend(backend);
+        Self::with_decoder(connection, wanted, backend, receiver)
+    }
+}
+
+impl<'a, D: Decoder> Client<'a, D> {
+    pub(crate) fn with_decoder(
+        connection: &'a Connection<'a>,
+        wanted: Wanted,
+        backend: Backend,
+        receiver: D,
+    ) -> Result<Self> {
         let exports_world = wanted.world && connection.transform_layouts().next().is_some();
         let needs_world = wanted.playback || exports_world;
         Ok(Self {
@@ -64,7 +76,7 @@ impl<'a> Client<'a> {
             spans: Vec::new(),
             mirror: Mirror::new(connection, backend),
             is_mirror_stale: false,
-            world: needs_world.then(|| World::new(capacity.entities())).transpose()?,
+            world: needs_world.then(|| World::new(connection.capacity.entities())).transpose()?,
             export: wanted.out.map(|out| Export::new(connection, out)).transpose()?,
             exports_world,
             tick: 0,
@@ -88,7 +100,7 @@ impl<'a> Client<'a> {
         &self.spans
     }
 
-    /// A packet that comes late or twice is refused, as in any game.
+    /// A packet that comes too late or twice is refused, as in any game.
     pub(crate) fn receive(&mut self, packet: &[u8]) {
         let started = Instant::now();
         self.is_mirror_stale |= self.receiver.read(packet).is_ok();
@@ -108,7 +120,7 @@ impl<'a> Client<'a> {
     }
 
     /// What the receiver has now, as floats and as it stands.
-    pub(crate) fn state(&mut self) -> (&Snapshot, &Receiver<Vec<u32>>) {
+    pub(crate) fn state(&mut self) -> (&Snapshot, &D) {
         self.refresh();
         (&self.mirror.snapshot, &self.receiver)
     }

@@ -5,10 +5,11 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use posewire::record::Role;
-use posewire::replicate::{Part, Receiver, Span, Update};
+use posewire::replicate::Part;
 use serde::Serialize;
 
 use super::log::Log;
+use crate::decoder::{Decoder, Span, Update};
 use crate::terminal::{HEADING, plain};
 use crate::traffic::Accounts;
 
@@ -35,7 +36,7 @@ struct Line {
     entity: Option<u32>,
     record: Option<String>,
     part: String,
-    /// What a lane comes to once its prediction is added.
+    /// What a lane comes to once its prediction is added. It stands with the lane's last bits.
     level: Option<u32>,
     value: Option<f64>,
 }
@@ -44,7 +45,7 @@ impl Listing {
     /// `receiver` is as it was when the packet was sent, at `tick`.
     pub(super) fn new(
         log: &Log<'_>,
-        receiver: &mut Receiver<Vec<u32>>,
+        receiver: &mut impl Decoder,
         index: usize,
         tick: u32,
     ) -> Result<Self> {
@@ -60,7 +61,7 @@ impl Listing {
             Some((layout.lanes().nth(lane)?, level))
         };
         let accounts = Accounts::new(connection);
-        let line = |Span { start, bits, id, part, .. }| {
+        let line = |(Span { start, bits, id, part }, share): (Span, Share)| {
             let bit = |at: usize| if packet.bytes[at / 8] >> (at % 8) & 1 == 1 { '1' } else { '0' };
             let (record, field) = accounts.names(part);
             let lane = decoded(id, part);
@@ -69,13 +70,14 @@ impl Listing {
                 Some(Role::Component(_)) => ", component",
                 _ => "",
             };
+            let lane = lane.filter(|_| share != Share::Prefix);
             Line {
                 start_bit: start,
                 bits,
                 pattern: (start..start + bits).map(bit).collect(),
                 entity: Some(id).filter(|&id| id != 0),
                 record: record.map(String::from),
-                part: singular(part).unwrap_or(field).to_owned() + detail,
+                part: singular(part).unwrap_or(field).to_owned() + detail + share.label(),
                 level: lane.map(|(_, level)| level),
                 value: lane.map(|(lane, level)| lane.value(level)),
             }
@@ -87,7 +89,7 @@ impl Listing {
             sent_us: packet.sent.micros,
             arrived_us: packet.arrived.map(|at| at.micros),
             lost: packet.is_lost,
-            spans: spans.into_iter().map(line).collect(),
+            spans: spans.iter().copied().zip(shares(&spans)).map(line).collect(),
         })
     }
 
@@ -144,4 +146,47 @@ fn singular(part: Part) -> Option<&'static str> {
         Part::End => "end mark and padding",
         _ => return None,
     })
+}
+
+/// How much of a lane's code a span holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Share {
+    All,
+    Prefix,
+    Suffix,
+}
+
+impl Share {
+    fn label(self) -> &'static str {
+        match self {
+            Self::All => "",
+            Self::Prefix => ", prefix",
+            Self::Suffix => ", suffix",
+        }
+    }
+}
+
+fn shares(spans: &[Span]) -> Vec<Share> {
+    let (mut shares, mut latest) = (vec![Share::All; spans.len()], HashMap::new());
+    for (index, span) in spans.iter().enumerate() {
+        if let Part::Lane { record, lane } = span.part
+            && let Some(earlier) = latest.insert((span.id, record, lane), index)
+        {
+            (shares[earlier], shares[index]) = (Share::Prefix, Share::Suffix);
+        }
+    }
+    shares
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_two_parts_of_a_lane_are_found_among_other_spans() {
+        let span =
+            |(id, lane)| Span { start: 0, bits: 1, id, part: Part::Lane { record: 0, lane } };
+        let spans = [(1, 0), (2, 0), (1, 1), (1, 0)].map(span);
+        assert_eq!(shares(&spans), [Share::Prefix, Share::All, Share::All, Share::Suffix]);
+    }
 }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use posewire::dump::{DumpError, Entries, Entry, Header, Moment};
-use posewire::replicate::Receiver;
 
 use super::clock::Clock;
 use crate::connection::{Connection, Notes};
@@ -40,7 +39,8 @@ pub(super) enum Event {
 
 impl<'a> Log<'a> {
     pub(super) fn read(header: &Header<'a>, entries: Entries<'a>) -> Result<Self> {
-        check_limits(header)?;
+        let rate = header.tick_rate;
+        ensure!(limits::TICK_RATES.contains(&rate), "the tick rate, {rate}, is beyond the limits");
         let connection = Connection {
             capacity: header.capacity,
             tick_rate: header.tick_rate,
@@ -145,12 +145,4 @@ impl<'a> Log<'a> {
         self.ticks = last + 1;
         Ok(())
     }
-}
-
-fn check_limits(header: &Header<'_>) -> Result<()> {
-    let rate = header.tick_rate;
-    ensure!(limits::TICK_RATES.contains(&rate), "the tick rate, {rate}, is beyond the limits");
-    let (words, limit) = (Receiver::storage_words(&header.capacity), limits::RECEIVER_BYTES);
-    ensure!(words <= limit / 4, "the receiver needs more than the limit of {} GiB", limit >> 30);
-    Ok(())
 }

@@ -9,16 +9,19 @@ use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use posewire::record::{Field, FieldKind, Manifest, TransformLayout};
+use posewire::replicate::Receiver;
 use posewire::{Backend, dump};
 use serde::Serialize;
 
 use crate::client::{Client, Wanted};
+use crate::decoder::Decoder;
+use crate::format1::Format1;
 use crate::output::{Output, Outputs};
 use crate::report::Report;
 use crate::snapshot::Snapshot;
 use crate::terminal::{self, Progress, Warnings, counted, grouped, line, plain};
 use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
-use crate::{args, input};
+use crate::{args, input, limits};
 use listing::Listing;
 use log::{Event, Log};
 use sent::Sent;
@@ -42,31 +45,72 @@ pub(crate) fn run(args: &args::Inspect) -> Result<()> {
     let out = outputs.open(args.results.out.as_deref())?;
     let report = outputs.open(args.results.report.as_deref())?;
     let to = &mut terminal::summary(outputs.uses_stdout());
-    with_log(&input::read(&args.file)?, |log| {
-        inspect(&log.context(input::label(&args.file))?, args, (out, report), to)
+    with_dump(&input::read(&args.file)?, |opened| {
+        match opened.context(input::label(&args.file))? {
+            (log, Packets::Present(decoder)) => inspect(&log, *decoder, args, (out, report), to),
+            (log, Packets::First(decoder)) => inspect(&log, *decoder, args, (out, report), to),
+        }
     })
 }
 
 /// Decodes a whole dump, as `inspect` does, and gives its `wire_bytes`.
 pub fn decode(dump: &[u8]) -> Result<u64> {
-    with_log(dump, |log| {
-        let (log, wanted) = (log?, Wanted { out: None, world: true, playback: true });
-        let mut client = Client::new(&log.connection, wanted, Backend::detect())?;
-        play(&log, &mut client, None)?;
+    fn wire_bytes(log: &Log<'_>, decoder: impl Decoder) -> Result<u64> {
+        let wanted = Wanted { out: None, world: true, playback: true };
+        let mut client = Client::with_decoder(&log.connection, wanted, Backend::detect(), decoder)?;
+        play(log, &mut client, None)?;
         let parts = client.traffic.parts(&log.connection, usize::MAX);
         Ok(parts.by_entity.iter().map(|part| part.bytes).sum())
+    }
+
+    with_dump(dump, |opened| match opened? {
+        (log, Packets::Present(decoder)) => wire_bytes(&log, *decoder),
+        (log, Packets::First(decoder)) => wire_bytes(&log, *decoder),
     })
 }
 
-fn with_log<T>(dump: &[u8], then: impl FnOnce(Result<Log<'_>>) -> T) -> T {
+/// The decoder for a dump's format of packets.
+enum Packets<'a> {
+    Present(Box<Receiver<Vec<u32>>>),
+    First(Box<Format1<'a>>),
+}
+
+impl<'a> Packets<'a> {
+    fn new(header: &dump::Header<'a>) -> Result<Self> {
+        let check = |bytes: usize| {
+            let limit = limits::RECEIVER_BYTES;
+            ensure!(
+                bytes <= limit,
+                "the receiver needs more than the limit of {} GiB",
+                limit >> 30
+            );
+            Ok(())
+        };
+        if header.packet_format() == Format1::NUMBER {
+            let decoder = Format1::new(header);
+            check(decoder.most_bytes())?;
+            return Ok(Self::First(Box::new(decoder)));
+        }
+        let words = Receiver::storage_words(&header.capacity);
+        check(words.saturating_mul(size_of::<u32>()))?;
+        Ok(Self::Present(Box::new(Receiver::new(&header.capacity, vec![0; words])?)))
+    }
+}
+
+fn with_dump<T>(dump: &[u8], then: impl FnOnce(Result<(Log<'_>, Packets<'_>)>) -> T) -> T {
     let mut fields = vec![Field::new("", FieldKind::Bool); dump::MAX_FIELDS];
     let mut layouts = vec![TransformLayout::DEFAULT.layout(); Manifest::MAX_TYPES];
     let opened = dump::read(dump, &mut fields, &mut layouts).map_err(Into::into);
-    then(opened.and_then(|(header, entries)| Log::read(&header, entries)))
+    then(
+        opened.and_then(|(header, entries)| {
+            Ok((Log::read(&header, entries)?, Packets::new(&header)?))
+        }),
+    )
 }
 
 fn inspect(
     log: &Log<'_>,
+    decoder: impl Decoder,
     args: &args::Inspect,
     (out, mut report): (Option<Output>, Option<Output>),
     to: &mut dyn Write,
@@ -81,7 +125,7 @@ fn inspect(
 
     let world = args.results.world || connection.notes.world;
     let wanted = Wanted { out, world, playback: report.is_some() };
-    let mut client = Client::new(connection, wanted, Backend::detect())?;
+    let mut client = Client::with_decoder(connection, wanted, Backend::detect(), decoder)?;
     let listing = play(log, &mut client, args.packet)?;
     let out = client.finish(&mut warnings);
 
@@ -119,7 +163,11 @@ fn inspect(
 }
 
 /// Has the client live through the connection again, and lists one packet on the way.
-fn play(log: &Log<'_>, client: &mut Client<'_>, listed: Option<usize>) -> Result<Option<Listing>> {
+fn play(
+    log: &Log<'_>,
+    client: &mut Client<'_, impl Decoder>,
+    listed: Option<usize>,
+) -> Result<Option<Listing>> {
     let mut progress = Progress::new(log.ticks.into(), "ticks");
     let (mut sent, mut world) = (Sent::new(&log.connection), Snapshot::default());
     let (is_filmed, mut listing) = (client.recorder.is_some(), None);

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use posewire::Transform;
 use posewire::record::{Dequantize, Pose, PoseLayout, TransformLayout};
-use posewire::replicate::{Part, Span, Update};
+use posewire::replicate::Part;
 
 use crate::connection::Connection;
+use crate::decoder::{Span, Update};
 use crate::snapshot::Snapshot;
 
 pub(super) struct Sent<'a> {
@@ -25,10 +26,7 @@ impl<'a> Sent<'a> {
         Self { connection, layouts, places: BTreeMap::new(), poses: BTreeMap::new() }
     }
 
-    pub(super) fn update(
-        &mut self,
-        Update { id, parent_id: parent, record, levels, .. }: Update<'_>,
-    ) {
+    pub(super) fn update(&mut self, Update { id, parent, record, levels }: Update<'_>) {
         let (transform, pose) = &self.layouts[usize::from(record)];
         if let Some(layout) = transform {
             let mut value = [self.connection.notes.first_place(id, parent)];

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::client::{Client, World};
 use crate::connection::Connection;
+use crate::decoder::Decoder;
 use crate::output::Output;
 use crate::snapshot::Snapshot;
 use crate::terminal::Warnings;
@@ -68,7 +69,7 @@ impl Report<'_> {
     pub(crate) fn write(
         &self,
         connection: &Connection<'_>,
-        client: &Client<'_>,
+        client: &Client<'_, impl Decoder>,
         to: &mut Output,
     ) -> Result<()> {
         let timeline = Chart {

@@ -5,10 +5,10 @@ mod ledger;
 mod print;
 mod timeline;
 
-use posewire::replicate::{ReadError, ReadErrorKind, Span};
 use serde::Serialize;
 
 use crate::connection::Connection;
+use crate::decoder::{Refusal, Span};
 use crate::terminal::grouped;
 pub(crate) use accounts::Accounts;
 use ledger::Ledger;
@@ -67,15 +67,15 @@ impl Traffic {
         tick: u32,
         bytes: usize,
         is_lost: bool,
-        spans: Result<&[Span], ReadError>,
+        spans: Result<&[Span], Refusal>,
     ) {
-        for span in spans.unwrap_or_default() {
+        for span in spans.as_deref().unwrap_or_default() {
             let entity = Some(span.id).filter(|&id| id != 0);
             self.ledger.add(self.packets, self.accounts.of(span.part), entity, span.bits as u64);
         }
-        if let Err(error) = spans {
+        if let Err(refusal) = spans {
             // A client's own dump has these on any real network.
-            let is_stale = error.kind == ReadErrorKind::Stale;
+            let is_stale = matches!(refusal, Refusal::Stale);
             self.ledger.add(self.packets, self.accounts.refused(is_stale), None, 8 * bytes as u64);
             self.unreadable_packets += u64::from(!is_stale);
         }

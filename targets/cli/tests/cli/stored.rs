@@ -27,6 +27,55 @@ fn a_clips_dump_of_format_1_decodes_as_it_did() {
     assert_decodes_to(include_bytes!("format-1-clip.pwr"), include_str!("format-1-clip.txt"));
 }
 
+/// Three record types over a link that loses, repeats and reorders, with a long rest, a restart of
+/// each end, and then one-way traffic.
+const ROUGH: &[u8] = include_bytes!("format-1-rough.pwr");
+
+/// Its `.txt` has the bits of every part, and every eleventh row of what the receiver held.
+#[test]
+fn a_rough_links_dump_of_format_1_decodes_as_it_did() {
+    let sandbox = Sandbox::new();
+    sandbox.write("stored.pwr", ROUGH);
+    let summary = sandbox.json("inspect stored.pwr --out out.csv");
+    let list = |value: &serde_json::Value| value.as_array().unwrap().clone();
+    let mut lines = Vec::new();
+    for part in list(&summary["by_record_type"]) {
+        let bits: Vec<_> = list(&part["fields"]).iter().map(|it| it["bits"].to_string()).collect();
+        lines.push(format!("fields: {}", bits.join(" ")));
+    }
+    for part in list(&summary["by_entity"]) {
+        let [id, bits, updates] = ["entity", "bits", "updates"].map(|key| &part[key]);
+        lines.push(format!("entity {id}: {bits} bits, {updates} updates"));
+    }
+    lines.extend(sandbox.text("out.csv").lines().step_by(11).map(String::from));
+    assert_eq!(lines, include_str!("format-1-rough.txt").lines().collect::<Vec<_>>());
+}
+
+/// Format 1 has no check of its own, so most of this damage is decoded, to nonsense.
+#[test]
+fn damaged_packets_of_format_1_are_all_accounted_for() {
+    let mut fields = [Field::new("", FieldKind::Bool); 16];
+    let mut layouts = [TransformLayout::DEFAULT.layout(); 3];
+    let (header, entries) = dump::read(ROUGH, &mut fields, &mut layouts).unwrap();
+    let (sound, buffer) = (posewire_cli::inspect::decode(ROUGH).unwrap(), &mut [0; 500]);
+    for stride in [13, 101, 397, 1009, 4999] {
+        let (mut file, mut count) = (header.write(buffer).unwrap().to_vec(), 0);
+        for entry in entries.clone().map(Result::unwrap) {
+            let Entry::Sent { number, at, packet } = entry else {
+                file.extend(entry.write(buffer).unwrap());
+                continue;
+            };
+            let damage = |byte: &u8| {
+                count += 1;
+                byte ^ u8::from(count % stride == 0) << (count % 8)
+            };
+            let packet = &packet.iter().map(damage).collect::<Vec<_>>();
+            file.extend(Entry::Sent { number, at, packet }.write(buffer).unwrap());
+        }
+        assert_eq!(posewire_cli::inspect::decode(&file).unwrap(), sound);
+    }
+}
+
 fn assert_decodes_to(dump: &[u8], expected: &str) {
     let found = transcript(dump);
     if !found.lines().eq(expected.lines()) {
@@ -67,7 +116,8 @@ fn describe_header(header: &Header<'_>) -> String {
     let (manifest, entities) = (header.capacity.manifest(), header.capacity.entities());
     let (rate, budget, start) = (header.tick_rate, header.budget.unwrap_or(0), header.start);
     let mut text = format!("{rate} Hz, budget {budget}, {entities} entities, {}\n", moment(start));
-    let (hash, content, baselines) = (manifest.hash(), manifest.content(), manifest.baselines());
+    let (hash, content, baselines) =
+        (header.manifest_hash(), manifest.content(), header.baselines());
     writeln!(text, "manifest {hash:016x}, content {content:016x}, {baselines} baselines").unwrap();
     for layout in manifest.layouts() {
         writeln!(text, "record {} of {} bits", layout.name(), layout.bits()).unwrap();
