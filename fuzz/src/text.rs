@@ -1,7 +1,7 @@
 //! What holds for every file that the command reads, trace or clip.
 
 use libfuzzer_sys::fuzzer_mutate;
-use posewire_cli::input::{self, DecimalMark, Problem, Recording};
+use posewire_cli::input::{self, DecimalMark, Options, Problem, Recording};
 
 use crate::bounds;
 
@@ -76,6 +76,7 @@ fn parse_once(
 ) -> (Result<Recording, Problem>, Vec<Problem>) {
     bounds::within((64 << 10) + 256 * file.len(), || {
         let mut warnings = Vec::new();
-        (input::parse(file.to_vec(), decimal, &mut warnings), warnings)
+        let options = Options { decimal, ..Options::default() };
+        (input::parse(file.to_vec(), &options, &mut warnings), warnings)
     })
 }

@@ -8,6 +8,8 @@ pub(crate) const ENTITIES: usize = 1_000_000;
 pub(crate) const JOINTS: usize = 10_000;
 /// Depth of a clip's hierarchy.
 pub(crate) const NESTING: usize = 1_000;
+/// Times and values that the tracks of a glTF animation hold in all.
+pub(crate) const KEY_ITEMS: u64 = 50_000_000;
 /// Ticks from the first to the last: 92 hours at 30 Hz.
 pub(crate) const TICK_SPAN: u32 = 10_000_000;
 /// The length of a joint's name.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
 
-use crate::input::is_standard_stream;
+use crate::input::{folder_of, is_standard_stream};
 
 /// Opens the outputs of one run, and keeps them off the input and off each other.
 pub(crate) struct Outputs {
@@ -28,6 +28,15 @@ impl Outputs {
     /// Whether an output goes where the summary would.
     pub(crate) fn uses_stdout(&self) -> bool {
         self.taken.iter().any(|path| is_standard_stream(path))
+    }
+
+    /// Fails if an output would replace one of the files that the input named.
+    pub(crate) fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
+        let is_input = |target: &&PathBuf| {
+            inputs.iter().any(|input| same_file::is_same_file(input, target).unwrap_or(false))
+        };
+        let Some(target) = self.taken.iter().find(is_input) else { return Ok(()) };
+        bail!("{}: it is part of the input; choose another name", cannot_write(target))
     }
 
     pub(crate) fn open(&mut self, path: Option<&Path>) -> Result<Option<Output>> {
@@ -130,10 +139,6 @@ impl Write for Sink {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The one name of a file that may not exist yet, with links followed.

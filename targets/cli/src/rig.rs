@@ -1,11 +1,11 @@
 //! A character's skeleton, and which of its joints fill a pose's slots.
 
 use anyhow::{Result, bail, ensure};
+use glam::DVec3;
 use posewire::scene::{NO_PARENT, Selection};
 use posewire::{Quat, Transform, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::input::Clip;
 use crate::limits;
 
 /// A dump carries this, so that `inspect` can draw the skeleton.
@@ -22,6 +22,25 @@ pub(crate) struct RigJoint {
     pub(crate) name: String,
     pub(crate) parent: Option<usize>,
     pub(crate) offset: [f32; 3],
+    /// The rotation that it keeps if it has no slot.
+    #[serde(default = "unturned", skip_serializing_if = "is_unturned")]
+    pub(crate) rest: [f32; 4],
+}
+
+fn unturned() -> [f32; 4] {
+    glam::Quat::IDENTITY.into()
+}
+
+fn is_unturned(rotation: &[f32; 4]) -> bool {
+    *rotation == unturned()
+}
+
+impl RigJoint {
+    /// A root stands at the origin, as its translation is no part of a pose.
+    pub(crate) fn new(name: &str, parent: Option<usize>, offset: DVec3) -> Self {
+        let offset = parent.map_or([0.0; 3], |_| offset.as_vec3().into());
+        Self { name: name.into(), parent, offset, rest: unturned() }
+    }
 }
 
 impl Rig {
@@ -46,18 +65,6 @@ impl Rig {
         Ok(Self { joints, slots })
     }
 
-    /// Offsets are those of the first frame, as some exporters give them in channels alone.
-    pub(crate) fn joints_of(clip: &Clip) -> Vec<RigJoint> {
-        let joints = clip.joints.iter().enumerate();
-        joints
-            .map(|(index, joint)| RigJoint {
-                name: joint.name.clone(),
-                parent: joint.parent,
-                offset: joint.parent.map_or([0.0; 3], |_| clip.local(0, index).0.as_vec3().into()),
-            })
-            .collect()
-    }
-
     pub(crate) fn from_json(json: &[u8]) -> Result<Self> {
         let Self { joints, slots } = serde_json::from_slice(json)?;
         ensure!(joints.len() <= limits::JOINTS, "more joints than the limit of {}", limits::JOINTS);
@@ -73,8 +80,8 @@ impl Rig {
 
     /// Each joint in the model's space. Joints without a slot stay at rest.
     pub(crate) fn model_space(&self, pose: &[Quat]) -> Vec<Transform> {
-        let at_rest = |&RigJoint { offset: [x, y, z], .. }| {
-            Transform::new(Vec3::new(x, y, z), Quat::IDENTITY)
+        let at_rest = |&RigJoint { offset: [x, y, z], rest: [i, j, k, w], .. }| {
+            Transform::new(Vec3::new(x, y, z), Quat::new(i, j, k, w))
         };
         let mut placed: Vec<Transform> = self.joints.iter().map(at_rest).collect();
         for (&joint, &rotation) in self.slots.iter().zip(pose) {

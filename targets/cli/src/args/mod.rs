@@ -57,8 +57,8 @@ Examples:
 
 #[derive(Debug, Args)]
 pub(crate) struct Replay {
-    /// A trace (CSV: tick,entity,parent,x,y,z,qx,qy,qz,qw), a BVH clip, or - for standard input
-    /// [default: the built-in scene]
+    /// A trace (CSV: tick,entity,parent,x,y,z,qx,qy,qz,qw), a BVH clip, a glTF or GLB file, or -
+    /// for standard input [default: the built-in scene]
     pub(crate) file: Option<PathBuf>,
     /// Ticks a second: the rate of a trace, or at which a clip is sampled
     #[arg(long, value_name = "HZ", default_value_t = 30.0, value_parser = values::tick_rate)]
@@ -66,6 +66,9 @@ pub(crate) struct Replay {
     /// A trace's decimal mark, where its numbers leave that open
     #[arg(long, value_name = "MARK")]
     pub(crate) decimal: Option<DecimalMark>,
+    /// A glTF file's animation, by its name or its number from 0 [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) animation: Option<String>,
     /// The kernels to run; all give the same bytes [default: the fastest]
     #[arg(long, value_name = "NAME", value_parser = values::backend())]
     pub(crate) backend: Option<Backend>,
@@ -168,9 +171,21 @@ pub(crate) struct Layout {
     /// The joints that fill a pose's slots, in order [default: the trunk, breadth first]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true, value_parser = values::name)]
     pub(crate) joints: Vec<String>,
-    /// How many of the trunk's joints a pose holds
-    #[arg(long, value_name = "N", default_value_t = 24, conflicts_with = "joints", value_parser = value_parser!(u8).range(1..=24))]
-    pub(crate) slots: u8,
+    /// How many of the trunk's joints a pose holds [default: 24]
+    #[arg(long, value_name = "N", conflicts_with = "joints", value_parser = value_parser!(u8).range(1..=24))]
+    pub(crate) slots: Option<u8>,
+}
+
+impl Layout {
+    /// One of the options that only a pose has use for, if any is given.
+    pub(crate) fn pose_option(&self) -> Option<&'static str> {
+        let given = [
+            ("--joints", !self.joints.is_empty()),
+            ("--slots", self.slots.is_some()),
+            ("--precision", self.precision.is_some()),
+        ];
+        given.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

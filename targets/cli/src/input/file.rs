@@ -23,6 +23,10 @@ pub(crate) fn title(path: &Path) -> String {
     label(path.file_name().map_or(path, Path::new))
 }
 
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// The whole of a file, or of standard input.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let check = |size: u64| {

@@ -1,5 +1,6 @@
-//! Reads traces and clips as people save them.
+//! Reads traces, clips and animations as people save them.
 
+mod animation;
 mod clip;
 mod file;
 mod number;
@@ -7,9 +8,11 @@ mod text;
 mod trace;
 
 use std::fmt;
+use std::path::Path;
 
+pub use animation::{Animation, Local, Node};
 pub use clip::{Clip, Joint};
-pub(crate) use file::{is_standard_stream, label, read, title};
+pub(crate) use file::{folder_of, is_standard_stream, label, read, title};
 pub use number::DecimalMark;
 pub use trace::{Row, Teleports, Trace};
 
@@ -50,16 +53,35 @@ pub enum Recording {
     Trace(Trace),
     /// From BVH.
     Clip(Clip),
+    /// From glTF or GLB.
+    Animation(Animation),
 }
 
-/// Reads a trace or a clip, whichever `bytes` hold, and adds what is doubtful to `warnings`.
-/// `decimal` overrides the decimal mark that a trace's own numbers suggest.
+/// What a file's bytes leave open.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// It overrides the decimal mark that a trace's own numbers suggest.
+    pub decimal: Option<DecimalMark>,
+    /// The name or the number of a glTF file's animation, if not the first.
+    pub animation: Option<&'a str>,
+    /// Where a glTF file's buffers may lie. Without it, no file is opened.
+    pub folder: Option<&'a Path>,
+}
+
+/// Reads whichever kind of file `bytes` hold, and adds what is doubtful to `warnings`.
 pub fn parse(
     bytes: Vec<u8>,
-    decimal: Option<DecimalMark>,
+    options: &Options<'_>,
     warnings: &mut Vec<Problem>,
 ) -> Result<Recording, Problem> {
+    if animation::is_binary(&bytes) {
+        return animation::parse_binary(&bytes, options, warnings).map(Recording::Animation);
+    }
     let (text, guessed_encoding) = text::decode(bytes)?;
+    if animation::is_json(&text) {
+        return animation::parse(&text, None, options, warnings).map(Recording::Animation);
+    }
+    let decimal = options.decimal;
     if !clip::is_clip(&text) {
         return trace::parse(&text, decimal, warnings).map(Recording::Trace);
     }

@@ -15,7 +15,7 @@ const OTHER_FORMATS: [(&[u8], &str); 7] = [
     (b"\xD0\xCF\x11\xE0", "this is an Excel workbook; save the table as CSV"),
     (b"\x1F\x8B", "this is compressed with gzip; unpack it first"),
     (b"\x28\xB5\x2F\xFD", "this is compressed with zstd; unpack it first"),
-    (b"Kaydara FBX", "this is FBX; export the clip as BVH"),
+    (b"Kaydara FBX", "this is FBX; export the clip as glTF or BVH"),
     (b"version https://git-lfs", "this is a Git LFS pointer; run `git lfs pull`"),
 ];
 
@@ -53,7 +53,7 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, Option<&'static str>), P
         return Err(Problem::at(1, "the file is empty"));
     }
     if text.bytes().take(1024).filter(|&byte| byte < b'\t').count() > 8 {
-        return Err(Problem::at(1, "this is not text; expected a CSV trace or a BVH clip"));
+        return Err(Problem::at(1, "this is not text; expected a CSV trace, a BVH clip or glTF"));
     }
     Ok((text, guessed))
 }

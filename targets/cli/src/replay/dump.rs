@@ -28,6 +28,11 @@ impl Dump {
         for ((record, field), name) in names {
             dump.add(Entry::FieldName { record, field: *field, name })?;
         }
+        let mut names: Vec<_> = connection.entity_names.iter().collect();
+        names.sort();
+        for (&id, name) in names {
+            dump.add(Entry::EntityName { id, name })?;
+        }
         if let Some(rig) = &connection.rig {
             dump.add(Entry::Note { key: Rig::KEY, value: &serde_json::to_vec(rig)? })?;
         }

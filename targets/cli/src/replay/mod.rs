@@ -4,13 +4,14 @@ mod census;
 mod dump;
 mod errors;
 mod layouts;
+mod motion;
 mod server;
 mod simulation;
 mod summary;
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use posewire::Backend;
 use posewire::record::Manifest;
 use posewire::replicate::Capacity;
@@ -18,14 +19,14 @@ use posewire::replicate::Capacity;
 use crate::args;
 use crate::client::{Client, Wanted};
 use crate::connection::{Connection, Notes};
-use crate::input::{self, Recording};
+use crate::input;
 use crate::output::{Output, Outputs};
 use crate::rig::Rig;
-use crate::source::{Harbour, Performance, Source};
 use crate::terminal::{self, Warnings, counted};
 use census::Census;
 use dump::Dump;
 use layouts::Layouts;
+use motion::Motion;
 use server::Server;
 use simulation::Simulation;
 pub(crate) use summary::Summary;
@@ -37,7 +38,9 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let mut report = outputs.open(args.results.report.as_deref())?;
 
     let mut warnings = Warnings::default();
-    let Motion { source, has_transforms, rig, mut notes } = Motion::load(args, &mut warnings)?;
+    let Motion { source, has_transforms, rig, mut notes, entity_names, other_files } =
+        Motion::load(args, &mut warnings)?;
+    outputs.spare(&other_files)?;
     let backend = args.backend.unwrap_or_else(Backend::detect);
     let slots = rig.as_ref().map(|rig| rig.slots.len());
     let layouts = Layouts::new(&args.layout, has_transforms, slots, backend)?;
@@ -47,6 +50,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
 
     let types = layouts.all();
     let connection = connect(args, &Manifest::new(&types)?, &layouts, &census, rig, notes);
+    let connection = Connection { entity_names, ..connection };
     let server = Server::new(&layouts, &connection.capacity, &args.link, backend)?;
     let wanted = Wanted { out, world: args.results.world, playback: report.is_some() };
     let client = Client::new(&connection, wanted, backend)?;
@@ -74,53 +78,6 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
         terminal::print_json(to, &summary)
     } else {
         summary.print(to, &title, args)
-    }
-}
-
-/// What is to be sent.
-struct Motion {
-    source: Box<dyn Source>,
-    has_transforms: bool,
-    rig: Option<Rig>,
-    notes: Notes,
-}
-
-impl Motion {
-    fn load(args: &args::Replay, warnings: &mut Warnings) -> Result<Self> {
-        let rate = args.tick_rate.into();
-        let rig = |joints| Rig::new(joints, &args.layout.joints, args.layout.slots.into());
-        let Some(path) = &args.file else {
-            let rig = rig(Harbour::joints())?;
-            let source = Box::new(Harbour::new(&rig, rate));
-            return Ok(Self {
-                source,
-                has_transforms: true,
-                rig: Some(rig),
-                notes: Notes::default(),
-            });
-        };
-
-        let (label, mut doubts) = (input::label(path), Vec::new());
-        let recording = input::parse(input::read(path)?, args.decimal, &mut doubts);
-        warnings.add_all(doubts.iter().map(|doubt| format!("{label}: {doubt}")));
-        match recording.context(label.clone())? {
-            Recording::Trace(trace) => {
-                if !args.layout.joints.is_empty() || args.layout.precision.is_some() {
-                    warnings.add("a trace has no poses, so --joints and --precision do nothing");
-                }
-                let (first_tick, teleports) = (trace.first_tick(), trace.teleports);
-                let notes = Notes { first_tick, teleports, ..Notes::default() };
-                Ok(Self { source: Box::new(trace), has_transforms: true, rig: None, notes })
-            }
-            Recording::Clip(clip) => {
-                if args.results.world {
-                    warnings.add("a clip has no transforms, so --world does nothing");
-                }
-                let rig = rig(Rig::joints_of(&clip)).context(label.clone())?;
-                let source = Box::new(Performance::new(clip, &rig, rate).context(label)?);
-                Ok(Self { source, has_transforms: false, rig: Some(rig), notes: Notes::default() })
-            }
-        }
     }
 }
 

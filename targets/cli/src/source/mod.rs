@@ -1,17 +1,18 @@
 //! The motion that a replay sends, tick by tick.
 
+mod animation;
+mod clip;
 mod harbour;
 mod walker;
 
-use anyhow::{Result, ensure};
-use posewire::Quat;
-use posewire::record::Pose;
+use glam::{DQuat, DVec3};
+use posewire::{Quat, Transform, Vec3};
 
+pub(crate) use animation::SampledAnimation;
+pub(crate) use clip::{Acting, Performance, SampledClip};
 pub(crate) use harbour::Harbour;
 
-use crate::input::{Clip, Row, Trace};
-use crate::limits;
-use crate::rig::Rig;
+use crate::input::{Row, Trace};
 use crate::snapshot::Snapshot;
 
 /// Ticks count from 0, wherever a file starts them.
@@ -58,47 +59,7 @@ impl Source for Trace {
     }
 }
 
-/// A clip as the pose of entity 1: each tick shows the frame nearest in time.
-pub(crate) struct Performance {
-    clip: Clip,
-    slots: Vec<usize>,
-    tick_rate: f64,
-    ticks: u32,
-}
-
-impl Performance {
-    pub(crate) fn new(clip: Clip, rig: &Rig, tick_rate: f64) -> Result<Self> {
-        let limit = limits::TICK_SPAN;
-        let mut this = Self { clip, slots: rig.slots.clone(), tick_rate, ticks: 0 };
-        let end = (this.clip.frames() as f64 - 0.5) * this.clip.frame_time * tick_rate;
-        ensure!(
-            end < limit.into(),
-            "the clip lasts {end:.0} ticks; the limit is a span of {limit}"
-        );
-        // Rounding decides which of the ticks around the end still has a frame.
-        this.ticks = (end as u32).saturating_sub(1);
-        while this.frame_at(this.ticks) < this.clip.frames() {
-            this.ticks += 1;
-        }
-        Ok(this)
-    }
-
-    fn frame_at(&self, tick: u32) -> usize {
-        (f64::from(tick) / self.tick_rate / self.clip.frame_time).round_ties_even() as usize
-    }
-}
-
-impl Source for Performance {
-    fn ticks(&self) -> u32 {
-        self.ticks
-    }
-
-    fn fill(&self, tick: u32, world: &mut Snapshot) {
-        let frame = self.frame_at(tick);
-        let rotation = |&joint: &usize| {
-            let [x, y, z, w] = self.clip.local(frame, joint).1.as_quat().to_array();
-            Quat::new(x, y, z, w)
-        };
-        world.push_pose(1, Pose::new(&self.slots.iter().map(rotation).collect::<Vec<_>>()));
-    }
+fn narrow((offset, rotation): (DVec3, DQuat)) -> Transform {
+    let ([x, y, z], [i, j, k, w]) = (offset.as_vec3().into(), rotation.as_quat().into());
+    Transform::new(Vec3::new(x, y, z), Quat::new(i, j, k, w))
 }

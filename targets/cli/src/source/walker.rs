@@ -67,6 +67,7 @@ pub(super) fn joints() -> Vec<RigJoint> {
         name: format!("{side}{}", part.name),
         parent: parts().position(|(it, of, _)| it.name == part.parent && ["", side].contains(&of)),
         offset: [part.offset[0], sign * part.offset[1], part.offset[2]],
+        rest: glam::Quat::IDENTITY.into(),
     };
     parts().map(joint).collect()
 }

@@ -1,7 +1,7 @@
 //! Clips as exporters and people save them.
 
 use glam::DVec3;
-use posewire_cli::input::{self, Clip, Problem, Recording};
+use posewire_cli::input::{self, Clip, Options, Problem, Recording};
 
 pub(crate) const CLEAN: &str = "\
 HIERARCHY
@@ -28,9 +28,9 @@ Frame Time: 0.033333
 
 fn try_read(bytes: impl Into<Vec<u8>>) -> Result<(Clip, Vec<Problem>), Problem> {
     let mut warnings = Vec::new();
-    match input::parse(bytes.into(), None, &mut warnings)? {
+    match input::parse(bytes.into(), &Options::default(), &mut warnings)? {
         Recording::Clip(clip) => Ok((clip, warnings)),
-        Recording::Trace(_) => panic!("taken for a trace"),
+        other => panic!("taken for {other:?}"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command and its readers, as users meet them.
 
+mod animations;
 mod clips;
 mod game;
 mod inspect;

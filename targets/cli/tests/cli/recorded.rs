@@ -8,7 +8,7 @@ use posewire::scene::{Hierarchy, NO_PARENT, Node};
 use posewire::{Affine, Quat, Transform, Vec3};
 
 use crate::clips;
-use crate::sandbox::{Sandbox, assert_parts_add_up, assert_same_end, in_world, table};
+use crate::sandbox::{Place, Sandbox, assert_parts_add_up, assert_same_end, in_world, table};
 
 fn data() -> PathBuf {
     std::env::var_os("POSEWIRE_DATA").expect("POSEWIRE_DATA names the data's folder").into()
@@ -76,6 +76,37 @@ fn clips_give_the_reference_rotations_and_joint_positions() {
         }
         assert_eq!(sent, 3 * clip.joints.len().min(24));
     }
+}
+
+/// The places and rotations at tick 20 are those that three.js 0.188 gives.
+#[test]
+#[ignore = "needs POSEWIRE_DATA"]
+fn gltf_samples_give_what_another_player_does() {
+    let sandbox = Sandbox::new();
+    for file in files("gltf") {
+        sandbox.write(file.file_name().unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+    }
+    let (test, still) = ("interpolation_test.gltf --animation", [0.0, 0.0, 0.0, 1.0]);
+    for (words, id, position, rotation) in [
+        ("box_animated.gltf".into(), 3, [0.0, 1.344, 0.0], still),
+        (format!("{test} 3"), 6, [0.0, 3.3564, 0.0], [0.0, 0.0, -0.38268, 0.92388]),
+        (format!("{test} 4"), 7, [3.3351, 3.3564, 0.0], [0.0, 0.0, -0.58304, 0.81244]),
+        (format!("{test} 5"), 8, [-3.3114, 3.3564, 0.0], [0.0, 0.0, -0.57032, 0.82142]),
+        (format!("{test} 6"), 9, [0.0, 10.0, 0.0], still),
+        (format!("{test} 7"), 10, [3.3052, 7.408, 0.0], still),
+        (format!("{test} 8"), 11, [-3.2976, 7.6, 0.0], still),
+    ] {
+        let layout = "--range 32 --position-bits 24 --rotation-bits 16";
+        let found = table(&sandbox.run(&format!("replay {words} {layout} --world --out -")));
+        let (position, rotation) = (position.into(), DQuat::from_array(rotation).normalize());
+        assert!(found[&(20, id)].is_near(&Place { parent: 0, position, rotation }, 1e-4, 0.005));
+    }
+    let out = sandbox.run("replay cesium_man.gltf --out -");
+    let pose: Vec<_> = out.lines().filter(|row| row.starts_with("20,")).collect();
+    let root: Vec<f64> = pose[0].split(',').skip(3).map(|cell| cell.parse().unwrap()).collect();
+    let expected = DQuat::from_xyzw(-0.026, -0.00893, -0.70852, -0.70515).normalize();
+    assert!(DQuat::from_slice(&root).normalize().angle_between(expected).to_degrees() < 0.28);
+    assert_eq!(pose.len(), 19);
 }
 
 fn model_space(clip: &posewire_cli::input::Clip, frame: usize) -> Vec<Affine> {

@@ -1,7 +1,7 @@
 //! Traces as people save them.
 
 use posewire::{Quat, Vec3};
-use posewire_cli::input::{self, DecimalMark, Problem, Recording, Teleports, Trace};
+use posewire_cli::input::{self, DecimalMark, Options, Problem, Recording, Teleports, Trace};
 
 const HEADER: &str = "tick,entity,parent,x,y,z,qx,qy,qz,qw";
 const ROWS: [&str; 4] = [
@@ -17,9 +17,9 @@ fn clean() -> String {
 
 fn try_read(bytes: impl Into<Vec<u8>>) -> Result<(Trace, Vec<Problem>), Problem> {
     let mut warnings = Vec::new();
-    match input::parse(bytes.into(), None, &mut warnings)? {
+    match input::parse(bytes.into(), &Options::default(), &mut warnings)? {
         Recording::Trace(trace) => Ok((trace, warnings)),
-        Recording::Clip(_) => panic!("taken for a clip"),
+        other => panic!("taken for {other:?}"),
     }
 }
 
@@ -203,7 +203,8 @@ fn a_repeated_row_may_hold_nan() {
 fn the_decimal_option_settles_an_ambiguous_number() {
     let text = "tick;entity;x;y;z\n0;1;1,250;0;0";
     for (mark, x) in [(DecimalMark::Comma, 1.25), (DecimalMark::Point, 1250.0)] {
-        let read = input::parse(text.into(), Some(mark), &mut Vec::new());
+        let options = Options { decimal: Some(mark), ..Options::default() };
+        let read = input::parse(text.into(), &options, &mut Vec::new());
         assert!(matches!(read, Ok(Recording::Trace(t)) if t.rows[0].transform.position.x == x));
     }
 }
