@@ -19,8 +19,10 @@ pub enum LayoutError {
     Margin { steps: f32 },
     /// A transform sends no axis and no rotation.
     NoAxes,
-    /// A pose does not have 1 to 24 slots.
+    /// A pose does not have 1 to 24 slots, or a character 1 to 256.
     SlotCount { slots: usize },
+    /// Another number of layouts was asked for than a character has parts.
+    PartCount { asked: usize, parts: usize },
     /// A precision table has more entries than the pose has slots.
     TableTooLong { entries: usize, slots: usize },
     /// A slot's components are not 4 to 10 bits wide.
@@ -48,7 +50,8 @@ impl LayoutError {
             }
             Self::Margin { .. } => "a dead band's margin is 0 to 1024 steps",
             Self::NoAxes => "a transform must send an axis or its rotation",
-            Self::SlotCount { .. } => "a pose has 1 to 24 slots",
+            Self::SlotCount { .. } => "a pose has 1 to 24 slots, and a character 1 to 256",
+            Self::PartCount { .. } => "a character takes one layout for every 24 slots",
             Self::TableTooLong { .. } => "the precision table is longer than the pose",
             Self::SlotBits { .. } => "a pose slot takes 4 to 10 bits a component",
             Self::NoFields => "a layout needs a field",
@@ -69,6 +72,7 @@ impl fmt::Display for LayoutError {
             Self::RangeBits { bits } | Self::RotationBits { bits } => write!(f, " (got {bits})"),
             Self::Margin { steps } => write!(f, " (got {steps})"),
             Self::SlotCount { slots } => write!(f, " (got {slots})"),
+            Self::PartCount { asked, parts } => write!(f, " (got {asked} for {parts} parts)"),
             Self::TableTooLong { entries, slots } => {
                 write!(f, " ({entries} entries for {slots} slots)")
             }

@@ -1,5 +1,7 @@
 //! The pose record: a count and up to 24 rotations.
 
+use core::ops::RangeInclusive;
+
 use posewire_simd::codec::{PosePlan, used_slot};
 
 use super::kernel::{component, kernel_codec};
@@ -9,7 +11,9 @@ use super::{Field, FieldKind, Layout, Pose, Strided};
 use crate::constant::first;
 use crate::quantize::{Grid, LayoutError, Rotation, Tally};
 
-const FULL_BITS: u8 = 10;
+/// The bits that a slot's components can have.
+pub(super) const SLOT_BITS: RangeInclusive<u8> = 4..=10;
+const FULL_BITS: u8 = *SLOT_BITS.end();
 
 const SLOT_NAMES: [&str; Pose::SLOTS] = [
     "slot0", "slot1", "slot2", "slot3", "slot4", "slot5", "slot6", "slot7", "slot8", "slot9",
@@ -20,6 +24,7 @@ const SLOT_NAMES: [&str; Pose::SLOTS] = [
 /// How [`Pose`]s cross the wire: an 8-bit count, then every slot at its own precision.
 ///
 /// Slots that a pose does not use are sent as zeros. A count above the layout's slots is clamped.
+/// A character with more than 24 gets its layouts from a [`PrecisionTable`](super::PrecisionTable).
 ///
 /// ```
 /// use posewire::checked;

@@ -26,16 +26,19 @@
 //! ```
 
 mod animator;
+mod character;
 mod frame;
 mod hierarchy;
 mod interest;
 mod nodes;
 mod placer;
 mod publisher;
-mod rig;
-mod selection;
 
 pub use animator::{Animator, AnimatorCounters, Animators, Parameter, Playback, with_animation};
+pub use character::{
+    Bones, Compensation, PrecisionError, RigCounters, RigError, Rigs, Selection, Skeleton,
+    root_layout,
+};
 pub(crate) use frame::change_frame;
 pub use frame::{Frame, FrameError};
 pub use hierarchy::{Hierarchy, HierarchyError};
@@ -44,8 +47,6 @@ pub use nodes::{NodeCapacityError, Nodes, NodesMut, Placement};
 pub use placer::{Placer, PlacerCounters};
 pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
 pub use publisher::{Published, Publisher, PublisherCounters};
-pub use rig::{Bones, RigCounters, Rigs};
-pub use selection::{RigError, Selection};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scene.md")]

@@ -28,10 +28,11 @@ fn impossible_selections_are_refused() {
             Err(RigError::Unreachable { joint: 1, .. })
         ));
     }
-    let too_many = Selection::trunk(&PARENTS, 25);
-    assert!(matches!(too_many, Err(RigError::TooManySlots { asked: 25, .. })));
-    assert_eq!(Selection::named(&NAMES, &["hips"; 25]), too_many);
-    assert_eq!(Selection::from_joints(&[0; 25]), too_many);
+    let too_many = Selection::trunk(&PARENTS, 257);
+    assert!(matches!(too_many, Err(RigError::TooManySlots { asked: 257, .. })));
+    assert_eq!(Selection::named(&NAMES, &["hips"; 257]), too_many);
+    assert_eq!(Selection::from_joints(&[0; 257]), too_many);
+    assert_eq!(Selection::body(&PARENTS, 257), too_many);
 }
 
 #[test]
@@ -75,6 +76,24 @@ fn other_counts_and_short_rigs_are_counted() {
     rigs.apply(&selection, &Pose { count: 255, ..Pose::new(&[marked(5); 24]) }, &mut joints);
     assert_eq!(rigs.capture(&selection, &joints).used(), [marked(5), marked(5), Quat::IDENTITY]);
     assert_eq!((rigs.counters().count_mismatches, rigs.counters().missing_joints), (2, 2));
+}
+
+#[test]
+fn a_rig_of_256_joints_goes_in_parts_and_a_distant_one_in_the_first() {
+    let (mut rigs, truth) = (Rigs::default(), Vec::from_iter((0..256).map(marked)));
+    let selection = Selection::from_joints(&Vec::from_iter((0..256).rev())).unwrap();
+    let mut poses = [Pose::new(&truth); 12];
+    rigs.capture_parts(&selection, &truth, &mut poses);
+    assert_eq!((selection.parts(), poses[10].count, poses[11]), (11, 16, Pose::EMPTY));
+    assert_eq!(poses[0], rigs.capture(&selection, &truth));
+
+    let mut joints = [Quat::IDENTITY; 256];
+    for distant in [&poses[..1], &[poses[0], Pose::EMPTY]] {
+        rigs.apply_parts(&selection, distant, &mut joints);
+        assert!(joints[..232] == [Quat::IDENTITY; 232] && joints[232..] == truth[232..]);
+    }
+    rigs.apply_parts(&selection, &poses, &mut joints);
+    assert_eq!((&joints[..], rigs.counters()), (&truth[..], Default::default()));
 }
 
 #[test]

@@ -106,6 +106,9 @@ exports!(
         selection: *mut posewire_selection,
     ) {
         let (rigs, parents) = (object_mut!(rigs), slice!(parents, joint_count));
+        if slot_count > POSEWIRE_POSE_SLOTS {
+            return Err(TOO_MANY_SLOTS);
+        }
         output!(selection).write(rigs.select(Bones::Trunk(slot_count), parents, &[])?);
     }
 

@@ -1,4 +1,4 @@
-use posewire::record::{Strided, StridedMut};
+use posewire::record::{PrecisionTable, Strided, StridedMut};
 use posewire::scene::{self, *};
 use posewire::{Affine, Mat4, Quat, Vec3};
 
@@ -14,6 +14,7 @@ pub fn reach() {
     matrices();
     frames();
     characters();
+    precision();
 }
 
 fn matrices() {
@@ -84,6 +85,8 @@ fn frames() {
 
 fn characters() {
     reach![
+        Selection::body,
+        Selection::parts,
         Selection::trunk,
         Selection::from_joints,
         Selection::joints,
@@ -100,6 +103,12 @@ fn characters() {
         |rigs, selection, pose, joints: &mut StridedMut<Quat>| Rigs::apply(
             rigs, selection, pose, joints
         ),
+        |rigs, selection, joints: &Strided<Quat>, poses| Rigs::capture_parts(
+            rigs, selection, joints, poses
+        ),
+        |rigs, selection, poses, joints: &mut StridedMut<Quat>| Rigs::apply_parts(
+            rigs, selection, poses, joints
+        ),
     ];
     reach![
         with_animation::<2, 5>,
@@ -108,5 +117,29 @@ fn characters() {
         |all, one: &dyn Animator| Animators::capture_parameters(all, one),
         |all, record, one: &mut dyn Animator| Animators::apply_state(all, record, one),
         |all, record, one: &mut dyn Animator| Animators::apply_parameters(all, record, one),
+    ];
+}
+
+fn precision() {
+    reach![
+        PrecisionTable::new,
+        PrecisionTable::on_grid,
+        PrecisionTable::with_still,
+        PrecisionTable::bits,
+        PrecisionTable::parts,
+        PrecisionTable::part,
+        PrecisionTable::layouts::<3>,
+        PrecisionError::message,
+        Compensation::new,
+        Compensation::apply,
+        root_layout,
+    ];
+    reach_and_drain![PrecisionTable::still];
+    reach![
+        Skeleton::reach,
+        |parents, offsets: &'static Strided<Vec3>, slots| Skeleton::new(parents, offsets, slots),
+        |rig, joints: &Strided<Quat>, poses| Skeleton::tip_error(rig, joints, poses),
+        |rig, joints: &Strided<Quat>, poses, out| Skeleton::slot_errors(rig, joints, poses, out),
+        |rig, bound, motion: &Strided<Quat>, grid| Skeleton::precision(rig, bound, motion, grid),
     ];
 }

@@ -24,6 +24,7 @@ const _: () = {
     is_loggable::<scene::NodeCapacityError>();
     is_loggable::<scene::FrameError>();
     is_loggable::<scene::HierarchyError>();
+    is_loggable::<scene::PrecisionError>();
     is_loggable::<scene::RigError>();
     is_loggable::<scene::AnimatorCounters>();
     is_loggable::<scene::PlacerCounters>();

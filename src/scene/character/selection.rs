@@ -1,45 +1,14 @@
-//! Which joints of a rig fill a pose's slots.
+//! Which joints of a rig fill a character's slots.
 
-use core::fmt;
+use posewire_simd::{NO_PARENT, invariant};
 
-use super::NO_PARENT;
-use crate::record::{Fnv, Pose};
+use super::RigError;
+use super::anatomy::Anatomy;
+use crate::record::{Fnv, Pose, PrecisionTable};
 
-const MAX_SLOTS: usize = Pose::SLOTS;
+const MAX_SLOTS: usize = Selection::MAX_SLOTS;
 
-/// Why no selection could be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum RigError {
-    /// More slots were asked for than a pose has.
-    #[non_exhaustive]
-    TooManySlots {
-        /// How many were asked for.
-        asked: usize,
-    },
-    /// No root leads to a joint: its ancestors form a cycle, or one of them is out of range.
-    #[non_exhaustive]
-    Unreachable {
-        /// The first such joint.
-        joint: u32,
-    },
-}
-
-impl fmt::Display for RigError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooManySlots { asked } => {
-                write!(f, "{asked} slots were asked for, and a pose has {MAX_SLOTS}")
-            }
-            Self::Unreachable { joint } => write!(f, "no root leads to joint {joint}"),
-        }
-    }
-}
-
-impl core::error::Error for RigError {}
-
-/// The joint of a rig that fills each slot of a pose.
+/// The joint of a rig that fills each of a character's slots, which go 24 to a [`Pose`].
 ///
 /// It is never sent, so both ends must derive the same one from their rigs; compare
 /// [`fingerprint`](Self::fingerprint)s to be sure.
@@ -60,7 +29,7 @@ impl core::error::Error for RigError {}
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Selection {
     joints: [u32; MAX_SLOTS],
-    len: u8,
+    len: u16,
 }
 
 impl Selection {
@@ -68,15 +37,35 @@ impl Selection {
     /// applied.
     pub const MISSING: u32 = u32::MAX;
 
+    /// The most slots that a character has.
+    pub const MAX_SLOTS: usize = PrecisionTable::MAX_SLOTS;
+
     const EMPTY: Self = Self { joints: [Self::MISSING; MAX_SLOTS], len: 0 };
 
-    /// Up to `slots` joints, breadth first from the roots with children in index order. The pelvis
-    /// and spine land in the low slots on any rig, and the cut takes fingers before an arm.
+    /// Up to `slots` joints, the most needed first: the spine, then the head and limbs from the
+    /// inside out, then other branches such as a tail, then fingers and twist bones, and last what
+    /// hangs beside the body, such as IK targets.
+    ///
+    /// It goes by the shape of the tree alone. Where two branches have the same shape, it prefers
+    /// the one that is listed first. A joint's parent is always in an earlier slot, and a shorter
+    /// selection is the start of a longer one. It takes some 24 KB of stack.
+    ///
+    /// # Errors
+    /// As for [`trunk`](Self::trunk).
+    pub fn body(parents: &[u32], slots: usize) -> Result<Self, RigError> {
+        check_slots(slots)?;
+        let mut body = Self::EMPTY;
+        Anatomy::of(parents).ranked().take(slots).for_each(|joint| body.push(joint));
+        body.check_filled(parents, slots)
+    }
+
+    /// Up to `slots` joints, breadth first from the roots with children in index order, as Vixen
+    /// selects them. IK targets and twist bones can crowd out the head and the arms.
     ///
     /// `parents` holds each joint's parent index, or [`NO_PARENT`], in any order.
     ///
     /// # Errors
-    /// If `slots` is over 24, or a slot stays empty because no root leads to some joint.
+    /// If `slots` is over 256, or a slot stays empty because no root leads to some joint.
     pub fn trunk(parents: &[u32], slots: usize) -> Result<Self, RigError> {
         check_slots(slots)?;
         let mut trunk = Self::EMPTY;
@@ -89,13 +78,7 @@ impl Selection {
             parent = trunk.joints().get(visited).copied();
             visited += 1;
         }
-        if trunk.joints().len() < slots {
-            let mut all = (0..NO_PARENT).take(parents.len());
-            if let Some(joint) = all.find(|joint| !trunk.joints().contains(joint)) {
-                return Err(RigError::Unreachable { joint });
-            }
-        }
-        Ok(trunk)
+        trunk.check_filled(parents, slots)
     }
 
     /// The joints called `wanted`, in that order, out of a rig whose joints are called `names`.
@@ -104,7 +87,7 @@ impl Selection {
     /// reported by [`missing`](Self::missing). Of two joints with one name, the first is taken.
     ///
     /// # Errors
-    /// If more than 24 are wanted.
+    /// If more than 256 are wanted.
     pub fn named(
         names: &[impl AsRef<[u8]>],
         wanted: &[impl AsRef<[u8]>],
@@ -121,7 +104,7 @@ impl Selection {
     /// The game's own choice of joint indices.
     ///
     /// # Errors
-    /// If there are more than 24.
+    /// If there are more than 256.
     pub fn from_joints(joints: &[u32]) -> Result<Self, RigError> {
         check_slots(joints.len())?;
         let mut selection = Self::EMPTY;
@@ -131,7 +114,12 @@ impl Selection {
 
     /// The joint index in each slot, or [`MISSING`](Self::MISSING).
     pub fn joints(&self) -> &[u32] {
-        self.joints.get(..usize::from(self.len)).unwrap_or_default()
+        invariant!(self.joints.get(..usize::from(self.len))).unwrap_or_default()
+    }
+
+    /// How many [`Pose`]s the slots fill.
+    pub fn parts(&self) -> usize {
+        self.joints().len().div_ceil(Pose::SLOTS)
     }
 
     /// The slots whose names the rig lacks. They are also indices into the wanted names.
@@ -160,12 +148,53 @@ impl Selection {
         hash.0
     }
 
+    /// The slot that is applied to `joint` last.
+    pub(super) fn slot_of(&self, joint: u32) -> Option<u8> {
+        let slot = self.joints().iter().rposition(|&it| it == joint && it != Self::MISSING);
+        slot.map(|slot| slot as u8)
+    }
+
+    /// The slots whose joints the rig has, with those joints, each after its ancestors.
+    pub(super) fn parents_first(
+        &self,
+        parents: &[u32],
+    ) -> Result<impl Iterator<Item = (u8, u32)> + use<>, RigError> {
+        let mut keys = [None; MAX_SLOTS];
+        for ((key, &joint), slot) in keys.iter_mut().zip(self.joints()).zip(0..=u8::MAX) {
+            if (joint as usize) < parents.len() {
+                let top = ancestors(parents, joint).last().unwrap_or(joint);
+                if parents.get(top as usize) != Some(&NO_PARENT) {
+                    return Err(RigError::Unreachable { joint });
+                }
+                *key = Some((ancestors(parents, joint).count() as u32, slot, joint));
+            }
+        }
+        let shallowest = move || keys.iter_mut().filter(|key| key.is_some()).min()?.take();
+        Ok(core::iter::from_fn(shallowest).map(|(_, slot, joint)| (slot, joint)))
+    }
+
+    /// A slot may stay empty only if the rig has no more joints.
+    fn check_filled(self, parents: &[u32], slots: usize) -> Result<Self, RigError> {
+        let mut all = (0..NO_PARENT).take(parents.len());
+        match all.find(|joint| !self.joints().contains(joint)) {
+            Some(joint) if self.joints().len() < slots => Err(RigError::Unreachable { joint }),
+            _ => Ok(self),
+        }
+    }
+
     fn push(&mut self, joint: u32) {
         if let Some(slot) = self.joints.get_mut(usize::from(self.len)) {
             *slot = joint;
             self.len += 1;
         }
     }
+}
+
+/// From a joint's parent upwards. It ends even in a cycle.
+pub(super) fn ancestors(parents: &[u32], joint: u32) -> impl Iterator<Item = u32> {
+    let parent_of =
+        |&joint: &u32| parents.get(joint as usize).copied().filter(|&it| it != NO_PARENT);
+    core::iter::successors(parent_of(&joint), parent_of).take(parents.len())
 }
 
 fn check_slots(asked: usize) -> Result<(), RigError> {

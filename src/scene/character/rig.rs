@@ -1,4 +1,6 @@
-//! Between a rig's joints and a pose's slots.
+//! Between a rig's joints and its poses' slots.
+
+use posewire_simd::invariant;
 
 use super::{RigError, Selection};
 use crate::Quat;
@@ -9,6 +11,8 @@ use crate::record::{AsStrided, AsStridedMut, Pose};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Bones<'a> {
+    /// [`Selection::body`], with at most this many slots. The default, with 24.
+    Body(usize),
     /// [`Selection::trunk`], with at most this many slots.
     Trunk(usize),
     /// [`Selection::named`], with these names.
@@ -17,7 +21,7 @@ pub enum Bones<'a> {
 
 impl Default for Bones<'_> {
     fn default() -> Self {
-        Self::Trunk(Pose::SLOTS)
+        Self::Body(Pose::SLOTS)
     }
 }
 
@@ -77,6 +81,7 @@ impl Rigs {
     ) -> Result<Option<&'a Selection>, RigError> {
         if selection.is_none() {
             *selection = match bones {
+                Bones::Body(slots) if !parents.is_empty() => Some(Selection::body(parents, slots)?),
                 Bones::Trunk(slots) if !parents.is_empty() => {
                     Some(Selection::trunk(parents, slots)?)
                 }
@@ -91,35 +96,63 @@ impl Rigs {
         Ok(selection.as_ref())
     }
 
-    /// The pose of the selected ones among a rig's local rotations.
+    /// The pose of the first 24 selected joints, out of a rig's local rotations.
     pub fn capture(
         &mut self,
         selection: &Selection,
         joints: &(impl AsStrided<Quat> + ?Sized),
     ) -> Pose {
-        let joints = joints.as_strided();
-        let mut pose = Pose { count: selection.joints().len() as u32, ..Pose::EMPTY };
-        for (slot, &joint) in pose.rotations.iter_mut().zip(selection.joints()) {
-            if self.has(joint, joints.len()) {
-                *slot = joints.get(joint as usize).unwrap_or_default();
-            }
-        }
+        let mut pose = Pose::EMPTY;
+        self.capture_parts(selection, joints, core::slice::from_mut(&mut pose));
         pose
     }
 
-    /// Writes a pose into a rig's local rotations. Joints outside the selection are left alone.
+    /// Fills `poses` with a character's parts, out of its rig's local rotations. The whole of it
+    /// takes [`Selection::parts`] poses, and any after those are left empty.
+    pub fn capture_parts(
+        &mut self,
+        selection: &Selection,
+        joints: &(impl AsStrided<Quat> + ?Sized),
+        poses: &mut [Pose],
+    ) {
+        let joints = joints.as_strided();
+        for (pose, part) in poses.iter_mut().zip(parts(selection)) {
+            *pose = Pose { count: part.len() as u32, ..Pose::EMPTY };
+            for (slot, &joint) in pose.rotations.iter_mut().zip(part) {
+                if self.has(joint, joints.len()) {
+                    *slot = invariant!(joints.get(joint as usize)).unwrap_or_default();
+                }
+            }
+        }
+    }
+
+    /// Writes a character's first part into its rig's local rotations. Other joints are left alone.
     pub fn apply(
         &mut self,
         selection: &Selection,
         pose: &Pose,
         joints: &mut (impl AsStridedMut<Quat> + ?Sized),
     ) {
+        self.apply_parts(selection, core::slice::from_ref(pose), joints);
+    }
+
+    /// Writes a character's parts into its rig's local rotations. Other joints are left alone, as
+    /// are those of later parts that are absent or empty, as a distant character's are.
+    pub fn apply_parts(
+        &mut self,
+        selection: &Selection,
+        poses: &[Pose],
+        joints: &mut (impl AsStridedMut<Quat> + ?Sized),
+    ) {
         let joints = joints.as_strided_mut();
-        let mismatched = pose.count as usize != selection.joints().len();
-        self.counters.count_mismatches += u64::from(mismatched);
-        for (&rotation, &joint) in pose.used().iter().zip(selection.joints()) {
-            if self.has(joint, joints.as_read().len()) {
-                joints.set(joint as usize, rotation);
+        for (index, (pose, part)) in poses.iter().zip(parts(selection)).enumerate() {
+            let is_absent = index > 0 && pose.count == 0;
+            let is_mismatched = pose.count as usize != part.len() && !is_absent;
+            self.counters.count_mismatches += u64::from(is_mismatched);
+            for (&rotation, &joint) in pose.used().iter().zip(part) {
+                if self.has(joint, joints.as_read().len()) {
+                    joints.set(joint as usize, rotation);
+                }
             }
         }
     }
@@ -135,4 +168,9 @@ impl Rigs {
         self.counters.missing_joints += u64::from(!is_there && joint != Selection::MISSING);
         is_there
     }
+}
+
+/// The joints of each part, and then none for ever.
+fn parts(selection: &Selection) -> impl Iterator<Item = &[u32]> {
+    selection.joints().chunks(Pose::SLOTS).chain(core::iter::repeat(&[][..]))
 }
