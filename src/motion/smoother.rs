@@ -6,7 +6,7 @@ use posewire_simd::slerp;
 use super::blend::{Outcome, Timeline, blend_pose};
 use super::tracks::Tracks;
 use super::{MotionSettings, Time};
-use crate::record::Pose;
+use crate::record::{AsStridedMut, Pose};
 use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Placement};
 use crate::tick::{is_after, ticks_after};
 use crate::{Backend, Quat, Storage, StorageError};
@@ -213,14 +213,20 @@ impl<S: Storage> Smoother<Pose, S> {
     ///
     /// # Errors
     /// If a node with samples is beyond the length of `out`. Nothing is changed.
-    pub fn sample(&mut self, time: Time, out: &mut [Pose]) -> Result<(), NodeCapacityError> {
+    pub fn sample(
+        &mut self,
+        time: Time,
+        out: &mut (impl AsStridedMut<Pose> + ?Sized),
+    ) -> Result<(), NodeCapacityError> {
+        let (out, mut pose) = (out.as_strided_mut(), Pose::EMPTY);
         self.check_room(out.len())?;
         self.advance(time, |_| NO_PARENT);
-        for (node, pose) in self.tracks.nodes().zip(out) {
+        for node in self.tracks.nodes() {
             if let Some(span) =
                 self.tracks.get(node).and_then(|track| track.span(track.own_time(time)))
             {
-                self.counters.count(blend_pose(span, pose));
+                self.counters.count(blend_pose(span, &mut pose));
+                out.set(node as usize, pose);
             }
         }
         Ok(())

@@ -127,8 +127,9 @@ impl<'a, T: Pod> StridedMut<'a, T> {
     /// `len` values that start `stride` bytes apart. They need no alignment.
     ///
     /// # Safety
-    /// All of them must lie in one allocation, be initialised, and stay readable and writable for
-    /// `'a`. Meanwhile they must be reached only through strided views, and on this thread.
+    /// All of them must lie in one allocation, and stay readable and writable for `'a`. Meanwhile
+    /// they must be reached only through strided views, and on this thread. A value need not be
+    /// initialised until it is read through one.
     pub const unsafe fn from_raw_parts(start: *mut T, stride: usize, len: usize) -> Self {
         Self::new(Strided { start: start.cast_const().cast(), stride, len, values: PhantomData })
     }

@@ -167,7 +167,7 @@ exports!(
         let (state, parameters) = (optional_input!(state), optional_input!(parameters));
         let mut engine = animator.check()?;
         engine.parameters =
-            Parameters::Write(slice_mut!(animator.parameters, animator.parameter_count));
+            Parameters::Write(in_outs!(animator.parameters, animator.parameter_count));
         if let Some(parameters) = parameters {
             animators.apply_parameters(must_cast_ref(parameters), &mut engine);
         }

@@ -8,6 +8,8 @@
 use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 
+use bytemuck::Pod;
+
 use crate::error::{Fault, Result};
 
 /// An argument's name, as the header spells it.
@@ -132,9 +134,17 @@ macro_rules! slice {
     };
 }
 
-macro_rules! slice_mut {
+/// Room for `$count` results, which the caller need not have initialised.
+macro_rules! outputs {
     ($pointer:expr, $count:expr) => {
-        checked!($crate::argument::slice_mut, $pointer, $count)
+        checked!($crate::argument::outputs, $pointer, $count)
+    };
+}
+
+/// Values that the caller has set, and that may be changed. For results, see `outputs!`.
+macro_rules! in_outs {
+    ($pointer:expr, $count:expr) => {
+        checked!($crate::argument::in_outs, $pointer, $count)
     };
 }
 
@@ -240,9 +250,9 @@ pub(crate) unsafe fn slice<T>(first: *const T, count: usize, name: Name) -> Resu
     Ok(unsafe { core::slice::from_raw_parts(first, count) })
 }
 
-/// As [`in_out`], for `count` values. Any bytes must be a valid `T`.
+/// As [`in_out`], for `count` values. They must be initialised.
 #[inline]
-pub(crate) unsafe fn slice_mut<T>(
+pub(crate) unsafe fn in_outs<T>(
     first: *mut T,
     count: usize,
     name: Name,
@@ -256,6 +266,27 @@ pub(crate) unsafe fn slice_mut<T>(
     Ok(unsafe { core::slice::from_raw_parts_mut(first, count) })
 }
 
+/// As [`output`], for `count` values.
+#[inline]
+pub(crate) unsafe fn outputs<T>(
+    first: *mut T,
+    count: usize,
+    name: Name,
+) -> Result<&'static mut [MaybeUninit<T>]> {
+    // SAFETY: the same promise, and any bytes are a `MaybeUninit`.
+    unsafe { in_outs(first.cast(), count, name) }
+}
+
+/// At most the first `needed` of `room`, zeroed, for code that writes through a plain slice.
+#[inline]
+pub(crate) fn zeroed<T: Pod>(room: &mut [MaybeUninit<T>], needed: usize) -> &mut [T] {
+    let len = needed.min(room.len());
+    let front = room.split_at_mut(len).0;
+    front.fill(MaybeUninit::zeroed());
+    // SAFETY: all of it has just been written, and zeros are a valid `Pod`.
+    unsafe { front.assume_init_mut() }
+}
+
 /// `pointer` must be null or a C string.
 pub(crate) unsafe fn text(pointer: *const c_char, name: Name) -> Result<&'static str> {
     check_address(pointer, name)?;
@@ -265,12 +296,12 @@ pub(crate) unsafe fn text(pointer: *const c_char, name: Name) -> Result<&'static
 
 /// Copies `items` into `out`, and sets `count` to how many there are even if they do not fit.
 pub(crate) fn fill<T>(
-    out: &mut [T],
+    out: &mut [MaybeUninit<T>],
     count: &mut MaybeUninit<usize>,
     mut items: impl Iterator<Item = T>,
     name: Name,
 ) -> Result {
-    let written = out.iter_mut().zip(&mut items).map(|(to, item)| *to = item).count();
+    let written = out.iter_mut().zip(&mut items).map(|(to, item)| _ = to.write(item)).count();
     let needed = *count.write(written.saturating_add(items.count()));
     if needed > written { Err(Fault::ShortBuffer(needed).of(name)) } else { Ok(()) }
 }

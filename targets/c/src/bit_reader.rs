@@ -7,7 +7,7 @@ use posewire::Quat;
 use posewire::bits::BitReader;
 use posewire::record::{Dequantize, RotationLayout};
 
-use crate::argument::Name;
+use crate::argument::{Name, zeroed};
 use crate::error::Result;
 use crate::object::{Object, fits, open_mut};
 use crate::quantize::{posewire_range, posewire_rotation};
@@ -87,7 +87,9 @@ exports!(
 
     /// Reads `length` whole bytes from where the reader stands.
     fn posewire_read_bytes(reader: *mut posewire_bit_reader, bytes: *mut u8, length: usize) {
-        checked!(open, reader).read_bytes(slice_mut!(bytes, length))?;
+        let (reader, bytes) = (checked!(open, reader), outputs!(bytes, length));
+        reader.clone().skip(length.saturating_mul(8))?;
+        reader.read_bytes(zeroed(bytes, length))?;
     }
 
     /// Reads a level of `range`, and gives its value.

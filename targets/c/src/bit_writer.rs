@@ -7,7 +7,7 @@ use posewire::Quat;
 use posewire::bits::BitWriter;
 use posewire::record::{Quantize, RotationLayout};
 
-use crate::argument::Name;
+use crate::argument::{Name, zeroed};
 use crate::error::Result;
 use crate::object::{Object, fits, open_mut};
 use crate::quantize::{posewire_range, posewire_rotation};
@@ -39,10 +39,9 @@ pub(crate) unsafe fn open(
 }
 
 exports!(
-    /// Starts at the front of `buffer`, which it keeps. Up to 8 bytes of the buffer after the last
-    /// field may be zeroed.
+    /// Starts at the front of `buffer`, which it zeroes and keeps.
     fn posewire_bit_writer_init(writer: *mut posewire_bit_writer, buffer: *mut u8, size: usize) {
-        let (writer, buffer) = (writer.cast::<c_void>(), slice_mut!(buffer, size));
+        let (writer, buffer) = (writer.cast::<c_void>(), zeroed(outputs!(buffer, size), size));
         block!(writer, size_of::<posewire_bit_writer>(), 0).finish(BitWriter::new(buffer));
     }
 

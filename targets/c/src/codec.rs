@@ -1,7 +1,8 @@
 //! Encoding and decoding batches of records.
 
-use posewire::record::{Dequantize, Quantize};
+use posewire::record::{Codec, Dequantize, Quantize};
 
+use crate::argument::zeroed;
 use crate::batch::{Source, Target};
 use crate::bit_reader::{self, posewire_bit_reader};
 use crate::bit_writer::{self, posewire_bit_writer};
@@ -54,8 +55,9 @@ exports!(
         tally: *mut posewire_tally,
     ) {
         let (layout, length, tally) = (object!(layout), output!(length), optional_output!(tally));
-        let encoded =
-            layout.encode(&checked!(Source::new, source, layout), slice_mut!(buffer, size))?;
+        let source = checked!(Source::new, source, layout);
+        let needed = layout.count(&source).saturating_mul(layout.layout().bytes());
+        let encoded = layout.encode(&source, zeroed(outputs!(buffer, size), needed))?;
         length.write(encoded.bytes);
         tally.write(encoded.tally.into());
     }

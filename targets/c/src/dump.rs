@@ -1,9 +1,11 @@
 //! Packet dumps (`.pwr`), for `posewire inspect`.
 
 use core::ffi::c_char;
+use core::mem::MaybeUninit;
 
-use posewire::dump::{Entry, Header, Moment};
+use posewire::dump::{DumpError, Entry, Header, Moment};
 
+use crate::argument::zeroed;
 use crate::capacity::posewire_capacity;
 use crate::error::Result;
 use crate::sender::POSEWIRE_NO_BUDGET;
@@ -33,6 +35,17 @@ impl posewire_moment {
     }
 }
 
+/// Has `piece` write to the front of `room`, and gives its length. The rest is not touched.
+fn write(
+    room: &mut [MaybeUninit<u8>],
+    piece: impl Fn(&mut [u8]) -> core::result::Result<&[u8], DumpError>,
+) -> Result<usize> {
+    match piece(&mut []).map(<[u8]>::len) {
+        Err(DumpError::BufferFull { needed }) => Ok(piece(zeroed(room, needed))?.len()),
+        other => Ok(other?),
+    }
+}
+
 exports!(
     /// Writes the start of a dump into `buffer`. Append its `length` bytes to a file, and likewise
     /// those of each function below. Start with the connection, and give the receiver's capacity.
@@ -47,7 +60,7 @@ exports!(
     ) {
         let header = Header::new(&input!(capacity).check()?, tick_rate, input!(start).check()?);
         let header = header.with_budget((budget != POSEWIRE_NO_BUDGET).then_some(budget));
-        output!(length).write(header.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| header.write(out))?);
     }
 
     /// A packet left the sender. `number` is any that no other packet of the dump has.
@@ -62,7 +75,7 @@ exports!(
     ) {
         let entry =
             Entry::Sent { number, at: input!(at).check()?, packet: slice!(packet, packet_length) };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// A packet reached the receiver, or its acknowledgement came back.
@@ -74,13 +87,13 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::Arrived { number, at: input!(at).check()? };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// A packet never reached the receiver.
     fn posewire_dump_lost(number: u32, buffer: *mut u8, size: usize, length: *mut usize) {
         let entry = Entry::Lost { number };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// The receiver was restarted.
@@ -92,7 +105,7 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::Restarted { epoch, at: input!(at).check()? };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// What to call an entity in reports.
@@ -104,7 +117,7 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::EntityName { id, name: text!(name) };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// What to call the field at index `field` of the record type `record`: a pose slot's joint,
@@ -118,7 +131,7 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::FieldName { record: text!(record), field, name: text!(name) };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// Anything else that is worth keeping. Keys that start with "posewire." are reserved.
@@ -131,7 +144,7 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::Note { key: text!(key), value: slice!(value, value_length) };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 
     /// The last piece. A dump without one counts as cut short.
@@ -142,6 +155,6 @@ exports!(
         length: *mut usize,
     ) {
         let entry = Entry::End { at: input!(at).check()? };
-        output!(length).write(entry.write(slice_mut!(buffer, size))?.len());
+        output!(length).write(write(outputs!(buffer, size), |out| entry.write(out))?);
     }
 );

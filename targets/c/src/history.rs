@@ -125,6 +125,6 @@ exports!(
         room: usize,
         count: *mut usize,
     ) {
-        fill(slice_mut!(ids, room), output!(count), object!(history).0.ids(), name!(ids))?;
+        fill(outputs!(ids, room), output!(count), object!(history).0.ids(), name!(ids))?;
     }
 );

@@ -5,6 +5,7 @@ use core::ffi::c_void;
 use posewire::record::{Codec, Layout, Manifest, ManifestError, TransformLayout};
 use posewire::replicate::CaptureError;
 
+use crate::argument::zeroed;
 use crate::error::{Fault, Result};
 use crate::layout::posewire_layout;
 use crate::object::{Block, Object, memory_for};
@@ -123,7 +124,8 @@ exports!(
     ) {
         let (manifest, length) = (&object!(manifest).0, output!(length));
         let short = Fault::ShortBuffer(manifest.handshake_bytes()).of(name!(buffer));
-        length.write(manifest.write_handshake(slice_mut!(buffer, size)).map_err(|_| short)?.len());
+        let buffer = zeroed(outputs!(buffer, size), manifest.handshake_bytes());
+        length.write(manifest.write_handshake(buffer).map_err(|_| short)?.len());
     }
 
     /// Compares a peer's handshake with this manifest. The error's message names what differs.

@@ -175,7 +175,7 @@ exports!(
     ) {
         let ack = object!(receiver).0.ack();
         fill(
-            slice_mut!(buffer, size),
+            outputs!(buffer, size),
             output!(length),
             ack.as_bytes().iter().copied(),
             name!(buffer),
@@ -192,7 +192,7 @@ exports!(
     ) {
         let receiver = &mut object_mut!(receiver).0;
         let taken = core::iter::from_fn(|| receiver.next_event()).take(room).map(Into::into);
-        fill(slice_mut!(events, room), output!(count), taken, name!(events))?;
+        fill(outputs!(events, room), output!(count), taken, name!(events))?;
     }
 
     /// Gives the tick of the newest packet.
@@ -218,7 +218,7 @@ exports!(
         count: *mut usize,
     ) {
         let all = object!(receiver).0.entities().map(Into::into);
-        fill(slice_mut!(entities, room), output!(count), all, name!(entities))?;
+        fill(outputs!(entities, room), output!(count), all, name!(entities))?;
     }
 
     /// Writes the record of `ids[i]` to record i of `target`, and gives in `written`, which may be

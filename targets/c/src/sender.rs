@@ -5,6 +5,7 @@ use core::ffi::c_void;
 use posewire::record::RecordSet;
 use posewire::replicate::{Interest, Sender};
 
+use crate::argument::zeroed;
 use crate::capacity::posewire_capacity;
 use crate::error::{Fault, Result};
 use crate::history::posewire_history;
@@ -163,7 +164,8 @@ exports!(
     }
 
     /// Writes the next packet of the history's tick. `size` is the most that a packet may have, and
-    /// a `length` of 0, which a failure gives too, means that this tick has no more.
+    /// a `length` of 0, which a failure gives too, means that this tick has no more. Each call may
+    /// overwrite all of `buffer`.
     ///
     /// An entity too large for any packet does not stop the others: its error comes after the last.
     fn posewire_sender_write(
@@ -174,7 +176,8 @@ exports!(
         length: *mut usize,
     ) {
         let length = output!(length).write(0);
-        let packet = object_mut!(sender).0.write(&object!(history).0, slice_mut!(buffer, size))?;
+        let (sender, history) = (&mut object_mut!(sender).0, &object!(history).0);
+        let packet = sender.write(history, zeroed(outputs!(buffer, size), size))?;
         *length = packet.map_or(0, <[u8]>::len);
     }
 

@@ -5,8 +5,10 @@ use core::ffi::c_void;
 use bytemuck::{must_cast_ref, must_cast_slice_mut};
 use posewire::motion::{MotionSettings, Smoother, SmootherCounters, Time};
 use posewire::record::Pose;
+use posewire::record::StridedMut;
 use posewire::scene::Placement;
 
+use crate::argument::zeroed;
 use crate::error::{NOT_DRAWN, Result};
 use crate::motion::{ByKind, either_kind, of_kind, posewire_time, posewire_track_spec};
 use crate::object::{Object, Storage, memory_for_words};
@@ -108,7 +110,7 @@ exports!(
     ) {
         let smoother = of_kind!(Placements, &mut object_mut!(smoother).0, name!(smoother));
         let (scene, out) =
-            (input!(scene).check()?, must_cast_slice_mut(slice_mut!(placements, room)));
+            (input!(scene).check()?, must_cast_slice_mut(zeroed(outputs!(placements, room), room)));
         output!(count).write(smoother.sample(Time::from_bits(time), &scene, out)?.len());
     }
 
@@ -120,7 +122,10 @@ exports!(
         room: usize,
     ) {
         let smoother = of_kind!(Poses, &mut object_mut!(smoother).0, name!(smoother));
-        smoother.sample(Time::from_bits(time), must_cast_slice_mut(slice_mut!(poses, room)))?;
+        // Those of nodes without samples are left alone, so they cannot be zeroed for a slice.
+        let poses = outputs!(poses, room).as_mut_ptr().cast();
+        let mut poses: StridedMut<'_, Pose> = strided_mut!(poses, 0, room);
+        smoother.sample(Time::from_bits(time), &mut poses)?;
     }
 
     /// Gives the instant that a node was last drawn at, which is what the server must rewind it to.

@@ -39,7 +39,7 @@ pub fn reach() {
         Smoother::<Pose>::rest_until,
         Smoother::<Pose>::remove,
         Smoother::<Pose>::add,
-        Smoother::<Pose>::sample,
+        |smoother, time, out: &mut [Pose]| Smoother::<Pose>::sample(smoother, time, out),
     ];
     reach![
         Presenter::storage_words,

@@ -40,6 +40,11 @@ pub fn reach() {
         DeadBand::max_error_degrees,
         DeadBand::default,
     ];
-    reach![Tally::is_clean, Tally::starting_at, |a: Tally, b: Tally| a + b, |a: &mut Tally, b: Tally| *a += b];
+    reach![
+        Tally::is_clean,
+        Tally::starting_at,
+        |a: Tally, b: Tally| a + b,
+        |a: &mut Tally, b: Tally| *a += b
+    ];
     reach![LayoutError::message];
 }
