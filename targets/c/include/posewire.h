@@ -117,6 +117,8 @@ enum posewire_status
     POSEWIRE_ERROR_UNKNOWN_TYPE = 208,
     // The peer, or another object, has another manifest. For a handshake, the message says how.
     POSEWIRE_ERROR_OTHER_MANIFEST = 209,
+    // No precision meets the error bound. The message says what can be met.
+    POSEWIRE_ERROR_TOO_TIGHT = 210,
     // The tick `place` does not come after the one before.
     POSEWIRE_ERROR_TICK_ORDER = 300,
     // A history changes only between its begin_tick and end_tick.
@@ -385,8 +387,7 @@ typedef struct posewire_bit_writer {
     uint64_t opaque[8];
 } posewire_bit_writer;
 
-// Starts at the front of `buffer`, which it keeps. Up to 8 bytes of the buffer after the last
-// field may be zeroed.
+// Starts at the front of `buffer`, which it zeroes and keeps.
 posewire_status posewire_bit_writer_init(posewire_bit_writer *writer,
                                          uint8_t *buffer,
                                          size_t size,
@@ -1051,7 +1052,8 @@ posewire_status posewire_sender_set_interest_ids(posewire_sender *sender,
                                                  posewire_error *error);
 
 // Writes the next packet of the history's tick. `size` is the most that a packet may have, and
-// a `length` of 0, which a failure gives too, means that this tick has no more.
+// a `length` of 0, which a failure gives too, means that this tick has no more. Each call may
+// overwrite all of `buffer`.
 //
 // An entity too large for any packet does not stop the others: its error comes after the last.
 posewire_status posewire_sender_write(posewire_sender *sender,
@@ -1564,8 +1566,8 @@ posewire_status posewire_rigs_init(void *block,
                                    posewire_rigs **rigs,
                                    posewire_error *error);
 
-// Selects up to `slot_count` joints, breadth first from the roots, so that the cut takes
-// fingers before an arm. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
+// Selects up to `slot_count` joints, breadth first from the roots, as Vixen does. A
+// `posewire_character` has a better rule. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
 posewire_status posewire_rigs_select_trunk(posewire_rigs *rigs,
                                            const uint32_t *parents,
                                            size_t joint_count,
@@ -1611,6 +1613,177 @@ posewire_status posewire_rigs_apply(posewire_rigs *rigs,
                                     size_t stride,
                                     size_t joint_count,
                                     posewire_error *error);
+
+// =================================================================================================
+// Characters of up to 256 joints, and their precision.
+// =================================================================================================
+
+// The most slots that a character has.
+#define POSEWIRE_CHARACTER_SLOTS 256
+
+// The most parts that a character has. Part k is a `posewire_pose` of the slots from 24 k on.
+#define POSEWIRE_CHARACTER_PARTS 11
+
+// The rule by which a character's joints are selected: a `POSEWIRE_BONES_*`.
+typedef uint32_t posewire_bones;
+
+// The spine, head and limbs before fingers, twist bones and IK targets, by the tree's shape alone.
+#define POSEWIRE_BONES_BODY 0
+
+// Breadth first from the roots, as in the Vixen engine.
+#define POSEWIRE_BONES_TRUNK 1
+
+// The joints called `wanted`. One that the rig lacks keeps its slot.
+#define POSEWIRE_BONES_NAMED 2
+
+// The indices in `joints`.
+#define POSEWIRE_BONES_LISTED 3
+
+// A rig, and which of its joints are sent.
+typedef struct posewire_character_spec {
+    // Each joint's parent index, or `POSEWIRE_NO_PARENT`.
+    const uint32_t *parents;
+    // Each joint's name. It may be null, and the fingerprint then goes by indices.
+    const char *const *names;
+    // How many joints the rig has.
+    size_t joint_count;
+    // The most slots to fill, or the length of `wanted` or `joints`: 1 to 256.
+    size_t slot_count;
+    // For `POSEWIRE_BONES_NAMED`.
+    const char *const *wanted;
+    // For `POSEWIRE_BONES_LISTED`.
+    const uint32_t *joints;
+    // The rule.
+    posewire_bones bones;
+    // Zero.
+    uint32_t reserved[7];
+} posewire_character_spec;
+
+// What is known of a character.
+typedef struct posewire_character_info {
+    // A hash of what each slot means. Peers whose hashes differ have selected different joints.
+    uint64_t fingerprint;
+    // How many slots are in use.
+    uint32_t slot_count;
+    // How many poses they fill.
+    uint32_t part_count;
+    // The joint in each slot, or `POSEWIRE_MISSING_JOINT`.
+    uint32_t joints[POSEWIRE_CHARACTER_SLOTS];
+    // Zero.
+    uint32_t reserved[4];
+} posewire_character_info;
+
+// How finely each of a character's slots is sent. Both ends need the same.
+typedef struct posewire_precision {
+    // 1 to 256.
+    uint32_t slot_count;
+    // How each component's range is cut.
+    posewire_grid grid;
+    // Each slot's bits a component, from 4 to 10.
+    uint8_t bits[POSEWIRE_CHARACTER_SLOTS];
+    // Not zero for a slot whose joint seldom moves. It is sent as it is, and so costs no bytes.
+    uint8_t is_still[POSEWIRE_CHARACTER_SLOTS];
+    // Zero.
+    uint32_t reserved[4];
+} posewire_precision;
+
+// A rig's selection. One serves all the characters that have that rig.
+typedef struct posewire_character posewire_character;
+
+// Gives the block that a character needs.
+posewire_status posewire_character_memory(const posewire_character_spec *spec,
+                                          posewire_memory *memory,
+                                          posewire_error *error);
+
+// Selects a rig's joints. A rig that has none is `POSEWIRE_ERROR_NOT_READY`.
+posewire_status posewire_character_init(void *block,
+                                        size_t size,
+                                        const posewire_character_spec *spec,
+                                        posewire_character **character,
+                                        posewire_error *error);
+
+// Gives a character's slots and fingerprint.
+posewire_status posewire_character_describe(const posewire_character *character,
+                                            posewire_character_info *info,
+                                            posewire_error *error);
+
+// Chooses a precision that keeps each selected joint, and each child of one, within `bound` of
+// its place. `offsets` has a `posewire_vec3` for each joint, and `motion` a local
+// `posewire_quat` for each joint in each of `frame_count` frames. The bound is met in those
+// frames or, with none, in any pose. It plays the motion back many times.
+//
+// With `POSEWIRE_ERROR_TOO_TIGHT`, `least`, which may be null, is set to what can be met.
+posewire_status posewire_character_choose_precision(const posewire_character *character,
+                                                    posewire_column offsets,
+                                                    posewire_column motion,
+                                                    size_t frame_count,
+                                                    float bound,
+                                                    posewire_grid grid,
+                                                    posewire_precision *precision,
+                                                    float *least,
+                                                    posewire_error *error);
+
+// Has each joint make up for the rounding of those above it, in all later captures. The bound
+// of a chosen precision needs this on the sending end.
+posewire_status posewire_character_set_precision(posewire_character *character,
+                                                 const posewire_precision *precision,
+                                                 posewire_error *error);
+
+// Gives how far `poses` put the joints from where the rig's local `rotations` do: the largest
+// distance, and in `slot_errors`, which may be null, one for each slot.
+posewire_status posewire_character_tip_error(const posewire_character *character,
+                                             posewire_column offsets,
+                                             posewire_column rotations,
+                                             const posewire_pose *poses,
+                                             size_t part_count,
+                                             float *largest,
+                                             float *slot_errors,
+                                             posewire_error *error);
+
+// Gives the longest way along the bones from the entity's origin, for `posewire_root_layout`.
+posewire_status posewire_character_reach(const posewire_character *character,
+                                         posewire_column offsets,
+                                         float *reach,
+                                         posewire_error *error);
+
+// Gives the spec of one part's layout. They are named "pose", and "pose01" to "pose10".
+posewire_status posewire_precision_layout(const posewire_precision *precision,
+                                          size_t part,
+                                          posewire_layout_spec *spec,
+                                          posewire_error *error);
+
+// Gives the spec of a transform for a character that stays between `min` and `max`, whose
+// rounding moves no point within `reach` of its origin by more than `bound`. A planted foot
+// slides by up to twice the sum of this bound and the pose's.
+//
+// With `POSEWIRE_ERROR_TOO_TIGHT`, `least`, which may be null, is set to what can be met.
+posewire_status posewire_root_layout(posewire_vec3 min,
+                                     posewire_vec3 max,
+                                     float reach,
+                                     float bound,
+                                     posewire_layout_spec *spec,
+                                     float *least,
+                                     posewire_error *error);
+
+// Gives the first `part_count` parts of a character, from a local `posewire_quat` for each of
+// its rig's joints.
+posewire_status posewire_rigs_capture_parts(posewire_rigs *rigs,
+                                            const posewire_character *character,
+                                            const void *rotations,
+                                            size_t stride,
+                                            posewire_pose *poses,
+                                            size_t part_count,
+                                            posewire_error *error);
+
+// Writes a character's parts into its rig's local `posewire_quat`s. Other joints are left
+// alone, as are those of later parts that are absent or empty, as a distant character's are.
+posewire_status posewire_rigs_apply_parts(posewire_rigs *rigs,
+                                          const posewire_character *character,
+                                          const posewire_pose *poses,
+                                          size_t part_count,
+                                          void *rotations,
+                                          size_t stride,
+                                          posewire_error *error);
 
 // =================================================================================================
 // Between an engine's animator and its two records.

@@ -9,7 +9,7 @@ use posewire::dump::DumpError;
 use posewire::quantize::LayoutError;
 use posewire::record::{CodecError, HandshakeError, ManifestError};
 use posewire::replicate::{AckError, CaptureError, ReadError, ReadErrorKind, SendError};
-use posewire::scene::{FrameError, HierarchyError, NodeCapacityError, RigError};
+use posewire::scene::{FrameError, HierarchyError, NodeCapacityError, PrecisionError, RigError};
 
 use crate::argument::Name;
 use crate::status::posewire_status::{self, *};
@@ -175,6 +175,7 @@ failure! {
     Frame(FrameError),
     Hierarchy(HierarchyError),
     Rig(RigError),
+    Precision(PrecisionError),
     Dump(DumpError),
 }
 
@@ -256,6 +257,13 @@ impl Failure {
                 POSEWIRE_ERROR_BUFFER_TOO_SMALL.alone().needing(needed)
             }
             Self::Rig(RigError::TooManySlots { .. }) => POSEWIRE_ERROR_SLOT_COUNT.alone(),
+            Self::Rig(RigError::ShortTable { slots, .. }) => {
+                POSEWIRE_ERROR_SLOT_COUNT.alone().needing(slots)
+            }
+            Self::Rig(RigError::Offset { joint, .. }) => POSEWIRE_ERROR_BAD_ARGUMENT.at(joint),
+            Self::Precision(PrecisionError::TooTight { .. }) => POSEWIRE_ERROR_TOO_TIGHT.alone(),
+            Self::Precision(PrecisionError::Layout(error)) => of_layout(error),
+            Self::Precision(_) => POSEWIRE_ERROR_BAD_ARGUMENT.alone(),
             _ => POSEWIRE_ERROR_OTHER.alone(),
         }
     }

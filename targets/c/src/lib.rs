@@ -20,6 +20,7 @@ pub mod animator;
 pub mod bit_reader;
 pub mod bit_writer;
 pub mod capacity;
+pub mod character;
 pub mod codec;
 pub mod column;
 pub mod counters;

@@ -65,7 +65,7 @@ impl posewire_rigs {
 
 /// A C string.
 #[repr(transparent)]
-struct JointName(*const c_char);
+pub(crate) struct JointName(*const c_char);
 
 impl AsRef<[u8]> for JointName {
     fn as_ref(&self) -> &[u8] {
@@ -75,7 +75,7 @@ impl AsRef<[u8]> for JointName {
 }
 
 /// `first` must be null or the first of `count` pointers, each null or a C string.
-unsafe fn joint_names(
+pub(crate) unsafe fn joint_names(
     first: *const *const c_char,
     count: usize,
     name: Name,
@@ -96,8 +96,8 @@ exports!(
         output!(rigs).write(block!(block, size, 0).finish(posewire_rigs(Rigs::default())));
     }
 
-    /// Selects up to `slot_count` joints, breadth first from the roots, so that the cut takes
-    /// fingers before an arm. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
+    /// Selects up to `slot_count` joints, breadth first from the roots, as Vixen does. A
+    /// `posewire_character` has a better rule. A rig with no joints is `POSEWIRE_ERROR_NOT_READY`.
     fn posewire_rigs_select_trunk(
         rigs: *mut posewire_rigs,
         parents: *const u32,

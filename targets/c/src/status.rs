@@ -69,6 +69,8 @@ pub enum posewire_status {
     POSEWIRE_ERROR_UNKNOWN_TYPE = 208,
     /// The peer, or another object, has another manifest. For a handshake, the message says how.
     POSEWIRE_ERROR_OTHER_MANIFEST = 209,
+    /// No precision meets the error bound. The message says what can be met.
+    POSEWIRE_ERROR_TOO_TIGHT = 210,
 
     /// The tick `place` does not come after the one before.
     POSEWIRE_ERROR_TICK_ORDER = 300,
@@ -142,7 +144,7 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_OTHER_PARENT POSEWIRE_ERROR_BUDGET_TOO_SMALL POSEWIRE_ERROR_STALE
         POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
         POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
-        POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN
+        POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN POSEWIRE_ERROR_TOO_TIGHT
     };
     name.as_ptr()
 }

@@ -13,6 +13,8 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_bit_reader, 64);
     SIZE(posewire_bit_writer, 64);
     SIZE(posewire_capacity, 64);
+    SIZE(posewire_character_info, 1056);
+    SIZE(posewire_character_spec, 80);
     SIZE(posewire_column, 16);
     SIZE(posewire_column_mut, 16);
     SIZE(posewire_dvec3, 24);
@@ -34,6 +36,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_parameter, 12);
     SIZE(posewire_placement, 40);
     SIZE(posewire_pose, 388);
+    SIZE(posewire_precision, 536);
     SIZE(posewire_presenter_spec, 128);
     SIZE(posewire_published, 64);
     SIZE(posewire_quat, 16);

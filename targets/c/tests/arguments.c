@@ -294,6 +294,30 @@ static void rigs(void) {
     TRY(posewire_rigs_apply, object(made), typed(&selection), typed(&pose),
         bytes(&transform.rotation), stride(0), many(1));
 
+    posewire_character *character;
+    posewire_character_info info;
+    posewire_precision precision;
+    posewire_layout_spec layout;
+    const posewire_character_spec spec = {.parents = &root, .joint_count = 1, .slot_count = 1};
+    const posewire_vec3 offset = {0, 0, 0}, corner = {1, 1, 1};
+    const posewire_column offsets = {&offset, 0}, turns = {&transform.rotation, 0};
+    TRY_MAKE(posewire_character_memory, posewire_character_init, character, typed(&spec));
+    TRY(posewire_character_describe, object(character), typed(&info));
+    TRY(posewire_character_choose_precision, object(character),
+        (posewire_column){bytes(&offset), stride(0)}, turns, many(1), 1,
+        choice(POSEWIRE_GRID_CENTERED), typed(&precision), maybe(&real));
+    TRY(posewire_character_set_precision, object(character), typed(&precision));
+    TRY(posewire_character_reach, object(character), offsets, typed(&real));
+    TRY(posewire_precision_layout, typed(&precision), 0, typed(&layout));
+    TRY(posewire_root_layout, offset, corner, 1, 1, typed(&layout), maybe(&real));
+    TRY(posewire_rigs_capture_parts, object(made), object(character), bytes(&transform.rotation),
+        stride(0), typed(&pose), many(1));
+    float slot_error;
+    TRY(posewire_character_tip_error, object(character), offsets, turns, typed(&pose), many(1),
+        typed(&real), maybe(&slot_error));
+    TRY(posewire_rigs_apply_parts, object(made), object(character), typed(&pose), many(1),
+        bytes(&transform.rotation), stride(0));
+
     posewire_animators *animators;
     TRY(posewire_animators_memory, typed(&memory));
     block = allocate(memory);

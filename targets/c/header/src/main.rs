@@ -16,8 +16,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
     "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
-    "scene", "publisher", "placer", "hierarchy", "rigs", "animator", "motion", "presenter",
-    "smoother", "rewinder", "counters", "dump",
+    "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator", "motion",
+    "presenter", "smoother", "rewinder", "counters", "dump",
 ];
 
 fn main() -> Result<()> {
