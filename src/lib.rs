@@ -58,6 +58,8 @@ mod storage;
 pub mod sync;
 mod tick;
 
+#[doc(no_inline)]
+pub use heapless;
 pub use posewire_simd::{Affine, Backend, DVec3, Mat4, Quat, Transform, Vec3, member};
 #[doc(no_inline)]
 pub use record::Pose;

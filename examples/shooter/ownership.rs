@@ -130,7 +130,7 @@ impl Flight {
         self.age += 1;
         if self.transform.position.y > 0.0 {
             self.velocity.y -= 9.81 * TICK_SECONDS;
-            self.transform.position = self.transform.position + self.velocity * TICK_SECONDS;
+            self.transform.position += self.velocity * TICK_SECONDS;
             self.transform.rotation = Quat::from_axis_angle(UP, self.age as f32 * 0.3);
         }
     }

@@ -182,5 +182,5 @@ impl World {
 pub(crate) fn advance(transform: &mut Transform, heading: f32, speed: f32) {
     transform.rotation = Quat::from_axis_angle(UP, heading);
     let stride = transform.rotation * Vec3::new(0.0, 0.0, speed * TICK_SECONDS);
-    transform.position = transform.position + stride;
+    transform.position += stride;
 }

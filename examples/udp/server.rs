@@ -121,7 +121,7 @@ impl Swarm {
             drone.velocity = transform.rotation * Vec3::new(0.0, climb, 8.0);
             drone.battery = (100 - (tick + id) / 8) as u8;
             drone.lamp = (tick + id) % 60 < 30;
-            transform.position = transform.position + drone.velocity * seconds;
+            transform.position += drone.velocity * seconds;
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The record types that the targets replicate.
 
 use posewire::checked;
+use posewire::quantize::{Range, Rotation};
 use posewire::record::{
     AnimatorStateLayout, Field, FieldKind, Layout, Manifest, PoseLayout, RotationLayout,
     TransformLayout,
@@ -15,9 +16,9 @@ const GEAR_FIELDS: &[Field] = &[
     Field::new("serial", FieldKind::Bits(32)),
     Field::new("heat", FieldKind::Float),
     Field::new("score", FieldKind::Integer { min: -5, max: 200 }),
-    Field::new("velocity", checked!(FieldKind::vector(-20.0, 20.0, 10))),
-    Field::new("aim", checked!(FieldKind::rotation(15))),
-    Field::new("fuel", checked!(FieldKind::range(0.0, 50.0, 32))),
+    Field::new("velocity", FieldKind::Vector([Some(checked!(Range::new(-20.0, 20.0, 10))); 3])),
+    Field::new("aim", FieldKind::Rotation(checked!(Rotation::new(15)))),
+    Field::new("fuel", FieldKind::Range(checked!(Range::new(0.0, 50.0, 32)))),
     Field::new("armed", FieldKind::Bool),
 ];
 

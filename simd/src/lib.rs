@@ -46,6 +46,8 @@ pub use glam;
 pub use invariant::Claim;
 #[doc(hidden)]
 pub use lanes::{Kernel, Lanes};
+#[doc(hidden)]
+pub use math::sqrt;
 pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
 #[cfg(feature = "mint")]
 #[doc(hidden)]

@@ -3,10 +3,18 @@
 mod convert;
 mod matrix;
 mod ops;
+mod vector;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::lanes::{Lanes, Scalar};
 pub use matrix::{Affine, Mat4};
+
+/// The correctly rounded square root, by the chip's own instruction where it has one.
+#[inline]
+pub fn sqrt(value: f32) -> f32 {
+    Scalar::sqrt(value)
+}
 
 /// A position, offset or scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -24,6 +32,12 @@ impl Vec3 {
     pub const ZERO: Self = Self::new(0.0, 0.0, 0.0);
     /// The scale that changes nothing.
     pub const ONE: Self = Self::new(1.0, 1.0, 1.0);
+    /// One unit along x.
+    pub const X: Self = Self::new(1.0, 0.0, 0.0);
+    /// One unit along y.
+    pub const Y: Self = Self::new(0.0, 1.0, 0.0);
+    /// One unit along z.
+    pub const Z: Self = Self::new(0.0, 0.0, 1.0);
 
     /// A vector from its components.
     pub const fn new(x: f32, y: f32, z: f32) -> Self {

@@ -98,7 +98,7 @@ impl Default for DeadBand {
 #[inline]
 fn is_within(limit: f32, held: Quat, value: Quat) -> bool {
     let length_squared = value.dot(value);
-    let scale = (1.0 / libm::sqrtf(length_squared)).copysign(value.dot(held));
+    let scale = (1.0 / posewire_simd::sqrt(length_squared)).copysign(value.dot(held));
     let mut chord: [f32; 4] = held.into();
     chord.iter_mut().zip(<[f32; 4]>::from(value)).for_each(|(chord, part)| *chord -= part * scale);
     let chord = Quat::from(chord);

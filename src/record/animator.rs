@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::custom::{Record, record_codec};
+use super::cursor::{WordReader, WordWriter};
+use super::custom::{AsWords, record_codec};
 use super::layout::Summary;
 use super::typed::typed_layout;
 use super::{Field, FieldKind, Layout};
@@ -130,31 +131,31 @@ typed_layout!(AnimatorParametersLayout);
 record_codec!([] AnimatorStateLayout<'_>, AnimatorState);
 record_codec!([] AnimatorParametersLayout<'_>, AnimatorParameters);
 
-impl Record for AnimatorState {
-    fn write_words(&self, put: &mut impl FnMut(u32)) {
-        put(self.state.min(i32::MAX as u32));
-        put(self.time.to_bits());
-        put(self.speed.to_bits());
+impl AsWords for AnimatorState {
+    fn write(&self, words: &mut WordWriter<'_>) {
+        words.put(self.state.min(i32::MAX as u32));
+        words.put(self.time.to_bits());
+        words.put(self.speed.to_bits());
     }
 
-    fn read_words(&mut self, next: &mut impl FnMut() -> u32) {
-        *self = bytemuck::cast([next(), next(), next()]);
+    fn read(&mut self, words: &mut WordReader<'_>) {
+        *self = bytemuck::cast([words.take(), words.take(), words.take()]);
     }
 }
 
-impl Record for AnimatorParameters {
-    fn write_words(&self, put: &mut impl FnMut(u32)) {
+impl AsWords for AnimatorParameters {
+    fn write(&self, words: &mut WordWriter<'_>) {
         let used = self.used();
-        put(used.len() as u32);
-        (0..Self::CAPACITY).for_each(|index| put(used.get(index).map_or(0, |v| v.to_bits())));
+        if self.count as usize > Self::CAPACITY {
+            words.put_clamped(Self::CAPACITY as u32);
+        } else {
+            words.put(self.count);
+        }
+        (0..Self::CAPACITY).for_each(|index| words.put(used.get(index).map_or(0, |v| v.to_bits())));
     }
 
-    fn read_words(&mut self, next: &mut impl FnMut() -> u32) {
-        self.count = next().min(Self::CAPACITY as u32);
-        self.values.fill_with(|| f32::from_bits(next()));
-    }
-
-    fn is_clamped(&self) -> bool {
-        self.count as usize > Self::CAPACITY
+    fn read(&mut self, words: &mut WordReader<'_>) {
+        self.count = words.take().min(Self::CAPACITY as u32);
+        self.values.fill_with(|| f32::from_bits(words.take()));
     }
 }

@@ -3,21 +3,57 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Codec, Field, Layout};
+use posewire_simd::invariant;
+
+use super::cursor::{WordReader, WordWriter};
+use super::declare::{Declared, FieldValue};
+use super::words::{dequantize_with, quantize_with};
+use super::{Blank, Codec, Field, Layout};
 use crate::Backend;
 use crate::quantize::{LayoutError, Tally};
 
+/// A struct that [`record!`](crate::record!) declared, for code that is generic over them.
+#[diagnostic::on_unimplemented(message = "`{Self}` was not declared with `posewire::record!`")]
+pub trait Record: FieldValue {
+    /// How it crosses the wire.
+    const LAYOUT: RecordLayout<Self>;
+
+    /// Writes its levels at the front of `levels`, or nothing if they do not fit.
+    fn to_levels(&self, levels: &mut [u32]) -> Tally {
+        quantize(Self::LAYOUT.layout, core::slice::from_ref(self), levels)
+    }
+
+    /// The value of the levels at the front of `levels`, or a [blank](Blank) one if there are too
+    /// few.
+    fn from_levels(levels: &[u32]) -> Self {
+        let mut value = Self::blank();
+        dequantize(Self::LAYOUT.layout, levels, core::slice::from_mut(&mut value));
+        value
+    }
+}
+
+impl<T: Record> Blank for T {
+    #[inline]
+    fn blank() -> Self {
+        Self::placeholder(&Declared::Nothing)
+    }
+}
+
 /// A struct that has one word for each lane of its layout, as [`Words`](super::Words) describes.
-pub trait Record {
-    /// Hands each word to `put`, in wire order.
-    fn write_words(&self, put: &mut impl FnMut(u32));
+pub(super) trait AsWords {
+    fn write(&self, words: &mut WordWriter<'_>);
+    fn read(&mut self, words: &mut WordReader<'_>);
+}
 
-    /// Takes each word from `next`, in wire order.
-    fn read_words(&mut self, next: &mut impl FnMut() -> u32);
+impl<T: Record> AsWords for T {
+    #[inline]
+    fn write(&self, words: &mut WordWriter<'_>) {
+        self.write_words(&Declared::Nothing, words);
+    }
 
-    /// Whether `write_words` had to clamp something that the layout would have let through.
-    fn is_clamped(&self) -> bool {
-        false
+    #[inline]
+    fn read(&mut self, words: &mut WordReader<'_>) {
+        self.read_words(&Declared::Nothing, words);
     }
 }
 
@@ -94,7 +130,7 @@ impl<T> Codec for RecordLayout<T> {
     }
 }
 
-/// Implements both traits for slices of a [`Record`].
+/// Implements both traits for slices of what is [`AsWords`].
 macro_rules! record_codec {
     ([$($generics:tt)*] $layout:ty, $record:ty) => {
         #[diagnostic::do_not_recommend]
@@ -109,7 +145,7 @@ macro_rules! record_codec {
             }
 
             fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
-                $crate::record::custom::unquantized(values.as_ref().get(record)?, lane)
+                $crate::record::custom::unquantized(self.layout(), values.as_ref().get(record)?, lane)
             }
         }
 
@@ -132,34 +168,28 @@ pub(super) use record_codec;
 
 record_codec!([T: Record] RecordLayout<T>, T);
 
-pub(super) fn quantize<T: Record>(layout: Layout<'_>, values: &[T], levels: &mut [u32]) -> Tally {
+pub(super) fn quantize<T: AsWords>(layout: Layout<'_>, values: &[T], levels: &mut [u32]) -> Tally {
     let mut own = Tally::CLEAN;
-    let tally = super::words::quantize_with(layout, values.len(), levels, |index, words| {
-        let mut words = words.iter_mut();
-        if let Some(value) = values.get(index) {
-            value.write_words(&mut |word| words.next().into_iter().for_each(|slot| *slot = word));
-            if value.is_clamped() {
-                own.count_clamped(index);
-            }
+    let tally = quantize_with(layout, values.len(), levels, |index, words| {
+        let words = &mut WordWriter::new(words, 0);
+        if let Some(value) = invariant!(values.get(index)) {
+            value.write(words);
         }
+        (0..words.clamped()).for_each(|_| own.count_clamped(index));
     });
     tally + own
 }
 
-pub(super) fn dequantize<T: Record>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {
-    super::words::dequantize_with(layout, target.len(), levels, |index, words| {
-        let mut words = words.iter();
-        if let Some(value) = target.get_mut(index) {
-            value.read_words(&mut || words.next().copied().unwrap_or(0));
+pub(super) fn dequantize<T: AsWords>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {
+    dequantize_with(layout, target.len(), levels, |index, words| {
+        if let Some(value) = invariant!(target.get_mut(index)) {
+            value.read(&mut WordReader(words));
         }
     });
 }
 
-pub(super) fn unquantized<T: Record>(value: &T, lane: usize) -> Option<f64> {
-    let (mut at, mut found) = (0, None);
-    value.write_words(&mut |word| {
-        found = if at == lane { Some(word) } else { found };
-        at += 1;
-    });
-    found.map(|word| f32::from_bits(word).into())
+pub(super) fn unquantized(layout: Layout<'_>, value: &impl AsWords, lane: usize) -> Option<f64> {
+    let mut word = 0;
+    value.write(&mut WordWriter::new(core::slice::from_mut(&mut word), lane));
+    (lane < layout.level_count()).then(|| f32::from_bits(word).into())
 }

@@ -1,7 +1,7 @@
 //! The fields of a record, and the lanes that each takes on the wire.
 
 use crate::bits::ranged_bits;
-use crate::quantize::{LayoutError, Range, Rotation};
+use crate::quantize::{Range, Rotation};
 
 /// One named part of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,48 +97,6 @@ impl<'a> Field<'a> {
     /// Its bits on the wire.
     pub const fn bits(&self) -> u32 {
         self.kind.size().1
-    }
-}
-
-/// These are the kinds that [`record!`](crate::record!) takes, on the centered grid.
-impl FieldKind {
-    /// An integer from `min` to `max`.
-    pub const fn integer(min: i32, max: i32) -> Result<Self, LayoutError> {
-        Ok(Self::Integer { min, max })
-    }
-
-    /// The low `width` bits of an unsigned integer.
-    pub const fn bits(width: u32) -> Result<Self, LayoutError> {
-        Ok(Self::Bits(width))
-    }
-
-    /// A number from `min` to `max`.
-    pub const fn range(min: f32, max: f32, bits: u32) -> Result<Self, LayoutError> {
-        match Range::new(min, max, bits) {
-            Ok(range) => Ok(Self::Range(range)),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// A vector with the same range on each axis.
-    pub const fn vector(min: f32, max: f32, bits: u32) -> Result<Self, LayoutError> {
-        match Range::new(min, max, bits) {
-            Ok(range) => Ok(Self::Vector([Some(range); 3])),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// A rotation of `component_bits` bits a component.
-    pub const fn rotation(component_bits: u32) -> Result<Self, LayoutError> {
-        match Rotation::new(component_bits) {
-            Ok(rotation) => Ok(Self::Rotation(rotation)),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// Any kind, for what the others cannot say: Vixen's grid, or a range for each axis.
-    pub const fn of(kind: Self) -> Result<Self, LayoutError> {
-        Ok(kind)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::fingerprint::Fnv;
 use super::{
-    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, Lane, PoseLayout, Role,
+    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout, Role,
     RotationLayout, TransformLayout,
 };
 use crate::Backend;
@@ -125,6 +125,17 @@ impl<'a> Layout<'a> {
     /// out the fields' names, and is the same on every platform and in every version.
     pub const fn fingerprint(&self) -> u64 {
         self.summary.fingerprint
+    }
+
+    /// Whether no field is rounded, so that a value within its bounds comes back bit for bit.
+    pub const fn is_exact(&self) -> bool {
+        use FieldKind::{Bits, Bool, Float, Integer};
+
+        let mut rest = self.fields;
+        while let [Field { kind: Bool | Integer { .. } | Bits(_) | Float, .. }, later @ ..] = rest {
+            rest = later;
+        }
+        rest.is_empty()
     }
 
     /// Which record type the fields describe, whatever the layout's name.

@@ -11,6 +11,7 @@
 //! | [`Pose`]s | [`PoseLayout`] |
 //! | [`AnimatorState`]s | [`AnimatorStateLayout`] |
 //! | [`AnimatorParameters`] | [`AnimatorParametersLayout`] |
+//! | [`RigidBody`]s | [`RigidBodyLayout`], or unrounded [`RigidBody::LAYOUT`] |
 //! | A struct from [`record!`](crate::record!) | its `LAYOUT` |
 //! | [`Words`] | any [`Layout`], also one built at run time |
 //!
@@ -31,8 +32,10 @@
 //! ```
 
 mod animator;
+mod blank;
 mod chunk;
 mod codec;
+mod cursor;
 mod custom;
 mod declare;
 mod error;
@@ -44,21 +47,22 @@ mod layout;
 mod manifest;
 mod pose;
 mod precision;
+mod rigid_body;
 mod rotation;
 mod set;
 mod steady;
 mod transform;
 mod transforms;
 mod typed;
-mod value;
 mod words;
 
 pub use animator::{
     AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout,
 };
+pub use blank::Blank;
 pub(crate) use chunk::{CHUNK_LEVELS, records_per_chunk};
 pub use codec::{Codec, Dequantize, Encoded, Quantize};
-pub use custom::RecordLayout;
+pub use custom::{Record, RecordLayout};
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};
 pub(crate) use fingerprint::Fnv;
@@ -68,6 +72,7 @@ pub use manifest::{Coding, Manifest, ManifestError};
 pub use pose::PoseLayout;
 pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
 pub use precision::PrecisionTable;
+pub use rigid_body::{RigidBody, RigidBodyLayout};
 pub use rotation::RotationLayout;
 pub use set::RecordSet;
 pub use transform::{Axes, TransformLayout};
@@ -83,6 +88,7 @@ pub(crate) const PACKET_FORMAT: u8 = manifest::FORMAT;
 /// What [`record!`](crate::record!) expands to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use super::custom::{Record, record_layout};
-    pub use super::value::{FieldValue, checked_kind};
+    pub use super::cursor::{WordReader, WordWriter};
+    pub use super::custom::record_layout;
+    pub use super::declare::{Declared, FieldValue, Flat, Part, Shape, variant_index};
 }

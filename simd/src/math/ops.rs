@@ -2,75 +2,9 @@
 //!
 //! Nothing here fuses a multiply with an add, so a result is the same on every target.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::Mul;
 
-use super::{Quat, Transform, Vec3};
-
-impl Vec3 {
-    /// The dot product.
-    #[inline]
-    pub fn dot(self, other: Self) -> f32 {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    /// The cross product.
-    #[inline]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
-
-    /// The distance from the origin.
-    #[inline]
-    pub fn length(self) -> f32 {
-        libm::sqrtf(self.dot(self))
-    }
-
-    /// Whether no component is infinite or NaN.
-    #[inline]
-    pub fn is_finite(self) -> bool {
-        self.x.is_finite() && self.y.is_finite() && self.z.is_finite()
-    }
-}
-
-impl Add for Vec3 {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
-    }
-}
-
-impl Sub for Vec3 {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
-    }
-}
-
-impl Mul<f32> for Vec3 {
-    type Output = Self;
-
-    #[inline]
-    fn mul(self, factor: f32) -> Self {
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
-    }
-}
-
-impl Neg for Vec3 {
-    type Output = Self;
-
-    #[inline]
-    fn neg(self) -> Self {
-        Self::new(-self.x, -self.y, -self.z)
-    }
-}
+use super::{Quat, Transform, Vec3, sqrt};
 
 impl Quat {
     /// A turn of `radians` about a unit `axis`, anticlockwise as seen from its tip.
@@ -100,7 +34,7 @@ impl Quat {
         if !(Self::MIN_LENGTH_SQUARED..=f32::MAX).contains(&squared) {
             return Self::IDENTITY;
         }
-        let factor = 1.0 / libm::sqrtf(squared);
+        let factor = 1.0 / sqrt(squared);
         Self::new(self.x * factor, self.y * factor, self.z * factor, self.w * factor)
     }
 

@@ -50,7 +50,7 @@ impl Inputs {
     /// Moves a transform a little, as a tick of a game would.
     pub fn nudge(&mut self, transform: &mut Transform) {
         let axis = self.vector(0.05);
-        transform.position = transform.position + self.vector(0.4);
+        transform.position += self.vector(0.4);
         transform.rotation =
             (transform.rotation * Quat::new(axis.x, axis.y, axis.z, 1.0)).normalize();
     }

@@ -1,3 +1,4 @@
+use posewire::heapless::{String, Vec};
 use posewire::record::{self, *};
 use posewire::{DVec3, Quat, Transform, Vec3, member};
 
@@ -19,7 +20,15 @@ posewire::record! {
         stamina: f32 = range(0.0, 1.0, 6),
         velocity: Vec3 = vector(-20.0, 20.0, 10),
         aim: Quat = rotation(8),
+        account: u64,
+        debt: i64 = integer(-5, 5),
+        name: String<9>,
+        waypoints: Vec<Option<Vec3>, 2> = vector(-9.0, 9.0, 8),
+        orders: [Order; 2],
+        body: RigidBody,
     }
+
+    enum Order { Hold, March { heading: f32 = angle(8) } }
 }
 
 /// An engine's own struct.
@@ -40,7 +49,10 @@ pub fn reach() {
     batches::<AnimatorStateLayout, [AnimatorState]>();
     batches::<AnimatorParametersLayout, [AnimatorParameters]>();
     batches::<RecordLayout, [Soldier]>();
+    batches::<RigidBodyLayout, [RigidBody]>();
     batches::<Layout, Words>();
+    reach![<Soldier as Record>::to_levels, <Soldier as Record>::from_levels];
+    reach![<Soldier as Blank>::blank, <Pose as Blank>::blank, RigidBody::transform];
 }
 
 fn encoding<L: Quantize<V>, V: ?Sized>() {
@@ -69,14 +81,6 @@ fn batches<L: Quantize<V> + Dequantize<V>, V: ?Sized>() {
 fn layouts() {
     reach![Field::new, Field::level_count, Field::bits, Lane::value];
     reach![
-        FieldKind::integer,
-        FieldKind::bits,
-        FieldKind::range,
-        FieldKind::vector,
-        FieldKind::rotation,
-        FieldKind::of,
-    ];
-    reach![
         Layout::new,
         Layout::with_backend,
         Layout::private,
@@ -88,6 +92,7 @@ fn layouts() {
         Layout::bits,
         Layout::bytes,
         Layout::fingerprint,
+        Layout::is_exact,
         Layout::kind,
         Layout::write_levels,
         Layout::read_levels,
@@ -165,6 +170,20 @@ fn layouts() {
         AnimatorParametersLayout::from_layout,
         AnimatorParametersLayout::default,
         AnimatorParametersLayout::eq,
+    ];
+    reach![
+        RigidBodyLayout::new,
+        RigidBodyLayout::velocities_only,
+        RigidBodyLayout::named,
+        RigidBodyLayout::with_backend,
+        RigidBodyLayout::private,
+        RigidBodyLayout::layout,
+        RigidBodyLayout::level_count,
+        RigidBodyLayout::bits,
+        RigidBodyLayout::bytes,
+        RigidBodyLayout::from_layout,
+        RigidBodyLayout::default,
+        RigidBodyLayout::eq,
     ];
     reach![
         RecordLayout::with_backend,
