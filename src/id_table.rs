@@ -1,6 +1,7 @@
 //! A map from ids to indices, in the caller's storage.
 
 use bytemuck::Pod;
+use posewire_simd::invariant;
 
 /// An id of `N` words followed by its index plus one; all zero while vacant.
 ///
@@ -74,7 +75,7 @@ pub(crate) fn find<B: Bucket>(table: &[B], id: B::Id) -> Option<u32> {
 
 /// Stores or replaces the index of `id`. The caller keeps within the table's capacity.
 pub(crate) fn insert<B: Bucket>(table: &mut [B], id: B::Id, index: u32) {
-    if let Some(bucket) = probe(table, id).and_then(|at| table.get_mut(at)) {
+    if let Some(bucket) = invariant!(probe(table, id).and_then(|at| table.get_mut(at))) {
         *bucket = B::new(id, index);
     }
 }

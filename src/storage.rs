@@ -3,6 +3,7 @@
 use core::fmt;
 
 use bytemuck::Pod;
+use posewire_simd::invariant;
 
 /// The words that a type keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
 ///
@@ -50,13 +51,13 @@ pub(crate) const fn words_for<T: Pod>(count: usize) -> usize {
 /// has ruled out.
 #[inline]
 pub(crate) fn take<'a, T: Pod>(words: &mut &'a [u32], count: usize) -> &'a [T] {
-    let front = words.split_off(..words_for::<T>(count)).unwrap_or_default();
-    bytemuck::try_cast_slice(front).unwrap_or_default()
+    let front = invariant!(words.split_off(..words_for::<T>(count))).unwrap_or_default();
+    invariant!(bytemuck::try_cast_slice(front)).unwrap_or_default()
 }
 
 /// As [`take`], for writing.
 #[inline]
 pub(crate) fn take_mut<'a, T: Pod>(words: &mut &'a mut [u32], count: usize) -> &'a mut [T] {
-    let front = words.split_off_mut(..words_for::<T>(count)).unwrap_or_default();
-    bytemuck::try_cast_slice_mut(front).unwrap_or_default()
+    let front = invariant!(words.split_off_mut(..words_for::<T>(count))).unwrap_or_default();
+    invariant!(bytemuck::try_cast_slice_mut(front)).unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 //! Blending rotations along the short arc.
 
+use crate::invariant;
 use crate::lanes::{Kernel, Lanes, SIGN};
 use crate::{Backend, Quat};
 
@@ -11,7 +12,7 @@ use crate::{Backend, Quat};
 /// ones to within 0.7°.
 pub fn slerp(backend: Backend, rotations: &mut [Quat], targets: &[Quat], weights: &[f32]) {
     let count = rotations.len().min(targets.len()).min(weights.len());
-    let rotations = rotations.get_mut(..count).unwrap_or_default();
+    let rotations = invariant!(rotations.get_mut(..count)).unwrap_or_default();
     backend.fitting(count).run(Slerp { rotations, targets, weights });
 }
 

@@ -2,6 +2,8 @@
 
 use core::ops::RangeInclusive;
 
+use posewire_simd::invariant;
+
 use super::{BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend};
 
@@ -116,9 +118,9 @@ impl<'a> BitReader<'a> {
     pub fn read_aligned(&mut self, len: usize) -> Result<&'a [u8], BitError> {
         self.attempt(|reader| {
             reader.align();
-            let rest = reader.bytes.get(reader.position / 8..).unwrap_or_default();
+            let rest = invariant!(reader.bytes.get(reader.position / 8..)).unwrap_or_default();
             reader.skip(len.saturating_mul(8))?;
-            Ok(rest.get(..len).unwrap_or_default())
+            Ok(invariant!(rest.get(..len)).unwrap_or_default())
         })
     }
 
@@ -150,7 +152,7 @@ impl<'a> BitReader<'a> {
         let at = self.position / 8;
         let word = match self.bytes.get(at..at + 8).and_then(<[u8]>::as_array) {
             Some(chunk) if WIDE_ACCESS => u64::from_le_bytes(*chunk),
-            _ => load_bytewise(self.bytes.get(at..).unwrap_or_default()),
+            _ => load_bytewise(invariant!(self.bytes.get(at..)).unwrap_or_default()),
         };
         word >> (self.position % 8)
     }

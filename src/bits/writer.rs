@@ -2,6 +2,8 @@
 
 use core::ops::RangeInclusive;
 
+use posewire_simd::invariant;
+
 use super::{BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend, varint_bits};
 
@@ -107,7 +109,7 @@ impl<'a> BitWriter<'a> {
     pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), BitError> {
         self.ensure_room(bytes.len().saturating_mul(8))?;
         if self.position.is_multiple_of(8) {
-            let free = self.bytes.get_mut(self.position / 8..).unwrap_or_default();
+            let free = invariant!(self.bytes.get_mut(self.position / 8..)).unwrap_or_default();
             free.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
             self.position += bytes.len() * 8;
         } else {
@@ -139,7 +141,7 @@ impl<'a> BitWriter<'a> {
     /// The bytes that were written, the last one padded with zeros.
     #[inline]
     pub fn finish(self) -> &'a mut [u8] {
-        self.bytes.get_mut(..self.position.div_ceil(8)).unwrap_or_default()
+        invariant!(self.bytes.get_mut(..self.position.div_ceil(8))).unwrap_or_default()
     }
 
     /// Writes a field of at most 56 bits. `bits` must have none set above `width`.
@@ -171,7 +173,11 @@ impl<'a> BitWriter<'a> {
         let at = self.position / 8;
         match self.bytes.get_mut(at..at + 8).and_then(<[u8]>::as_mut_array) {
             Some(chunk) if WIDE_ACCESS => *chunk = word.to_le_bytes(),
-            _ => store_bytewise(self.bytes.get_mut(at..).unwrap_or_default(), word, used + width),
+            _ => store_bytewise(
+                invariant!(self.bytes.get_mut(at..)).unwrap_or_default(),
+                word,
+                used + width,
+            ),
         }
         self.partial = word.wrapping_shr((used + width) & !7) as u8;
         self.position += width as usize;

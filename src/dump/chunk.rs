@@ -6,6 +6,8 @@
 //!
 //! The check covers kind and length, so that a damaged length is not taken for a cut.
 
+use posewire_simd::invariant;
+
 use super::DumpError;
 use crate::crc::Crc32;
 
@@ -85,7 +87,7 @@ impl<'a> Fields<'a> {
 /// The kind and the payload of the chunk at `offset`, and the offset of the next.
 pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, Fields<'_>, usize), DumpError> {
     let cut = DumpError::CutShort { offset };
-    let rest = dump.get(offset..).unwrap_or_default();
+    let rest = invariant!(dump.get(offset..)).unwrap_or_default();
     let failed = |end: usize| match rest.get(end.saturating_sub(1)..) {
         Some(tail) if is_unwritten(tail) => cut,
         _ => DumpError::Damaged { offset },
@@ -100,7 +102,11 @@ pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, Fields<'_>, usize)
     if crc32(body) != u32::from_le_bytes(sum) {
         return Err(failed(size));
     }
-    Ok((kind, Fields(body.get(HEAD_BYTES..).unwrap_or_default()), offset.saturating_add(size)))
+    Ok((
+        kind,
+        Fields(invariant!(body.get(HEAD_BYTES..)).unwrap_or_default()),
+        offset.saturating_add(size),
+    ))
 }
 
 /// Whether this is room that was never written to: a file's zeros after a crash, or erased flash.

@@ -1,5 +1,7 @@
 //! What follows a dump's header.
 
+use posewire_simd::invariant;
+
 use super::DumpError;
 use super::chunk::{self, FRAME_BYTES, Fields, Payload};
 
@@ -108,7 +110,7 @@ impl<'a> Entry<'a> {
     /// [`DumpError::BufferFull`], with the size that would do.
     pub fn write<'o>(&self, out: &'o mut [u8]) -> Result<&'o [u8], DumpError> {
         let size = chunk::write(out, 0, self.kind(), |payload| self.put(payload))?;
-        Ok(out.get(..size).unwrap_or_default())
+        Ok(invariant!(out.get(..size)).unwrap_or_default())
     }
 
     fn kind(&self) -> u8 {

@@ -1,5 +1,7 @@
 //! What a dump starts with: all that it takes to make a receiver for its packets.
 
+use posewire_simd::invariant;
+
 use super::chunk::{self, Fields, Payload};
 use super::field::{put_kind, take_kind};
 use super::{DumpError, MAGIC, Moment, VERSION};
@@ -84,7 +86,7 @@ impl<'a> Header<'a> {
         let prefix = MAGIC.into_iter().chain(VERSION.to_le_bytes());
         out.iter_mut().zip(prefix).for_each(|(to, from)| *to = from);
         let size = chunk::write(out, PREFIX_BYTES, HEADER, |payload| self.put(payload))?;
-        Ok(out.get(..size).unwrap_or_default())
+        Ok(invariant!(out.get(..size)).unwrap_or_default())
     }
 
     fn put(&self, payload: &mut Payload<'_>) {

@@ -1,5 +1,7 @@
 //! Working through a batch of any length with a little room on the stack.
 
+use posewire_simd::invariant;
+
 use super::Layout;
 
 /// The levels that are worked on at a time on the stack, of which a microcontroller has little.
@@ -24,7 +26,10 @@ pub(super) fn for_each_chunk(
     let mut first = 0;
     while first < count {
         let records = step.min(count - first);
-        work(first, levels.get_mut(..records * layout.level_count()).unwrap_or_default());
+        work(
+            first,
+            invariant!(levels.get_mut(..records * layout.level_count())).unwrap_or_default(),
+        );
         first += records;
     }
 }

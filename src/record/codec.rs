@@ -1,5 +1,7 @@
 //! What can be done with a batch of any record type.
 
+use posewire_simd::invariant;
+
 use super::chunk::for_each_chunk;
 use super::layout::Summary;
 use super::steady::hold;
@@ -153,7 +155,7 @@ pub(super) fn encode_with(
     match out.get_mut(..needed) {
         Some(out) => Ok(Encoded { bytes: needed, tally: pack(out) }),
         None => {
-            let record = given.checked_div(summary.bytes()).unwrap_or(0);
+            let record = invariant!(given.checked_div(summary.bytes())).unwrap_or(0);
             Err(CodecError::BufferFull { record, needed, given })
         }
     }
@@ -169,7 +171,7 @@ pub(super) fn decode_with(
 ) -> Result<usize, CodecError> {
     let (needed, given) = (count.saturating_mul(summary.bytes()), input.len());
     if needed > given {
-        let record = given.checked_div(summary.bytes()).unwrap_or(0);
+        let record = invariant!(given.checked_div(summary.bytes())).unwrap_or(0);
         return Err(CodecError::Truncated { record, needed, given });
     }
     unpack(input);
@@ -189,7 +191,7 @@ fn pack<'w, S: ?Sized>(
         tally += codec.quantize(values, first, levels);
         for levels in levels.chunks(layout.level_count().max(1)) {
             for (&level, &width) in levels.iter().zip(&widths) {
-                let _ = writer.write_bits(level, width.into());
+                _ = invariant!(writer.write_bits(level, width.into()));
             }
             end_record(writer);
         }
@@ -209,7 +211,7 @@ fn unpack<'r, T: ?Sized>(
     for_each_chunk(layout, codec.capacity(target), |first, levels| {
         for levels in levels.chunks_mut(layout.level_count().max(1)) {
             for (level, &width) in levels.iter_mut().zip(&widths) {
-                *level = reader.read_bits(width.into()).unwrap_or(0);
+                *level = invariant!(reader.read_bits(width.into())).unwrap_or(0);
             }
             end_record(reader);
         }

@@ -1,5 +1,7 @@
 //! The description of a record type, from which all else about it follows.
 
+use posewire_simd::invariant;
+
 use super::fingerprint::Fnv;
 use super::{
     AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout, Role,
@@ -298,7 +300,7 @@ impl<'a> Summary<'a> {
     /// How many whole records `levels` levels make.
     #[inline]
     pub(super) fn records_in(&self, levels: usize) -> usize {
-        levels.checked_div(self.level_count()).unwrap_or(0)
+        invariant!(levels.checked_div(self.level_count())).unwrap_or(0)
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! a time across all the records.
 
 use posewire_simd::codec::{Column, dequantize_column, quantize_column};
+use posewire_simd::invariant;
 
 use super::chunk::for_each_chunk;
 use super::{Codec, Dequantize, Lane, Layout, Quantize, Role};
@@ -62,7 +63,7 @@ impl<S: AsRef<[u32]>> Quantize<Words<S>> for Layout<'_> {
     fn quantize(&self, values: &Words<S>, first: usize, levels: &mut [u32]) -> Tally {
         let mut records = values.words.as_ref().chunks(values.stride(self)).skip(first);
         quantize_with(*self, self.count(values).saturating_sub(first), levels, |_, words| {
-            copy(records.next().unwrap_or_default(), words);
+            copy(invariant!(records.next()).unwrap_or_default(), words);
         })
         .starting_at(first)
     }
@@ -82,7 +83,7 @@ impl<S: AsRef<[u32]> + AsMut<[u32]>> Dequantize<Words<S>> for Layout<'_> {
         let (room, stride) = (self.count(target).saturating_sub(first), target.stride(self));
         let mut records = target.words.as_mut().chunks_mut(stride).skip(first);
         dequantize_with(*self, room, levels, |_, words| {
-            copy(words, records.next().unwrap_or_default());
+            copy(words, invariant!(records.next()).unwrap_or_default());
         });
     }
 }
@@ -101,7 +102,7 @@ pub(super) fn quantize_with(
 ) -> Tally {
     let size = layout.level_count().max(1);
     let count = count.min(levels.len() / size);
-    let levels = levels.get_mut(..count * size).unwrap_or_default();
+    let levels = invariant!(levels.get_mut(..count * size)).unwrap_or_default();
     levels.chunks_exact_mut(size).enumerate().for_each(|(index, words)| fill(index, words));
     words_to_levels(layout, levels)
 }
@@ -115,7 +116,7 @@ pub(super) fn dequantize_with(
 ) {
     let size = layout.level_count().max(1);
     for_each_chunk(layout, count.min(levels.len() / size), |first, words| {
-        copy(levels.get(first * size..).unwrap_or_default(), words);
+        copy(invariant!(levels.get(first * size..)).unwrap_or_default(), words);
         levels_to_words(layout, words);
         (first..).zip(words.chunks_exact(size)).for_each(|(index, words)| deliver(index, words));
     });

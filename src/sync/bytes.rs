@@ -1,5 +1,7 @@
 //! Cursors over whole bytes.
 
+use posewire_simd::invariant;
+
 use super::SyncError;
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::record::{Dequantize, Quantize, Tally};
@@ -80,13 +82,14 @@ impl<'a> ByteWriter<'a> {
     /// The bytes that were written.
     #[inline]
     pub fn finish(self) -> &'a mut [u8] {
-        self.bytes.get_mut(..self.position).unwrap_or_default()
+        invariant!(self.bytes.get_mut(..self.position)).unwrap_or_default()
     }
 
     /// The bytes that were written, and the unused rest of the slice.
     #[inline]
     pub(super) fn split(self) -> (&'a [u8], &'a mut [u8]) {
-        let (written, free) = self.bytes.split_at_mut_checked(self.position).unwrap_or_default();
+        let (written, free) =
+            invariant!(self.bytes.split_at_mut_checked(self.position)).unwrap_or_default();
         (written, free)
     }
 
@@ -129,7 +132,7 @@ impl<'a> ByteWriter<'a> {
 
     #[inline]
     fn free(&mut self) -> &mut [u8] {
-        self.bytes.get_mut(self.position..).unwrap_or_default()
+        invariant!(self.bytes.get_mut(self.position..)).unwrap_or_default()
     }
 }
 

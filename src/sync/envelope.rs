@@ -1,5 +1,7 @@
 //! A count, and that many chunks.
 
+use posewire_simd::invariant;
+
 use super::{ByteReader, ByteWriter, Decode, Encode, Flags, SyncError};
 
 /// One behaviour's state, or a change to it.
@@ -52,13 +54,13 @@ impl<'a> Envelope<'a> {
     /// The chunks in wire order, duplicates included.
     #[inline]
     pub fn chunks(self) -> impl Iterator<Item = Chunk<'a>> + Clone {
-        let mut reader = ByteReader::new(self.0.get(1..).unwrap_or_default());
+        let mut reader = ByteReader::new(invariant!(self.0.get(1..)).unwrap_or_default());
         core::iter::from_fn(move || Chunk::decode(&mut reader).ok())
     }
 
     /// How many chunks it has.
     pub fn len(self) -> usize {
-        self.0.first().map_or(0, |&count| count.into())
+        invariant!(self.0.first()).map_or(0, |&count| count.into())
     }
 
     /// Whether it has no chunks.

@@ -2,6 +2,8 @@
 
 use core::iter;
 
+use posewire_simd::invariant;
+
 use super::{ByteReader, ByteWriter, Decode, Encode, SyncError};
 
 /// The members of an entity's [`Custom`](super::Audience::Custom) audiences, borrowed from a
@@ -92,7 +94,7 @@ impl<'a> MemberSets<'a> {
 
     #[inline]
     fn sets(self) -> impl Iterator<Item = (u8, Ids<'a>)> {
-        let mut reader = ByteReader::new(self.bytes.get(1..).unwrap_or_default());
+        let mut reader = ByteReader::new(invariant!(self.bytes.get(1..)).unwrap_or_default());
         iter::from_fn(move || read_set(&mut reader).ok())
     }
 }
@@ -146,6 +148,8 @@ fn ascending(mut ids: impl Iterator<Item = u64> + Clone) -> impl Iterator<Item =
 /// A copy of [`MemberSets`] in an owner's storage: its length, whether it is sorted, its bytes.
 /// Zeroed words hold no sets.
 pub(super) mod stored {
+    use posewire_simd::invariant;
+
     use super::MemberSets;
     use crate::sync::bytes::copy;
     use crate::sync::{Limit, SyncError};
@@ -158,8 +162,10 @@ pub(super) mod stored {
     #[inline]
     pub(in crate::sync) fn load(words: &[u32]) -> MemberSets<'_> {
         let [len @ 1..=u32::MAX, sorted, rest @ ..] = words else { return MemberSets::EMPTY };
-        let bytes = bytemuck::try_cast_slice(rest).unwrap_or_default().get(..*len as usize);
-        bytes.map_or(MemberSets::EMPTY, |bytes| MemberSets { bytes, sorted: *sorted != 0 })
+        let bytes =
+            invariant!(bytemuck::try_cast_slice(rest)).unwrap_or_default().get(..*len as usize);
+        invariant!(bytes)
+            .map_or(MemberSets::EMPTY, |bytes| MemberSets { bytes, sorted: *sorted != 0 })
     }
 
     /// Fails unless `sets` fit both `words` and a message's blob.
@@ -172,7 +178,7 @@ pub(super) mod stored {
     pub(in crate::sync) fn save(words: &mut [u32], sets: MemberSets<'_>) {
         if let [len, sorted, rest @ ..] = words {
             (*len, *sorted) = (sets.bytes.len() as u32, sets.sorted.into());
-            copy(bytemuck::try_cast_slice_mut(rest).unwrap_or_default(), sets.bytes);
+            copy(invariant!(bytemuck::try_cast_slice_mut(rest)).unwrap_or_default(), sets.bytes);
         }
     }
 }

@@ -8,6 +8,7 @@ use super::pipeline::{RUN, in_stages};
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Place, Tally};
 use super::wire::{Packing, Word};
+use crate::invariant;
 use crate::lanes::{Kernel, Lanes};
 use crate::{Backend, Strided, StridedMut};
 
@@ -110,7 +111,7 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
         let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
         // Stores run past their record, and must not reach what follows the last one.
         let end = W::per_record(packing).wrapping_mul(records.len());
-        let out = out.get_mut(..end).unwrap_or_default();
+        let out = invariant!(out.get_mut(..end)).unwrap_or_default();
         let (mut rotations, mut others) = (Tally::CLEAN, Tally::CLEAN);
         for run in Runs::<L>::new(records.len()) {
             let lanes = u32::MAX << run.repeated;

@@ -1,8 +1,8 @@
 //! The kernels that turn floats into levels or packed records, and back.
 //!
 //! This is the inside of `posewire`, which validates what it passes in; nothing here is promised
-//! to stay. Invalid plans and mismatched lengths give meaningless values, but never a panic or an
-//! access out of bounds.
+//! to stay. Invalid plans and mismatched lengths give meaningless values, but never an access out
+//! of bounds, nor without debug assertions a panic.
 
 mod batch;
 mod column;

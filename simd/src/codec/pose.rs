@@ -11,6 +11,7 @@ use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Place, Tally};
 use super::wire::{Word, copy_to_front};
+use crate::invariant;
 use crate::lanes::{Kernel, Lanes, Scalar};
 use crate::strided::{Rows, RowsMut};
 use crate::{Backend, Pose, Quat, Strided, StridedMut};
@@ -90,7 +91,7 @@ impl PosePlan {
         let slots = self.table.get(first..)?.get(..L::WIDTH)?;
         Some(L::gather(
             #[inline(always)]
-            |lane| slots.get(lane).map_or(0, entry).into(),
+            |lane| invariant!(slots.get(lane)).map_or(0, entry).into(),
         ))
     }
 }
@@ -114,10 +115,10 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
     fn run<L: Lanes>(self) -> Tally {
         let Self { plan, poses, out } = self;
         let size = plan.per_record::<W>();
-        let out = out.get_mut(..size.wrapping_mul(poses.len())).unwrap_or_default();
+        let out = invariant!(out.get_mut(..size.wrapping_mul(poses.len()))).unwrap_or_default();
         let (mut tally, mut packed) = (Tally::CLEAN, [Packed::zeroed(); RUN]);
         for pose in (0..poses.len()).step_by(RUN) {
-            let out = out.get_mut(pose.wrapping_mul(size)..).unwrap_or_default();
+            let out = invariant!(out.get_mut(pose.wrapping_mul(size)..)).unwrap_or_default();
             let mut run = Tally::CLEAN;
             encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), &mut packed, out, &mut run);
             if !run.is_clean() {
@@ -205,7 +206,8 @@ impl<W: Word, const VIXEN: bool> Kernel for Decode<'_, W, VIXEN> {
     fn run<L: Lanes>(self) {
         let Self { plan, input, poses } = self;
         for pose in (0..poses.len()).step_by(RUN) {
-            let input = input.get(pose.wrapping_mul(plan.per_record::<W>())..).unwrap_or_default();
+            let input = invariant!(input.get(pose.wrapping_mul(plan.per_record::<W>())..))
+                .unwrap_or_default();
             decode_run::<L, W, VIXEN>(plan, input, poses.window(pose, RUN));
         }
     }

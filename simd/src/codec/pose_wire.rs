@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 use super::pose::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, Slot};
 use super::rotation::Precision;
 use super::wire::{WIDEST, copy_to_front, little_endian};
+use crate::invariant;
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
 
@@ -92,9 +93,9 @@ pub(super) fn read_packed<L: Lanes>(
     let [low, high, ..] = L::load_word_rows(
         #[inline(always)]
         |lane| {
-            let byte = table.get(lane).map_or(0, |slot| usize::from(slot.byte));
+            let byte = invariant!(table.get(lane)).map_or(0, |slot| usize::from(slot.byte));
             let row = window.get(byte..).and_then(<[u8]>::first_chunk::<16>);
-            cast(row.copied().unwrap_or_default())
+            cast(invariant!(row).copied().unwrap_or_default())
         },
     );
     let (low, high) = (little_endian::<L>(low), little_endian::<L>(high));

@@ -3,6 +3,7 @@
 use core::hint::cold_path;
 
 use super::tally::{Counter, Place, Tally};
+use crate::invariant;
 use crate::lanes::{Lanes, MAX_WIDTH, Scalar};
 
 /// How a range is cut into levels.
@@ -124,7 +125,7 @@ impl RangePlan {
             let bits = L::to_array(L::to_bits(value));
             return self.quantize_double::<L>(
                 #[inline(always)]
-                |lane| f32::from_bits(bits.get(lane).copied().unwrap_or(0)).into(),
+                |lane| f32::from_bits(invariant!(bits.get(lane)).copied().unwrap_or(0)).into(),
                 counter,
             );
         }

@@ -3,6 +3,7 @@
 use core::cell::Cell;
 use core::marker::PhantomData;
 
+use crate::invariant;
 use bytemuck::Pod;
 
 mod member;
@@ -84,7 +85,7 @@ impl<'a, T: Pod> Strided<'a, T> {
     #[inline(always)]
     pub(crate) fn array<U: Pod>(&self, index: usize, offset: usize) -> Strided<'a, U> {
         let bytes = if index < self.len { size_of::<T>().saturating_sub(offset) } else { 0 };
-        let len = bytes.checked_div(size_of::<U>()).unwrap_or(0);
+        let len = invariant!(bytes.checked_div(size_of::<U>())).unwrap_or(0);
         let start = self.address(index).wrapping_add(offset);
         Strided { start, stride: size_of::<U>(), len, values: PhantomData }
     }

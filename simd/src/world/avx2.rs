@@ -9,6 +9,7 @@ use bytemuck::cast;
 
 use super::matrix::{Columns, WorldMatrix};
 use crate::StridedMut;
+use crate::invariant;
 
 /// Adding this changes nothing, not even the sign of a zero.
 const NOTHING: f32 = -0.0;
@@ -182,7 +183,8 @@ unsafe fn twice(row: __m128) -> __m256 {
 unsafe fn rows(columns: &Columns<__m256>, row: usize) -> Rows {
     // SAFETY: the caller has checked the processor.
     unsafe {
-        let [x, y, z, t] = columns.map(|column| column.get(row).copied().unwrap_or(column[0]));
+        let [x, y, z, t] =
+            columns.map(|column| invariant!(column.get(row)).copied().unwrap_or(column[0]));
         let (xy_low, xy_high) = (_mm256_unpacklo_ps(x, y), _mm256_unpackhi_ps(x, y));
         let (zt_low, zt_high) = (_mm256_unpacklo_ps(z, t), _mm256_unpackhi_ps(z, t));
         cast([

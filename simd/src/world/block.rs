@@ -1,6 +1,7 @@
 //! Local matrices that wait for their parents.
 
 use super::matrix::Columns;
+use crate::invariant;
 use crate::lanes::{Lanes, MAX_WIDTH};
 
 /// The nodes in a block. A microcontroller overlaps nothing, and has little stack.
@@ -17,7 +18,7 @@ impl Block {
     pub(super) fn store<L: Lanes>(&mut self, at: usize, matrices: Columns<L::F32>) {
         let at = at.min(BLOCK - L::WIDTH);
         for (run, &element) in self.0.iter_mut().zip(matrices.as_flattened()) {
-            L::store(L::to_bits(element), run.get_mut(at..).unwrap_or_default());
+            L::store(L::to_bits(element), invariant!(run.get_mut(at..)).unwrap_or_default());
         }
     }
 
@@ -26,7 +27,7 @@ impl Block {
         let at = at.min(BLOCK - L::WIDTH);
         let mut elements = [L::splat(0.0); 3];
         for (element, run) in elements.iter_mut().zip(self.0.iter().skip(3 * column)) {
-            *element = L::from_bits(L::load(run.get(at..).unwrap_or_default()));
+            *element = L::from_bits(L::load(invariant!(run.get(at..)).unwrap_or_default()));
         }
         elements
     }

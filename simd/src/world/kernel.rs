@@ -6,6 +6,7 @@
 use super::block::{BLOCK, Block};
 use super::locals::{LocalRows, Locals, Source};
 use super::matrix::{Columns, WorldMatrix, compose, product};
+use crate::invariant;
 use crate::lanes::{Kernel, Lanes, MAX_WIDTH, Scalar};
 use crate::{Backend, StridedMut};
 
@@ -125,7 +126,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             self.store::<L>(
                 batch,
                 #[inline(always)]
-                |column| matrices.get(column).copied().unwrap_or(matrices[0]),
+                |column| invariant!(matrices.get(column)).copied().unwrap_or(matrices[0]),
             );
         }
         Some(())
@@ -194,7 +195,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             |lane| {
                 // SAFETY: `new` found every index of the links to have a local transform.
                 let rows = unsafe { self.locals.rows(batch.link(lane).0) };
-                rows.get(row).copied().unwrap_or_default()
+                invariant!(rows.get(row)).copied().unwrap_or_default()
             },
         )
     }
@@ -256,7 +257,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             values,
             #[inline(always)]
             |lane, values| {
-                let node = nodes.get(lane).copied().unwrap_or(0);
+                let node = invariant!(nodes.get(lane)).copied().unwrap_or(0);
                 // SAFETY: `new` found every index of the links to have a matrix, and `store` gives
                 // only rows inside it.
                 unsafe { self.out.part(16 * row).set_unchecked(node, values) };

@@ -5,6 +5,7 @@ use wide::f32x4;
 
 use super::matrix::{Columns, WorldMatrix, product};
 use crate::StridedMut;
+use crate::invariant;
 use crate::lanes::{Lanes, MAX_WIDTH};
 
 /// Writes the world matrix of each link whose bit is set in `lanes`, in order, so that one may be
@@ -55,8 +56,9 @@ unsafe fn one_node<M: WorldMatrix, const LANE: usize>(
         let [a, b, c]: [[f32; 4]; 3] = cast([row(0), row(1), row(2)]);
         cast([a, [a[3], b[0], b[1], b[1]], [b[2], b[3], c[0], c[1]], [c[1], c[2], c[3], c[3]]])
     };
-    let spread =
-        |lanes: &[u32; MAX_WIDTH]| f32x4::splat(f32::from_bits(*lanes.get(LANE).unwrap_or(&0)));
+    let spread = |lanes: &[u32; MAX_WIDTH]| {
+        f32x4::splat(f32::from_bits(*invariant!(lanes.get(LANE)).unwrap_or(&0)))
+    };
     let column = |[a, b, c]: &[_; 3], index| {
         product(parent, [spread(a), spread(b), spread(c)], index).to_array()
     };

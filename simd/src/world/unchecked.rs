@@ -4,6 +4,7 @@ use core::hint::assert_unchecked;
 
 use bytemuck::Pod;
 
+use crate::invariant;
 use crate::{Strided, StridedMut};
 
 impl<T: Pod> Strided<'_, T> {
@@ -13,7 +14,7 @@ impl<T: Pod> Strided<'_, T> {
     pub(super) unsafe fn get_unchecked(&self, index: usize) -> T {
         // SAFETY: the caller says so.
         unsafe { assert_unchecked(index < self.len()) };
-        self.get(index).unwrap_or(T::zeroed())
+        invariant!(self.get(index)).unwrap_or(T::zeroed())
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an animator remembers between chunks, and how it writes and applies them.
 
+use posewire_simd::invariant;
+
 use super::body::{self, Item, LAYERS, MAX_ENTRIES, PARAMETERS, TRIGGERS, Wire, write_section};
 use super::controller::{Kind, Slot};
 use super::layer::{self, Baseline, has_moved};
@@ -138,7 +140,7 @@ impl<S: Storage> State<S> {
     pub(super) fn unqueue_trigger(&mut self, hash: i32) {
         let Some(at) = self.view().1.iter().position(|&queued| queued == hash) else { return };
         let queued = self.queued;
-        let later = self.parts().queue.get_mut(at..queued).unwrap_or_default();
+        let later = invariant!(self.parts().queue.get_mut(at..queued)).unwrap_or_default();
         later.iter_mut().rfold(0, |carried, slot| core::mem::replace(slot, carried));
         self.queued -= 1;
     }

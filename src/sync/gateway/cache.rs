@@ -3,6 +3,7 @@
 use core::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
+use posewire_simd::invariant;
 
 use super::list::List;
 use crate::sync::bytes::copy;
@@ -111,7 +112,8 @@ impl Cache<'_> {
 
     /// An entry as a client gets it.
     pub(super) fn chunk(&self, entry: &Entry) -> Chunk<'_> {
-        let body = self.bodies.get(entry.start as usize..entry.end()).unwrap_or_default();
+        let body =
+            invariant!(self.bodies.get(entry.start as usize..entry.end())).unwrap_or_default();
         Chunk { behaviour: entry.behaviour, flags: Flags::FULL | entry.audience().flags(), body }
     }
 
@@ -180,7 +182,8 @@ impl Cache<'_> {
             self.entries.insert(at, Entry { behaviour: chunk.behaviour, start, ..Entry::zeroed() });
             at
         });
-        let Some([entry, later @ ..]) = self.entries.get_mut(at..) else { return };
+        let from_here = self.entries.get_mut(at..).and_then(<[Entry]>::split_first_mut);
+        let Some((entry, later)) = invariant!(from_here) else { return };
         let old_end = entry.end();
         *entry = Entry { flags: chunk.flags.0, len: chunk.body.len() as u16, stamp, ..*entry };
         if entry.end() != old_end {
@@ -188,7 +191,10 @@ impl Cache<'_> {
             let moved = (entry.end() as u32).wrapping_sub(old_end as u32);
             later.iter_mut().for_each(|entry| entry.start = entry.start.wrapping_add(moved));
         }
-        copy(self.bodies.get_mut(entry.start as usize..).unwrap_or_default(), chunk.body);
+        copy(
+            invariant!(self.bodies.get_mut(entry.start as usize..)).unwrap_or_default(),
+            chunk.body,
+        );
     }
 
     fn used(&self) -> usize {
@@ -204,7 +210,7 @@ impl Cache<'_> {
 /// Moves `len` bytes, as `copy_within` does but with no path to a panic.
 fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) {
     let cells = Cell::from_mut(bytes).as_slice_of_cells();
-    let run = |start: usize| cells.get(start..start + len).unwrap_or_default();
+    let run = |start: usize| invariant!(cells.get(start..start + len)).unwrap_or_default();
     let pairs = run(to).iter().zip(run(from));
     let carry = |(to, from): (&Cell<u8>, &Cell<u8>)| to.set(from.get());
     if to < from { pairs.for_each(carry) } else { pairs.rev().for_each(carry) }

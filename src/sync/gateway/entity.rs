@@ -1,6 +1,7 @@
 //! What a gateway holds for one entity.
 
 use bytemuck::{Pod, Zeroable};
+use posewire_simd::invariant;
 
 use super::cache::{Cache, Entry, MaybeTick};
 use super::capacity::GatewayCapacity;
@@ -42,7 +43,7 @@ impl Header {
 
     /// The head of a message that the gateway makes itself.
     pub(super) fn message(&self, tick: u32) -> StateMessage<'static> {
-        let container = ByteReader::new(&self.container).read().unwrap_or_default();
+        let container = invariant!(ByteReader::new(&self.container).read()).unwrap_or_default();
         let Self { net_id: Wide(net_id), epoch, .. } = *self;
         StateMessage { net_id, epoch, tick, container, ..StateMessage::default() }
     }

@@ -4,6 +4,7 @@ use core::mem;
 use core::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
+use posewire_simd::invariant;
 
 /// The first `len` of `slots`.
 pub(super) struct List<'a, T> {
@@ -26,7 +27,7 @@ impl<'a, T: Pod> List<'a, T> {
 
     /// Inserts `item` before the one at `at`. The caller has made sure of the room.
     pub(super) fn insert(&mut self, at: usize, item: T) {
-        if let Some(moved) = self.slots.get_mut(at..*self.len as usize + 1) {
+        if let Some(moved) = invariant!(self.slots.get_mut(at..*self.len as usize + 1)) {
             moved.iter_mut().fold(item, |carried, slot| mem::replace(slot, carried));
             *self.len += 1;
         }
@@ -45,13 +46,13 @@ impl<T> Deref for List<'_, T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        self.slots.get(..*self.len as usize).unwrap_or_default()
+        invariant!(self.slots.get(..*self.len as usize)).unwrap_or_default()
     }
 }
 
 impl<T> DerefMut for List<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        self.slots.get_mut(..*self.len as usize).unwrap_or_default()
+        invariant!(self.slots.get_mut(..*self.len as usize)).unwrap_or_default()
     }
 }
