@@ -1,6 +1,5 @@
 //! Poses: a slot to a lane, so that even a single character fills the vectors.
 
-use core::hint::cold_path;
 use core::mem::offset_of;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
@@ -119,22 +118,19 @@ impl<W: Word, const VIXEN: bool> Kernel for Encode<'_, W, VIXEN> {
         let (mut tally, mut packed) = (Tally::CLEAN, [Packed::zeroed(); RUN]);
         for pose in (0..poses.len()).step_by(RUN) {
             let out = invariant!(out.get_mut(pose.wrapping_mul(size)..)).unwrap_or_default();
-            let mut run = Tally::CLEAN;
-            encode_run::<L, W, VIXEN>(plan, poses.window(pose, RUN), &mut packed, out, &mut run);
-            if !run.is_clean() {
-                cold_path();
-                tally += run.starting_at(pose);
-            }
+            let run = (pose, poses.window(pose, RUN));
+            encode_run::<L, W, VIXEN>(plan, run, &mut packed, out, &mut tally);
         }
         tally
     }
 }
 
-/// Goes across the poses for each block of slots, so that its precision stays in registers.
+/// Goes across the poses for each block of slots, so that its precision stays in registers. They
+/// are those of the batch from `start` on.
 #[inline(always)]
 fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
     plan: &PosePlan,
-    poses: Strided<'_, Pose>,
+    (start, poses): (usize, Strided<'_, Pose>),
     packed: &mut [Packed; RUN],
     out: &mut [W],
     tally: &mut Tally,
@@ -153,8 +149,11 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
             #[inline(always)]
             |pose, rotation| {
                 let used = in_use::<L>(first, counts.get(pose)?.min(slots as u32));
-                let counter =
-                    &mut Counter { tally, lanes: L::bitmask(used), place: Place::Within(pose) };
+                let counter = &mut Counter {
+                    tally,
+                    lanes: L::bitmask(used),
+                    place: Place::Within(start + pose),
+                };
                 let [dropped, a, b, c] = precision.quantize(rotation, counter);
                 let (used, bits) = (L::mask_to_u32(used), precision.bits);
                 if W::PACKED {
@@ -178,7 +177,7 @@ fn encode_run<L: Lanes, W: Word, const VIXEN: bool>(
         let given = counts.get(pose)?;
         packed.count = given.min(slots as u32);
         if packed.count != given {
-            tally.count_clamped(pose);
+            tally.count_clamped(start + pose);
         }
         if !W::PACKED {
             *cast_slice_mut(out).get_mut(pose * size)? = packed.count;

@@ -1,5 +1,6 @@
 //! Counts of the values that could not be sent as they were.
 
+use core::hint::cold_path;
 use core::ops::{Add, AddAssign};
 
 use crate::lanes::Lanes;
@@ -44,16 +45,20 @@ impl Tally {
 
     /// Counts one number of `record` that was out of bounds.
     #[doc(hidden)]
-    #[cold]
+    #[inline(always)]
     pub fn count_clamped(&mut self, record: usize) {
-        *self += Self { clamped: 1, first_record: Some(record), ..Self::CLEAN };
+        cold_path();
+        self.clamped = self.clamped.saturating_add(1);
+        self.first_record = earlier(self.first_record, record);
     }
 
     /// Counts one number of `record` that was not finite.
     #[doc(hidden)]
-    #[cold]
+    #[inline(always)]
     pub fn count_non_finite(&mut self, record: usize) {
-        *self += Self { non_finite: 1, first_record: Some(record), ..Self::CLEAN };
+        cold_path();
+        self.non_finite = self.non_finite.saturating_add(1);
+        self.first_record = earlier(self.first_record, record);
     }
 }
 
@@ -67,7 +72,10 @@ impl Add for Tally {
             clamped: self.clamped.saturating_add(other.clamped),
             non_finite: self.non_finite.saturating_add(other.non_finite),
             zero_rotations: self.zero_rotations.saturating_add(other.zero_rotations),
-            first_record: earlier(self.first_record, other.first_record),
+            first_record: match other.first_record {
+                Some(record) => earlier(self.first_record, record),
+                None => self.first_record,
+            },
         }
     }
 }
@@ -140,14 +148,18 @@ impl<'a> Counter<'a> {
     fn locate<L: Lanes>(&mut self, replaced: L::Mask) {
         let record = match (self.place, L::bitmask(replaced) & self.lanes) {
             (Place::Alone, _) | (_, 0) => return,
+            (Place::From(first), _) if L::WIDTH == 1 => first,
             (Place::From(first), lanes) => first.wrapping_add(lanes.trailing_zeros() as usize),
             (Place::Within(record), _) => record,
         };
-        self.tally.first_record = earlier(self.tally.first_record, Some(record));
+        self.tally.first_record = earlier(self.tally.first_record, record);
     }
 }
 
-#[inline]
-fn earlier(one: Option<usize>, other: Option<usize>) -> Option<usize> {
-    one.zip(other).map(|(one, other)| one.min(other)).or(one).or(other)
+#[inline(always)]
+fn earlier(first: Option<usize>, record: usize) -> Option<usize> {
+    match first {
+        Some(first) if first < record => Some(first),
+        _ => Some(record),
+    }
 }
