@@ -39,52 +39,86 @@ export interface Timeline {
   /** In decimal, as it may not fit a number. */
   first_tick: string;
   ticks: number;
-  ticks_per_bin: number;
   budget: number | null;
-  bins: { delivered: number; lost: number; peak: number }[];
+  /** Like all ticks here, counted from the first. */
+  busiest: number;
+  /** For each tick that had a packet: the ticks since the one before, and its bytes. */
+  steps: number[];
+  delivered: number[];
+  lost: number[];
 }
 
-export interface Histogram {
+/** One kind of error, over the values that are up to date. */
+export interface Spread {
   title: string;
   unit: string;
   max: number;
   mean: number;
-  /** The worst of all values. The others are of those that are up to date. */
-  drift: number;
   bin_width: number;
   counts: number[];
+  worst: Worst;
+}
+
+/** The largest error of all values, however old. */
+export interface Worst {
+  error: number;
+  tick: number;
+  entity: number;
+  joint: number | null;
+}
+
+/** A character's errors of distance, in its file's units. */
+export interface Joints {
+  max_tip_error: number;
+  max_tip_error_with_left_out: number;
+  left_out: string[];
+  by_slot: { name: string; bits: number; max_tip_error: number }[];
 }
 
 export interface Fidelity {
   raw_float_bytes: number;
   whole_record_bytes: number;
-  errors: Histogram[];
+  errors: Spread[];
+  joints: Joints | null;
 }
 
 export interface Playback {
   name: string;
-  is_skeleton: boolean;
   note: string;
+  is_skeleton: boolean;
+  /** For a skeleton, the entity whose it is. */
+  character: number | null;
+  /** By the points' ids. */
+  names: Record<number, string>;
+  /** The ids of the joints that have no slot. */
+  left_out: number[];
   /** The axis that seems to point up. */
   up: number;
-  /** A coordinate is `origin + step * code`. */
-  origin: number[];
-  step: number[];
-  /** A skeleton's joints, by id. */
-  names: string[];
-  /** Each frame's ticks since the first, and its number of points. */
-  frames: [tick: number, points: number][];
-  /** Base64; `src/report/playback.rs` gives the layout. */
+  /** The corners of a box around all of it. */
+  least: Vector;
+  most: Vector;
+  frames: (Omit<Frame, "points"> & { points: number })[];
+  /** Base64; `src/film/playback.rs` gives the layout. */
   points: string;
+}
+
+export interface Frame {
+  tick: number;
+  /** The ticks by which the player's picture is older, if there is one. */
+  behind: number | null;
+  points: Point[];
 }
 
 export type Vector = [number, number, number];
 
-/** An entity or a joint in one frame. */
-export interface Point {
-  id: number;
-  /** An index into the same frame. */
-  parent: number;
-  sent: Vector | null;
-  received: Vector | null;
+export interface Place {
+  at: Vector;
+  /** A quaternion of any length. */
+  turn: [number, number, number, number];
 }
+
+/** As the server has it, as the client's receiver does, and as its presenter draws it. */
+export type Layer = "sent" | "received" | "drawn";
+
+/** An entity or a joint in one frame. Its `parent` is an index into that frame. */
+export type Point = { id: number; parent: number } & { [layer in Layer]?: Place | undefined };

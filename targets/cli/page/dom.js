@@ -42,6 +42,13 @@ export const html = (tag, attributes, ...children) => fill(document.createElemen
 export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
 /** @param {number} value */
 export const whole = (value) => Math.round(value).toLocaleString("en-US");
 
@@ -71,12 +78,14 @@ export const tickName = (first, offset) => String(BigInt(first) + BigInt(Math.fl
  */
 export function addTip(target, textAt) {
   const tip = byId("tip");
-  target.addEventListener("pointermove", ({ clientX, clientY }) => {
+  const show = (/** @type {PointerEvent} */ { clientX, clientY }) => {
     const box = target.getBoundingClientRect();
     tip.textContent = textAt(clientX - box.left, clientY - box.top);
     tip.hidden = !tip.textContent;
     tip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
     tip.style.top = `${Math.min(clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
-  });
+  };
+  target.addEventListener("pointermove", show);
+  target.addEventListener("pointerdown", show);
   target.addEventListener("pointerleave", () => (tip.hidden = true));
 }

@@ -1,38 +1,17 @@
-// Draws one frame of a playback.
+// One playback on the canvas: its frame, its layers, and the point that the camera follows.
 
-/** @import { Playback, Point, Vector } from "./data.js" */
-import { roundStep } from "./charts.js";
-import { brief } from "./dom.js";
+/** @import { Frame, Layer, Playback, Point } from "./data.js" */
+import { Camera } from "./camera.js";
+import { brief, whole } from "./dom.js";
+import { decodeFrames, degreesBetween, offBy, whereIs } from "./frames.js";
+import { Painter } from "./painter.js";
 
-const POINT_BYTES = 19;
+/** @type {Layer[]} */
+const BOTTOM_UP = ["sent", "drawn", "received"];
 const TRAIL_FRAMES = 12;
-/** With more points than this, trails and strong colours become a blur. */
+/** With more points than this in sight, trails and needles become a blur. */
 const CROWD = 300;
 
-/**
- * @param {Playback} playback
- * @returns {Point[][]}
- */
-function decodeFrames({ points, frames, origin, step }) {
-  const bytes = new DataView(Uint8Array.from(atob(points), (byte) => byte.charCodeAt(0)).buffer);
-  const vector = (/** @type {number} */ at) =>
-    /** @type {Vector} */ (origin.map((from, axis) => from + (step[axis] ?? 0) * bytes.getUint16(at + 2 * axis, true)));
-  let next = 0;
-  return frames.map(([, length]) =>
-    Array.from({ length }, () => {
-      const at = POINT_BYTES * next++;
-      const present = bytes.getUint8(at + 6);
-      return {
-        id: bytes.getUint32(at, true),
-        parent: bytes.getUint16(at + 4, true),
-        sent: present & 1 ? vector(at + 7) : null,
-        received: present & 2 ? vector(at + 13) : null,
-      };
-    }),
-  );
-}
-
-/** A scene from above, which a drag moves, or a skeleton from the side, which a drag turns. */
 export class Stage {
   /**
    * @param {HTMLCanvasElement} canvas
@@ -42,188 +21,124 @@ export class Stage {
     this.canvas = canvas;
     this.playback = playback;
     this.frames = decodeFrames(playback);
-    this.extent = /** @type {Vector} */ (playback.step.map((step) => step * 0xffff));
-    this.centre = /** @type {Vector} */ (this.extent.map((size, axis) => (playback.origin[axis] ?? 0) + size / 2));
-    this.up = playback.up;
-    this.zoom = 1;
-    this.turn = 0.5;
-    this.pan = { x: 0, y: 0 };
-    /** Pixels to a unit, as last drawn. */
-    this.scale = 1;
-    this.size = { x: 0, y: 0 };
+    this.camera = new Camera(playback);
+    this.leftOut = new Set(playback.left_out);
+    this.index = 0;
+    /** The id of the point that is followed. @type {number | undefined} */
+    this.subject = undefined;
   }
 
-  fit() {
-    this.zoom = 1;
-    this.pan = { x: 0, y: 0 };
+  /** @returns {Frame} */
+  get frame() {
+    return this.frames[this.index] ?? { tick: 0, behind: null, points: [] };
   }
 
-  /** @param {number} factor */
-  zoomBy(factor) {
-    this.zoom *= factor;
-    this.pan = { x: this.pan.x * factor, y: this.pan.y * factor };
+  get followed() {
+    return this.frame.points.find(({ id }) => id === this.subject);
+  }
+
+  /** @param {number} id */
+  name(id) {
+    const name = this.playback.names[id];
+    return this.playback.is_skeleton ? (name ?? "") : `Entity ${id} ${name ?? ""}`.trim();
   }
 
   /**
+   * A skeleton is in its file's units, whatever they are.
+   * @param {number} length
+   */
+  measure(length) {
+    if (this.playback.is_skeleton) return `${brief(length)} units`;
+    return length < 5 ? `${brief(100 * length)} cm` : `${brief(length)} m`;
+  }
+
+  /** Zooming in needs something to close in on. */
+  zoomBy(/** @type {number} */ factor) {
+    const { size } = this.camera;
+    if (factor > 1 && !this.followed) this.subject = this.nearest(size.x / 2, size.y / 2, Infinity)?.id;
+    this.camera.zoomBy(factor);
+  }
+
+  /**
+   * Follows a point from so near that its error shows, unless that would lose its surroundings.
+   * @param {number} id
+   */
+  closeInOn(id) {
+    const { camera } = this;
+    this.subject = id;
+    camera.fit();
+    const gap = (this.followed ? offBy(this.followed) : 0) * camera.scale;
+    const wanted = Math.min(camera.size.x, camera.size.y) / 4;
+    camera.zoomBy(Math.max(1, Math.min(wanted / gap, this.playback.is_skeleton ? 3 : 30)));
+  }
+
+  /** @param {Layer[]} layers */
+  draw(layers) {
+    const { camera, canvas, followed, frame: { points } } = this;
+    const pen = canvas.getContext("2d");
+    if (!pen || canvas.clientWidth === 0) return;
+    camera.size = { x: canvas.clientWidth, y: canvas.clientHeight };
+    camera.target = (followed && whereIs(followed)) ?? camera.target;
+    const painter = new Painter(pen, camera);
+    const isScene = !this.playback.is_skeleton;
+    const inSight = points.length / camera.zoom ** 2;
+    const radius = isScene ? Math.min(4, Math.max(1.4, 40 / Math.sqrt(inSight))) : 2.5;
+
+    if (isScene) painter.grid((length) => this.measure(length));
+    for (const layer of BOTTOM_UP.filter((layer) => layers.includes(layer))) {
+      if (isScene && inSight <= CROWD) {
+        painter.trails(this.frames.slice(Math.max(0, this.index - TRAIL_FRAMES), this.index + 1), layer);
+        painter.needles(points, layer, radius);
+      }
+      painter.dots(points, layer, radius);
+    }
+    if (layers.includes("received")) {
+      if (isScene && layers.includes("sent")) painter.gaps(points);
+      painter.use("--lost", 1);
+      painter.circles(points.filter(({ id }) => this.leftOut.has(id)).map(({ received }) => received?.at), radius, "fill");
+    }
+    if (followed) {
+      const gap = followed.sent && followed.received ? `: ${this.measure(offBy(followed))} off` : "";
+      painter.callOut(camera.target, this.name(followed.id) + gap);
+    }
+  }
+
+  /**
+   * The point nearest a pixel, if any is within `reach` of it.
    * @param {number} x
    * @param {number} y
    */
-  drag(x, y) {
-    if (this.playback.is_skeleton) this.turn += x / 100;
-    else this.pan.x += x;
-    this.pan.y += y;
-  }
-
-  /**
-   * The two level components and then the upward one, right-handed.
-   * @param {Vector} vector
-   * @returns {Vector}
-   */
-  upright([x, y, z]) {
-    if (this.up === 0) return [y, z, x];
-    return this.up === 1 ? [x, -z, y] : [x, y, z];
-  }
-
-  /**
-   * @param {Vector} place
-   * @returns {[number, number]}
-   */
-  project([x, y, z]) {
-    const [a, b, height] = this.upright([x - this.centre[0], y - this.centre[1], z - this.centre[2]]);
-    const [right, up] = this.playback.is_skeleton ? [a * Math.cos(this.turn) + b * Math.sin(this.turn), height] : [a, b];
-    return [this.size.x / 2 + this.pan.x + right * this.scale, this.size.y / 2 + this.pan.y - up * this.scale];
-  }
-
-  /**
-   * @param {number} index
-   * @param {{sent: boolean, received: boolean}} shown
-   */
-  draw(index, shown) {
-    const pen = this.prepare();
-    if (!pen) return;
-    const style = getComputedStyle(this.canvas);
-    const use = (/** @type {string} */ colour, alpha = 1) => {
-      pen.strokeStyle = pen.fillStyle = style.getPropertyValue(colour);
-      pen.globalAlpha = alpha;
-    };
-    const points = this.frames[index] ?? [];
-    const isSkeleton = this.playback.is_skeleton;
-    const radius = isSkeleton ? 2.5 : Math.min(4, Math.max(1.8, (40 * this.zoom) / Math.sqrt(points.length)));
-
-    if (!isSkeleton) {
-      use("--line");
-      const step = this.drawGrid(pen);
-      use("--muted");
-      pen.font = `11px ${style.fontFamily}`;
-      pen.fillText(`grid ${brief(step)} m`, 10, this.size.y - 10);
-      use(shown.received ? "--accent" : "--sent", 0.3);
-      if (points.length <= CROWD) this.drawTrails(pen, index, shown.received ? "received" : "sent");
-    }
-    use("--sent", points.length > CROWD ? 0.3 : 0.6);
-    if (shown.sent) this.drawPoints(pen, points, "sent", radius * 1.7, isSkeleton ? 7 : 1);
-    use("--accent");
-    if (shown.received) this.drawPoints(pen, points, "received", radius, isSkeleton ? 2 : 1);
-  }
-
-  /** Clears the canvas at the screen's resolution, and scales the whole motion to fit it. */
-  prepare() {
-    const { canvas } = this;
-    this.size = { x: canvas.clientWidth, y: canvas.clientHeight };
-    canvas.width = this.size.x * devicePixelRatio;
-    canvas.height = this.size.y * devicePixelRatio;
-    const [a, b, height] = this.upright(this.extent);
-    const [wide, tall] = this.playback.is_skeleton ? [Math.hypot(a, b), height] : [a, Math.abs(b)];
-    this.scale = (0.88 * this.zoom) / (Math.max(wide / this.size.x, tall / this.size.y) || 0.01);
-    const pen = canvas.getContext("2d");
-    pen?.scale(devicePixelRatio, devicePixelRatio);
-    return pen;
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @returns {number} Metres between lines.
-   */
-  drawGrid(pen) {
-    const step = roundStep(40 / this.scale);
-    const pixels = step * this.scale;
-    const [x, y] = this.project([0, 0, 0]);
-    for (let at = x % pixels; at < this.size.x; at += pixels) pen.fillRect(Math.round(at), 0, 1, this.size.y);
-    for (let at = y % pixels; at < this.size.y; at += pixels) pen.fillRect(0, Math.round(at), this.size.x, 1);
-    return step;
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {number} index
-   * @param {"sent" | "received"} side
-   */
-  drawTrails(pen, index, side) {
-    /** @type {Map<number, Vector>} */
-    const latest = new Map();
-    pen.beginPath();
-    for (const points of this.frames.slice(Math.max(0, index - TRAIL_FRAMES), index + 1)) {
-      for (const { id, [side]: place } of points) {
-        this.segment(pen, latest.get(id), place);
-        if (place) latest.set(id, place);
+  nearest(x, y, reach = 16) {
+    const project = this.camera.projection();
+    let found;
+    for (const point of this.frame.points) {
+      for (const place of [point.sent, point.received, point.drawn]) {
+        if (!place) continue;
+        const [px, py] = project(place.at);
+        const distance = Math.hypot(px - x, py - y);
+        if (distance < reach) [found, reach] = [point, distance];
       }
     }
-    pen.lineWidth = 2;
-    pen.stroke();
+    return found;
   }
 
-  /**
-   * Dots, each joined to its parent.
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Point[]} points
-   * @param {"sent" | "received"} side
-   * @param {number} radius
-   * @param {number} lineWidth
-   */
-  drawPoints(pen, points, side, radius, lineWidth) {
-    pen.beginPath();
-    for (const point of points) this.segment(pen, point[side], points[point.parent]?.[side]);
-    pen.lineWidth = lineWidth;
-    pen.lineCap = "round";
-    pen.stroke();
-    pen.beginPath();
-    for (const { [side]: place } of points) {
-      if (!place) continue;
-      const [x, y] = this.project(place);
-      pen.moveTo(x + radius, y);
-      pen.arc(x, y, radius, 0, 2 * Math.PI);
-    }
-    pen.fill();
+  /** @param {Point} point */
+  describe(point) {
+    const { id, sent, received } = point;
+    const name = this.name(id) + (this.leftOut.has(id) ? ", which is left out," : "");
+    if (!sent) return `${name} is gone from the server.`;
+    if (!received) return `${name} is not on the client.`;
+    const degrees = degreesBetween(sent, received);
+    const turned = degrees >= 2 ? ` and about ${whole(degrees)}°` : "";
+    return `${name} is received ${this.measure(offBy(point))}${turned} off.`;
   }
 
-  /**
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Vector | null | undefined} from
-   * @param {Vector | null | undefined} to
-   */
-  segment(pen, from, to) {
-    if (!from || !to) return;
-    pen.moveTo(...this.project(from));
-    pen.lineTo(...this.project(to));
-  }
-
-  /**
-   * Names what is under the pointer, if anything.
-   * @param {number} index
-   * @param {number} x
-   * @param {number} y
-   */
-  describe(index, x, y) {
-    let text = "";
-    let nearest = 12;
-    for (const { id, sent, received } of this.frames[index] ?? []) {
-      const [px, py] = this.project(received ?? sent ?? this.centre);
-      const distance = Math.hypot(px - x, py - y);
-      if (distance >= nearest) continue;
-      nearest = distance;
-      text = this.playback.names[id] ?? `Entity ${id}`;
-      if (!received) text += "\nnot on the client";
-      if (!sent) text += "\ngone from the server";
-    }
-    return text;
+  /** What there is to say of the point that is followed, or else of the one that is furthest off. */
+  caption() {
+    const further = (/** @type {Point} */ a, /** @type {Point} */ b) => (offBy(b) > offBy(a) ? b : a);
+    const { followed, subject, frame: { points } } = this;
+    if (followed) return this.describe(followed);
+    if (subject !== undefined) return `${this.name(subject)} is not in this frame.`;
+    return points.length > 0 ? `Furthest off: ${this.describe(points.reduce(further))}` : "";
   }
 }

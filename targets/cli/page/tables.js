@@ -1,6 +1,6 @@
 // The tables of parts and sizes.
 
-/** @import { Fidelity, Part, Parts } from "./data.js" */
+/** @import { Fidelity, Joints, Part, Parts } from "./data.js" */
 import { brief, byId, html, percent, whole } from "./dom.js";
 
 /**
@@ -24,7 +24,8 @@ function tableRow(name, length, figures, attributes = {}) {
  * @param {string[]} [totals]
  */
 function fillTable(id, [first, ...others], rows, totals) {
-  const heads = [first, "", ...others].map((heading) => html("th", { scope: "col" }, heading));
+  const heads = [first, ...others].map((heading) => html("th", { scope: "col" }, heading));
+  heads.splice(1, 0, html("td", { class: "meter" }));
   byId(id).append(html("thead", {}, html("tr", {}, ...heads)), html("tbody", {}, ...rows));
   if (totals) byId(id).append(html("tfoot", {}, tableRow("Total", null, totals)));
 }
@@ -61,6 +62,18 @@ export function showEntities(entities, total) {
     return entity === null ? tableRow(name, null, figures, { class: "rest" }) : tableRow(name, bytes / longest, figures);
   });
   fillTable("entities", ["Entity", "Updates", "Bytes", "Share"], rows, ["", whole(total), percent(total, total)]);
+}
+
+/** @param {Joints} joints */
+export function showJoints({ by_slot, max_tip_error, left_out }) {
+  const ranked = by_slot.toSorted((a, b) => b.max_tip_error - a.max_tip_error);
+  const rows = ranked.map(({ name, bits, max_tip_error: error }) =>
+    tableRow(name, error / (max_tip_error || 1), [String(bits), brief(error)]),
+  );
+  fillTable("joints", ["Joint", "Bits", "Error"], rows);
+  const names = left_out.flatMap((name, index) => [index > 0 ? ", " : "", html("bdi", {}, name)]);
+  byId("left-out").append(html("b", {}, `Left out (${whole(left_out.length)}): `), ...names);
+  byId("left-out").hidden = left_out.length === 0;
 }
 
 /**

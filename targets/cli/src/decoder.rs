@@ -57,6 +57,11 @@ pub(crate) trait Decoder {
 
     fn restart(&mut self, epoch: u32);
 
+    /// A `Presenter` takes nothing but the library's own.
+    fn as_receiver(&mut self) -> Option<&mut Receiver<Vec<u32>>> {
+        None
+    }
+
     fn held(&self) -> impl Iterator<Item = Held>;
 
     fn levels(&self, layout: &impl Codec, id: u32) -> Option<&[u32]>;
@@ -96,6 +101,10 @@ impl Decoder for Receiver<Vec<u32>> {
 
     fn restart(&mut self, epoch: u32) {
         Receiver::restart(self, epoch);
+    }
+
+    fn as_receiver(&mut self) -> Option<&mut Self> {
+        Some(self)
     }
 
     fn held(&self) -> impl Iterator<Item = Held> {

@@ -9,6 +9,7 @@ mod bench;
 mod client;
 mod connection;
 mod decoder;
+mod film;
 mod format1;
 pub mod input;
 pub mod inspect;
@@ -22,6 +23,7 @@ mod snapshot;
 mod source;
 mod terminal;
 mod traffic;
+mod world;
 
 use std::io::Write;
 use std::process::ExitCode;

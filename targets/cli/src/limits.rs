@@ -10,6 +10,8 @@ pub(crate) const JOINTS: usize = 10_000;
 pub(crate) const NESTING: usize = 1_000;
 /// Times and values that the tracks of a glTF animation hold in all.
 pub(crate) const KEY_ITEMS: u64 = 50_000_000;
+/// The rotations, over all joints and ticks, to which a precision is fitted.
+pub(crate) const FITTED_ROTATIONS: usize = 20_000_000;
 /// Ticks from the first to the last: 92 hours at 30 Hz.
 pub(crate) const TICK_SPAN: u32 = 10_000_000;
 /// The length of a joint's name.

@@ -25,6 +25,16 @@ pub(crate) struct RigJoint {
     /// The rotation that it keeps if it has no slot.
     #[serde(default = "unturned", skip_serializing_if = "is_unturned")]
     pub(crate) rest: [f32; 4],
+    /// The offsets of points that are no joints and where errors count: a BVH file's end sites.
+    #[serde(skip)]
+    pub(crate) tips: Vec<[f32; 3]>,
+}
+
+/// Which joints are to fill the slots.
+pub(crate) enum Choice<'a> {
+    Body(usize),
+    Trunk(usize),
+    Named(&'a [String]),
 }
 
 fn unturned() -> [f32; 4] {
@@ -36,10 +46,13 @@ fn is_unturned(rotation: &[f32; 4]) -> bool {
 }
 
 impl RigJoint {
-    /// A root stands at the origin, as its translation is no part of a pose.
     pub(crate) fn new(name: &str, parent: Option<usize>, offset: DVec3) -> Self {
-        let offset = parent.map_or([0.0; 3], |_| offset.as_vec3().into());
-        Self { name: name.into(), parent, offset, rest: unturned() }
+        let offset = offset.as_vec3().into();
+        Self { name: name.into(), parent, offset, rest: unturned(), tips: Vec::new() }
+    }
+
+    pub(crate) fn parent_index(&self) -> u32 {
+        self.parent.map_or(NO_PARENT, |parent| parent as u32)
     }
 }
 
@@ -47,20 +60,18 @@ impl Rig {
     /// Of its note in a dump.
     pub(crate) const KEY: &str = "posewire.rig";
 
-    /// The `wanted` joints fill the slots or, if there are none, the trunk fills `slots` of them.
-    pub(crate) fn new(joints: Vec<RigJoint>, wanted: &[String], slots: usize) -> Result<Self> {
-        let names: Vec<&str> = joints.iter().map(|joint| joint.name.as_str()).collect();
-        let selection = if wanted.is_empty() {
-            let index = |joint: &RigJoint| joint.parent.map_or(NO_PARENT, |index| index as u32);
-            Selection::trunk(&joints.iter().map(index).collect::<Vec<_>>(), slots)?
-        } else {
-            Selection::named(&names, wanted)?
-        };
-        let missing: Vec<&str> = selection.missing().map(|slot| wanted[slot].as_str()).collect();
-        if !missing.is_empty() {
-            let (missing, shown) = (missing.join(", "), names[..names.len().min(100)].join(", "));
-            bail!("--joints names {missing}, which the rig lacks; it has {shown}");
+    /// The first root is put at the origin, as its translation is no part of a pose.
+    pub(crate) fn new(mut joints: Vec<RigJoint>, choice: Choice<'_>) -> Result<Self> {
+        let origin = glam::Vec3::from(joints[0].offset);
+        for root in joints.iter_mut().filter(|joint| joint.parent.is_none()) {
+            root.offset = (glam::Vec3::from(root.offset) - origin).into();
         }
+        let parents: Vec<u32> = joints.iter().map(RigJoint::parent_index).collect();
+        let selection = match choice {
+            Choice::Body(slots) => Selection::body(&parents, slots)?,
+            Choice::Trunk(slots) => Selection::trunk(&parents, slots)?,
+            Choice::Named(wanted) => named(&joints, wanted)?,
+        };
         let slots = selection.joints().iter().map(|&joint| joint as usize).collect();
         Ok(Self { joints, slots })
     }
@@ -78,20 +89,47 @@ impl Rig {
         self.slots.iter().map(|&joint| self.joints[joint].name.as_str())
     }
 
-    /// Each joint in the model's space. Joints without a slot stay at rest.
-    pub(crate) fn model_space(&self, pose: &[Quat]) -> Vec<Transform> {
-        let at_rest = |&RigJoint { offset: [x, y, z], rest: [i, j, k, w], .. }| {
-            Transform::new(Vec3::new(x, y, z), Quat::new(i, j, k, w))
-        };
-        let mut placed: Vec<Transform> = self.joints.iter().map(at_rest).collect();
-        for (&joint, &rotation) in self.slots.iter().zip(pose) {
-            placed[joint].rotation = rotation;
+    /// The joints that have no slot.
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = usize> + use<> {
+        let mut has_slot = vec![false; self.joints.len()];
+        self.slots.iter().for_each(|&joint| has_slot[joint] = true);
+        (0..has_slot.len()).filter(move |&joint| !has_slot[joint])
+    }
+
+    /// The joint of each rotation in a snapshot's pose.
+    pub(crate) fn pose_order(&self) -> Vec<usize> {
+        self.slots.iter().copied().chain(self.left_out()).collect()
+    }
+
+    /// A snapshot's pose in the order of the joints. Those that it lacks are at rest.
+    pub(crate) fn rotations(&self, pose: &[Quat]) -> Vec<Quat> {
+        let mut rotations: Vec<Quat> = self.joints.iter().map(|it| it.rest.into()).collect();
+        for (joint, &rotation) in self.pose_order().into_iter().zip(pose) {
+            rotations[joint] = rotation;
         }
-        for (index, joint) in self.joints.iter().enumerate() {
-            if let Some(parent) = joint.parent {
-                placed[index] = placed[parent] * placed[index];
-            }
+        rotations
+    }
+
+    /// Each joint of a snapshot's pose in the model's space.
+    pub(crate) fn model_space(&self, pose: &[Quat]) -> Vec<Transform> {
+        let mut placed: Vec<Transform> = Vec::with_capacity(self.joints.len());
+        for (joint, rotation) in self.joints.iter().zip(self.rotations(pose)) {
+            let local = Transform::new(Vec3::from(joint.offset), rotation);
+            placed.push(joint.parent.map_or(local, |parent| placed[parent] * local));
         }
         placed
     }
+}
+
+fn named(joints: &[RigJoint], wanted: &[String]) -> Result<Selection> {
+    /// How many of the rig's names a message gives.
+    const SHOWN: usize = 100;
+    let names: Vec<&str> = joints.iter().map(|joint| joint.name.as_str()).collect();
+    let selection = Selection::named(&names, wanted)?;
+    let missing: Vec<&str> = selection.missing().map(|slot| wanted[slot].as_str()).collect();
+    if !missing.is_empty() {
+        let (missing, shown) = (missing.join(", "), names[..names.len().min(SHOWN)].join(", "));
+        bail!("--joints names {missing}, which the rig lacks; it has {shown}");
+    }
+    Ok(selection)
 }

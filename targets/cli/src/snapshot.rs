@@ -1,7 +1,6 @@
 //! A world at one tick, as the server has it or as the client does.
 
-use posewire::Transform;
-use posewire::record::Pose;
+use posewire::{Quat, Transform};
 
 /// Both lists of ids ascend.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +11,9 @@ pub(crate) struct Snapshot {
     pub(crate) transforms: Vec<Transform>,
     /// The entities that have a pose.
     pub(crate) posed: Vec<u32>,
-    pub(crate) poses: Vec<Pose>,
+    /// Each has the rotations of its slots, through all of its parts. A source's goes on with those
+    /// of the joints that have no slot.
+    pub(crate) poses: Vec<Vec<Quat>>,
 }
 
 impl Snapshot {
@@ -39,7 +40,7 @@ impl Snapshot {
         self.transforms.push(transform);
     }
 
-    pub(crate) fn push_pose(&mut self, id: u32, pose: Pose) {
+    pub(crate) fn push_pose(&mut self, id: u32, pose: Vec<Quat>) {
         self.posed.push(id);
         self.poses.push(pose);
     }
@@ -54,7 +55,7 @@ impl Snapshot {
         self.ids.binary_search(&id).ok().map(|at| (self.parents[at], self.transforms[at]))
     }
 
-    pub(crate) fn pose_of(&self, id: u32) -> Option<&Pose> {
-        self.posed.binary_search(&id).ok().map(|at| &self.poses[at])
+    pub(crate) fn pose_of(&self, id: u32) -> Option<&[Quat]> {
+        self.posed.binary_search(&id).ok().map(|at| &self.poses[at][..])
     }
 }

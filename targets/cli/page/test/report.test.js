@@ -5,9 +5,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "posewire-"));
@@ -67,6 +67,33 @@ async function assertPartsAddUp(page, total) {
   }
 }
 
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+const textOf = async (page, selector) => (await page.locator(selector).allTextContents()).join(" ");
+
+/**
+ * The pixels of the playback that have one of the page's colours: how many, and their mean place as shares of the canvas.
+ * @param {Page} page
+ * @param {string} colour
+ */
+const inkOf = (page, colour) =>
+  page.locator("canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas, colour) => {
+    const { width, height } = canvas;
+    const wanted = getComputedStyle(canvas).getPropertyValue(colour).match(/\w\w/g)?.map((hex) => parseInt(hex, 16)) ?? [];
+    // Reading the page's own canvas often would make the browser warn.
+    const copy = new OffscreenCanvas(width, height).getContext("2d");
+    copy?.drawImage(canvas, 0, 0);
+    const data = copy?.getImageData(0, 0, width, height).data ?? [];
+    let [count, x, y] = [0, 0, 0];
+    for (let at = 0; at < width * height; at++) {
+      const isMatch = wanted.every((level, channel) => Math.abs((data[4 * at + channel] ?? 0) - level) < 6);
+      if (isMatch && (data[4 * at + 3] ?? 0) > 128) [count, x, y] = [count + 1, x + (at % width), y + at / width];
+    }
+    return { count, x: x / count / width, y: y / count / height };
+  }, colour);
+
 /** @param {Page} page */
 const picture = (page) => page.locator("canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas) => canvas.toDataURL());
 
@@ -89,7 +116,12 @@ test("a replay's report shows its parts, losses, budget and errors, and plays", 
   assert.ok(await page.locator("#timeline path.lost").getAttribute("d"));
   assert.equal(await page.locator("#timeline line.budget").count(), 1);
   assert.equal(await page.locator("#errors svg path").count(), 2);
-  assert.match((await page.locator("#errors").textContent()) ?? "", /up to [\d,.]+ cm while out of date/);
+  assert.match(await textOf(page, "#errors svg"), /0 cm.*\d cm/);
+
+  // The playback is thinned, and still has the tick of the worst.
+  assert.match(await textOf(page, "#playback-note"), /One tick in/);
+  await page.locator("#pairs .lead").first().click();
+  assert.equal(await textOf(page, "#position"), `tick ${summary.max_position_drift_tick}`);
 
   await assertRedraws(page, () => page.locator("#scrubber").fill("0"));
   assert.equal(await page.locator("#position").textContent(), "tick 0");
@@ -101,6 +133,129 @@ test("a replay's report shows its parts, losses, budget and errors, and plays", 
   const paused = await page.locator("#position").textContent();
   await page.getByRole("button", { name: "Play" }).click();
   await page.waitForFunction((tick) => document.getElementById("position")?.textContent !== tick, paused);
+});
+
+/** A minute in which a car laps a track at 30 m/s, far from a post. A crowd is there for tick 1234 alone. */
+function race() {
+  const rows = Array.from({ length: 1800 }, (_, tick) => {
+    const [angle, half] = [tick / 50, tick / 100 + Math.PI / 4];
+    return `${1000 + tick},1,${50 * Math.cos(angle)},${50 * Math.sin(angle)},0,0,0,${Math.sin(half)},${Math.cos(half)}`;
+  });
+  const others = Array.from({ length: 9 }, (_, index) => `1234,${index + 2},${300 + index},0,0,0,0,0,1`);
+  writeFileSync(join(folder, "race.csv"), ["tick,entity,x,y,z,qx,qy,qz,qw", ...rows, ...others].join("\n"));
+  return ["replay", join(folder, "race.csv")];
+}
+
+test("the link's error stands beside the layout's, and leads to where it happened", async () => {
+  const { page, summary } = await open("race", [...race(), "--loss", "0.2"]);
+  const [layout, link] = await page.locator("#pairs b").allTextContents();
+  assert.ok(Math.abs(Number(layout) - 100 * summary.max_position_error_m) < 0.01);
+  assert.ok(Math.abs(Number(link) - 100 * summary.max_position_drift_m) < 1 && Number(link) > 100);
+
+  await page.locator("#pairs .lead").first().click();
+  assert.match(await textOf(page, "#chosen"), new RegExp(`^Tick ${summary.max_position_drift_tick}: 0 bytes delivered`));
+  assert.match(await textOf(page, "#caption"), new RegExp(`^Entity 1 is received ${link} cm and about \\d+° off.* \\d+ ms behind`));
+  assert.ok((await inkOf(page, "--lost")).count > 20);
+  assert.ok((await inkOf(page, "--drawn")).count > 0);
+  await page.getByLabel("as a player sees it", { exact: true }).uncheck();
+  assert.equal((await inkOf(page, "--drawn")).count, 0);
+});
+
+test("zooming keeps its subject in sight as it moves, and a turn on the spot shows", async () => {
+  const { page } = await open("zoom", race());
+  for (let step = 0; step < 8; step++) await page.getByLabel("Zoom in").click();
+  for (const frame of ["700", "1500"]) {
+    await page.locator("#scrubber").fill(frame);
+    const { x, y } = await inkOf(page, "--accent");
+    assert.ok(Math.hypot(x - 0.5, y - 0.5) < 0.05, `${x}, ${y}`);
+  }
+
+  writeFileSync(join(folder, "spin.csv"), "tick,entity,x,y,z,qx,qy,qz,qw\n0,1,0,0,0,0,0,0,1\n1,1,0,0,0,0,0,1,0");
+  const spin = await open("spin", ["replay", join(folder, "spin.csv")]);
+  await spin.page.getByLabel("as sent", { exact: true }).uncheck();
+  const facing = async (/** @type {string} */ frame) => {
+    await spin.page.locator("#scrubber").fill(frame);
+    return Math.sign((await inkOf(spin.page, "--accent")).x - 0.5);
+  };
+  assert.deepEqual([await facing("0"), await facing("1")], [1, -1]);
+});
+
+test("the busiest tick is named, and keys, a mouse and a finger reach every tick", async () => {
+  const { page, summary } = await open("ticks", race(), { viewport: { width: 320, height: 640 }, hasTouch: true });
+  const chosen = async () => Number((await textOf(page, "#chosen")).match(/\d+/));
+  assert.match(await textOf(page, "#timeline text.busiest"), new RegExp(`tick 1234, ${summary.peak_tick_bytes} bytes`));
+  await page.getByRole("button", { name: "tick 1234", exact: true }).click();
+  for (const [key, tick] of Object.entries({ ArrowRight: 1235, ArrowLeft: 1234, End: 999 + summary.ticks_run, Home: 1000 })) {
+    await page.keyboard.press(key);
+    assert.equal(await chosen(), tick, key);
+  }
+  await page.getByLabel("Next tick").tap();
+  assert.deepEqual([await chosen(), await textOf(page, "#position")], [1001, "tick 1001"]);
+
+  for (let step = 0; step < 4; step++) await page.getByLabel("Show fewer ticks").tap();
+  const box = await page.locator("#timeline").boundingBox();
+  assert.ok(box);
+  const [hovered, tapped] = [new Set(), new Set()];
+  for (let x = box.x + 45; x < box.x + box.width; x += 15) {
+    await page.mouse.move(x, box.y + 100);
+    hovered.add(Number((await textOf(page, "#tip")).match(/\d+/)));
+    await page.touchscreen.tap(x, box.y + 100);
+    tapped.add(await chosen());
+  }
+  const shown = Array.from({ length: 12 }, (_, tick) => 1000 + tick);
+  assert.deepEqual([[...hovered], [...tapped]], [shown, shown]);
+});
+
+test("at 320 px no word is broken and no label is cut", async () => {
+  const { page } = await open("narrow", [...race(), "--loss", "0.2"], { viewport: { width: 320, height: 640 } });
+  const faults = await page.evaluate(() => {
+    const broken = [...document.querySelectorAll("h1, th, th bdi")].flatMap(({ firstChild: text }) => {
+      if (!(text instanceof Text)) return [];
+      return [...text.data.matchAll(/\S+/g)].filter(({ index, 0: word }) => {
+        const range = new Range();
+        range.setStart(text, index);
+        range.setEnd(text, index + word.length);
+        return range.getClientRects().length > 1;
+      });
+    });
+    const cut = [...document.querySelectorAll("svg text, table")].filter((part) => {
+      const [own, room] = [part.getBoundingClientRect(), part.parentElement?.getBoundingClientRect()];
+      return !room || own.left < room.left - 0.5 || own.right > room.right + 0.5;
+    });
+    return [...broken.map(String), ...cut.map((part) => part.textContent)];
+  });
+  assert.deepEqual(faults, []);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+});
+
+test("joints are ranked with their bits, and those left out are named and drawn beside the real motion", async () => {
+  const clip = join(folder, "arm.bvh");
+  const joint = (/** @type {string} */ name) => `JOINT ${name}\n{\nOFFSET 0 1 0\nCHANNELS 1 Zrotation\n`;
+  const frames = Array.from({ length: 20 }, (_, frame) => `${frame} ${2 * frame} 90 0\n`).join("");
+  const joints = ["shoulder", "elbow", "wrist", "finger"].map(joint).join("");
+  writeFileSync(clip, `HIERARCHY\n${joints}}\n}\n}\n}\nMOTION\nFrames: 20\nFrame Time: 0.033333\n${frames}`);
+  const { page } = await open("joints", ["replay", clip, "--slots", "2", "--precision", "10,5"]);
+  assert.match(await textOf(page, "#joints tbody :is(th, td:nth-last-child(2))"), /^elbow 5 shoulder 10$/);
+  assert.equal(await textOf(page, "#left-out"), "Left out (2): wrist, finger");
+  assert.match(await textOf(page, "#caption"), /finger, which is left out, is received 1\.\d+ units/);
+  assert.ok((await inkOf(page, "--lost")).count > 0);
+});
+
+test("a game's own dump shows its records and names, with or without transforms", async () => {
+  const game = "test --quiet --package posewire-cli --test cli -- --ignored write_a_dump_in_the_present_format";
+  execFileSync("cargo", game.split(" "), { env: { ...process.env, POSEWIRE_DUMPS: folder }, stdio: "pipe" });
+  const stored = fileURLToPath(new URL("../../tests/cli/format-1.pwr", import.meta.url));
+  for (const [name, file] of Object.entries({ game: "game.pwr", vitals: "vitals.pwr", stored })) {
+    const { page, summary } = await open(name, ["inspect", resolve(folder, file)]);
+    await assertPartsAddUp(page, summary.wire_bytes);
+    assert.match(await textOf(page, "#types th"), /vitals.* health/);
+    assert.match(await textOf(page, "#entities th"), /5 <script>/);
+    assert.equal(await page.locator("#playback").isVisible(), name !== "vitals");
+    // Packets of format 1 give no picture of the player's.
+    if (await page.locator("#drawn-key").isHidden()) continue;
+    assert.ok((await inkOf(page, "--drawn")).count > 0);
+    assert.match(await textOf(page, "#caption"), /picture is \d{2,3} ms behind/);
+  }
 });
 
 test("a dump's report has the replay's parts and no errors", async () => {

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use posewire::Backend;
+use posewire::record::Pose;
 
 use crate::input::DecimalMark;
 use crate::limits;
+use crate::rig::Choice;
 use values::{PerAxis, Precision};
 
 /// Replays motion through posewire and shows its size, error and speed.
@@ -53,6 +55,7 @@ Examples:
   posewire replay match.csv --range 4096 --position-bits 20 --json
   posewire replay riders.csv --world --out received.csv
   posewire replay walk.bvh --precision 4x10,4x8,16x6
+  posewire replay hero.glb --animation Run --slots all --tip-error 0.002
   posewire replay walk.bvh --joints Hips,Spine,Head --out pose.csv";
 
 #[derive(Debug, Args)]
@@ -168,24 +171,50 @@ pub(crate) struct Layout {
     /// Bits a component, 4 to 10, for each slot of a pose: 10,8,6 or 4x10,20x6. Later slots have 10
     #[arg(long, value_name = "TABLE", value_parser = values::precision)]
     pub(crate) precision: Option<Precision>,
-    /// The joints that fill a pose's slots, in order [default: the trunk, breadth first]
+    /// Choose each slot's bits so that no joint or tip is further off than this, in the file's
+    /// units, and print the table as code
+    #[arg(long, value_name = "E", conflicts_with = "precision", value_parser = values::distance)]
+    pub(crate) tip_error: Option<f32>,
+    /// The joints that fill a pose's slots, in order
     #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true, value_parser = values::name)]
-    pub(crate) joints: Vec<String>,
-    /// How many of the trunk's joints a pose holds [default: 24]
-    #[arg(long, value_name = "N", conflicts_with = "joints", value_parser = value_parser!(u8).range(1..=24))]
-    pub(crate) slots: Option<u8>,
+    joints: Vec<String>,
+    /// Which joints come first, if --joints names none [default: body]
+    #[arg(long, value_name = "ORDER", conflicts_with = "joints", ignore_case = true)]
+    select: Option<Select>,
+    /// How many joints a pose holds: up to 256, or all [default: 24]
+    #[arg(long, value_name = "N", conflicts_with = "joints", value_parser = values::slots)]
+    slots: Option<usize>,
 }
 
 impl Layout {
+    pub(crate) fn choice(&self) -> Choice<'_> {
+        let slots = self.slots.unwrap_or(Pose::SLOTS);
+        match self.select {
+            _ if !self.joints.is_empty() => Choice::Named(&self.joints),
+            Some(Select::Trunk) => Choice::Trunk(slots),
+            Some(Select::Body) | None => Choice::Body(slots),
+        }
+    }
+
     /// One of the options that only a pose has use for, if any is given.
     pub(crate) fn pose_option(&self) -> Option<&'static str> {
         let given = [
             ("--joints", !self.joints.is_empty()),
             ("--slots", self.slots.is_some()),
+            ("--select", self.select.is_some()),
+            ("--tip-error", self.tip_error.is_some()),
             ("--precision", self.precision.is_some()),
         ];
         given.into_iter().find_map(|(option, is_given)| is_given.then_some(option))
     }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Select {
+    /// The spine, head and limbs before fingers, twist bones and IK targets
+    Body,
+    /// Breadth first from the root, as in Vixen
+    Trunk,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -6,9 +6,11 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use posewire::Backend;
-use posewire::record::Pose;
+use posewire::record::PrecisionTable;
 
 use crate::limits;
+
+const MAX_SLOTS: usize = PrecisionTable::MAX_SLOTS;
 
 pub(crate) type PerAxis<T> = [T; 3];
 
@@ -34,6 +36,17 @@ pub(super) fn milliseconds(text: &str) -> Result<f64, String> {
     const LONGEST: f64 = 10_000.0;
     let time = number(text.trim_end_matches("ms")).ok().filter(|it| (0.0..=LONGEST).contains(it));
     time.ok_or(format!("a time is 0 to {LONGEST} milliseconds"))
+}
+
+pub(super) fn distance(text: &str) -> Result<f32, String> {
+    let distance = number(text).ok().filter(|it: &f32| *it >= 0.0 && it.is_finite());
+    distance.ok_or("a distance is a number from 0 up, in the file's own units".into())
+}
+
+pub(super) fn slots(text: &str) -> Result<usize, String> {
+    let count = if text.eq_ignore_ascii_case("all") { Some(MAX_SLOTS) } else { number(text).ok() };
+    let count = count.filter(|count| (1..=MAX_SLOTS).contains(count));
+    count.ok_or(format!("a pose has 1 to {MAX_SLOTS} slots; \"all\" gives one to each joint"))
 }
 
 pub(super) fn tick_rate(text: &str) -> Result<f32, String> {
@@ -81,8 +94,8 @@ pub(super) fn precision(text: &str) -> Result<Precision, String> {
     for run in text.split(',') {
         let (count, bits) = run.split_once(['x', '×']).unwrap_or(("1", run));
         let bits = within(bits, 4..=10, "a slot's component")?;
-        table.extend(std::iter::repeat_n(bits, number::<u8>(count)?.into()));
+        table.extend(std::iter::repeat_n(bits, number::<u16>(count)?.into()));
     }
-    let is_sound = table.len() <= Pose::SLOTS;
-    is_sound.then_some(Precision(table)).ok_or(format!("a pose has at most {} slots", Pose::SLOTS))
+    let is_sound = table.len() <= MAX_SLOTS;
+    is_sound.then_some(Precision(table)).ok_or(format!("a pose has at most {MAX_SLOTS} slots"))
 }

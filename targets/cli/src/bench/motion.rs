@@ -5,7 +5,7 @@ use posewire::Transform;
 use posewire::record::Pose;
 use posewire::scene::{NO_PARENT, Node};
 
-use crate::rig::Rig;
+use crate::rig::{Choice, Rig};
 use crate::snapshot::Snapshot;
 use crate::source::{Harbour, Source};
 
@@ -21,7 +21,7 @@ pub(super) struct Motion {
 
 impl Motion {
     pub(super) fn new(entities: usize) -> Result<Self> {
-        let harbour = Harbour::new(&Rig::new(Harbour::joints(), &[], Pose::SLOTS)?, 30.0);
+        let harbour = Harbour::new(&Rig::new(Harbour::joints(), Choice::Trunk(Pose::SLOTS))?, 30.0);
         let at = |tick| {
             let mut world = Snapshot::default();
             harbour.fill(tick, &mut world);
@@ -49,7 +49,7 @@ impl Motion {
 
     pub(super) fn poses(&self, tick: u32) -> Vec<Pose> {
         let copies = (0..).flat_map(|copy| &self.world(tick, copy).poses);
-        copies.copied().take(self.characters()).collect()
+        copies.map(|pose| Pose::new(pose)).take(self.characters()).collect()
     }
 
     /// Four levels of equal size, in which each node hangs from a scattered one of the level above.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
-use posewire::record::{Layout, Role};
+use posewire::record::{Layout, PoseLayout, Role};
 use posewire::{Quat, Transform, Vec3};
 
 use crate::connection::Connection;
@@ -36,11 +36,14 @@ impl<'a> Export<'a> {
             let extra = if teleports.is_some() { ",teleport" } else { "" };
             writeln!(to, "tick,entity,parent,x,y,z,qx,qy,qz,qw{extra}")?;
             Table::Trace { teleports, counters: HashMap::new() }
-        } else if let Some(pose) = connection.pose_layouts().next() {
+        } else if connection.pose_layouts().next().is_some() {
             let has_ids = !connection.notes.is_replay();
             writeln!(to, "tick,{}slot,joint,qx,qy,qz,qw", if has_ids { "entity," } else { "" })?;
-            let names = connection.lane_names(pose.layout());
-            let joints = names.iter().skip(1).step_by(4).map(|name| cell(name)).collect();
+            // A part's count comes first, and then four lanes for each slot.
+            let slots = |part: PoseLayout<'_>| {
+                connection.lane_names(part.layout()).into_iter().skip(1).step_by(4)
+            };
+            let joints = connection.pose_layouts().flat_map(slots).map(|it| cell(&it)).collect();
             Table::Poses { joints, has_ids }
         } else {
             writeln!(to, "tick,entity,record,field,value")?;
@@ -78,7 +81,7 @@ impl<'a> Export<'a> {
             Table::Poses { joints, has_ids } => {
                 for (id, pose) in snapshot.posed.iter().zip(&snapshot.poses) {
                     let id = if *has_ids { format!("{id},") } else { String::new() };
-                    for (slot, &rotation) in pose.used().iter().enumerate() {
+                    for (slot, &rotation) in pose.iter().enumerate() {
                         let joint = joints.get(slot).map_or("", String::as_str);
                         writeln!(to, "{tick},{id}{slot},{joint},{}", Cells(rotation))?;
                     }

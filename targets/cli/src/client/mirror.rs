@@ -53,17 +53,22 @@ impl<'a> Mirror<'a> {
                 snapshot.push(id, parent, self.connection.notes.first_place(id, parent));
             }
             if is_posed {
-                snapshot.push_pose(id, Pose::EMPTY);
+                snapshot.push_pose(id, Vec::new());
             }
         }
         let started = Instant::now();
         for layout in &self.transforms {
             receiver.dequantize(layout, &snapshot.ids, &mut snapshot.transforms[..]);
         }
+        let mut busy = started.elapsed();
         for layout in &self.poses {
-            receiver.dequantize(layout, &snapshot.posed, &mut snapshot.poses[..]);
+            let mut parts = vec![Pose::EMPTY; snapshot.posed.len()];
+            let started = Instant::now();
+            receiver.dequantize(layout, &snapshot.posed, &mut parts[..]);
+            busy += started.elapsed();
+            snapshot.poses.iter_mut().zip(&parts).for_each(|(pose, part)| pose.extend(part.used()));
         }
-        started.elapsed()
+        busy
     }
 
     /// In the order of their ids.

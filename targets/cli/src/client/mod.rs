@@ -2,24 +2,26 @@
 
 mod export;
 mod mirror;
-mod world;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use posewire::Backend;
-use posewire::replicate::Receiver;
+use posewire::replicate::{Part, Receiver};
 
 use crate::connection::Connection;
 use crate::decoder::{Decoder, Span, Update};
+use crate::film::Recorder;
 use crate::output::Output;
-use crate::report::Recorder;
 use crate::snapshot::Snapshot;
 use crate::terminal::Warnings;
 use crate::traffic::Traffic;
+use crate::world::World;
 use export::Export;
 use mirror::Mirror;
-pub(crate) use world::World;
+
+/// The ticks without any event that are filmed after one, while the player's picture catches up.
+const FILMED_IDLE_TICKS: usize = 16;
 
 /// What is to be recorded beyond the traffic.
 pub(crate) struct Wanted {
@@ -96,6 +98,11 @@ impl<'a, D: Decoder> Client<'a, D> {
         if explained.is_err() {
             self.spans.clear();
         }
+        if let Some(recorder) = &mut self.recorder
+            && let Some(Span { part: Part::Header { tick }, .. }) = self.spans.first()
+        {
+            recorder.name_tick(self.tick, *tick);
+        }
         self.traffic.add(self.tick, packet.len(), is_lost, explained.map(|()| &self.spans[..]));
         &self.spans
     }
@@ -103,8 +110,15 @@ impl<'a, D: Decoder> Client<'a, D> {
     /// A packet that comes too late or twice is refused, as in any game.
     pub(crate) fn receive(&mut self, packet: &[u8]) {
         let started = Instant::now();
-        self.is_mirror_stale |= self.receiver.read(packet).is_ok();
+        let is_taken = self.receiver.read(packet).is_ok();
         self.busy += started.elapsed();
+        self.is_mirror_stale |= is_taken;
+        if is_taken
+            && let Some((recorder, receiver)) =
+                self.recorder.as_mut().zip(self.receiver.as_receiver())
+        {
+            recorder.receive(receiver);
+        }
     }
 
     pub(crate) fn restart(&mut self, epoch: u32) {
@@ -133,15 +147,14 @@ impl<'a, D: Decoder> Client<'a, D> {
     /// as it was sent, for the playback.
     pub(crate) fn advance(&mut self, next: u32, sent: &Snapshot) -> Result<()> {
         let ended = std::mem::replace(&mut self.tick, next)..next;
-        if self.export.is_none() && self.recorder.is_none() {
+        ended.clone().take(1 + FILMED_IDLE_TICKS).for_each(|tick| self.film(tick, sent));
+        self.recorder.iter_mut().for_each(|recorder| recorder.play_to(next - 1));
+        if self.export.is_none() {
             return Ok(());
         }
         self.refresh();
         let (local, entities) = (&self.mirror.snapshot, self.mirror.entities());
         let placed = self.world.as_ref().map_or(local, World::placed);
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(ended.start, sent, local, placed);
-        }
         if let Some(export) = self.export.as_mut().filter(|_| !entities.is_empty()) {
             let shown = (if self.exports_world { placed } else { local }, self.exports_world);
             for tick in ended {
@@ -153,6 +166,18 @@ impl<'a, D: Decoder> Client<'a, D> {
             }
         }
         Ok(())
+    }
+
+    fn film(&mut self, tick: u32, sent: &Snapshot) {
+        let Some(recorder) = &mut self.recorder else { return };
+        recorder.play_to(tick);
+        if !recorder.wants(tick) {
+            return;
+        }
+        self.refresh();
+        if let (Some(recorder), Some(world)) = (&mut self.recorder, &self.world) {
+            recorder.record(tick, sent, &self.mirror.snapshot, world.placed());
+        }
     }
 
     /// Gives `--out` back, to be committed.

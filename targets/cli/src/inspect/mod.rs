@@ -135,13 +135,8 @@ fn inspect(
         .extend(connection.budget.map(|it| ("budget", format!("{} bytes a tick", grouped(it)))));
     if let Some(to) = &mut report {
         let settings = settings.clone();
-        let report = Report {
-            title: &title,
-            settings,
-            warnings: &warnings,
-            traffic: &totals,
-            fidelity: None,
-        };
+        let report =
+            Report { title: &title, settings, warnings: &warnings, traffic: &totals, fidelity: () };
         report.write(connection, &client, to)?;
     }
     [out, report].into_iter().flatten().try_for_each(Output::commit)?;
@@ -196,10 +191,11 @@ fn play(
                 }
             }
         }
-        if client.recorder.as_ref().is_some_and(|recorder| recorder.wants(tick)) {
+        let next = events.peek().map_or(log.ticks, |(at, _)| *at);
+        if client.recorder.as_ref().is_some_and(|recorder| recorder.wants(next - 1)) {
             sent.fill(&mut world);
         }
-        client.advance(events.peek().map_or(log.ticks, |(at, _)| *at), &world)?;
+        client.advance(next, &world)?;
     }
     Ok(listing)
 }

@@ -15,7 +15,8 @@ pub(super) struct Sent<'a> {
     /// By the record type's index.
     layouts: Vec<(Option<TransformLayout<'a>>, Option<PoseLayout<'a>>)>,
     places: BTreeMap<u32, (u32, Transform)>,
-    poses: BTreeMap<u32, Pose>,
+    /// By the entity, and then by the record type.
+    poses: BTreeMap<u32, BTreeMap<u8, Pose>>,
 }
 
 impl<'a> Sent<'a> {
@@ -34,7 +35,8 @@ impl<'a> Sent<'a> {
             self.places.insert(id, (parent, value[0]));
         }
         if let Some(layout) = pose {
-            layout.dequantize(levels, 0, std::slice::from_mut(self.poses.entry(id).or_default()));
+            let part = self.poses.entry(id).or_default().entry(record).or_default();
+            layout.dequantize(levels, 0, std::slice::from_mut(part));
         }
     }
 
@@ -53,6 +55,8 @@ impl<'a> Sent<'a> {
     pub(super) fn fill(&self, world: &mut Snapshot) {
         world.clear();
         self.places.iter().for_each(|(&id, &(parent, place))| world.push(id, parent, place));
-        self.poses.iter().for_each(|(&id, &pose)| world.push_pose(id, pose));
+        for (&id, parts) in &self.poses {
+            world.push_pose(id, parts.values().flat_map(Pose::used).copied().collect());
+        }
     }
 }

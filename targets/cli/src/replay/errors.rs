@@ -3,65 +3,121 @@
 use glam::{DQuat, DVec3};
 use posewire::replicate::Receiver;
 use posewire::{Quat, Vec3};
+use serde::Serialize;
 
-use crate::report::Histogram;
+use super::tips::TipErrors;
 use crate::snapshot::Snapshot;
 
 const BINS: usize = 64;
 
 /// In metres and degrees.
-#[derive(Debug, Default)]
-pub(super) struct Errors {
-    /// Of values that are up to date: what the layout costs.
-    pub(super) position: Spread,
-    pub(super) rotation: Spread,
-    /// The worst of all values, however old: what the link costs too.
-    pub(super) position_drift: f64,
-    pub(super) rotation_drift: f64,
+#[derive(Default)]
+pub(super) struct Errors<'a> {
+    pub(super) position: Measure,
+    pub(super) rotation: Measure,
+    pub(super) tips: Option<TipErrors<'a>>,
 }
 
-impl Errors {
-    /// Compares the two ends at one tick. The server's levels have been as they are from `since` on.
+/// One kind of error.
+#[derive(Default)]
+pub(super) struct Measure {
+    /// Of values that are up to date: what the layout costs.
+    pub(super) layout: Spread,
+    /// The first of the worst of all values, however old: what the link costs too.
+    pub(super) worst: Option<Sighting>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Sighting {
+    pub(super) error: f64,
+    pub(super) tick: u32,
+    pub(super) entity: u32,
+    /// For an error in a pose.
+    joint: Option<usize>,
+}
+
+/// What the page's `Spread` type describes.
+#[derive(Serialize)]
+pub(super) struct Histogram<'a> {
+    title: &'static str,
+    unit: &'static str,
+    max: f64,
+    mean: f64,
+    bin_width: f64,
+    counts: &'a [u64],
+    worst: Sighting,
+}
+
+impl Errors<'_> {
+    /// Compares the two ends at `tick`. The server's levels have been as they are from `since` on.
     /// Returns whether the client has all of them.
     pub(super) fn add(
         &mut self,
-        sent: &Snapshot,
+        (sent, tick): (&Snapshot, u32),
         since: u32,
         (received, receiver): (&Snapshot, &Receiver<Vec<u32>>),
     ) -> bool {
         let is_current = |id| receiver.entity(id).is_some_and(|entity| entity.current_at >= since);
-        let add = |spread: &mut Spread, drift: &mut f64, error: f64, is_current: bool| {
-            // A value that was not finite has no error.
-            if error.is_finite() {
-                *drift = drift.max(error);
-                if is_current {
-                    spread.add(error);
-                }
-            }
-        };
-        for (id, parent, got) in received.placed() {
-            let Some((_, truth)) = sent.place_of(id).filter(|(of, _)| *of == parent) else {
+        for (entity, parent, got) in received.placed() {
+            let Some((_, truth)) = sent.place_of(entity).filter(|(of, _)| *of == parent) else {
                 continue;
             };
-            let (moved, turned) =
-                (distance(truth.position, got.position), angle(truth.rotation, got.rotation));
-            let is_current = is_current(id);
-            add(&mut self.position, &mut self.position_drift, moved, is_current);
-            add(&mut self.rotation, &mut self.rotation_drift, turned, is_current);
+            let seen = |error| Sighting { error, tick, entity, joint: None };
+            let is_current = is_current(entity);
+            self.position.add(seen(distance(truth.position, got.position)), is_current);
+            self.rotation.add(seen(angle(truth.rotation, got.rotation)), is_current);
         }
-        for (&id, got) in received.posed.iter().zip(&received.poses) {
-            let (truth, is_current) = (sent.pose_of(id), is_current(id));
-            for (&truth, &got) in truth.iter().flat_map(|pose| pose.used()).zip(&got.rotations) {
-                add(&mut self.rotation, &mut self.rotation_drift, angle(truth, got), is_current);
+        for (&entity, got) in received.posed.iter().zip(&received.poses) {
+            let (Some(truth), Some(tips)) = (sent.pose_of(entity), &mut self.tips) else {
+                continue;
+            };
+            let is_current = is_current(entity);
+            for ((&truth, &got), &joint) in truth.iter().zip(got).zip(&tips.character.rig.slots) {
+                let error = angle(truth, got);
+                self.rotation.add(Sighting { error, tick, entity, joint: Some(joint) }, is_current);
+            }
+            if is_current {
+                tips.add(truth, got);
             }
         }
         sent.entities().iter().all(|&id| is_current(id))
     }
 
     pub(super) fn histograms(&self) -> Vec<Histogram<'_>> {
-        let position = self.position.histogram("Position error", " cm", 100.0, self.position_drift);
-        let rotation = self.rotation.histogram("Rotation error", "°", 1.0, self.rotation_drift);
-        [position, rotation].into_iter().filter(|it| !it.counts.is_empty()).collect()
+        let position = self.position.histogram("Position error", " cm", 100.0);
+        position.into_iter().chain(self.rotation.histogram("Rotation error", "°", 1.0)).collect()
+    }
+}
+
+impl Measure {
+    fn add(&mut self, sighting: Sighting, is_current: bool) {
+        // A value that was not finite has no error.
+        if !sighting.error.is_finite() {
+            return;
+        }
+        if self.worst.is_none_or(|worst| sighting.error > worst.error) {
+            self.worst = Some(sighting);
+        }
+        if is_current {
+            self.layout.add(sighting.error);
+        }
+    }
+
+    pub(super) fn drift(&self) -> f64 {
+        self.worst.map_or(0.0, |worst| worst.error)
+    }
+
+    fn histogram(
+        &self,
+        title: &'static str,
+        unit: &'static str,
+        scale: f64,
+    ) -> Option<Histogram<'_>> {
+        let layout = &self.layout;
+        let [max, mean, error, bin_width] =
+            [layout.max, layout.mean(), self.drift(), layout.bin_width].map(|it| it * scale);
+        let worst = Sighting { error, ..self.worst? };
+        Some(Histogram { title, unit, max, mean, bin_width, counts: layout.counts(), worst })
     }
 }
 
@@ -93,24 +149,8 @@ impl Spread {
         self.sum += error;
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.counts().is_empty()
-    }
-
     pub(super) fn mean(&self) -> f64 {
         self.sum / self.counts.iter().sum::<u64>().max(1) as f64
-    }
-
-    fn histogram(
-        &self,
-        title: &'static str,
-        unit: &'static str,
-        scale: f64,
-        drift: f64,
-    ) -> Histogram<'_> {
-        let [max, mean, drift, bin_width] =
-            [self.max, self.mean(), drift, self.bin_width].map(|it| it * scale);
-        Histogram { title, unit, max, mean, drift, bin_width, counts: self.counts() }
     }
 
     /// Up to the last bin that has anything.

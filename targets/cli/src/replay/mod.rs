@@ -1,6 +1,7 @@
 //! `posewire replay`.
 
 mod census;
+mod character;
 mod dump;
 mod errors;
 mod layouts;
@@ -8,6 +9,7 @@ mod motion;
 mod server;
 mod simulation;
 mod summary;
+mod tips;
 
 use std::collections::HashMap;
 
@@ -24,12 +26,15 @@ use crate::output::{Output, Outputs};
 use crate::rig::Rig;
 use crate::terminal::{self, Warnings, counted};
 use census::Census;
+use character::Character;
 use dump::Dump;
+use errors::Errors;
 use layouts::Layouts;
 use motion::Motion;
 use server::Server;
 use simulation::Simulation;
-pub(crate) use summary::Summary;
+use summary::Summary;
+use tips::TipErrors;
 
 pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let mut outputs = Outputs::new(args.file.as_deref());
@@ -38,12 +43,12 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let mut report = outputs.open(args.results.report.as_deref())?;
 
     let mut warnings = Warnings::default();
-    let Motion { source, has_transforms, rig, mut notes, entity_names, other_files } =
-        Motion::load(args, &mut warnings)?;
-    outputs.spare(&other_files)?;
+    let motion = Motion::load(args, &mut warnings)?;
+    outputs.spare(&motion.other_files)?;
     let backend = args.backend.unwrap_or_else(Backend::detect);
-    let slots = rig.as_ref().map(|rig| rig.slots.len());
-    let layouts = Layouts::new(&args.layout, has_transforms, slots, backend)?;
+    let character = motion.rig.clone().map(Character::new).transpose()?;
+    let layouts = Layouts::new(&args.layout, &motion, character.as_ref(), backend)?;
+    let Motion { source, rig, mut notes, entity_names, .. } = motion;
     let mut census = Census::of(&*source, args.lag(), layouts.leaves_out_axes());
     notes.first_places = std::mem::take(&mut census.first_places);
     (notes.ticks, notes.world) = (Some(source.ticks()), args.results.world);
@@ -54,7 +59,9 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let server = Server::new(&layouts, &connection.capacity, &args.link, backend)?;
     let wanted = Wanted { out, world: args.results.world, playback: report.is_some() };
     let client = Client::new(&connection, wanted, backend)?;
-    let mut simulation = Simulation::new(server, client, Dump::new(&connection, dump)?, args);
+    let tips = character.as_ref().map(TipErrors::new).transpose()?;
+    let (dump, errors) = (Dump::new(&connection, dump)?, Errors { tips, ..Errors::default() });
+    let mut simulation = Simulation::new(server, client, dump, errors, args);
     let is_settled = simulation.run(&*source)?;
 
     let Simulation { server, mut client, dump, errors, .. } = simulation;
@@ -69,7 +76,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let summary = Summary::new(&connection, ends, &census, &errors, backend, is_settled, &warnings);
     let title = args.file.as_deref().map_or("The built-in harbour".into(), input::title);
     if let Some(to) = &mut report {
-        summary.report(&title, args, &errors).write(&connection, &client, to)?;
+        summary.report(&title, args).write(&connection, &client, to)?;
     }
     [out, dump, report].into_iter().flatten().try_for_each(Output::commit)?;
 
@@ -92,13 +99,15 @@ fn connect<'a>(
     let manifest = manifest.with_baselines(args.link.baselines.unwrap_or(manifest.baselines()));
     let mut capacity = Capacity::new(&manifest, census.slots());
     let mut field_names = HashMap::new();
-    if let (Some(pose), Some(rig)) = (&layouts.pose, &rig) {
-        let layout = pose.layout();
+    let mut names = rig.iter().flat_map(Rig::slot_names).map(String::from);
+    for part in &layouts.parts {
+        let layout = part.layout();
         capacity = capacity.with_records(layout, census.peak_posed);
         // The count comes before the slots.
-        let fields = (1..).map(|field| (layout.name().to_owned(), field));
-        field_names.extend(fields.zip(rig.slot_names().map(String::from)));
+        let fields = (1..=part.slots() as u32).map(|field| (layout.name().to_owned(), field));
+        field_names.extend(fields.zip(&mut names));
     }
+    drop(names);
     let (tick_rate, budget) = (args.tick_rate, args.link.budget);
     Connection {
         capacity,

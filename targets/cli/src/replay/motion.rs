@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::args;
 use crate::connection::Notes;
 use crate::input::{self, Animation, Recording};
-use crate::rig::{Rig, RigJoint};
+use crate::rig::Rig;
 use crate::source::{Acting, Harbour, Performance, SampledAnimation, SampledClip, Source};
 use crate::terminal::{Warnings, counted};
 
@@ -26,7 +26,7 @@ impl Motion {
     pub(super) fn load(args: &args::Replay, warnings: &mut Warnings) -> Result<Self> {
         let Some(path) = &args.file else {
             ensure!(args.animation.is_none(), "--animation needs a glTF file");
-            let rig = rig(Harbour::joints(), args)?;
+            let rig = Rig::new(Harbour::joints(), args.layout.choice())?;
             let source = Box::new(Harbour::new(&rig, args.tick_rate.into()));
             return Ok(Self { rig: Some(rig), ..Self::of_transforms(source) });
         };
@@ -97,7 +97,7 @@ impl Motion {
         if args.results.world {
             warnings.add("a clip has no transforms, so --world does nothing");
         }
-        let rig = rig(acting.joints(), args)?;
+        let rig = Rig::new(acting.joints(), args.layout.choice())?;
         let source = Box::new(Performance::new(acting, &rig));
         Ok(Self { has_transforms: false, rig: Some(rig), ..Self::of_transforms(source) })
     }
@@ -112,8 +112,4 @@ impl Motion {
             other_files: Vec::new(),
         }
     }
-}
-
-fn rig(joints: Vec<RigJoint>, args: &args::Replay) -> Result<Rig> {
-    Rig::new(joints, &args.layout.joints, args.layout.slots.unwrap_or(24).into())
 }

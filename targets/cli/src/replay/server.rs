@@ -4,14 +4,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use posewire::Backend;
+use posewire::record::Pose;
 use posewire::replicate::{Capacity, History, SendError, Sender};
 
+use super::character;
 use super::layouts::Layouts;
 use crate::args;
 use crate::snapshot::Snapshot;
 
 pub(super) struct Server<'a> {
-    layouts: &'a Layouts,
+    pub(super) layouts: &'a Layouts,
     pub(super) history: History<Vec<u32>>,
     pub(super) sender: Sender<Vec<u32>>,
     buffer: Vec<u8>,
@@ -50,6 +52,7 @@ impl<'a> Server<'a> {
 
     /// Without a world, the last one stays as it is.
     pub(super) fn capture(&mut self, tick: u32, world: Option<&Snapshot>) -> Result<()> {
+        let parts = world.map_or(Vec::new(), |world| self.parts(world));
         let started = Instant::now();
         self.history.begin_tick(tick)?;
         if let Some(world) = world {
@@ -58,8 +61,8 @@ impl<'a> Server<'a> {
                 self.history.capture(layout, &world.ids, &world.transforms[..])?;
                 self.history.set_parents(&world.ids, &world.parents)?;
             }
-            if let Some(layout) = &self.layouts.pose {
-                self.history.capture(layout, &world.posed, &world.poses[..])?;
+            for (layout, poses) in self.layouts.parts.iter().zip(&parts) {
+                self.history.capture(layout, &world.posed, &poses[..])?;
             }
         }
         self.history.end_tick();
@@ -70,6 +73,18 @@ impl<'a> Server<'a> {
             self.crowded_ticks += u32::from(self.is_interest_stale);
         }
         Ok(())
+    }
+
+    /// For each pose layout, that part of every character.
+    fn parts(&self, world: &Snapshot) -> Vec<Vec<Pose>> {
+        let Layouts { table, parts, compensation, .. } = self.layouts;
+        let mut by_layout = vec![Vec::new(); parts.len()];
+        for pose in &world.poses {
+            let mut parts = character::parts(&pose[..table.map_or(0, |it| it.bits().len())]);
+            compensation.iter().for_each(|compensation| compensation.apply(&mut parts));
+            by_layout.iter_mut().zip(parts).for_each(|(all, part)| all.push(part));
+        }
+        by_layout
     }
 
     fn despawn_all_but(&mut self, ids: &[u32]) -> Result<()> {

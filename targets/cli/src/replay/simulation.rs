@@ -11,6 +11,7 @@ use super::errors::Errors;
 use super::server::Server;
 use crate::args;
 use crate::client::Client;
+use crate::film::Highlight;
 use crate::link::{Faults, Instant, Link};
 use crate::snapshot::Snapshot;
 use crate::source::Source;
@@ -23,7 +24,7 @@ pub(super) struct Simulation<'a> {
     pub(super) server: Server<'a>,
     pub(super) client: Client<'a>,
     pub(super) dump: Dump,
-    pub(super) errors: Errors,
+    pub(super) errors: Errors<'a>,
     packets: Link<(u32, Rc<[u8]>)>,
     acks: Link<Ack>,
     patience: u32,
@@ -35,6 +36,7 @@ impl<'a> Simulation<'a> {
         server: Server<'a>,
         client: Client<'a>,
         dump: Dump,
+        errors: Errors<'a>,
         args: &args::Replay,
     ) -> Self {
         let (args::Link { loss, reorder, duplicate, seed, .. }, lag) = (&args.link, args.lag());
@@ -44,7 +46,7 @@ impl<'a> Simulation<'a> {
             server,
             client,
             dump,
-            errors: Errors::default(),
+            errors,
             // The whole round trip lies on the way back, so that `--out` lines up with the input.
             packets: Link::new(faults, 0, *seed),
             acks: Link::new(faults, lag, !seed),
@@ -86,13 +88,27 @@ impl<'a> Simulation<'a> {
             // square of its size. So of the wait, only the outcome counts.
             let counts = tick < ticks || is_over && !was_up_to_date;
             if counts && !world.is_empty() {
-                was_up_to_date = self.errors.add(&world, changed, self.client.state());
+                was_up_to_date = self.errors.add((&world, tick), changed, self.client.state());
+                self.highlight_worst(tick);
             }
             let skips = is_idle && world.is_empty() && self.packets.is_empty();
             let next = if skips { source.next_populated(tick + 1) } else { tick + 1 };
             self.client.advance(next, &world)?;
             if is_over {
                 return Ok(is_settled);
+            }
+        }
+    }
+
+    /// Has the playback keep this tick, if an error is worse in it than ever before.
+    fn highlight_worst(&mut self, tick: u32) {
+        let Some(recorder) = &mut self.client.recorder else { return };
+        for (highlight, measure) in [
+            (Highlight::WorstPosition, &self.errors.position),
+            (Highlight::WorstRotation, &self.errors.rotation),
+        ] {
+            if let Some(worst) = measure.worst.filter(|worst| worst.tick == tick) {
+                recorder.highlight(highlight, worst.entity);
             }
         }
     }

@@ -5,21 +5,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 use posewire::Backend;
+use posewire::record::PrecisionTable;
 use serde::Serialize;
 
 use super::census::Census;
-use super::errors::Errors;
+use super::errors::{Errors, Histogram, Measure};
 use super::server::Server;
+use super::tips::{self, Joints};
 use crate::args;
 use crate::client::Client;
 use crate::connection::Connection;
-use crate::report::{Fidelity, Report};
+use crate::report::Report;
 use crate::terminal::{Warnings, grouped, line};
 use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
 
 /// Its fields are the keys of `--json`.
 #[derive(Serialize)]
-pub(crate) struct Summary<'a> {
+pub(super) struct Summary<'a> {
     #[serde(flatten)]
     totals: Totals,
     raw_float_bytes: u64,
@@ -30,6 +32,10 @@ pub(crate) struct Summary<'a> {
     mean_rotation_error_deg: f64,
     max_position_drift_m: f64,
     max_rotation_drift_deg: f64,
+    max_position_drift_tick: Option<i64>,
+    max_rotation_drift_tick: Option<i64>,
+    #[serde(flatten)]
+    joints: Option<Joints>,
     clamped_values: u64,
     held_back_updates: u64,
     gave_up: bool,
@@ -39,9 +45,10 @@ pub(crate) struct Summary<'a> {
     parts: Parts,
     warnings: &'a Warnings,
     #[serde(skip)]
-    has_positions: bool,
+    errors: &'a Errors<'a>,
+    /// The table that `--tip-error` led to.
     #[serde(skip)]
-    has_rotations: bool,
+    fitted: Option<PrecisionTable>,
     #[serde(skip)]
     records: String,
 }
@@ -53,12 +60,21 @@ struct Times {
     read: f64,
 }
 
+/// What the page's `Fidelity` type describes.
+#[derive(Serialize)]
+pub(super) struct Fidelity<'a> {
+    raw_float_bytes: u64,
+    whole_record_bytes: u64,
+    errors: Vec<Histogram<'a>>,
+    joints: Option<&'a Joints>,
+}
+
 impl<'a> Summary<'a> {
     pub(super) fn new(
         connection: &Connection<'_>,
         (server, client): (&Server<'_>, &Client<'_>),
         census: &Census,
-        errors: &Errors,
+        errors: &'a Errors<'a>,
         backend: Backend,
         is_settled: bool,
         warnings: &'a Warnings,
@@ -73,16 +89,21 @@ impl<'a> Summary<'a> {
         let thousands = census.transforms.max(census.poses) as f64 / 1000.0;
         let micros = |time: Duration| time.as_secs_f64() * 1e6 / thousands;
         let totals = client.traffic.totals(connection, client.tick());
+        let tick_of = |it: &Measure| it.worst.map(|worst| connection.notes.tick_name(worst.tick));
+        let table = server.layouts.table;
         Self {
             totals: Totals { entities: census.entities, ..totals },
             raw_float_bytes: 4 * floats,
             whole_record_bytes: whole_bits.div_ceil(8),
-            max_position_error_m: errors.position.max,
-            mean_position_error_m: errors.position.mean(),
-            max_rotation_error_deg: errors.rotation.max,
-            mean_rotation_error_deg: errors.rotation.mean(),
-            max_position_drift_m: errors.position_drift,
-            max_rotation_drift_deg: errors.rotation_drift,
+            max_position_error_m: errors.position.layout.max,
+            mean_position_error_m: errors.position.layout.mean(),
+            max_rotation_error_deg: errors.rotation.layout.max,
+            mean_rotation_error_deg: errors.rotation.layout.mean(),
+            max_position_drift_m: errors.position.drift(),
+            max_rotation_drift_deg: errors.rotation.drift(),
+            max_position_drift_tick: tick_of(&errors.position),
+            max_rotation_drift_tick: tick_of(&errors.rotation),
+            joints: errors.tips.as_ref().zip(table).map(|(tips, table)| tips.joints(&table)),
             clamped_values: server.history.counters().clamped,
             held_back_updates: server.sender.counters().held_back,
             gave_up: !is_settled,
@@ -94,8 +115,8 @@ impl<'a> Summary<'a> {
             },
             parts: client.traffic.parts(connection, LISTED_ENTITIES),
             warnings,
-            has_positions: !errors.position.is_empty(),
-            has_rotations: !errors.rotation.is_empty(),
+            errors,
+            fitted: table.filter(|_| server.layouts.compensation.is_some()),
             records: connection.describe_records(),
         }
     }
@@ -106,19 +127,13 @@ impl<'a> Summary<'a> {
         let (raw, whole) = (share(self.raw_float_bytes), share(self.whole_record_bytes));
         line(to, "size", format_args!("{raw:.1}% of raw floats, {whole:.1}% of whole records"))?;
 
-        let centimetres =
-            [self.max_position_error_m, self.mean_position_error_m, self.max_position_drift_m];
-        let degrees = [
-            self.max_rotation_error_deg,
-            self.mean_rotation_error_deg,
-            self.max_rotation_drift_deg,
-        ];
-        if self.has_positions {
-            line(to, "position error", spread(centimetres.map(|metres| 100.0 * metres), " cm"))?;
+        if let Some(tick) = self.max_position_drift_tick {
+            line(to, "position error", describe(&self.errors.position, 100.0, " cm", tick))?;
         }
-        if self.has_rotations {
-            line(to, "rotation error", spread(degrees, "°"))?;
+        if let Some(tick) = self.max_rotation_drift_tick {
+            line(to, "rotation error", describe(&self.errors.rotation, 1.0, "°", tick))?;
         }
+        self.joints.iter().try_for_each(|joints| joints.print(to))?;
 
         let Times { capture, write, read } = self.us_per_1000_entities;
         let times = format!("capture {capture:.1}, write {write:.1}, read {read:.1}");
@@ -128,6 +143,9 @@ impl<'a> Summary<'a> {
         for (label, value) in self.settings(args) {
             line(to, label, value)?;
         }
+        if let Some(table) = &self.fitted {
+            writeln!(to, "\n{}", tips::as_code(table, args.layout.grid()))?;
+        }
         Ok(())
     }
 
@@ -135,17 +153,19 @@ impl<'a> Summary<'a> {
         &'r self,
         title: &'r str,
         args: &args::Replay,
-        errors: &'r Errors,
-    ) -> Report<'r> {
-        let (raw_float_bytes, whole_record_bytes) = (self.raw_float_bytes, self.whole_record_bytes);
-        let fidelity =
-            Fidelity { raw_float_bytes, whole_record_bytes, errors: errors.histograms() };
+    ) -> Report<'r, Fidelity<'r>> {
+        let fidelity = Fidelity {
+            raw_float_bytes: self.raw_float_bytes,
+            whole_record_bytes: self.whole_record_bytes,
+            errors: self.errors.histograms(),
+            joints: self.joints.as_ref(),
+        };
         Report {
             title,
             settings: self.settings(args),
             warnings: self.warnings,
             traffic: &self.totals,
-            fidelity: Some(fidelity),
+            fidelity,
         }
     }
 
@@ -164,10 +184,13 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn spread([worst, mean, drift]: [f64; 3], unit: &str) -> String {
+/// `tick` is that of the worst drift.
+fn describe(measure: &Measure, scale: f64, unit: &str, tick: i64) -> String {
+    let [worst, mean, drift] =
+        [measure.layout.max, measure.layout.mean(), measure.drift()].map(|error| error * scale);
     let mut text = format!("worst {worst:.3}{unit}, mean {mean:.3}{unit}");
     if drift > worst {
-        text += &format!("; up to {drift:.1}{unit} while out of date");
+        text += &format!("; with the link {drift:.1}{unit}, at tick {tick}");
     }
     text
 }

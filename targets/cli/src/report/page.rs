@@ -8,10 +8,16 @@ use serde::Serialize;
 const TEMPLATE: &str = include_str!("../../page/report.html");
 const STYLE: &str = include_str!("../../page/report.css");
 /// Each after those that it imports.
-const MODULES: [&str; 6] = [
+const MODULES: &[&str] = &[
     include_str!("../../page/dom.js"),
-    include_str!("../../page/charts.js"),
+    include_str!("../../page/plot.js"),
+    include_str!("../../page/histogram.js"),
+    include_str!("../../page/timeline.js"),
     include_str!("../../page/tables.js"),
+    include_str!("../../page/headline.js"),
+    include_str!("../../page/frames.js"),
+    include_str!("../../page/camera.js"),
+    include_str!("../../page/painter.js"),
     include_str!("../../page/stage.js"),
     include_str!("../../page/playback.js"),
     include_str!("../../page/main.js"),

@@ -2,10 +2,9 @@
 
 use anyhow::{Result, ensure};
 use glam::{DQuat, DVec3};
-use posewire::record::Pose;
 
 use super::{Source, narrow};
-use crate::input::Clip;
+use crate::input::{Clip, Joint};
 use crate::limits;
 use crate::rig::{Rig, RigJoint};
 use crate::snapshot::Snapshot;
@@ -24,12 +23,12 @@ pub(crate) trait Acting {
 /// The pose of entity 1.
 pub(crate) struct Performance {
     acting: Box<dyn Acting>,
-    slots: Vec<usize>,
+    order: Vec<usize>,
 }
 
 impl Performance {
     pub(crate) fn new(acting: Box<dyn Acting>, rig: &Rig) -> Self {
-        Self { acting, slots: rig.slots.clone() }
+        Self { acting, order: rig.pose_order() }
     }
 }
 
@@ -40,8 +39,7 @@ impl Source for Performance {
 
     fn fill(&self, tick: u32, world: &mut Snapshot) {
         let locals = self.acting.locals(tick);
-        let slots: Vec<_> = self.slots.iter().map(|&it| narrow(locals[it]).rotation).collect();
-        world.push_pose(1, Pose::new(&slots));
+        world.push_pose(1, self.order.iter().map(|&it| narrow(locals[it]).rotation).collect());
     }
 }
 
@@ -75,10 +73,11 @@ impl Acting for SampledClip {
     }
 
     fn joints(&self) -> Vec<RigJoint> {
-        let joints = self.clip.joints.iter().zip(self.locals(0));
-        joints
-            .map(|(joint, (offset, _))| RigJoint::new(&joint.name, joint.parent, offset))
-            .collect()
+        let joint = |(joint, (offset, _)): (&Joint, _)| RigJoint {
+            tips: joint.end_sites.iter().map(|offset| offset.as_vec3().into()).collect(),
+            ..RigJoint::new(&joint.name, joint.parent, offset)
+        };
+        self.clip.joints.iter().zip(self.locals(0)).map(joint).collect()
     }
 
     fn locals(&self, tick: u32) -> Vec<(DVec3, DQuat)> {

@@ -5,7 +5,6 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use posewire::record::Pose;
 use posewire::{Quat, Transform, Vec3};
 
 use super::{Source, walker};
@@ -30,7 +29,7 @@ const SECONDS_AT_SEA: f32 = 7.0;
 
 pub(crate) struct Harbour {
     tick_rate: f64,
-    slots: Vec<usize>,
+    order: Vec<usize>,
 }
 
 impl Harbour {
@@ -39,7 +38,7 @@ impl Harbour {
     }
 
     pub(crate) fn new(rig: &Rig, tick_rate: f64) -> Self {
-        Self { tick_rate, slots: rig.slots.clone() }
+        Self { tick_rate, order: rig.pose_order() }
     }
 }
 
@@ -61,8 +60,8 @@ impl Source for Harbour {
 
         for index in 0..CHARACTERS {
             let pose = walker::pose(time * between(0.85, 1.15, index, 1) + index as f32);
-            let slots: Vec<Quat> = self.slots.iter().map(|&joint| pose[joint]).collect();
-            world.push_pose(FIRST_BOAT + BOATS + RIDERS + index, Pose::new(&slots));
+            let pose = self.order.iter().map(|&joint| pose[joint]).collect();
+            world.push_pose(FIRST_BOAT + BOATS + RIDERS + index, pose);
         }
     }
 }

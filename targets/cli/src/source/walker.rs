@@ -63,11 +63,11 @@ fn parts() -> impl Iterator<Item = (&'static Part, &'static str, f32)> {
 }
 
 pub(super) fn joints() -> Vec<RigJoint> {
-    let joint = |(part, side, sign): (&Part, &str, f32)| RigJoint {
-        name: format!("{side}{}", part.name),
-        parent: parts().position(|(it, of, _)| it.name == part.parent && ["", side].contains(&of)),
-        offset: [part.offset[0], sign * part.offset[1], part.offset[2]],
-        rest: glam::Quat::IDENTITY.into(),
+    let joint = |(part, side, sign): (&Part, &str, f32)| {
+        let is_parent =
+            |(it, of, _): (&Part, _, _)| it.name == part.parent && ["", side].contains(&of);
+        let offset = glam::vec3(part.offset[0], sign * part.offset[1], part.offset[2]);
+        RigJoint::new(&format!("{side}{}", part.name), parts().position(is_parent), offset.into())
     };
     parts().map(joint).collect()
 }

@@ -43,6 +43,7 @@ pub(crate) struct Totals {
     pub(crate) lost_packets: u64,
     pub(crate) wire_bytes: u64,
     pub(crate) peak_tick_bytes: u64,
+    pub(crate) peak_tick: i64,
     pub(crate) kbit_per_s: f64,
 }
 
@@ -52,7 +53,7 @@ impl Traffic {
         Self {
             ledger: Ledger::new(&accounts),
             accounts,
-            timeline: Timeline::new(),
+            timeline: Timeline::default(),
             packets: 0,
             lost_packets: 0,
             unreadable_packets: 0,
@@ -97,7 +98,8 @@ impl Traffic {
             packets: self.packets,
             lost_packets: self.lost_packets,
             wire_bytes: self.bytes,
-            peak_tick_bytes: self.timeline.peak(),
+            peak_tick_bytes: self.timeline.peak,
+            peak_tick: connection.notes.tick_name(self.timeline.busiest),
             kbit_per_s: self.bytes as f64 * 8.0 / 1000.0 / seconds,
         }
     }

@@ -16,7 +16,8 @@ impl Totals {
         let lost = grouped(self.lost_packets);
         line(to, "wire", format_args!("{bytes} bytes in {packets}, {lost} of them lost"))?;
         let (kbit, peak) = (self.kbit_per_s, grouped(self.peak_tick_bytes));
-        line(to, "bandwidth", format_args!("{kbit:.2} kbit/s, at most {peak} bytes in a tick"))
+        let busiest = format!("the busiest tick is {}, with {peak} bytes", self.peak_tick);
+        line(to, "bandwidth", format_args!("{kbit:.2} kbit/s; {busiest}"))
     }
 }
 

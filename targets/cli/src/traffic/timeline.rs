@@ -1,57 +1,35 @@
-//! Bytes over time, in a bounded number of bins.
+//! The bytes of each tick that had a packet.
 
 use serde::Serialize;
 
-const MOST_BINS: usize = 2048;
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Bin {
-    delivered: u64,
-    lost: u64,
-    /// The bytes of its busiest tick.
-    peak: u64,
-}
-
-#[derive(Debug, Serialize)]
+/// Three lists, with an item for each such tick.
+#[derive(Debug, Default, Serialize)]
 pub(crate) struct Timeline {
-    ticks_per_bin: u32,
-    bins: Vec<Bin>,
-    /// The latest tick that had a packet, and its bytes.
+    /// The ticks since the one before, or for the first since tick 0.
+    steps: Vec<u32>,
+    delivered: Vec<u64>,
+    lost: Vec<u64>,
+    /// The first of the ticks with the most bytes.
+    pub(super) busiest: u32,
     #[serde(skip)]
-    latest: (u32, u64),
+    pub(super) peak: u64,
+    #[serde(skip)]
+    latest: u32,
 }
 
 impl Timeline {
-    pub(crate) fn new() -> Self {
-        Self { ticks_per_bin: 1, bins: Vec::new(), latest: (0, 0) }
-    }
-
     /// Counts a packet. Ticks never fall from one call to the next.
     pub(crate) fn add(&mut self, tick: u32, bytes: u64, is_lost: bool) {
-        self.latest = (tick, bytes + if self.latest.0 == tick { self.latest.1 } else { 0 });
-        let of_tick = self.latest.1;
-        let bin = self.reach(tick);
-        *if is_lost { &mut bin.lost } else { &mut bin.delivered } += bytes;
-        bin.peak = bin.peak.max(of_tick);
-    }
-
-    pub(crate) fn peak(&self) -> u64 {
-        self.bins.iter().map(|bin| bin.peak).max().unwrap_or(0)
-    }
-
-    /// The bin of `tick`, after merging neighbours until there is room for it.
-    fn reach(&mut self, tick: u32) -> &mut Bin {
-        while (tick / self.ticks_per_bin) as usize >= MOST_BINS {
-            let merge = |pair: &[Bin]| Bin {
-                delivered: pair.iter().map(|bin| bin.delivered).sum(),
-                lost: pair.iter().map(|bin| bin.lost).sum(),
-                peak: pair.iter().map(|bin| bin.peak).max().unwrap_or(0),
-            };
-            self.bins = self.bins.chunks(2).map(merge).collect();
-            self.ticks_per_bin *= 2;
+        if self.steps.is_empty() || tick != self.latest {
+            self.steps.push(tick - std::mem::replace(&mut self.latest, tick));
+            self.delivered.push(0);
+            self.lost.push(0);
         }
-        let index = (tick / self.ticks_per_bin) as usize;
-        self.bins.resize(self.bins.len().max(index + 1), Bin::default());
-        &mut self.bins[index]
+        let last = self.steps.len() - 1;
+        (if is_lost { &mut self.lost } else { &mut self.delivered })[last] += bytes;
+        let of_tick = self.delivered[last] + self.lost[last];
+        if of_tick > self.peak {
+            (self.peak, self.busiest) = (of_tick, tick);
+        }
     }
 }

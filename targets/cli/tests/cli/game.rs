@@ -69,11 +69,15 @@ pub(crate) fn dump(has_transforms: bool) -> Vec<u8> {
     file
 }
 
-/// `format-1.pwr` came from here. A later format gets a file of its own beside it.
+/// For the report's tests in a browser. `format-1.pwr` came from here too, and a later format gets
+/// a file of its own beside it.
 #[test]
-#[ignore = "writes a file"]
+#[ignore = "writes files"]
 fn write_a_dump_in_the_present_format() {
-    let name = format!("{}/format-{}.pwr", env!("CARGO_TARGET_TMPDIR"), posewire::dump::VERSION);
-    std::fs::write(&name, dump(true)).unwrap();
-    assert!(posewire_cli::inspect::decode(&std::fs::read(name).unwrap()).unwrap() > 0);
+    let folder = std::env::var("POSEWIRE_DUMPS").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
+    for (name, has_transforms) in [("game", true), ("vitals", false)] {
+        let dump = dump(has_transforms);
+        assert!(posewire_cli::inspect::decode(&dump).unwrap() > 0);
+        std::fs::write(format!("{folder}/{name}.pwr"), dump).unwrap();
+    }
 }

@@ -1,6 +1,7 @@
 //! The command and its readers, as users meet them.
 
 mod animations;
+mod characters;
 mod clips;
 mod game;
 mod inspect;

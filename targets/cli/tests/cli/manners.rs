@@ -88,7 +88,10 @@ fn a_bad_value_names_its_option_and_gives_status_2() {
         "--range 5:5",
         "--range inf",
         "--precision 3",
-        "--precision 25x8",
+        "--precision 257x8",
+        "--slots 257",
+        "--tip-error -1",
+        "--jitter nan",
     ] {
         let output = Sandbox::new().command(&format!("replay {option}")).output().unwrap();
         let name = option.split(' ').next().unwrap();

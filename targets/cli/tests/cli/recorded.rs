@@ -42,6 +42,29 @@ fn every_file_replays_within_the_layouts_errors() {
 
 #[test]
 #[ignore = "needs POSEWIRE_DATA"]
+fn a_fitted_precision_takes_fewer_bytes_than_10_bits_at_the_same_error() {
+    let (sandbox, clips) = (Sandbox::new(), files("bvh"));
+    for selection in ["", "--select trunk", "--slots all"] {
+        let mut product = 1.0;
+        for file in &clips {
+            sandbox.write("in.bvh", fs::read(file).unwrap());
+            let figures = |options: &str| {
+                let summary = sandbox.json(&format!("replay in.bvh {selection} {options}"));
+                ["wire_bytes", "max_tip_error"].map(|key| summary[key].as_f64().unwrap())
+            };
+            let [uniform, bound] = figures("");
+            let [fitted, error] = figures(&format!("--tip-error {bound}"));
+            assert!(error <= bound, "{file:?} {selection}");
+            product *= uniform / fitted;
+        }
+        let mean = product.powf(1.0 / clips.len() as f64);
+        println!("replay {selection}: {mean:.3} times fewer bytes");
+        assert!(mean >= 1.12);
+    }
+}
+
+#[test]
+#[ignore = "needs POSEWIRE_DATA"]
 fn clips_give_the_reference_rotations_and_joint_positions() {
     let sandbox = Sandbox::new();
     for expected in files("bvh/expected") {

@@ -86,6 +86,23 @@ fn the_wait_at_the_end_does_not_weigh_on_the_mean_error() {
 }
 
 #[test]
+fn the_busiest_tick_and_that_of_the_worst_drift_are_named() {
+    let sandbox = Sandbox::new();
+    let walker = (100..140).map(|tick| format!("{tick},1,{},0,0\n", tick * tick / 100));
+    let crowd = (2..30).map(|id| format!("120,{id},{id},0,0\n"));
+    sandbox
+        .write("in.csv", format!("tick,entity,x,y,z\n{}", String::from_iter(walker.chain(crowd))));
+    assert_eq!(sandbox.json("replay in.csv")["peak_tick"], 120);
+
+    let summary = sandbox.json("replay in.csv --loss 0.4 --out out.csv");
+    let tick = summary["max_position_drift_tick"].as_i64().unwrap();
+    let drift = (tick * tick / 100) as f64 - table(&sandbox.text("out.csv"))[&(tick, 1)].position.x;
+    assert!(
+        drift > 1.0 && (drift - summary["max_position_drift_m"].as_f64().unwrap()).abs() < 1e-3
+    );
+}
+
+#[test]
 fn the_budget_holds_in_every_tick() {
     let sandbox = Sandbox::new();
     let peak = |words| sandbox.json(words)["peak_tick_bytes"].as_u64().unwrap();

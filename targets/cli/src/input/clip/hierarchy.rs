@@ -9,6 +9,8 @@ use crate::limits;
 
 /// Position, rotation and scale on three axes.
 const MOST_CHANNELS: f64 = 9.0;
+/// Of one joint. The format means there to be one.
+const MOST_END_SITES: usize = 16;
 
 /// Reads up to and including the word MOTION. Gives the joints and the number of channels.
 pub(super) fn read(scanner: &mut Scanner<'_>) -> Result<(Vec<Joint>, usize), Problem> {
@@ -24,14 +26,23 @@ pub(super) fn read(scanner: &mut Scanner<'_>) -> Result<(Vec<Joint>, usize), Pro
                 check_limit(scanner, open.len() + 1, limits::NESTING, "levels of nesting")?;
                 let name = name(scanner, joints.len())?;
                 open.push(joints.len());
-                joints.push(Joint { name, parent, offset: DVec3::ZERO, channels: Vec::new() });
+                let (end_sites, channels) = (Vec::new(), Vec::new());
+                joints.push(Joint { name, parent, offset: DVec3::ZERO, end_sites, channels });
             }
             (Some("OFFSET"), Some(joint)) => joints[joint].offset = offset(scanner)?,
             (Some("CHANNELS"), Some(joint)) if joints[joint].channels.is_empty() => {
                 joints[joint].channels = (width..).zip(channels(scanner)?).collect();
                 width += joints[joint].channels.len();
             }
-            (Some("END" | "ENDSITE" | "END_SITE"), Some(_)) => skip_end_site(scanner)?,
+            (Some("END" | "ENDSITE" | "END_SITE"), Some(joint)) => {
+                check_limit(
+                    scanner,
+                    joints[joint].end_sites.len() + 1,
+                    MOST_END_SITES,
+                    "end sites",
+                )?;
+                joints[joint].end_sites.push(end_site(scanner)?);
+            }
             (Some("}"), Some(_)) => drop(open.pop()),
             (Some("MOTION"), None) if width > 0 => return Ok((joints, width)),
             (Some("MOTION"), None) => return Err(scanner.problem("no joint has any channels")),
@@ -90,14 +101,13 @@ fn channel(word: &str) -> Option<Channel> {
     }
 }
 
-fn skip_end_site(scanner: &mut Scanner<'_>) -> Result<(), Problem> {
+/// Gives its offset.
+fn end_site(scanner: &mut Scanner<'_>) -> Result<DVec3, Problem> {
     scanner.name();
     scanner.expect("{")?;
-    if scanner.accept("OFFSET") {
-        offset(scanner)?;
-    }
+    let offset = if scanner.accept("OFFSET") { offset(scanner)? } else { DVec3::ZERO };
     if scanner.accept("CHANNELS") {
         scanner.expect("0")?;
     }
-    scanner.expect("}")
+    scanner.expect("}").map(|()| offset)
 }

@@ -27,6 +27,8 @@ pub struct Joint {
     pub parent: Option<usize>,
     /// From the parent at rest, in the file's units.
     pub offset: DVec3,
+    /// The offsets of the end sites that hang from it.
+    pub end_sites: Vec<DVec3>,
     /// Each channel, after its place in a frame.
     channels: Vec<(usize, Channel)>,
 }
