@@ -15,9 +15,8 @@ pub fn parse(file: &[u8], decimal: Option<DecimalMark>) -> Option<Recording> {
         assert!((1..1000).contains(&problem.cause.len()), "{problem}");
     }
     let recording = outcome.ok()?;
-    // With a zero in it, valid UTF-8 may well be UTF-16.
     if let Ok(text) = str::from_utf8(file)
-        && !text.contains(['\r', '\0'])
+        && !text.contains(['\r', '\u{FEFF}'])
     {
         let (again, warnings_again) = parse_once(&as_windows_saves(text), decimal);
         assert_eq!((again.as_ref(), warnings_again), (Ok(&recording), warnings));
@@ -77,6 +76,6 @@ fn parse_once(
     bounds::within((64 << 10) + 256 * file.len(), || {
         let mut warnings = Vec::new();
         let options = Options { decimal, ..Options::default() };
-        (input::parse(file.to_vec(), &options, &mut warnings), warnings)
+        (input::parse(file, &options, &mut warnings), warnings)
     })
 }

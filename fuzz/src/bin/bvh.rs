@@ -54,9 +54,9 @@ fn write(clip: &Clip) -> String {
     format!("{text}{}MOTION\nFrame Time: {:e}\n{frame}", "}".repeat(open.len()), clip.frame_time)
 }
 
-/// BVH has no escapes, and a file with many control characters is not taken for text.
+/// BVH has no escapes.
 fn writable(name: &str) -> String {
-    name.replace(|c| c == '"' || c < '\t', "_")
+    name.replace('"', "_")
 }
 
 const CLIP: &str = "\
@@ -90,13 +90,10 @@ fn seeds() -> Vec<Vec<u8>> {
         CLIP.replace("Left Arm", "\"左腕 #2\" // a{0}").replace("End Site", "End_Site tip"),
         CLIP.replace("90 0 ", "90, 0;\n").replace("Frame Time", "FrameTime"),
         CLIP.replace("Frames: 2\n", "").replace("0.5 0", "0.5 0 CHANNELS 0") + "1 2",
-        "Take 3\nROOT{CHANNELS 1 Xrotation}MOTION:Frame_Time 1 Frames 1 −１".into(),
+        "Take 3\nROOT{CHANNELS 1 Xrotation}MOTION:Frame_Time 1 Frames 1 −1".into(),
     ];
     let (head, tail) = CLIP.split_once("Hips").unwrap();
-    let encoded = [
-        text::as_windows_saves(CLIP),
-        "\u{FEFF}".chars().chain(CLIP.chars()).flat_map(|c| u32::from(c).to_be_bytes()).collect(),
-        [head.as_bytes(), b"H\xFCfte", tail.as_bytes()].concat(),
-    ];
+    let encoded =
+        [text::as_windows_saves(CLIP), [head.as_bytes(), b"H\xFCfte", tail.as_bytes()].concat()];
     texts.into_iter().map(String::into_bytes).chain(encoded).collect()
 }

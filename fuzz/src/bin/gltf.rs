@@ -11,7 +11,7 @@ static FILES: Share = Share::of("files as animations");
 
 libfuzzer_sys::fuzz_target!(init: plant("gltf", &*SEEDS), |file: &[u8]| {
     // Three bytes make a node. With no folder in the options, no file is opened.
-    let parse = || input::parse(file.to_vec(), &Options::default(), &mut Vec::new());
+    let parse = || input::parse(file, &Options::default(), &mut Vec::new());
     let recording = bounds::within((64 << 10) + 4096 * file.len(), parse);
     FILES.note(matches!(recording, Ok(Recording::Animation(_))));
     let Ok(Recording::Animation(animation)) = recording else { return };

@@ -62,11 +62,11 @@ fn seeds() -> Vec<Vec<u8>> {
         TRACE.replace(',', ";").replace('.', ",").replace("1234", "1.234"),
         TRACE.replace(',', "\t").replace("\t3\t", "\t3\t\t"),
         format!("# {}", TRACE.replace(',', "  ")),
-        TRACE.replace(',', " | ").replacen('\n', "\n---+---\n", 1) + "(3 rows)\n",
+        TRACE.replace(',', " | ").replacen('\n', "\n---+---\n", 1),
         TRACE.lines().map(|line| format!("\"{line}\"\r\n")).collect(),
         format!("Root motion\nx y z of each entity by tick\n,,\n{TRACE}// end\n{TRACE}"),
-        "Frame,ID,Pos X (cm),y_mm,z,Parent Node\n-,-,m,ft,km\n0,1,(2),'3',=\"4\",\"a\nb\"".into(),
-        "tick entity x y z\n\"1\" 0 1 −１ 1’234.5 2-\n\"2\" 2 1 0 0 0\n\"3\" 4 1 0 0 0".into(),
+        "Frame,ID,Pos X (cm),y_mm,z,Parent Node\n-,-,m,ft,km\n0,1,2,3, \"4\",\"a\nb\"".into(),
+        "tick entity x y z\n\"1\" 0 1 −1 1’234.5 2\n\"2\" 2 1 0 0 0\n\"3\" 4 1 0 0 0".into(),
         "tick;id;x;y;z;teleport\n0;1;0;0;0;1\n1;1;0;0;0;1\n9007199254740;1;1,250;0;0;2".into(),
     ];
     let encoded = [text::as_windows_saves(TRACE), [b"Caf\xE9\n", TRACE.as_bytes()].concat()];

@@ -1,11 +1,12 @@
 //! Output files, which appear whole or not at all and never in an input's place.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use same_file::Handle;
+use tempfile::NamedTempFile;
 
 use crate::input::{folder_of, is_standard_stream};
 
@@ -47,13 +48,12 @@ impl Outputs {
         let name = path.to_owned();
         if is_standard_stream(path) || path == Path::new("/dev/stdout") {
             self.take("-".into())?;
-            return Ok(Output { name, sink: BufWriter::new(Sink::Stream(Box::new(io::stdout()))) });
+            return Ok(Output::stream(name, io::stdout()));
         }
         match fs::metadata(path) {
             Ok(found) if found.is_dir() => bail!("it is a folder"),
             Ok(found) if !found.is_file() => {
-                let device = Box::new(File::options().write(true).open(path)?);
-                return Ok(Output { name, sink: BufWriter::new(Sink::Stream(device)) });
+                return Ok(Output::stream(name, File::options().write(true).open(path)?));
             }
             Ok(found) => {
                 let is_input = self.input.is_some() && self.input == Handle::from_path(path).ok();
@@ -64,8 +64,9 @@ impl Outputs {
         }
         let target = resolve(path)?;
         self.take(target.clone())?;
-        let spool = tempfile::tempfile_in(folder_of(&target))?;
-        Ok(Output { name, sink: BufWriter::new(Sink::Spool { spool, target }) })
+        let draft = draft_of(&target)?;
+        let file = draft.as_file().try_clone()?;
+        Ok(Output { draft: Some((draft, target)), ..Output::stream(name, file) })
     }
 
     fn take(&mut self, target: PathBuf) -> Result<()> {
@@ -78,32 +79,22 @@ impl Outputs {
 /// An output being written. Dropped without [`Output::commit`], it leaves no trace.
 pub(crate) struct Output {
     name: PathBuf,
-    sink: BufWriter<Sink>,
-}
-
-enum Sink {
-    /// A pipe or a device, which cannot be replaced.
-    Stream(Box<dyn Write>),
-    /// The spool has no name, so it vanishes even if the process is killed.
-    Spool { spool: File, target: PathBuf },
+    sink: BufWriter<Box<dyn Write>>,
+    /// With the path that it is to take. A pipe or a device is written to directly.
+    draft: Option<(NamedTempFile, PathBuf)>,
 }
 
 impl Output {
+    fn stream(name: PathBuf, to: impl Write + 'static) -> Self {
+        Self { name, sink: BufWriter::new(Box::new(to)), draft: None }
+    }
+
     pub(crate) fn commit(mut self) -> Result<()> {
         self.flush()?;
-        let Sink::Spool { spool, target } = self.sink.get_mut() else { return Ok(()) };
-        let mut replace = || -> Result<()> {
-            let create = |path: &Path| File::create_new(path);
-            let mut copy = tempfile::Builder::new().make_in(folder_of(target), create)?;
-            if let Ok(old) = fs::metadata(&target) {
-                copy.as_file().set_permissions(old.permissions())?;
-            }
-            spool.rewind()?;
-            io::copy(spool, copy.as_file_mut())?;
-            copy.persist(&target).map_err(|failed| failed.error)?;
-            Ok(())
-        };
-        replace().with_context(|| cannot_write(&self.name))
+        if let Some((draft, target)) = self.draft {
+            draft.persist(target).map_err(io::Error::from).context(cannot_write(&self.name))?;
+        }
+        Ok(())
     }
 
     fn named(&self, error: io::Error) -> io::Error {
@@ -121,20 +112,14 @@ impl Write for Output {
     }
 }
 
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Stream(stream) => stream.write(bytes),
-            Self::Spool { spool, .. } => spool.write(bytes),
-        }
+/// A file beside `target`, with its permissions or else a new file's usual ones.
+fn draft_of(target: &Path) -> io::Result<NamedTempFile> {
+    let draft = (tempfile::Builder::new().prefix("posewire-").suffix(".part"))
+        .make_in(folder_of(target), |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(target) {
+        draft.as_file().set_permissions(old.permissions())?;
     }
-
-    fn flush(&mut self) -> io::Result<()> {
-        match self {
-            Self::Stream(stream) => stream.flush(),
-            Self::Spool { .. } => Ok(()),
-        }
-    }
+    Ok(draft)
 }
 
 fn cannot_write(path: &Path) -> String {

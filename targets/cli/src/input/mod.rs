@@ -16,6 +16,8 @@ pub(crate) use file::{folder_of, is_standard_stream, label, read, title};
 pub use number::DecimalMark;
 pub use trace::{Row, Teleports, Trace};
 
+const NOT_UTF_8: &str = "the file is not UTF-8; save it as that";
+
 /// What is wrong with a file, or doubtful in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
@@ -70,36 +72,32 @@ pub struct Options<'a> {
 
 /// Reads whichever kind of file `bytes` hold, and adds what is doubtful to `warnings`.
 pub fn parse(
-    bytes: Vec<u8>,
+    bytes: &[u8],
     options: &Options<'_>,
     warnings: &mut Vec<Problem>,
 ) -> Result<Recording, Problem> {
-    if animation::is_binary(&bytes) {
-        return animation::parse_binary(&bytes, options, warnings).map(Recording::Animation);
+    if animation::is_binary(bytes) {
+        return animation::parse_binary(bytes, options, warnings).map(Recording::Animation);
     }
-    let (text, guessed_encoding) = text::decode(bytes)?;
-    if animation::is_json(&text) {
-        return animation::parse(&text, None, options, warnings).map(Recording::Animation);
-    }
-    let decimal = options.decimal;
-    if !clip::is_clip(&text) {
-        return trace::parse(&text, decimal, warnings).map(Recording::Trace);
-    }
-    let clip = match clip::parse(&text, warnings) {
-        // A trace's title may begin as a clip does.
-        Err(_) if trace::has_header(&text) => {
-            return trace::parse(&text, decimal, warnings).map(Recording::Trace);
-        }
-        clip => clip?,
+    let (text, is_damaged) = text::decode(bytes)?;
+    let recording = if animation::is_json(&text) {
+        animation::parse(&text, None, options, warnings).map(Recording::Animation)
+    } else if clip::is_clip(&text) {
+        clip::parse(&text, warnings).map(Recording::Clip)
+    } else {
+        trace::parse(&text, options.decimal, warnings).map(Recording::Trace)
     };
-    if let Some(encoding) = guessed_encoding
-        && clip.joints.iter().any(|joint| !joint.name.is_ascii())
-    {
-        warnings.push(Problem::of_file(format!(
-            "the names are not UTF-8 and were read as {encoding}; save as UTF-8 if they look wrong"
-        )));
+    match recording {
+        Err(Problem { line, cause }) if is_damaged => {
+            Err(Problem { line, cause: format!("{cause}; also, {NOT_UTF_8}") })
+        }
+        // A trace has no names, so what could not be read in it was not needed.
+        Ok(Recording::Clip(_) | Recording::Animation(_)) if is_damaged => {
+            warnings.push(Problem::of_file(format!("names may look wrong, as {NOT_UTF_8}")));
+            recording
+        }
+        _ => recording,
     }
-    Ok(Recording::Clip(clip))
 }
 
 /// The start of `text` in quotes, for a message.

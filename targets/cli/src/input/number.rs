@@ -42,7 +42,6 @@ impl DecimalMark {
         {
             return Some(value);
         }
-        let cell = to_ascii(cell);
         let (sign, digits) = split_sign(cell.trim());
         let (whole, fraction) = digits.split_once(self.symbol()).unwrap_or((digits, ""));
         let whole = ungroup(whole, self.other().symbol())?;
@@ -54,32 +53,16 @@ impl DecimalMark {
     }
 }
 
-/// Replaces typographic and full-width characters.
-fn to_ascii(cell: &str) -> Cow<'_, str> {
-    if cell.is_ascii() {
-        return cell.into();
-    }
-    let plain = |c: char| match c {
-        '\u{2212}' | '\u{2013}' => '-',
-        '\u{2019}' => '\'',
-        '\u{FF01}'..='\u{FF5E}' => char::from((c as u32 - 0xFEE0) as u8),
-        _ if c.is_whitespace() => ' ',
-        _ => c,
-    };
-    cell.chars().map(plain).collect()
-}
-
-/// Understands an accountant's `(1.5)` and `1.5-` too.
+/// The Nordic locales write a true minus sign.
 fn split_sign(cell: &str) -> (&str, &str) {
-    let negative = (cell.strip_prefix('-'))
-        .or_else(|| cell.strip_suffix('-'))
-        .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let negative = cell.strip_prefix(['-', '−']);
     negative.map_or(("", cell.strip_prefix('+').unwrap_or(cell)), |digits| ("-", digits))
 }
 
 /// `whole` without its thousands separators, if they stand where thousands are.
 fn ungroup(whole: &str, separator: char) -> Option<Cow<'_, str>> {
-    let separators = [separator, ' ', '\''];
+    // French has a space that does not break, and Swiss German an apostrophe.
+    let separators = [separator, ' ', '\u{A0}', '\u{202F}', '\'', '’'];
     let Some((first, rest)) = whole.split_once(separators) else { return Some(whole.into()) };
     let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
     let is_grouped = (1..=3).contains(&first.len())
@@ -100,9 +83,7 @@ mod tests {
             (Point, ".5", 0.5),
             (Point, "1,234.5", 1234.5),
             (Point, "1’234.5", 1234.5),
-            (Point, "−１２.５", -12.5),
-            (Point, "(2.5)", -2.5),
-            (Comma, "2,5-", -2.5),
+            (Comma, "−12,5", -12.5),
             (Comma, "1,5E-01", 0.15),
             (Comma, "1.234.567,5", 1_234_567.5),
             (Comma, "1\u{A0}234,5", 1234.5),
@@ -113,7 +94,9 @@ mod tests {
 
     #[test]
     fn refuses_what_is_not_one_number() {
-        for cell in ["", "-", ".", "1,5", "0,123", "1 2", "1.2.3", "--1", "-1-", "1.5 m", "0x10"] {
+        for cell in [
+            "", "-", ".", "1,5", "0,123", "1 2", "1.2.3", "--1", "1-", "(1)", "１", "1.5 m", "0x10",
+        ] {
             assert_eq!(Point.parse(cell), None, "{cell}");
         }
         assert_eq!(Comma.parse("1.5"), None);

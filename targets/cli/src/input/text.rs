@@ -1,7 +1,6 @@
 //! From a file's bytes to text whose lines end in `\n`.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use std::borrow::Cow;
 
 use super::Problem;
 
@@ -19,43 +18,24 @@ const OTHER_FORMATS: [(&[u8], &str); 7] = [
     (b"version https://git-lfs", "this is a Git LFS pointer; run `git lfs pull`"),
 ];
 
-/// The text, and the name of its encoding if that had to be guessed.
-pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, Option<&'static str>), Problem> {
+/// The text, and whether it has bytes that are not UTF-8. Those become U+FFFD, which is no part of
+/// any number. A byte-order mark may say that the file is UTF-16.
+pub(super) fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, bool), Problem> {
     if let Some((_, cause)) = OTHER_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(Problem::of_file(*cause));
     }
-    let mut guessed = None;
-    let mut text = if let Some(rest) = bytes.strip_prefix(b"\xFF\xFE\0\0") {
-        utf32(rest, u32::from_le_bytes)
-    } else if let Some(rest) = bytes.strip_prefix(b"\0\0\xFE\xFF") {
-        utf32(rest, u32::from_be_bytes)
-    } else if let Some(encoding) = evident_encoding(&bytes) {
-        encoding.decode(&bytes).0.into_owned()
-    } else {
-        String::from_utf8(bytes).unwrap_or_else(|error| {
-            let encoding = guess_encoding(error.as_bytes(), error.utf8_error().valid_up_to());
-            guessed = Some(encoding.name());
-            encoding.decode(error.as_bytes()).0.into_owned()
-        })
-    };
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
-    }
-    // Files that were joined have a byte-order mark in the middle.
-    if text.contains('\u{FEFF}') {
-        text = text.replace('\u{FEFF}', "");
-    }
-    // An editor that took the mark for Latin-1 has spelled it out.
-    text.drain(..text.len() - text.trim_start_matches("ï»¿").len());
-    // DOS ends a file with Ctrl-Z, and a C string with NUL.
-    text.truncate(text.trim_end_matches(['\x1A', '\0']).len());
+    let (mut text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     if text.trim().is_empty() {
         return Err(Problem::at(1, "the file is empty"));
     }
-    if text.bytes().take(1024).filter(|&byte| byte < b'\t').count() > 8 {
-        return Err(Problem::at(1, "this is not text; expected a CSV trace, a BVH clip or glTF"));
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    Ok((text, guessed))
+    if let Some(zero) = text.find('\0') {
+        let cause = "this is not UTF-8 text; save a CSV trace, a BVH clip or glTF as UTF-8";
+        return Err(Problem::at(line_at(&text, zero), cause));
+    }
+    Ok((text, is_damaged))
 }
 
 /// The number of the line that holds byte `offset`.
@@ -72,36 +52,12 @@ pub(super) fn lines(text: &str, from: usize) -> impl Iterator<Item = (usize, &st
     })
 }
 
-/// Whether a line is a comment, or the fence of a Markdown block.
+/// Whether a line is a comment.
 pub(super) fn is_comment(line: &str) -> bool {
     let line = line.trim_start().trim_start_matches('"');
     // A spreadsheet's #N/A or #REF! is a value that went missing.
     let is_error_value = ["#N/A", "#NV", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?"]
         .iter()
         .any(|error| line.starts_with(error));
-    !is_error_value && ["#", "//", "```"].iter().any(|mark| line.starts_with(mark))
-}
-
-/// From a byte-order mark, or from the zeros that UTF-16 puts beside ASCII.
-fn evident_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return Some(encoding);
-    }
-    let (pairs, _) = bytes[..bytes.len().min(512)].as_chunks::<2>();
-    let mostly_zero = |side: usize| {
-        pairs.iter().filter(|pair| pair[side] == 0 && pair[1 - side] != 0).count() > pairs.len() / 2
-    };
-    [UTF_16BE, UTF_16LE].into_iter().zip([0, 1]).find(|(_, side)| mostly_zero(*side)).map(|x| x.0)
-}
-
-fn guess_encoding(bytes: &[u8], first_invalid: usize) -> &'static Encoding {
-    let sample = first_invalid.saturating_sub(1 << 16)..bytes.len().min(first_invalid + (1 << 16));
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[sample], false);
-    detector.guess(None, Utf8Detection::Deny)
-}
-
-fn utf32(bytes: &[u8], code: fn([u8; 4]) -> u32) -> String {
-    let (units, _) = bytes.as_chunks();
-    units.iter().map(|&unit| char::from_u32(code(unit)).unwrap_or('\u{FFFD}')).collect()
+    !is_error_value && ["#", "//"].iter().any(|mark| line.starts_with(mark))
 }

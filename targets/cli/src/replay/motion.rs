@@ -30,12 +30,12 @@ impl Motion {
             let source = Box::new(Harbour::new(&rig, args.tick_rate.into()));
             return Ok(Self { rig: Some(rig), ..Self::of_transforms(source) });
         };
-        Self::read(path, input::read(path)?, args, warnings).with_context(|| input::label(path))
+        Self::read(path, &input::read(path)?, args, warnings).with_context(|| input::label(path))
     }
 
     fn read(
         path: &Path,
-        bytes: Vec<u8>,
+        bytes: &[u8],
         args: &args::Replay,
         warnings: &mut Warnings,
     ) -> Result<Self> {

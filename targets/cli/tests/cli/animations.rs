@@ -78,7 +78,7 @@ fn binary(file: Value) -> Vec<u8> {
 
 fn try_read(bytes: impl Into<Vec<u8>>, animation: &str) -> Result<Animation, Problem> {
     let options = Options { animation: Some(animation), ..Options::default() };
-    match input::parse(bytes.into(), &options, &mut Vec::new())? {
+    match input::parse(&bytes.into(), &options, &mut Vec::new())? {
         Recording::Animation(animation) => Ok(animation),
         other => panic!("taken for {other:?}"),
     }

@@ -28,7 +28,7 @@ Frame Time: 0.033333
 
 fn try_read(bytes: impl Into<Vec<u8>>) -> Result<(Clip, Vec<Problem>), Problem> {
     let mut warnings = Vec::new();
-    match input::parse(bytes.into(), &Options::default(), &mut warnings)? {
+    match input::parse(&bytes.into(), &Options::default(), &mut warnings)? {
         Recording::Clip(clip) => Ok((clip, warnings)),
         other => panic!("taken for {other:?}"),
     }
@@ -77,11 +77,11 @@ fn a_comment_is_no_part_of_a_name() {
 }
 
 #[test]
-fn names_in_a_legacy_encoding_are_read_with_a_warning() {
-    let text = CLEAN.replace("Hips", "センター").replace("Chest", "上半身のボーン");
-    let (clip, warnings) = try_read(encoding_rs::SHIFT_JIS.encode(&text).0).unwrap();
-    assert_eq!(clip, read(text));
-    assert!(warnings[0].cause.contains("Shift_JIS"));
+fn names_in_a_legacy_encoding_give_a_warning_and_the_same_motion() {
+    let text = CLEAN.replace("Chest", "Oberkörper");
+    let (clip, warnings) = try_read(encoding_rs::WINDOWS_1252.encode(&text).0).unwrap();
+    assert_eq!(clip, read(text.replace('ö', "\u{FFFD}")));
+    assert!(warnings[0].cause.contains("not UTF-8"));
 }
 
 #[test]

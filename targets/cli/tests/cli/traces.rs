@@ -17,7 +17,7 @@ fn clean() -> String {
 
 fn try_read(bytes: impl Into<Vec<u8>>) -> Result<(Trace, Vec<Problem>), Problem> {
     let mut warnings = Vec::new();
-    match input::parse(bytes.into(), &Options::default(), &mut warnings)? {
+    match input::parse(&bytes.into(), &Options::default(), &mut warnings)? {
         Recording::Trace(trace) => Ok((trace, warnings)),
         other => panic!("taken for {other:?}"),
     }
@@ -75,7 +75,7 @@ fn every_way_of_saving_gives_the_same_trace() {
             "Markdown",
             each_line(|at, c| format!("| {} |{}", c.join(" | "), ["\n|--|--|", ""][at.min(1)])),
         ),
-        ("psql", clean.replace(',', " | ").replacen('\n', "\n----+----\n", 1) + "(4 rows)\n"),
+        ("psql", clean.replace(',', " | ").replacen('\n', "\n----+----\n", 1)),
         ("NumPy", format!("# {}", clean.replace(',', " ").replace("\n1 ", "\n1.000e+00 "))),
         ("pandas", each_line(|at, c| format!("{},{}", ["", "7"][at.min(1)], c.join(",")))),
         ("byte-order mark", format!("\u{FEFF}{clean}")),
@@ -83,7 +83,6 @@ fn every_way_of_saving_gives_the_same_trace() {
         ("CR", clean.replace('\n', "\r")),
         ("CR CR LF", clean.replace('\n', "\r\r\n")),
         ("no last line end", clean.trim_end().into()),
-        ("Ctrl-Z", format!("{clean}\x1A")),
         ("blank rows", clean.replace('\n', "\n\n  \n,,,,\n")),
         ("trailing separators", clean.replace('\n', ",\n")),
         ("title", format!("Root motion; \"match 3\n\n{clean}")),
@@ -116,11 +115,8 @@ fn every_way_of_saving_gives_the_same_trace() {
         ),
         ("lines in quotes", each_line(|_, cells| format!("\"{}\"", cells.join(",")))),
         ("padded by another locale", german.replace('\n', ",,\n")),
-        ("aligned with tabs", clean.replace(',', "\t").replace("\t3\t", "\t3\t\t")),
         ("types row", clean.replacen('\n', "\nint,int,int,float,float,float,,,,\n", 1)),
         ("title like a clip's start", format!("Root motion {{take 3}}\nHierarchy\n{clean}")),
-        ("row count", format!("{clean}\n(4 rows affected)")),
-        ("mark spelled out", format!("ï»¿{clean}")),
         ("header again", clean.replacen("\n1,1", &format!("\n{}\n1,1", HEADER.to_uppercase()), 1)),
         ("Turkish capitals", clean.replace("tick", "TİCK")),
         ("velocity column", with_column("x (m/s)", ["1", "2", "3", "4"])),
@@ -132,7 +128,6 @@ fn every_way_of_saving_gives_the_same_trace() {
     .chain([
         ("UTF-16", utf16(&format!("\u{FEFF}{clean}"), u16::to_le_bytes)),
         ("UTF-16BE", utf16(&format!("\u{FEFF}{clean}"), u16::to_be_bytes)),
-        ("UTF-16 unmarked", utf16(&clean, u16::to_le_bytes)),
         ("Latin-1", [b"Caf\xE9\n", clean.as_bytes()].concat()),
     ])
     .collect();
@@ -158,6 +153,7 @@ fn a_bad_file_gives_its_line_and_cause() {
         ("tick entity parent x y z speed\n0 1  1 2 3 4".into(), 2, "6 values and the header 7"),
         (third("0,2,0,,0,0,0,0,0,1").replace(',', "\t"), 3, "x is empty"),
         (clean.replace(",x,", ",x_m,").replace("parent", "x_cm"), 1, "two columns are called x"),
+        (third("0,2,0,(1.5),0,0,0,0,0,1"), 3, "x is \"(1.5)\""),
         (third("0,2,0,1,2"), 3, "ends before z"),
         (third("0.5,2,0,0,0,0,0,0,0,1"), 3, "not a whole number"),
         (third("#N/A,2,0,0,0,0,0,0,0,1"), 3, "tick is \"#N/A\""),
@@ -173,6 +169,9 @@ fn a_bad_file_gives_its_line_and_cause() {
     ] {
         let problem = try_read(text.clone()).expect_err(&text);
         assert!(problem.line == Some(line) && problem.cause.contains(cause), "{problem}\n{text}");
+    }
+    for bytes in [utf16(&clean, u16::to_le_bytes), [clean.as_bytes(), b"2,1,0,1\xA0234"].concat()] {
+        assert!(try_read(bytes).unwrap_err().cause.contains("not UTF-8"));
     }
     assert!(try_read(*b"PK\x03\x04").unwrap_err().cause.contains("save the table as CSV"));
 }
@@ -204,7 +203,7 @@ fn the_decimal_option_settles_an_ambiguous_number() {
     let text = "tick;entity;x;y;z\n0;1;1,250;0;0";
     for (mark, x) in [(DecimalMark::Comma, 1.25), (DecimalMark::Point, 1250.0)] {
         let options = Options { decimal: Some(mark), ..Options::default() };
-        let read = input::parse(text.into(), &options, &mut Vec::new());
+        let read = input::parse(text.as_bytes(), &options, &mut Vec::new());
         assert!(matches!(read, Ok(Recording::Trace(t)) if t.rows[0].transform.position.x == x));
     }
 }

@@ -70,14 +70,22 @@ impl Clip {
     }
 }
 
-/// Where the hierarchy starts, below any title or comments.
+/// Where the hierarchy starts, below any comments or title. A title may begin with the same words,
+/// so what follows them has to fit too.
 fn start(text: &str) -> Option<usize> {
-    let first_with = |keyword: &str| {
-        let opens = |word: &str| word.eq_ignore_ascii_case(keyword);
-        let mut lines = text::lines(text, 0).take(text::PREAMBLE_LINES);
-        lines.find(|(_, line)| line.split_whitespace().next().is_some_and(opens))
+    let opens_hierarchy = |&start: &usize| {
+        let mut scanner = Scanner::new(text, start);
+        if scanner.accept("HIERARCHY") {
+            return scanner.accept("ROOT") || scanner.accept("JOINT");
+        }
+        scanner.accept("ROOT") && {
+            scanner.name();
+            scanner.accept("{") && (scanner.accept("OFFSET") || scanner.accept("CHANNELS"))
+        }
     };
-    first_with("HIERARCHY").or_else(|| first_with("ROOT")).map(|(start, _)| start)
+    let lines = text::lines(text, 0).take(text::PREAMBLE_LINES);
+    let said = lines.filter(|(_, line)| !line.trim().is_empty() && !text::is_comment(line));
+    said.map(|(start, _)| start).find(opens_hierarchy)
 }
 
 pub(super) fn is_clip(text: &str) -> bool {

@@ -82,7 +82,7 @@ impl Header {
             }
         }
         let none = format!(
-            "found neither a trace's header ({EXPECTED}) nor the HIERARCHY that starts a BVH clip"
+            "found neither a trace's header ({EXPECTED}) nor the HIERARCHY and ROOT of a BVH clip"
         );
         best.ok_or(Problem::at(1, none))?.check()
     }
@@ -113,16 +113,6 @@ impl Header {
     pub(super) fn skip_row_names(&mut self) {
         self.cells.insert(0, String::new());
         self.places.iter_mut().flatten().for_each(|place| *place += 1);
-    }
-
-    /// The header of a table whose tabs only align it, so that a run of them parts two cells.
-    pub(super) fn as_aligned(&self, text: &str) -> Option<Self> {
-        // A space within a cell could make up for an empty cell, and hide the shift.
-        if self.separator != Separator::Byte(b'\t') || text[self.end..].contains(' ') {
-            return None;
-        }
-        let cells = self.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
-        Self::new(cells, Separator::Spaces, self.line, self.end).check().ok()
     }
 
     /// Ignored columns that may be meant for an optional one, which nothing else would miss.
@@ -195,15 +185,15 @@ fn key(cell: &str) -> String {
     letters(split_unit(cell).0)
 }
 
-fn letters(text: &str) -> String {
+pub(super) fn letters(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Parts `x (cm)`, `x [cm]` or `x_cm` into name and unit.
 fn split_unit(cell: &str) -> (&str, &str) {
     let is_unit = |unit: &str| ["m", "cm", "mm", "km", "ft"].contains(&letters(unit).as_str());
-    (cell.split_once(['(', '[', '（']))
-        .map(|(name, unit)| (name, unit.trim_end_matches([')', ']', '）'])))
+    (cell.split_once(['(', '[']))
+        .map(|(name, unit)| (name, unit.trim_end_matches([')', ']'])))
         .or_else(|| cell.rsplit_once(['_', ' ', '/']).filter(|(_, unit)| is_unit(unit)))
         .unwrap_or((cell, ""))
 }

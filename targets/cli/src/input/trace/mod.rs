@@ -67,10 +67,6 @@ impl Trace {
     }
 }
 
-pub(super) fn has_header(text: &str) -> bool {
-    Header::find(text).is_ok()
-}
-
 pub(super) fn parse(
     text: &str,
     decimal: Option<DecimalMark>,
@@ -78,11 +74,7 @@ pub(super) fn parse(
 ) -> Result<Trace, Problem> {
     let text = &*table::without_line_quotes(text);
     let mut header = Header::find(text)?;
-    let mut rows = rows::read(text, &mut header, decimal).or_else(|problem| {
-        let Some(aligned) = header.as_aligned(text) else { return Err(problem) };
-        header = aligned;
-        rows::read(text, &mut header, decimal).map_err(|_| problem)
-    })?;
+    let mut rows = rows::read(text, &mut header, decimal)?;
     if rows.is_empty() {
         return Err(Problem::at(header.line, "no rows follow the header"));
     }

@@ -3,7 +3,7 @@
 use posewire::{Quat, Transform, Vec3};
 
 use super::Row;
-use super::header::{Column, Header};
+use super::header::{Column, Header, letters};
 use super::table::{Cells, Rows, Separator};
 use crate::input::{DecimalMark, Problem, quoted, text};
 use crate::terminal::Progress;
@@ -74,19 +74,11 @@ fn swallows_rows(cells: &Cells<'_>, header: &Header) -> bool {
     cells.text.contains('\n') && cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
 }
 
-/// A blank row, a rule, a comment, the header again, or the count that a database prints.
+/// A blank row, a rule, a comment, or the header again.
 fn is_decoration(cells: &Cells<'_>, header: &Header) -> bool {
     !cells.text.contains(char::is_alphanumeric)
         || text::is_comment(cells.text)
-        || cells.iter().map(str::to_lowercase).eq(header.cells.iter().map(|it| it.to_lowercase()))
-        || is_row_count(cells.text)
-}
-
-/// `(4 rows)`, `(4 rows affected)` or `4 rows in set`.
-fn is_row_count(line: &str) -> bool {
-    let mut words = line.trim_matches(['(', ')']).split(' ');
-    words.next().is_some_and(|count| count.parse::<u64>().is_ok())
-        && matches!(words.next(), Some("row" | "rows"))
+        || cells.iter().map(letters).eq(header.cells.iter().map(|cell| letters(cell)))
 }
 
 struct RowReader<'a> {
@@ -196,8 +188,8 @@ impl RowReader<'_> {
         match self.cell(Column::Teleport) {
             None => Ok(0),
             Some(cell) if is_absent(cell) => Ok(0),
-            Some(cell) if is_any(cell, &["false", "f", "no", "n", "falsch", "faux"]) => Ok(0),
-            Some(cell) if is_any(cell, &["true", "t", "yes", "y", "x", "wahr", "vrai"]) => Ok(1),
+            Some(cell) if is_any(cell, &["false", "f", "no"]) => Ok(0),
+            Some(cell) if is_any(cell, &["true", "t", "yes"]) => Ok(1),
             Some(cell) => (self.id(Column::Teleport))
                 .map_err(|_| format!("teleport is {}; write 0 or 1", quoted(cell))),
         }

@@ -111,13 +111,8 @@ pub(super) fn without_line_quotes(text: &str) -> Cow<'_, str> {
     text.lines().map(|line| unquoted(line) + "\n").collect()
 }
 
-/// Strips padding, and the quoting that CSV proper does not know: `'1'`, `="1"`, `"1"` after a space.
+/// Strips padding, and the quotes that a CSV reader leaves on a cell after a space.
 fn unwrap(cell: &str) -> &str {
     // A spreadsheet that did not know the separator pads each row with its own.
-    let cell = cell.trim_end_matches([',', ';']).trim();
-    if cell.starts_with(['"', '\'', '=']) {
-        cell.trim_start_matches('=').trim_matches(['"', '\'']).trim()
-    } else {
-        cell
-    }
+    cell.trim_end_matches([',', ';']).trim().trim_matches('"')
 }
