@@ -22,6 +22,13 @@
     )
 )]
 
+// UEFI's floats are in software, and round as all others do.
+#[cfg(all(target_arch = "x86", not(target_feature = "sse2"), not(target_os = "uefi")))]
+compile_error!(
+    "posewire needs SSE2 on x86: x87 arithmetic rounds differently, and would give other bytes \
+     than every other processor. Use an i686 target, or -C target-feature=+sse2."
+);
+
 mod backend;
 #[doc(hidden)]
 pub mod codec;
