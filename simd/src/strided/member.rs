@@ -15,7 +15,8 @@ pub struct Member<S, T> {
 /// Names a field of an engine's own struct, as a [`Member`]: `member!(Node, local.position)`.
 ///
 /// The field may be of any `bytemuck::Pod` type of the right size, such as `[f32; 3]` for a
-/// position. The struct itself need not be `Pod` or `#[repr(C)]`.
+/// position. It may also be padded to its alignment, as `glam::Vec3A` is; the padding is never
+/// touched. The struct itself need not be `Pod` or `#[repr(C)]`.
 #[macro_export]
 macro_rules! member {
     ($struct:ty, $($field:tt).+) => {{
@@ -32,7 +33,10 @@ impl<S, T: Pod> Member<S, T> {
     /// Every `S` must have a field of type `F` at `offset`, which the caller may read and write.
     #[doc(hidden)]
     pub const unsafe fn new<F: Pod>(offset: usize, _field: fn(&S) -> &F) -> Self {
-        const { assert!(size_of::<F>() == size_of::<T>(), "the field has the wrong size") };
+        const {
+            let padded = size_of::<T>().next_multiple_of(align_of::<F>());
+            assert!(size_of::<F>() == padded, "the type has the wrong size");
+        };
         Self { offset, types: PhantomData }
     }
 
@@ -43,6 +47,12 @@ impl<S, T: Pod> Member<S, T> {
 
 impl<T: Pod> Member<T, T> {
     pub(super) const WHOLE: Self = Self { offset: 0, types: PhantomData };
+}
+
+impl<S: Pod, T: Pod> Member<S, T> {
+    /// All of an `S` but its padding.
+    // SAFETY: an `S` lies at its own start.
+    pub(super) const CAST: Self = unsafe { Self::new(0, |whole| whole) };
 }
 
 impl<S, T> Clone for Member<S, T> {

@@ -40,6 +40,19 @@ impl<'a, T: Pod> Strided<'a, T> {
         Self { start, stride: size_of::<S>(), len: structs.len(), values: PhantomData }
     }
 
+    /// Another crate's values as ours, which must have the same components in the same order.
+    ///
+    /// It does not compile unless each has the size of a `T`, or that size padded to its alignment.
+    /// So `glam`'s `Vec3A` is a [`Vec3`](crate::Vec3), and its `Affine3A`, whose columns are
+    /// padded, is a [`Mat4`](crate::Mat4) and no [`Affine`](crate::Affine).
+    ///
+    /// ```compile_fail,E0080
+    /// posewire_simd::Strided::<posewire_simd::Affine>::cast(&[[0.0f32; 16]; 3]);
+    /// ```
+    pub fn cast<S: Pod>(values: &'a [S]) -> Self {
+        Self::member(values, Member::CAST)
+    }
+
     /// `len` values that start `stride` bytes apart. They need no alignment.
     ///
     /// # Safety
@@ -109,6 +122,11 @@ impl<'a, T: Pod> Strided<'a, T> {
 }
 
 impl<'a, T: Pod> StridedMut<'a, T> {
+    /// As [`Strided::cast`].
+    pub fn cast<S: Pod>(values: &'a mut [S]) -> Self {
+        Self::member(values, Member::CAST)
+    }
+
     /// One field of each of `structs`.
     pub fn member<S>(structs: &'a mut [S], member: Member<S, T>) -> Self {
         Self::member_of_cells(Cell::from_mut(structs).as_slice_of_cells(), member)

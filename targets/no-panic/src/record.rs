@@ -234,6 +234,7 @@ fn views() {
         Words::new,
         Words::into_inner,
     ];
+    reach![Strided::cast::<Vec3>, StridedMut::cast::<Vec3>];
     reach![Strided::member::<Body>, Strided::len, Strided::is_empty, Strided::get, Strided::window,];
     reach![
         StridedMut::member::<Body>,
