@@ -9,7 +9,6 @@ endforeach()
 
 # Another Rust library, with std and without, on either side of ours on the linker's line.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
-  find_program(POSEWIRE_RUSTC rustc HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/neighbour/lib.rs")
   set(std_options "")
   set(bare_options --cfg bare -C panic=abort)
@@ -19,6 +18,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
       OUTPUT "${neighbour}"
       COMMAND ${outside_make} "${POSEWIRE_RUSTC}" --edition 2024 --crate-type staticlib
               --crate-name ${kind}_neighbour -D warnings ${${kind}_options}
+              --target "${rust_target}"
               -o "${neighbour}" "${source}"
       DEPENDS "${source}"
       VERBATIM)
