@@ -12,6 +12,9 @@ const LOOKS = {
   drawn: { colour: "--drawn", alpha: 1, size: 1.4, bone: 2 },
 };
 
+/** A browser takes far longer over one path that crosses itself often than over its pieces. */
+const SHAPES_TO_A_PATH = 64;
+
 export class Painter {
   /**
    * Clears the canvas, at the screen's resolution.
@@ -40,18 +43,30 @@ export class Painter {
   }
 
   /**
+   * @template T
+   * @param {T[]} items
+   * @param {"fill" | "stroke"} finish
+   * @param {(item: T) => void} outline
+   */
+  trace(items, finish, outline) {
+    for (let first = 0; first < items.length; first += SHAPES_TO_A_PATH) {
+      this.pen.beginPath();
+      items.slice(first, first + SHAPES_TO_A_PATH).forEach(outline);
+      this.pen[finish]();
+    }
+  }
+
+  /**
    * @param {[Vector | undefined, Vector | undefined][]} ends
    * @param {number} width
    */
   lines(ends, width) {
-    this.pen.beginPath();
-    for (const [from, to] of ends) {
-      if (!from || !to) continue;
+    this.pen.lineWidth = width;
+    this.trace(ends, "stroke", ([from, to]) => {
+      if (!from || !to) return;
       this.pen.moveTo(...this.project(from));
       this.pen.lineTo(...this.project(to));
-    }
-    this.pen.lineWidth = width;
-    this.pen.stroke();
+    });
   }
 
   /**
@@ -60,15 +75,13 @@ export class Painter {
    * @param {"fill" | "stroke"} finish
    */
   circles(centres, radius, finish) {
-    this.pen.beginPath();
-    for (const centre of centres) {
-      if (!centre) continue;
+    this.pen.lineWidth = 1.5;
+    this.trace(centres, finish, (centre) => {
+      if (!centre) return;
       const [x, y] = this.project(centre);
       this.pen.moveTo(x + radius, y);
       this.pen.arc(x, y, radius, 0, 2 * Math.PI);
-    }
-    this.pen.lineWidth = 1.5;
-    this.pen[finish]();
+    });
   }
 
   /** @param {(length: number) => string} measure */
@@ -124,9 +137,10 @@ export class Painter {
   needles(points, layer, radius) {
     const { pen, camera } = this;
     const { colour, alpha, size } = LOOKS[layer];
-    pen.beginPath();
-    for (const { [layer]: place } of points) {
-      if (!place) continue;
+    this.use(colour, alpha);
+    pen.lineWidth = (size * radius) / 2;
+    this.trace(points, "stroke", ({ [layer]: place }) => {
+      if (!place) return;
       const [x, y] = this.project(place.at);
       axesOf(place).filter((_, axis) => axis !== camera.up).forEach((axis, index) => {
         const [right, down] = camera.flatten(axis);
@@ -134,10 +148,7 @@ export class Painter {
         pen.moveTo(x, y);
         pen.lineTo(x + right * length, y + down * length);
       });
-    }
-    this.use(colour, alpha);
-    pen.lineWidth = (size * radius) / 2;
-    pen.stroke();
+    });
   }
 
   /**

@@ -40,7 +40,8 @@ export class Stage {
   /** @param {number} id */
   name(id) {
     const name = this.playback.names[id];
-    return this.playback.is_skeleton ? (name ?? "") : `Entity ${id} ${name ?? ""}`.trim();
+    if (this.playback.is_skeleton) return name ?? "";
+    return name ? `Entity ${id} (${name})` : `Entity ${id}`;
   }
 
   /**
