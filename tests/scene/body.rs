@@ -68,7 +68,7 @@ fn a_long_spine_leaves_out_the_toes_and_not_the_hands() {
 
 #[test]
 fn trimmings_do_not_crowd_out_the_body() {
-    let trimmings: [fn(&mut Figure); 10] = [
+    let trimmings: [fn(&mut Figure); 11] = [
         |rig| strands(rig, "pelvis", 8, 6),
         |rig| strands(rig, "pelvis", 1, 14),
         |rig| strands(rig, "chest", 3, 5),
@@ -76,6 +76,7 @@ fn trimmings_do_not_crowd_out_the_body() {
         |rig| strands(rig, "head", 2, 7),
         |rig| strands(rig, "head", 1500, 1),
         |rig| strands(rig, "r_hand", 1, 2),
+        |rig| strands(rig, "r_hand", 1, 3),
         |rig| strands(rig, "root", 2, 3),
         |rig| strands(rig, "", 5, 2),
         |rig| {
@@ -93,6 +94,19 @@ fn trimmings_do_not_crowd_out_the_body() {
         trim(&mut fingerless);
         assert_keeps(&fingerless, &ENDS);
     }
+}
+
+#[test]
+fn a_neck_or_a_tail_may_have_the_shape_of_a_limb() {
+    let mut rig = plain("spine", "neck1 neck2 neck3");
+    assert_eq!(rig.names.len(), 24);
+    strands(&mut rig, "root", 6, 1);
+    assert_keeps(&rig, &ENDS);
+
+    let mut rig = plain("spine", "neck");
+    rig.fingers();
+    rig.chain("pelvis", "tail1 tail2 tail3 tail4");
+    assert_keeps(&rig, &ENDS);
 }
 
 #[test]

@@ -192,7 +192,7 @@ impl Anatomy {
             let mut is_neck = false;
             let (role, steps) = if pairs.clone().any(|pair| self.is_within(pair.hub, place)) {
                 (Role::Spine, joint.depth)
-            } else if pairs.clone().any(|pair| pair.limbs.contains(&place)) {
+            } else if pairs.clone().any(|pair| self.starts_limb(pair, place)) {
                 (Role::Limb, 1)
             } else if chest.is_some_and(|chest| self.starts_neck(chest, place)) {
                 is_neck = true;
@@ -209,6 +209,13 @@ impl Anatomy {
             };
             self.set(place, Joint { role, steps, is_neck, ..joint });
         }
+    }
+
+    /// A neck or a tail can have just the shape of the limbs beside it. Then all three are kept.
+    fn starts_limb(&self, pair: &Pair, place: u16) -> bool {
+        let joint = self.at(place);
+        let is_third = |&limb: &u16| joint.alike == CROWD && joint.shape == self.at(limb).shape;
+        pair.limbs.contains(&place) || (joint.parent == pair.hub && pair.limbs.iter().any(is_third))
     }
 
     /// A neck has no twin. A long bare chain is one only for want of another, as it may be a cape.
@@ -261,15 +268,16 @@ impl Anatomy {
     }
 }
 
-/// How good a pair of limbs two siblings make: the more joints the better, less what they differ
-/// by, as when one hand holds a prop. Two out of a crowd are a pair only for want of any other.
-fn pair_weight(left: Joint, right: Joint) -> Option<(bool, u16)> {
+/// How good a pair of limbs two siblings make, if any: the more joints the better, less what they
+/// differ by, as when one hand holds a prop. Two out of a crowd are a pair only for want of another.
+fn pair_weight(left: Joint, right: Joint) -> Option<(bool, i32, Reverse<u16>)> {
     let (a, b) = (left.shape, right.shape);
     let (a_side, b_side) = (a.size - a.height, b.size - b.height);
+    let (height, unevenness) = (a.height.min(b.height), a.height.abs_diff(b.height));
     // Side branches count twice, which tells a long tail from the spine beside it.
-    let difference = a.height.abs_diff(b.height) + 2 * a_side.abs_diff(b_side);
-    let joints = a.height.min(b.height).min(USUAL_CHAIN) + a_side.min(b_side);
-    let weight = joints.checked_sub(difference).filter(|&weight| weight > 0)?;
-    (a.height.min(b.height) >= LIMB_JOINTS && a.height.abs_diff(b.height) <= LIMB_JOINTS)
-        .then_some((left.alike.max(right.alike) < CROWD, weight))
+    let difference = unevenness + 2 * a_side.abs_diff(b_side);
+    let weight = i32::from(height.min(USUAL_CHAIN) + a_side.min(b_side)) - i32::from(difference);
+    let alike = left.alike.max(right.alike);
+    let is_pair = height >= LIMB_JOINTS && unevenness <= LIMB_JOINTS;
+    is_pair.then_some((alike <= CROWD && weight > 0, weight, Reverse(alike)))
 }
