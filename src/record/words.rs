@@ -118,7 +118,8 @@ pub(super) fn dequantize_with(
     for_each_chunk(layout, count.min(levels.len() / size), |first, words| {
         copy(invariant!(levels.get(first * size..)).unwrap_or_default(), words);
         levels_to_words(layout, words);
-        (first..).zip(words.chunks_exact(size)).for_each(|(index, words)| deliver(index, words));
+        let records = words.chunks_exact(size.max(1));
+        (first..).zip(records).for_each(|(index, words)| deliver(index, words));
     });
 }
 
