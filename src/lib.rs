@@ -16,6 +16,7 @@
 //!
 //! | Layer | Job |
 //! |---|---|
+//! | [`netcode`] | A whole game over the layers below: connections, inputs, prediction and events. Start here. |
 //! | [`bits`] | Packs fields into bytes |
 //! | [`quantize`] | Turns numbers and rotations into integer levels |
 //! | [`record`](mod@record) | Describes transforms, poses and a game's own records, and codes them in batches |
@@ -50,6 +51,7 @@ mod crc;
 pub mod dump;
 mod id_table;
 pub mod motion;
+pub mod netcode;
 pub mod quantize;
 pub mod record;
 pub mod replicate;
@@ -68,6 +70,10 @@ pub use storage::{Storage, StorageError};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/netcode.md")]
+struct Netcode;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

@@ -1,76 +1,39 @@
-//! The game's datagram, and a network that loses, delays and reorders it.
+//! One direction of a network, on a virtual clock. Each datagram has its own delay and fate.
 
-use posewire::Storage;
-use posewire::replicate::{Ack, History, Receiver, SendError, Sender};
+use std::time::Duration;
+
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::prediction::Input;
-
-pub(crate) const LOSS: f64 = 0.1;
-/// The most ticks that a datagram takes. Most take two less.
-pub(crate) const LONGEST_TRIP: u32 = 4;
-
-/// What one end sends in a tick. It is the same in both directions.
-pub(crate) struct Datagram {
-    pub packets: Vec<Vec<u8>>,
-    /// Of the packets that came the other way.
-    pub ack: Ack,
-    pub inputs: Vec<(u32, Input)>,
-}
-
-/// One end of a connection on which state runs both ways.
-pub(crate) struct Endpoint {
-    pub sender: Sender<Vec<u32>>,
-    pub receiver: Receiver<Vec<u32>>,
-}
-
-impl Endpoint {
-    /// Whatever is refused changes nothing and is counted, so the errors need no handling.
-    pub(crate) fn read(&mut self, datagram: &Datagram) {
-        let _ = self.sender.acknowledge(datagram.ack.as_bytes());
-        for packet in &datagram.packets {
-            let _ = self.receiver.read(packet);
-        }
-    }
-
-    pub(crate) fn write(&mut self, history: &History<impl Storage>) -> Result<Datagram, SendError> {
-        let packets = write_packets(&mut self.sender, history)?;
-        Ok(Datagram { packets, ack: self.receiver.ack(), inputs: Vec::new() })
-    }
-}
-
-pub(crate) fn write_packets(
-    sender: &mut Sender<impl Storage>,
-    history: &History<impl Storage>,
-) -> Result<Vec<Vec<u8>>, SendError> {
-    let (mut packets, mut buffer) = (Vec::new(), [0; 1100]);
-    while let Some(packet) = sender.write(history, &mut buffer)? {
-        packets.push(packet.to_vec());
-    }
-    Ok(packets)
-}
-
-/// One direction of a connection.
-pub(crate) struct Link<T> {
+pub(crate) struct Link {
+    /// The mean delay, and the most that one datagram's differs from it either way.
+    pub delay: Duration,
+    pub jitter: Duration,
+    pub loss: f64,
     random: SmallRng,
-    /// Each with the tick at which it arrives.
-    in_flight: Vec<(u32, T)>,
+    /// In the order of their arrival.
+    in_flight: Vec<(Duration, Vec<u8>)>,
 }
 
-impl<T> Link<T> {
-    pub(crate) fn new(seed: u32) -> Self {
-        Self { random: SmallRng::seed_from_u64(seed.into()), in_flight: Vec::new() }
+impl Link {
+    pub(crate) fn new(delay: Duration, jitter: Duration, loss: f64, seed: u64) -> Self {
+        Self { delay, jitter, loss, random: SmallRng::seed_from_u64(seed), in_flight: Vec::new() }
     }
 
-    pub(crate) fn send(&mut self, now: u32, datagram: T) {
-        if !self.random.random_bool(LOSS) {
-            let trip = if self.random.random_bool(0.02) { LONGEST_TRIP } else { LONGEST_TRIP - 2 };
-            self.in_flight.push((now + trip, datagram));
+    pub(crate) fn send(&mut self, now: Duration, datagram: &[u8]) {
+        // One in a hundred comes twice.
+        for _ in 0..1 + u32::from(self.random.random_bool(0.01)) {
+            let spread = self.jitter.mul_f64(self.random.random_range(0.0..2.0));
+            let due = now + (self.delay + spread).saturating_sub(self.jitter);
+            if !self.random.random_bool(self.loss) {
+                let place = self.in_flight.partition_point(|(other, _)| *other <= due);
+                self.in_flight.insert(place, (due, datagram.to_vec()));
+            }
         }
     }
 
-    pub(crate) fn deliver(&mut self, now: u32) -> impl Iterator<Item = T> {
-        self.in_flight.extract_if(.., move |(due, _)| *due <= now).map(|(_, datagram)| datagram)
+    pub(crate) fn deliver(&mut self, now: Duration) -> impl Iterator<Item = Vec<u8>> {
+        let count = self.in_flight.partition_point(|(due, _)| *due <= now);
+        self.in_flight.drain(..count).map(|(_, datagram)| datagram)
     }
 }

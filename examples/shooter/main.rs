@@ -1,65 +1,84 @@
-//! A match of 64 players on an 8 km map, over links that lose a tenth of their datagrams.
+//! Matches of eight players on an 8 km map, at two tick rates and over three lengths of link, with
+//! 2% loss and 10 ms of jitter each way. Pass a number to play with another seed.
 //!
-//! | File | Shows |
+//! | File | Has |
 //! |---|---|
-//! | `records` | Record types, the manifest and capacities |
-//! | `world` | The game itself, and its capture, with a dead band for noisy crates |
-//! | `server`, `client` | The tick loop on either end, and a client's restart |
-//! | `interest` | Sight, priority and private ammunition |
-//! | `ownership` | A grenade that clients own in turn, and two cheats |
-//! | `prediction` | A player who moves before the server has heard of it |
-//! | `broadcast` | A one-way link to a spectator who tunes in late |
-//! | `link` | The network, on a virtual clock |
-//! | `referee` | The checks, and the summary |
+//! | `game` | The types, the description and the movement that both ends share |
+//! | `host`, `bot` | The game on the server, and on a client. `udp` and `quic` run them too. |
+//! | `link` | The network |
+//! | `referee` | The checks |
 
-mod broadcast;
-mod client;
-mod interest;
+mod bot;
+mod game;
+mod host;
 mod link;
-mod ownership;
-mod prediction;
-mod records;
 mod referee;
-mod server;
-mod world;
 
-use broadcast::Broadcast;
-use client::Client;
+use std::time::Duration;
+
+use bot::Bot;
+use host::Host;
 use link::Link;
-use records::PLAYERS;
-use referee::Referee;
-use server::Server;
+use posewire::Vec3;
 
 type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
-/// Eight seconds of play, and two in which everything stands still.
-const TICKS: u32 = world::LAST_MOVE + 2 * world::TICK_RATE;
-/// This player's game crashes at that tick, and comes back with nothing but a higher boot count.
-const CRASH: (u32, u32) = (20, 150);
+const MS: Duration = Duration::from_millis(1);
+/// In milliseconds. All have joined before the fight, and all its news is out by the end.
+const FIGHT: std::ops::Range<u32> = 2000..10_000;
+const END: u32 = 12_000;
+/// The server shoves this player once, which its client cannot foresee.
+const SHOVED: (u32, u32) = (1, 5000);
+/// How many milliseconds each player's frames take.
+const FRAMES: [u32; 8] = [7, 17, 7, 17, 4, 11, 33, 17];
 
 fn main() -> Result {
-    let mut server = Server::new()?;
-    let mut clients = PLAYERS.map(|player| Client::new(player, 0)).collect::<Result<Vec<_>>>()?;
-    let mut links: Vec<_> = PLAYERS.map(|id| (Link::new(id), Link::new(1000 + id))).collect();
-    let mut broadcast = Broadcast::new()?;
-    let mut referee = Referee::default();
-
-    for now in 0..TICKS {
-        for (player, (_, up)) in PLAYERS.zip(&mut links) {
-            up.deliver(now).for_each(|datagram| server.receive(player, &datagram));
+    let seed = std::env::args().nth(1).map_or(Ok(0), |seed| seed.parse())?;
+    println!("{}", referee::HEADING);
+    for tick_rate in [60, 128] {
+        for round_trip in [30, 100, 250] {
+            let (host, bots) = play(tick_rate, round_trip * MS, seed)?;
+            print!("{tick_rate:>3} Hz {round_trip:>4} ms");
+            referee::judge(&host, &bots, tick_rate)?;
         }
-        server.tick(now)?;
-        broadcast.tick(now, &server.history)?;
-
-        for (client, (down, up)) in clients.iter_mut().zip(&mut links) {
-            if (client.player, now) == CRASH {
-                *client = Client::new(client.player, 1)?;
-            }
-            down.send(now, server.send(client.player)?);
-            down.deliver(now).for_each(|datagram| client.receive(&datagram));
-            up.send(now, client.tick()?);
-        }
-        referee.watch(&server, &clients);
     }
-    referee.judge(&server, &clients, &broadcast)
+    Ok(())
+}
+
+fn play(tick_rate: u32, round_trip: Duration, seed: u64) -> Result<(Host<usize>, Vec<Bot>)> {
+    let game = game::game(tick_rate);
+    let mut host = Host::new(&game, seed.into())?;
+    let mut bots = (0..8).map(|at| Bot::new(&game, at)).collect::<Result<Vec<_>>>()?;
+    let link = |at: u64| Link::new(round_trip / 2, 10 * MS, 0.02, 16 * seed + at);
+    let mut links: Vec<_> = (0..8).map(|at| (link(at), link(8 + at))).collect();
+
+    for millisecond in 0..END {
+        let now = millisecond * MS;
+        for (address, (up, down)) in links.iter_mut().enumerate() {
+            for datagram in up.deliver(now) {
+                host.server
+                    .receive(now, address, &datagram)
+                    .inspect(|answer| down.send(now, answer));
+            }
+        }
+        if let Some(player) = host.players.get_mut(&SHOVED.0).filter(|_| millisecond == SHOVED.1) {
+            player.body.velocity += Vec3::X * 3.0;
+        }
+        host.run(now)?;
+        while let Some((address, datagram)) = host.server.transmit(now) {
+            links[address].1.send(now, datagram);
+        }
+
+        for ((bot, (up, down)), frame) in bots.iter_mut().zip(&mut links).zip(FRAMES) {
+            if millisecond.is_multiple_of(frame) {
+                down.deliver(now).for_each(|datagram| _ = bot.client.receive(&datagram));
+                bot.is_fighting = FIGHT.contains(&millisecond);
+                bot.run(now)?;
+                while let Some(datagram) = bot.client.transmit() {
+                    up.send(now, datagram);
+                }
+            }
+        }
+    }
+    Ok((host, bots))
 }

@@ -1,67 +1,74 @@
-//! A server and a client as two processes, over UDP on loopback.
+//! The game of `shooter` between two processes, over UDP on loopback.
 //!
-//! The server flies some drones, and the client steers one of them. With no arguments this starts
-//! the server, a client that is turned away for its older record type, and then the real client,
-//! which checks that it ends with exactly the server's levels.
+//! It starts a server, is turned away as a client with another tick rate, and then plays with three
+//! bots. `--dump FILE.pwr` records what the first of them is sent, for `posewire inspect`.
 
-mod client;
-mod protocol;
+#[path = "../shooter/bot.rs"]
+mod bot;
+#[path = "../shooter/game.rs"]
+mod game;
+#[path = "../shooter/host.rs"]
+mod host;
 mod recorder;
-mod server;
+mod session;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, ExitCode, Stdio};
-use std::{env, io};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+
+use posewire::netcode::{Cause, Status};
+use recorder::Recorder;
+use session::{BOTS, GAME, Transport};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: udp [--dump FILE.pwr]
-       udp server
-       udp client PORT [--dump FILE.pwr]
-       udp old-client PORT";
+impl Transport for UdpSocket {
+    type Address = SocketAddr;
 
-fn main() -> ExitCode {
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error}");
-            ExitCode::FAILURE
+    fn receive(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+        let mut buffer = [0; 1500];
+        let (length, from) = self.recv_from(&mut buffer).ok()?;
+        Some((from, buffer[..length].to_vec()))
+    }
+
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        let _ = self.send_to(datagram, to);
+    }
+}
+
+fn open() -> Result<UdpSocket> {
+    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+fn main() -> Result {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["server"] => {
+            let mut socket = open()?;
+            println!("{}", socket.local_addr()?);
+            session::serve(&mut socket)
         }
+        [] => session::with_server(|address| join(address.parse()?, None)),
+        ["--dump", path] => {
+            let recorder = Recorder::create(path.as_ref())?;
+            session::with_server(|address| join(address.parse()?, Some(recorder)))
+        }
+        _ => Err("usage: udp [--dump FILE.pwr]".into()),
     }
 }
 
-fn run(arguments: &[&str]) -> Result {
-    match *arguments {
-        [] | ["--dump", _] => run_both(arguments),
-        ["server"] => server::run(),
-        ["client", port] => client::run(port.parse()?, None),
-        ["client", port, "--dump", path] => client::run(port.parse()?, Some(path.as_ref())),
-        ["old-client", port] => client::run_old(port.parse()?),
-        _ => Err(USAGE.into()),
+fn join(server: SocketAddr, mut recorder: Option<Recorder>) -> Result {
+    let strangers = session::play(&game::game(30), vec![(open()?, server)], |_, _| Ok(()))?;
+    match strangers[0].client.status() {
+        Status::Disconnected(ending) if ending.cause == Cause::Mismatch => {
+            println!("stranger: {ending}")
+        }
+        other => return Err(format!("a client of another game is {other:?}").into()),
     }
-}
 
-fn run_both(client_options: &[&str]) -> Result {
-    let program = env::current_exe()?;
-    let mut server = Running(Command::new(&program).arg("server").stdout(Stdio::piped()).spawn()?);
-    let mut output = BufReader::new(server.0.stdout.take().ok_or("the server has no output")?);
-    let mut greeting = String::new();
-    output.read_line(&mut greeting)?;
-    print!("{greeting}");
-    let (_, port) = greeting.trim_end().rsplit_once(':').ok_or("the server named no port")?;
-
-    let passed = Command::new(&program).args(["old-client", port]).status()?.success()
-        && Command::new(&program).args(["client", port]).args(client_options).status()?.success()
-        && io::copy(&mut output, &mut io::stdout()).and_then(|_| server.0.wait())?.success();
-    if passed { Ok(()) } else { Err("one of the processes failed".into()) }
-}
-
-/// A process that does not outlive this one's failure.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+    let sockets = (0..BOTS).map(|_| Ok((open()?, server))).collect::<Result<_>>()?;
+    let record =
+        |tick, packet: &[u8]| recorder.as_mut().map_or(Ok(()), |it| it.packet(tick, packet));
+    session::judge(&session::play(&GAME, sockets, record)?)?;
+    recorder.map_or(Ok(()), Recorder::finish)
 }

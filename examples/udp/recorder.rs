@@ -8,32 +8,35 @@ use std::time::Instant;
 use posewire::dump::{Entry, Header, Moment};
 
 use crate::Result;
-use crate::protocol::{CAPACITY, MAX_DATAGRAM, STEERED, TICK_RATE};
+use crate::session::{GAME, TICK_RATE};
 
 pub(crate) struct Recorder {
     file: BufWriter<File>,
-    buffer: [u8; MAX_DATAGRAM + Entry::OVERHEAD],
+    buffer: [u8; 1500 + Entry::OVERHEAD],
     started: Instant,
     last: Moment,
+    packets: u32,
 }
 
 impl Recorder {
     pub(crate) fn create(path: &Path) -> Result<Self> {
         let file = File::create(path).map_err(|error| format!("{}: {error}", path.display()))?;
         let (file, started, last) = (BufWriter::new(file), Instant::now(), Moment::default());
-        let mut recorder = Self { file, buffer: [0; _], started, last };
-        let header = Header::new(&CAPACITY, TICK_RATE as f32, last);
+        let mut recorder = Self { file, buffer: [0; _], started, last, packets: 0 };
+        let capacity = GAME.client_capacity();
+        let header = Header::new(&capacity, TICK_RATE as f32, last);
         recorder.file.write_all(header.write(&mut recorder.buffer)?)?;
-        recorder.append(Entry::EntityName { id: STEERED, name: "steered drone" })?;
+        recorder.append(Entry::EntityName { id: 1, name: "first player" })?;
         Ok(recorder)
     }
 
     /// The client has only its own clock, so a packet counts as sent when it came.
-    pub(crate) fn packet(&mut self, number: u32, tick: u32, packet: &[u8], lost: bool) -> Result {
+    pub(crate) fn packet(&mut self, tick: u32, packet: &[u8]) -> Result {
         let at = Moment { tick, micros: self.started.elapsed().as_micros() as u64 };
-        self.last = at;
+        let number = self.packets;
+        (self.last, self.packets) = (at, number + 1);
         self.append(Entry::Sent { number, at, packet })?;
-        self.append(if lost { Entry::Lost { number } } else { Entry::Arrived { number, at } })
+        self.append(Entry::Arrived { number, at })
     }
 
     pub(crate) fn finish(mut self) -> Result {

@@ -152,6 +152,11 @@ impl<S: Storage> History<S> {
         entities.map(|entity| entity.id).filter(|&id| id != 0)
     }
 
+    /// The entity that the transform of `id` is relative to; 0 for the world, or if there is no `id`.
+    pub fn parent(&self, id: u32) -> u32 {
+        self.world().find(id).map_or(0, |(_, entity)| entity.parent)
+    }
+
     /// The present levels of one record.
     pub fn levels(&self, layout: &impl Codec, id: u32) -> Option<&[u32]> {
         let world = self.world();

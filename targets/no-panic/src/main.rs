@@ -16,6 +16,7 @@ mod bits;
 mod dump;
 mod maths;
 mod motion;
+mod netcode;
 mod quantize;
 mod record;
 mod replicate;
@@ -29,6 +30,7 @@ extern "C" fn main() {
     dump::reach();
     maths::reach();
     motion::reach();
+    netcode::reach();
     quantize::reach();
     record::reach();
     replicate::reach();

@@ -43,6 +43,7 @@ pub fn reach() {
         History::counters,
         History::grant,
         History::owner,
+        History::parent,
         History::claim,
         |history, id, client, from: &Receiver| History::adopt(history, id, client, from),
     ];

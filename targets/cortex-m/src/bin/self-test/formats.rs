@@ -1,7 +1,9 @@
 //! Every public error and counter can be logged, or this does not compile. `check_coverage.py` in
 //! `targets/no-panic` keeps the list complete.
 
-use posewire::{StorageError, bits, dump, motion, quantize, record, replicate, scene, sync};
+use posewire::{
+    StorageError, bits, dump, motion, netcode, quantize, record, replicate, scene, sync,
+};
 
 const fn is_loggable<T: defmt::Format>() {}
 
@@ -33,6 +35,10 @@ const _: () = {
     is_loggable::<motion::PresenterCounters>();
     is_loggable::<motion::RewinderCounters>();
     is_loggable::<motion::SmootherCounters>();
+    is_loggable::<netcode::SetupError>();
+    is_loggable::<netcode::NetError>();
+    is_loggable::<netcode::ServerCounters>();
+    is_loggable::<netcode::ClientCounters>();
     is_loggable::<sync::SyncError>();
     is_loggable::<sync::NetworkAnimatorCounters>();
     is_loggable::<sync::GatewayCounters>();

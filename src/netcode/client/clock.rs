@@ -1,0 +1,85 @@
+//! The tick that a client plays, which is ahead of the server's.
+//!
+//! A tick that arrives now left the server half a round trip ago, and an input takes the other half
+//! to get there. So the client's *lead* over the arriving ticks is one round trip, and a margin for
+//! jitter, for loss and for its own frames.
+//!
+//! ```text
+//!      drawn      arriving           server           played
+//! ───────┼───────────┼─────────────────┼─────────────────┼───► ticks
+//!        └── delay ──┴─────────────── lead ──────────────┘
+//! ```
+
+use crate::motion::{RenderClock, Time};
+use crate::netcode::game::Game;
+use crate::netcode::link::{MOST_CAUTION, Measures};
+use crate::netcode::time::{LONGEST_CATCH_UP, seconds};
+
+/// The most that the clock runs fast or slow to change its lead. Being late costs more.
+const HURRY: f32 = 0.25;
+const DAWDLE: f32 = 0.04;
+/// The seconds in which it would reach a new lead, if it kept its first pace.
+const SETTLING: f32 = 0.2;
+/// The seconds added to the lead for each report of missed inputs, and given back each second.
+const CAUTION_STEP: f32 = 0.008;
+const CAUTION_DECAY: f32 = 0.003;
+/// A longer frame is a hitch, which no lead should allow for.
+const LONGEST_FRAME: f32 = 0.1;
+/// The seconds that play goes on for with no word from the server.
+const LONGEST_SILENCE: f32 = 0.75;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PlayClock {
+    arriving: RenderClock,
+    /// These are in seconds.
+    lead: Option<f32>,
+    frame: f32,
+    caution: f32,
+    pub now: Option<Time>,
+}
+
+impl PlayClock {
+    pub(super) fn new(game: &Game) -> Self {
+        let mut undelayed = game.motion;
+        (undelayed.delay_ticks, undelayed.max_jitter_ticks) = (0.0, 0.0);
+        Self {
+            arriving: RenderClock::new(undelayed),
+            lead: None,
+            frame: 0.0,
+            caution: 0.0,
+            now: None,
+        }
+    }
+
+    pub(super) fn miss_inputs(&mut self) {
+        self.caution = (self.caution + CAUTION_STEP).min(MOST_CAUTION);
+    }
+
+    /// Lets `elapsed` seconds pass, when `newest` is the latest tick that has arrived.
+    pub(super) fn advance(
+        &mut self,
+        elapsed: f32,
+        newest: Option<u32>,
+        link: &Measures,
+        game: &Game,
+    ) {
+        // Long frames count for more, since it is they that make an input late.
+        let longer = elapsed.min(LONGEST_FRAME) - self.frame;
+        self.frame += longer * if longer > 0.0 { 0.25 } else { 0.03 };
+        self.caution = (self.caution - CAUTION_DECAY * elapsed).max(0.0);
+        let Some(newest) = newest else { return };
+
+        let aim = link.lead(self.frame, game.tick_seconds()) + self.caution;
+        let lead =
+            self.lead.filter(|lead| (aim - lead).abs() < seconds(LONGEST_CATCH_UP)).unwrap_or(aim);
+        let step = (aim - lead) * (elapsed / SETTLING).min(1.0);
+        let lead = *self.lead.insert(lead + step.max(-DAWDLE * elapsed).min(HURRY * elapsed));
+
+        let rate = game.tick_rate as f32;
+        let last = Time::at(newest).plus((LONGEST_SILENCE * rate).max(2.0));
+        self.arriving.observe(newest);
+        let arriving = self.arriving.advance(elapsed);
+        self.now =
+            arriving.map(|it| if it.since(last) > 0.0 { last } else { it }.plus(lead * rate));
+    }
+}

@@ -1,0 +1,73 @@
+//! What is known of a link, and the margins that follow from it.
+
+use core::time::Duration;
+
+use super::time::{Micros, from_seconds, seconds};
+
+/// A connection's link, as the server measures it. A client is told every two seconds, and at once
+/// when it matters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct LinkStats {
+    /// From the start of a tick until the client's answer, less the time that the client held it.
+    pub round_trip: Duration,
+    /// The mean distance of round trips from their mean.
+    pub jitter: Duration,
+    /// The share of the server's packets that are lost, from 0 to 1.
+    pub loss_to_client: f32,
+    /// The share of the client's datagrams that are lost.
+    pub loss_to_server: f32,
+}
+
+/// The same, in seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measures {
+    pub round_trip: f32,
+    pub jitter: f32,
+    pub loss_down: f32,
+    pub loss_up: f32,
+}
+
+/// The share of inputs and events that may be lost in all their timely copies.
+const TOLERATED_LOSS: f32 = 0.004;
+pub(super) const MOST_SPARES: u32 = 4;
+/// The margin for each second of jitter. It covers two standard deviations of a normal spread.
+const JITTER_MARGIN: f32 = 2.5;
+/// The most seconds that a client adds to its lead because inputs were missed all the same.
+pub(super) const MOST_CAUTION: f32 = 0.05;
+
+impl Measures {
+    /// Until it is measured, a link is taken to be a middling one.
+    pub(super) fn new(round_trip: Micros) -> Self {
+        Self { round_trip: seconds(round_trip), jitter: 0.008, loss_down: 0.02, loss_up: 0.02 }
+    }
+
+    pub(super) fn stats(&self) -> LinkStats {
+        let duration = |seconds| Duration::from_micros(from_seconds(seconds));
+        LinkStats {
+            round_trip: duration(self.round_trip),
+            jitter: duration(self.jitter),
+            loss_to_client: self.loss_down,
+            loss_to_server: self.loss_up,
+        }
+    }
+
+    /// How long before the server's tick reaches it a client must begin that tick, if it looks at
+    /// its clock every `frame`. There is time for the spare copies of the input too.
+    pub(super) fn lead(&self, frame: f32, tick: f32) -> f32 {
+        let for_loss = spares(self.loss_up) as f32 * frame.max(tick);
+        self.round_trip + JITTER_MARGIN * self.jitter + frame + for_loss
+    }
+
+    /// How long to wait for an acknowledgement, which the other end may hold for a tick or two.
+    pub(super) fn patience(&self, tick: f32) -> Micros {
+        from_seconds(self.round_trip + 3.0 * self.jitter + 2.0 * tick.max(0.016))
+    }
+}
+
+/// How many more copies of a message make its loss rare.
+pub(super) fn spares(loss: f32) -> u32 {
+    let all_lost = core::iter::successors(Some(loss), |all_lost| Some(all_lost * loss));
+    all_lost.take(MOST_SPARES as usize).take_while(|&it| it > TOLERATED_LOSS).count() as u32
+}

@@ -1,0 +1,369 @@
+//! The server's end of one connection: its datagrams, and its life.
+
+use posewire_simd::invariant;
+
+use super::inputs::{InputQueue, Source, queue_words};
+use super::meter::{Meter, TickTimes};
+use super::notice::{Notice, ServerCounters};
+use super::pacer::{Pacer, SHORTEST_REVIEW};
+use super::scene::between;
+use super::view::{View, view_words};
+use crate::bits::{BitError, BitReader};
+use crate::motion::Time;
+use crate::netcode::channel::{Channels, Schedule, channels_words};
+use crate::netcode::error::Cause;
+use crate::netcode::game::Game;
+use crate::netcode::link::{MOST_CAUTION, spares};
+use crate::netcode::memory::{Supply, total};
+use crate::netcode::time::{MILLISECOND, Micros};
+use crate::netcode::wire::frame::{self, BARE_BYTES, Key, Kind};
+use crate::netcode::wire::handshake::{Cookie, Farewell, WORDS_BYTES};
+use crate::netcode::wire::header::{ClientHeader, ServerHeader};
+use crate::netcode::wire::inputs::{InputFormat, Row};
+use crate::replicate::{History, Receiver, SendError, SenderCounters};
+use crate::tick::ticks_after;
+use crate::{Storage, StorageError};
+
+/// How often a client hears from a server that has stopped ticking.
+const KEEP_ALIVE: Micros = 300 * MILLISECOND;
+/// The seconds that a frame takes on the slowest client whose shots are judged in full.
+const SLOWEST_FRAME: f32 = 1.0 / 30.0;
+
+/// What all connections have in common.
+pub(super) struct Shared {
+    pub game: Game,
+    pub inputs: InputFormat,
+    pub tick_times: TickTimes,
+    /// The last that was begun.
+    pub tick: u32,
+    pub now: Micros,
+    /// When the present round of datagrams began. They all count as sent then.
+    pub round_at: Micros,
+    pub counters: ServerCounters,
+    /// Room to read an input into.
+    pub row: Row,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Vacant,
+    /// The game has not been told of it, so it is sent no state.
+    Arriving,
+    Playing,
+    /// The game has sent it away.
+    Closing(Farewell),
+    /// The game has not been told that it ended at `tick`.
+    Ended {
+        cause: Cause,
+        tick: u32,
+    },
+}
+
+/// Who holds a seat, or held it last.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Guest<A> {
+    pub address: A,
+    pub client: u32,
+    pub key: Key,
+    pub cookie: Cookie,
+    pub ticket: u64,
+}
+
+pub(super) struct Connection<A, S> {
+    pub phase: Phase,
+    pub guest: Option<Guest<A>>,
+    pub view: View<S>,
+    pub events: Channels<S>,
+    pub inputs: InputQueue<S>,
+    /// Of the entities that the client owns.
+    pub writes: Option<Receiver<S>>,
+    pub meter: Meter,
+    pacer: Pacer,
+    review_at: Micros,
+    heard_at: Micros,
+    sent_at: Micros,
+    /// The serial of the last assignment that the client is known to have.
+    assigned: u8,
+    owes: Owed,
+    words: heapless::Vec<u8, WORDS_BYTES, u8>,
+    /// Whether the last event that was meant for it found no room.
+    pub is_left_out: bool,
+    pub trouble: Option<Notice>,
+}
+
+/// What has yet to go in this round of datagrams.
+#[derive(Clone, Copy, Default)]
+struct Owed {
+    report: bool,
+    assignment: bool,
+    ack: bool,
+    close: bool,
+    state: bool,
+}
+
+pub(super) const fn connection_words(game: &Game) -> usize {
+    let writes = if game.owned > 0 { Receiver::storage_words(&game.owned_capacity()) } else { 0 };
+    total(&[view_words(game), channels_words(game), queue_words(game), writes])
+}
+
+/// Its life.
+impl<A: Copy, S: Storage> Connection<A, S> {
+    pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
+        let owned = game.owned_capacity();
+        let writes = (game.owned > 0)
+            .then(|| Receiver::new(&owned, supply(Receiver::storage_words(&owned))));
+        Ok(Self {
+            phase: Phase::Vacant,
+            guest: None,
+            writes: writes.transpose()?,
+            view: View::new(game, supply)?,
+            events: Channels::new(game, supply)?,
+            inputs: InputQueue::new(game, supply)?,
+            meter: Meter::new(0, 0, 0.0),
+            pacer: Pacer::new(game, SenderCounters::default(), 0),
+            review_at: 0,
+            heard_at: 0,
+            sent_at: 0,
+            assigned: 0,
+            owes: Owed::default(),
+            words: heapless::Vec::new(),
+            is_left_out: false,
+            trouble: None,
+        })
+    }
+
+    pub(super) fn open(&mut self, guest: Guest<A>, round_trip: Micros, shared: &Shared) {
+        let (game, now) = (&shared.game, shared.now);
+        (self.phase, self.guest) = (Phase::Arriving, Some(guest));
+        self.view.reset(game, guest.client);
+        self.events.clear();
+        self.inputs.reset(shared.inputs.neutral());
+        if let Some(writes) = &mut self.writes {
+            writes.restart(0);
+        }
+        self.meter = Meter::new(now, round_trip, game.tick_seconds());
+        (self.pacer, self.review_at) = (Pacer::new(game, self.view.sender.counters(), now), now);
+        (self.heard_at, self.sent_at, self.assigned) = (now, now, 0);
+        (self.owes, self.is_left_out, self.trouble) = (Owed::default(), false, None);
+    }
+
+    #[inline]
+    pub(super) fn client(&self) -> u32 {
+        self.guest.as_ref().map_or(0, |guest| guest.client)
+    }
+
+    /// Whether datagrams pass.
+    #[inline]
+    pub(super) const fn is_open(&self) -> bool {
+        !matches!(self.phase, Phase::Vacant | Phase::Ended { .. })
+    }
+
+    #[inline]
+    pub(super) const fn is_playing(&self) -> bool {
+        matches!(self.phase, Phase::Playing)
+    }
+
+    /// Whether the game takes it to be there.
+    #[inline]
+    pub(super) const fn is_known(&self) -> bool {
+        !matches!(self.phase, Phase::Vacant | Phase::Arriving)
+    }
+
+    pub(super) fn dismiss(&mut self, words: &str, now: Micros) {
+        if self.is_playing() {
+            self.phase = Phase::Closing(Farewell::new(now));
+            self.words.clear();
+            let _ = words.bytes().try_for_each(|byte| self.words.push(byte));
+        }
+    }
+
+    pub(super) fn end(&mut self, cause: Cause, tick: u32) {
+        self.phase = match self.phase {
+            Phase::Arriving => Phase::Vacant,
+            Phase::Playing => Phase::Ended { cause, tick },
+            Phase::Closing(_) => Phase::Ended { cause: Cause::Dismissed, tick },
+            ended => ended,
+        };
+    }
+
+    /// What the game has yet to hear. The end comes after the last events, if the game takes them
+    /// within a tick.
+    #[inline]
+    pub(super) fn next_notice(&mut self, now: u32) -> Option<Notice> {
+        match self.phase {
+            Phase::Playing => self.trouble.take(),
+            Phase::Arriving => {
+                self.phase = Phase::Playing;
+                self.guest.map(|Guest { client, ticket, .. }| Notice::Connected { client, ticket })
+            }
+            Phase::Ended { cause, tick }
+                if !self.events.has_arrivals() || ticks_after(now, tick) > 1 =>
+            {
+                self.phase = Phase::Vacant;
+                Some(Notice::Disconnected { client: self.client(), cause })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn begin_tick(&mut self, shared: &mut Shared) {
+        match self.inputs.advance(shared.tick) {
+            Source::InTime => shared.counters.inputs_in_time += 1,
+            Source::Repeated if self.is_playing() => {
+                shared.counters.inputs_repeated += 1;
+                self.meter.miss_input();
+            }
+            _ => {}
+        }
+    }
+
+    /// `seen`, or the earliest instant that an honest client on this link could be drawing, if that
+    /// is later.
+    pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
+        let (game, measures, now) = (&shared.game, &self.meter.measures, Time::at(shared.tick));
+        let input = measures.lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
+        let ticks = (input + 3.0 * measures.jitter) / game.tick_seconds() + game.motion.delay_ticks;
+        // What is sent seldom is drawn later still.
+        let interval = f32::from(self.view.outlook.longest_interval.saturating_sub(1));
+        let gap = if self.pacer.is_holding_back(shared.now) { f32::INFINITY } else { interval };
+        between(seen, now.plus(-ticks - gap.min(game.motion.max_gap_delay_ticks)), now)
+    }
+}
+
+/// Its datagrams.
+impl<A: Copy, S: Storage> Connection<A, S> {
+    /// Takes in a datagram that has passed its check.
+    #[inline]
+    pub(super) fn read(
+        &mut self,
+        reader: &mut BitReader<'_>,
+        packet: &[u8],
+        shared: &mut Shared,
+    ) -> Result<(), BitError> {
+        let (header, now, tick) = (ClientHeader::read(reader)?, shared.now, shared.tick);
+        self.heard_at = now;
+        if self.meter.count(header.number)
+            && let Some(round_trip) =
+                header.echo.and_then(|it| shared.tick_times.round_trip(it, tick, now))
+        {
+            self.meter.time(round_trip);
+        }
+        if let Some(serial) = header.assignment.filter(|&it| it == self.view.outlook.player.serial)
+        {
+            self.assigned = serial;
+        }
+        // The Sender and the Receiver count what they refuse, and are none the worse for it.
+        if let Some(ack) = header.ack {
+            let _ = self.view.sender.acknowledge(ack);
+        }
+        if let Some(writes) = self.writes.as_mut().filter(|_| !packet.is_empty()) {
+            let _ = writes.read(packet);
+            self.owes.ack = true;
+        }
+        if reader.read_bool()? {
+            let queue = &mut self.inputs;
+            shared
+                .inputs
+                .read(tick, &mut shared.row, reader, |at, row| queue.offer(at, row, tick))?;
+        }
+        self.events.read(&shared.game, now, reader)
+    }
+
+    /// Decides what goes in the round of datagrams that begins now.
+    #[inline]
+    pub(super) fn begin_round(&mut self, shared: &Shared, has_state: bool) {
+        self.owes.state = has_state && self.is_playing();
+        self.owes.assignment = self.assigned != self.view.outlook.player.serial;
+        if shared.now >= self.review_at {
+            self.review(shared);
+        }
+        if let Phase::Closing(farewell) = &mut self.phase {
+            match farewell.next(shared.now, self.events.is_flushed()) {
+                Some(closes) => self.owes.close = closes,
+                None => self.end(Cause::Dismissed, shared.tick),
+            }
+        }
+    }
+
+    /// All that needs doing only a few times a second.
+    fn review(&mut self, shared: &Shared) {
+        let (game, now, tick) = (&shared.game, shared.now, shared.game.tick_seconds());
+        self.review_at = now + SHORTEST_REVIEW;
+        if now.saturating_sub(self.heard_at) > game.timeout {
+            return self.end(Cause::TimedOut, shared.tick);
+        }
+        self.owes.report = now.saturating_sub(self.sent_at) >= KEEP_ALIVE
+            || self.meter.has_news(now, tick, game.input.is_some());
+
+        self.pacer.review(&mut self.view.sender, &mut self.meter, game, now);
+    }
+
+    /// Writes the round's next datagram, and returns its length.
+    #[inline]
+    pub(super) fn write(
+        &mut self,
+        world: &History<S>,
+        buffer: &mut [u8],
+        shared: &Shared,
+    ) -> Option<usize> {
+        let (key, measures) = (self.guest.as_ref()?.key, &self.meter.measures);
+        let schedule = || Schedule {
+            now: shared.round_at,
+            copies: 1 + spares(measures.loss_down).min(1),
+            patience: measures.patience(shared.game.tick_seconds()),
+        };
+        let Owed { report, assignment, ack, close, .. } = self.owes;
+        let length = if close {
+            self.owes.close = false;
+            frame::write(buffer, Kind::Close, key, |writer| writer.write_bytes(&self.words))?
+        } else if report || assignment || ack || self.events.is_due(schedule) {
+            let schedule = schedule();
+            let body = invariant!(self.write_frame(key, &schedule, buffer, shared))?;
+            let rest = frame::room_for_packet(buffer, body);
+            body + rest.and_then(|rest| self.write_packet(world, rest)).unwrap_or(0)
+        } else {
+            let (front, rest) = buffer.split_first_chunk_mut()?;
+            *front = key.bare();
+            BARE_BYTES + self.write_packet(world, rest)?
+        };
+        self.sent_at = shared.now;
+        Some(length)
+    }
+
+    fn write_frame(
+        &mut self,
+        key: Key,
+        schedule: &Schedule,
+        buffer: &mut [u8],
+        shared: &Shared,
+    ) -> Option<usize> {
+        let cleared = Owed { state: self.owes.state, ..Owed::default() };
+        let owed = core::mem::replace(&mut self.owes, cleared);
+        let ack = self.writes.as_ref().filter(|_| owed.ack).map(Receiver::ack);
+        let header = ServerHeader {
+            report: owed.report.then(|| self.meter.report(shared.now, shared.game.tick_seconds())),
+            assignment: owed.assignment.then_some(self.view.outlook.player),
+            ack: ack.as_ref().map(AsRef::as_ref),
+        };
+        frame::write(buffer, Kind::FromServer, key, |writer| {
+            header.write(writer)?;
+            self.events.write(&shared.game, schedule, writer)
+        })
+    }
+
+    #[inline]
+    fn write_packet(&mut self, world: &History<S>, buffer: &mut [u8]) -> Option<usize> {
+        if !self.owes.state {
+            return None;
+        }
+        match self.view.sender.write(world, buffer) {
+            Ok(Some(packet)) => return Some(packet.len()),
+            // A slow link is no fault of the game's.
+            Ok(None) | Err(SendError::OpenTick | SendError::BudgetTooSmall { .. }) => {}
+            Err(error) => self.trouble = Some(Notice::Unsent { client: self.client(), error }),
+        }
+        self.owes.state = false;
+        None
+    }
+}

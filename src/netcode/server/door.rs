@@ -1,0 +1,122 @@
+//! The server's side of the handshake.
+//!
+//! Nothing is kept for an address, and it is sent no more than it sent, until it returns a cookie
+//! that only a listener there can know.
+
+use core::hash::{Hash, Hasher};
+
+use super::connection::{Guest, Phase, Shared};
+use super::seat::{Seat, client_number, connections};
+use crate::Storage;
+use crate::bits::BitReader;
+use crate::netcode::error::Cause;
+use crate::netcode::time::{Micros, SECOND};
+use crate::netcode::wire::frame::{self, Frame, Key, Kind};
+use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, Topic, VERSION, Welcome};
+
+const COOKIE_LIFE: Micros = 10 * SECOND;
+
+/// What a signature is for, so that one never serves as another.
+#[derive(Hash)]
+enum Purpose {
+    Cookie,
+    Key,
+}
+
+pub(super) struct Door {
+    secret: u128,
+    terms: Terms,
+    /// Seats are given out in turn, so that each remembers its last guest for as long as it can.
+    next_seat: usize,
+}
+
+impl Door {
+    pub(super) const fn new(secret: u128, terms: Terms) -> Self {
+        Self { secret, terms, next_seat: 0 }
+    }
+
+    /// Writes the answer to a `Hello`, and returns its length.
+    pub(super) fn greet(
+        &self,
+        from: impl Hash,
+        frame: &Frame<'_>,
+        buffer: &mut [u8],
+        shared: &Shared,
+    ) -> Option<usize> {
+        let Hello { version, nonce } = Hello::read(&mut BitReader::new(frame.body)).ok()?;
+        if version != VERSION {
+            return refuse(Topic::Version, nonce, buffer, shared);
+        }
+        let cookie = self.cookie(from, nonce, shared.now);
+        frame::write(buffer, Kind::Challenge, Key(nonce), |writer| cookie.write(writer))
+    }
+
+    /// The same for a `Join`.
+    pub(super) fn admit<A: Copy + Eq + Hash, S: Storage>(
+        &mut self,
+        from: A,
+        frame: &Frame<'_>,
+        seats: &mut [Seat<A, S>],
+        buffer: &mut [u8],
+        shared: &Shared,
+    ) -> Option<usize> {
+        let Join { nonce, cookie, held, ticket, terms } =
+            Join::read(&mut BitReader::new(frame.body)).ok()?;
+        let age = shared.now.checked_sub(cookie.issued).filter(|&age| age <= COOKIE_LIFE)?;
+        if cookie != self.cookie(from, nonce, cookie.issued) {
+            return None;
+        }
+        if let Some(topic) = self.terms.first_difference(&terms) {
+            return refuse(topic, nonce, buffer, shared);
+        }
+        let round_trip = age.saturating_sub(held.into());
+        let welcome = |Guest { client, key: Key(key), .. }, buffer: &mut [u8]| {
+            let welcome = Welcome { client, key, round_trip: round_trip as u32, tick: shared.tick };
+            frame::write(buffer, Kind::Welcome, Key(nonce), |writer| welcome.write(writer))
+        };
+
+        // A `Join` may be repeated or overtaken. Only a newer one is a new connection.
+        let mut is_freeing = false;
+        for connection in connections(seats) {
+            match connection.guest.filter(|guest| guest.address == from) {
+                Some(guest) if guest.cookie == cookie => {
+                    return connection.is_open().then(|| welcome(guest, buffer))?;
+                }
+                Some(guest) if guest.cookie.issued > cookie.issued => return None,
+                Some(_) => connection.end(Cause::Replaced, shared.tick),
+                None => {}
+            }
+            is_freeing |= matches!(connection.phase, Phase::Ended { .. });
+        }
+
+        let phase = |seat: usize| Some(seats.get(seat)?.connection()?.phase);
+        let mut in_turn = (self.next_seat..seats.len()).chain(0..self.next_seat);
+        let Some(seat) = in_turn.find(|&seat| phase(seat) == Some(Phase::Vacant)) else {
+            // If a seat is about to be free, the client's next try gets it.
+            return (!is_freeing).then(|| refuse(Topic::Full, nonce, buffer, shared))?;
+        };
+        self.next_seat = seat + 1;
+        let connection = seats.get_mut(seat)?.connection_mut()?;
+        let client = client_number(seat, connection.client());
+        let key = Key(self.sign((Purpose::Key, cookie.signature, client)) as u32);
+        let guest = Guest { address: from, client, key, cookie, ticket };
+        connection.open(guest, round_trip, shared);
+        welcome(guest, buffer)
+    }
+
+    fn cookie(&self, address: impl Hash, nonce: u32, issued: Micros) -> Cookie {
+        Cookie { issued, signature: self.sign((Purpose::Cookie, nonce, issued, address)) }
+    }
+
+    #[expect(deprecated, reason = "it is SipHash-2-4, and its replacement takes no key")]
+    fn sign(&self, message: impl Hash) -> u64 {
+        let mut hasher =
+            core::hash::SipHasher::new_with_keys(self.secret as u64, (self.secret >> 64) as u64);
+        message.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+fn refuse(topic: Topic, nonce: u32, buffer: &mut [u8], shared: &Shared) -> Option<usize> {
+    frame::write(buffer, Kind::Refusal, Key(nonce), |writer| topic.refuse(&shared.game, writer))
+}

@@ -1,0 +1,84 @@
+//! One client's inputs, waiting for their ticks.
+//!
+//! A tick takes the input that was sent for it or else repeats the last, so sending more inputs, or
+//! sending them sooner, gains a client nothing.
+
+use crate::netcode::game::Game;
+use crate::netcode::memory::{Array, Ring, Supply, copy, ring_words};
+use crate::netcode::wire::inputs::row_width;
+use crate::tick::{is_after, ticks_after};
+use crate::{Storage, StorageError};
+
+pub(super) struct InputQueue<S> {
+    waiting: Ring<S>,
+    current: Array<u32, S>,
+    /// The tick that `current` was sent for; `None` until the client's first input is due.
+    sent_for: Option<u32>,
+    repeats: u32,
+}
+
+/// Where a tick's input came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    InTime,
+    Repeated,
+    NoneYet,
+}
+
+const fn rows(game: &Game) -> usize {
+    if game.input.is_some() { game.ring_of(1) } else { 0 }
+}
+
+pub(super) const fn queue_words(game: &Game) -> usize {
+    ring_words(rows(game), row_width(game)) + row_width(game)
+}
+
+impl<S: Storage> InputQueue<S> {
+    pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
+        let waiting = Ring::new(rows(game), row_width(game), supply)?;
+        Ok(Self {
+            waiting,
+            current: Array::new(row_width(game), supply)?,
+            sent_for: None,
+            repeats: 0,
+        })
+    }
+
+    pub(super) fn reset(&mut self, neutral: &[u32]) {
+        self.waiting.clear();
+        copy(&mut self.current, neutral);
+        (self.sent_for, self.repeats) = (None, 1);
+    }
+
+    /// Takes the input for `tick`, when `now` is the last tick begun. A late one is still the best
+    /// to repeat.
+    #[inline]
+    pub(super) fn offer(&mut self, tick: u32, row: &[u32], now: u32) {
+        let ahead = ticks_after(tick, now);
+        if ahead > 0 {
+            if ahead.unsigned_abs() <= self.waiting.rows() {
+                copy(self.waiting.insert(tick), row);
+            }
+        } else if self.sent_for.is_none_or(|last| is_after(tick, last)) {
+            copy(&mut self.current, row);
+            self.sent_for = Some(tick);
+        }
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self, tick: u32) -> Source {
+        if let Some(row) = self.waiting.get(tick) {
+            copy(&mut self.current, row);
+            (self.sent_for, self.repeats) = (Some(tick), 0);
+            return Source::InTime;
+        }
+        self.repeats = self.repeats.saturating_add(1);
+        if self.sent_for.is_some() { Source::Repeated } else { Source::NoneYet }
+    }
+
+    /// The present tick's row, and for how many ticks in a row it has been a stand-in.
+    #[inline]
+    pub(super) fn current(&self) -> (&[u32], u32) {
+        (&self.current, self.repeats)
+    }
+}

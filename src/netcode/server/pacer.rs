@@ -1,0 +1,68 @@
+//! Turning a Sender's counters into its budget.
+
+use super::congestion::{Congestion, Interval};
+use super::meter::Meter;
+use crate::Storage;
+use crate::netcode::game::Game;
+use crate::netcode::time::{MILLISECOND, Micros, SECOND, from_seconds, seconds};
+use crate::replicate::{Sender, SenderCounters};
+
+pub(super) const SHORTEST_REVIEW: Micros = 100 * MILLISECOND;
+/// The bytes of a packet's header and a player's transform, or more.
+const PLAYER_BYTES: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Pacer {
+    congestion: Congestion,
+    /// When the present interval began, and the Sender's counters then.
+    since: Micros,
+    before: SenderCounters,
+    /// Until when entities count as kept waiting by the budget.
+    holds_back_until: Micros,
+}
+
+impl Pacer {
+    pub(super) const fn new(game: &Game, before: SenderCounters, now: Micros) -> Self {
+        Self {
+            congestion: Congestion::new(game.bytes_per_second),
+            since: now,
+            before,
+            holds_back_until: 0,
+        }
+    }
+
+    pub(super) const fn is_holding_back(&self, now: Micros) -> bool {
+        now < self.holds_back_until
+    }
+
+    pub(super) fn review(
+        &mut self,
+        sender: &mut Sender<impl Storage>,
+        meter: &mut Meter,
+        game: &Game,
+        now: Micros,
+    ) {
+        let (elapsed, tick) = (now.saturating_sub(self.since), game.tick_seconds());
+        if elapsed >= from_seconds(meter.measures.round_trip).max(SHORTEST_REVIEW) {
+            let (after, before) = (sender.counters(), &self.before);
+            let gain = |after: u64, before: u64| after.wrapping_sub(before) as u32 as f32;
+            let interval = Interval {
+                seconds: seconds(elapsed),
+                bytes: gain(after.bytes, before.bytes),
+                sent: gain(after.packets, before.packets),
+                arrived: gain(after.packets_arrived, before.packets_arrived),
+                lost: gain(after.packets_lost, before.packets_lost),
+                least_round_trip: meter.take_least(),
+            };
+            if after.held_back != before.held_back {
+                self.holds_back_until = now + 2 * SECOND;
+            }
+            meter.settle(interval.arrived, interval.lost);
+            self.congestion.review(interval, tick);
+            (self.since, self.before) = (now, after);
+        }
+        // The player goes first, so a budget that it could fill would stop the rest of the world.
+        let least = 2 * (PLAYER_BYTES + game.predicted.map_or(0, |layout| layout.bytes()));
+        sender.set_budget(Some(((self.congestion.rate() * tick) as u32 as usize).max(least)));
+    }
+}

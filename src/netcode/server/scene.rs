@@ -1,0 +1,182 @@
+//! Where everything is and was, for the grid and for lag compensation.
+//!
+//! It is read back from the History. So it holds the very positions that clients are sent, and
+//! covers entities that clients move too.
+
+use bytemuck::{Pod, Zeroable};
+use posewire_simd::invariant;
+
+use crate::motion::{Rewinder, Time};
+use crate::netcode::game::{Game, MAX_TRANSFORMS, Sight};
+use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
+use crate::netcode::time::SECOND;
+use crate::record::{Dequantize, TransformLayout};
+use crate::replicate::History;
+use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement};
+use crate::storage::words_for;
+use crate::{Storage, StorageError, Transform, Vec3};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    /// Its id is 0 while the entry is free.
+    node: Node,
+    /// The last tick at which it was in the History.
+    tick: u32,
+    /// 1 if its own transform has a position.
+    has_position: u32,
+}
+
+pub(super) struct Scene<S> {
+    layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
+    entries: Array<Entry, S>,
+    index_of: IdMap<S>,
+    /// No entry from here on has been used.
+    end: usize,
+    past: Rewinder<Placement, S>,
+}
+
+/// A game that has no use for a scene pays nothing for it.
+const fn nodes(game: &Game) -> usize {
+    if game.rewind != 0 || matches!(game.sight, Sight::Within(_)) { game.entities } else { 0 }
+}
+
+const fn window(game: &Game) -> usize {
+    game.motion.rewinder_window(game.rewind as f32 / SECOND as f32)
+}
+
+pub(super) const fn scene_words(game: &Game) -> usize {
+    let nodes = nodes(game);
+    let past = Rewinder::<Placement, ()>::storage_words(nodes, window(game));
+    total(&[words_for::<Entry>(nodes), id_map_words(nodes), past])
+}
+
+impl<S: Storage> Scene<S> {
+    pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
+        let (nodes, window, mut layouts) = (nodes(game), window(game), heapless::Vec::new());
+        game.transforms().for_each(|layout| _ = layouts.push(layout));
+        let words = Rewinder::<Placement, ()>::storage_words(nodes, window);
+        Ok(Self {
+            layouts,
+            entries: Array::new(nodes, supply)?,
+            index_of: IdMap::new(nodes, supply)?,
+            end: 0,
+            past: Rewinder::new(nodes, window, game.motion, supply(words))?,
+        })
+    }
+
+    /// Takes in a tick that has ended.
+    pub(super) fn update(&mut self, world: &History<S>, tick: u32) {
+        if self.entries.is_empty() {
+            return;
+        }
+        let mut has_newcomers = false;
+        for id in world.ids() {
+            match self.index_of.get(id).and_then(|index| self.entries.get_mut(index as usize)) {
+                Some(entry) => entry.tick = tick,
+                None => has_newcomers = true,
+            }
+        }
+        for (entry, index) in self.entries.iter_mut().take(self.end).zip(0..) {
+            if entry.node.id != 0 && entry.tick != tick {
+                self.index_of.remove(core::mem::take(&mut entry.node.id));
+                self.past.remove(index);
+            }
+        }
+        if has_newcomers {
+            self.admit(world, tick);
+        }
+
+        for (entry, node) in self.entries.iter_mut().take(self.end).zip(0..) {
+            let id @ 1.. = entry.node.id else { continue };
+            let (parent_id, own) = (world.parent(id), local(&self.layouts, world, id));
+            let (transform, has_position) = own.unwrap_or((Transform::IDENTITY, false));
+            let parent = Some(parent_id).filter(|&id| id != 0).and_then(|id| self.index_of.get(id));
+            entry.node = Node { transform, parent: parent.unwrap_or(NO_PARENT), ..entry.node };
+            entry.has_position = has_position.into();
+            if own.is_some() {
+                let placement = Placement { node, parent_id, transform };
+                let _ = invariant!(self.past.add(node, tick, &placement));
+            }
+        }
+    }
+
+    fn admit(&mut self, world: &History<S>, tick: u32) {
+        let mut free = self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.node.id == 0);
+        for id in world.ids() {
+            if self.index_of.get(id).is_none()
+                && let Some((index, entry)) = invariant!(free.next())
+            {
+                *entry = Entry { node: Node::new(id, Transform::IDENTITY), tick, has_position: 0 };
+                self.index_of.insert(id, index as u32);
+                self.end = self.end.max(index + 1);
+            }
+        }
+    }
+
+    /// Where a node is in the world; `None` if neither it nor an ancestor has a position.
+    pub(super) fn position(&self, index: u32) -> Option<Vec3> {
+        let entry = |index: u32| self.entries.get(index as usize).filter(|it| it.node.id != 0);
+        let own = entry(index)?;
+        let line = core::iter::successors(Some(own), |child| entry(child.node.parent));
+        line.take(Frame::MAX_DEPTH).find(|it| it.has_position != 0)?;
+        match own.node.parent {
+            NO_PARENT => Some(own.node.transform.position),
+            parent => Some(Frame::of(self, parent).ok()?.to_world(own.node.transform).position),
+        }
+    }
+
+    /// The same for an entity of the open tick, which the scene may not have yet.
+    pub(super) fn position_in(&self, world: &History<S>, id: u32) -> Option<Vec3> {
+        let parent = |&id: &u32| Some(world.parent(id)).filter(|&parent| parent != 0);
+        let line = core::iter::successors(Some(id), parent).take(Frame::MAX_DEPTH);
+        let locals = line.filter_map(|id| local(&self.layouts, world, id));
+        let (place, has_position) =
+            locals.reduce(|child, parent| (parent.0 * child.0, parent.1 | child.1))?;
+        has_position.then_some(place.position)
+    }
+
+    pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Transform> {
+        let node = self.index_of.get(id)?;
+        let (oldest, newest) = self.past.ticks(node)?;
+        self.past.rewind(node, between(time, Time::at(oldest), Time::at(newest)), self)
+    }
+}
+
+/// The nearest instant to `time` from `earliest` to `latest`.
+pub(super) fn between(time: Time, earliest: Time, latest: Time) -> Time {
+    match time {
+        _ if time.since(earliest) < 0.0 => earliest,
+        _ if time.since(latest) > 0.0 => latest,
+        _ => time,
+    }
+}
+
+/// An entity's own transform, and whether a position is part of that.
+fn local(
+    layouts: &[TransformLayout<'_>],
+    world: &History<impl Storage>,
+    id: u32,
+) -> Option<(Transform, bool)> {
+    layouts.iter().find_map(|layout| {
+        let mut transform = [Transform::IDENTITY];
+        layout.dequantize(world.levels(layout, id)?, 0, &mut transform);
+        let [transform] = transform;
+        Some((transform, layout.position().iter().any(Option::is_some)))
+    })
+}
+
+impl<S: Storage> Nodes for Scene<S> {
+    fn count(&self) -> u32 {
+        self.end as u32
+    }
+
+    #[inline]
+    fn node(&self, index: u32) -> Option<Node> {
+        self.entries.get(index as usize).map(|entry| entry.node).filter(|node| node.id != 0)
+    }
+
+    fn find(&self, id: u32) -> Option<u32> {
+        self.index_of.get(id)
+    }
+}

@@ -1,0 +1,189 @@
+//! What one client sees: its player, and a list of interests.
+
+use core::iter;
+
+use super::grid::Grid;
+use super::scene::Scene;
+use crate::netcode::game::{Game, Sight};
+use crate::netcode::memory::{IdMap, Supply, id_map_words, total};
+use crate::netcode::wire::header::Assignment;
+use crate::replicate::{History, Interest, SendError, Sender};
+use crate::scene::Nodes;
+use crate::{Storage, StorageError, Vec3};
+
+/// What a view is worked out from.
+pub(super) struct Surroundings<S> {
+    pub world: History<S>,
+    pub scene: Scene<S>,
+    pub grid: Grid<S>,
+}
+
+pub(super) struct View<S> {
+    pub sender: Sender<S>,
+    /// The ids in the Sender's interest.
+    ids: IdMap<S>,
+    room: usize,
+    pub outlook: Outlook,
+}
+
+/// The part of a view that starts afresh with each client.
+#[derive(Default)]
+pub(super) struct Outlook {
+    pub viewpoint: Option<Vec3>,
+    pub player: Assignment,
+    /// Whether the player has been in the world at the end of a tick.
+    has_spawned: bool,
+    list: List,
+    /// Of that list, in ticks.
+    pub longest_interval: u8,
+    is_crowded: bool,
+}
+
+/// The list that the Sender has.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum List {
+    #[default]
+    Stale,
+    /// It follows from the game's `Sight`, and has this digest.
+    Sighted(u64),
+    Given,
+}
+
+pub(super) const fn view_words(game: &Game) -> usize {
+    let capacity = game.client_capacity();
+    total(&[Sender::storage_words(&capacity), id_map_words(capacity.entities())])
+}
+
+/// Tells lists apart, whatever their order.
+pub(super) fn digest(interests: impl Iterator<Item = Interest>) -> u64 {
+    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+    interests.fold(0, |sum: u64, it| {
+        let product = (u64::from(it.id()) << 16 | u64::from(it.weight())).wrapping_mul(GOLDEN);
+        sum.wrapping_add((product ^ product >> 32).wrapping_mul(GOLDEN))
+    })
+}
+
+impl<S: Storage> View<S> {
+    pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
+        let capacity = game.client_capacity();
+        let sender = Sender::new(&capacity, supply(Sender::storage_words(&capacity)))?;
+        let room = capacity.entities();
+        Ok(Self { sender, ids: IdMap::new(room, supply)?, room, outlook: Outlook::default() })
+    }
+
+    pub(super) fn reset(&mut self, game: &Game, client: u32) {
+        self.outlook = Outlook::default();
+        let _ = self.give(iter::empty());
+        self.sender.restart(0);
+        self.sender.set_client(client);
+        // The client's clocks and the timing of round trips go by packets.
+        self.sender.set_heartbeat(game.tick_rate.div_ceil(4));
+    }
+
+    pub(super) fn set_player(&mut self, id: u32) {
+        let Outlook { player, has_spawned, list, .. } = &mut self.outlook;
+        if id != player.id {
+            *player = Assignment { serial: player.serial.wrapping_add(1), id };
+            *has_spawned = false;
+            if *list != List::Given {
+                *list = List::Stale;
+            }
+        }
+    }
+
+    pub(super) fn list(
+        &mut self,
+        interests: impl Iterator<Item = Interest>,
+    ) -> Result<(), SendError> {
+        self.outlook.list = List::Given;
+        self.give(interests)
+    }
+
+    /// Brings the Sender's interest up to date, given the digest of `everything`. Returns whether
+    /// there has just ceased to be room for all that is in sight.
+    #[inline]
+    pub(super) fn refresh(
+        &mut self,
+        game: &Game,
+        around: &mut Surroundings<S>,
+        everything: u64,
+    ) -> bool {
+        let Surroundings { world, scene, grid } = around;
+        if self.outlook.player.id != 0 {
+            self.follow_player(game, world);
+        }
+        let fits = match game.sight {
+            _ if self.outlook.list == List::Given => return false,
+            Sight::Everything => self.renew(everything, || world.ids().map(Interest::new)),
+            Sight::Listed => self.renew(0, iter::empty),
+            Sight::Within(_) => {
+                let (player, ids) = (self.outlook.player.id, &self.ids);
+                let viewpoint =
+                    self.outlook.viewpoint.or_else(|| scene.position(scene.find(player)?));
+                let fits =
+                    grid.search(scene, viewpoint, player, game.view(), |id| ids.get(id).is_some());
+                let found = grid.found(scene, viewpoint);
+                self.renew(digest(found.clone()), || found) && fits
+            }
+        };
+        !core::mem::replace(&mut self.outlook.is_crowded, !fits) && !fits
+    }
+
+    /// A client's player ends with the entity, so that one which takes the id later shows it
+    /// nothing private.
+    fn follow_player(&mut self, game: &Game, world: &History<S>) {
+        let id = self.outlook.player.id;
+        let mut layouts = game.predicted.into_iter().chain(game.records.layouts());
+        let exists = layouts.any(|layout| world.levels(&layout, id).is_some());
+        if core::mem::replace(&mut self.outlook.has_spawned, exists) && !exists {
+            self.set_player(0);
+        }
+    }
+
+    /// Whether the client sees `id`, or will at the end of this tick.
+    pub(super) fn sees(&self, id: u32, game: &Game, around: &Surroundings<S>) -> bool {
+        let (Surroundings { world, scene, grid }, player) = (around, self.outlook.player.id);
+        match game.sight {
+            _ if id == player || self.ids.get(id).is_some() => id != 0,
+            _ if self.outlook.list == List::Given => false,
+            Sight::Everything => true,
+            Sight::Listed => false,
+            Sight::Within(_) => {
+                let viewpoint = self.outlook.viewpoint.or_else(|| scene.position_in(world, player));
+                let position = scene.position_in(world, id);
+                position.zip(viewpoint).is_some_and(|(position, from)| grid.reaches(from, position))
+            }
+        }
+    }
+
+    #[inline]
+    fn renew<I: Iterator<Item = Interest>>(
+        &mut self,
+        digest: u64,
+        list: impl FnOnce() -> I,
+    ) -> bool {
+        if self.outlook.list != List::Sighted(digest) {
+            self.outlook.list = self.give(list()).map_or(List::Stale, |()| List::Sighted(digest));
+        }
+        self.outlook.list != List::Stale
+    }
+
+    /// The player goes every tick and before all else, since prediction is checked against it.
+    fn give(&mut self, interests: impl Iterator<Item = Interest>) -> Result<(), SendError> {
+        let (player, ids, mut room) = (self.outlook.player.id, &mut self.ids, self.room);
+        let own = Interest::new(player).with_weight(Interest::ALWAYS).confirmed();
+        let others = interests.filter(|interest| player == 0 || interest.id() != player);
+        let longest = &mut self.outlook.longest_interval;
+        *longest = 0;
+        ids.clear();
+        self.sender.set_interest((player != 0).then_some(own).into_iter().chain(others).inspect(
+            |it| {
+                *longest = it.interval().max(*longest);
+                if let Some(left) = room.checked_sub(1) {
+                    ids.insert(it.id(), 0);
+                    room = left;
+                }
+            },
+        ))
+    }
+}

@@ -1,0 +1,14 @@
+//! Servers and clients on a simulated network, in which each datagram has its own delay and fate.
+
+mod arena;
+mod bad_input;
+mod congestion;
+mod connections;
+mod events;
+mod inputs;
+#[path = "../../examples/shooter/link.rs"]
+mod link;
+mod prediction;
+mod setup;
+mod sight;
+mod world;
