@@ -104,21 +104,44 @@ fn dot<L: Lanes>(a: [L::F32; 4], b: [L::F32; 4]) -> L::F32 {
 
 #[inline(always)]
 fn inverse_sqrt<L: Lanes>(value: L::F32) -> L::F32 {
-    // Only where there is no vector unit, so that backends on one processor still agree.
-    #[cfg(all(feature = "micromath", not(any(wide_backend, avx2_backend))))]
+    // Only where there is no vector unit, so that backends on one processor still agree, and no
+    // square root instruction, which is exact and shorter.
+    #[cfg(all(
+        feature = "micromath",
+        not(any(wide_backend, avx2_backend, target_abi = "eabihf"))
+    ))]
     return L::splat(estimate_inverse_sqrt(f32::from_bits(L::to_array(L::to_bits(value))[0])));
-    #[cfg(not(all(feature = "micromath", not(any(wide_backend, avx2_backend)))))]
+    #[cfg(not(all(
+        feature = "micromath",
+        not(any(wide_backend, avx2_backend, target_abi = "eabihf"))
+    )))]
     return L::splat(1.0) / L::sqrt(value);
 }
 
-/// 1 / √`value` to within 5 parts in a million, with no division or square root. `micromath`'s
-/// estimate is off by up to 3.5%, and each of Newton's steps squares that.
+/// 1 / √`value` to within 5 parts in a million. `micromath`'s estimate is off by up to 3.5%, and
+/// each of Newton's steps squares that. They are taken in integers: in emulated floats they cost
+/// more than the exact square root and division.
 #[cfg(feature = "micromath")]
-#[cfg_attr(any(wide_backend, avx2_backend), allow(dead_code))]
+#[cfg_attr(any(wide_backend, avx2_backend, target_abi = "eabihf"), allow(dead_code))]
 fn estimate_inverse_sqrt(value: f32) -> f32 {
-    let half = 0.5 * value;
-    let refine = |estimate: f32| estimate * (1.5 - half * estimate * estimate);
-    refine(refine(micromath::F32(value).invsqrt().0))
+    const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+    const BIAS: i32 = f32::MAX_EXP - 1;
+    let exponent = |value: f32| (value.to_bits() >> FRACTION_BITS) as i32 - BIAS;
+    let times_two_to = |value: f32, power: i32| {
+        f32::from_bits(value.to_bits().wrapping_add_signed(power << FRACTION_BITS))
+    };
+    // For values from a quarter to four.
+    let to_q30 = |value: f32| (value.to_bits() << 8 | 1 << 31) >> (1 - exponent(value));
+    let product = |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 30) as u32;
+
+    if !(f32::MIN_POSITIVE.to_bits()..=f32::MAX.to_bits()).contains(&value.to_bits()) {
+        return 1.0 / crate::sqrt(value);
+    }
+    let fours = exponent(value) >> 1;
+    let reduced = times_two_to(value, -2 * fours);
+    let refine = |y: u32| product(y, (3 << 30) - product(to_q30(reduced), product(y, y))) / 2;
+    let root = refine(refine(to_q30(micromath::F32(reduced).invsqrt().0)));
+    times_two_to(root as f32, -30 - fours)
 }
 
 #[cfg(all(test, feature = "micromath"))]
