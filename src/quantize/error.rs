@@ -35,6 +35,8 @@ pub enum LayoutError {
     DuplicateField { field: usize },
     /// A field takes the record beyond [`Layout::MAX_LEVELS`](crate::record::Layout::MAX_LEVELS).
     TooManyLevels { field: usize },
+    /// In these units, a position's range does not fit an `i32`, or is under 16 of them long.
+    FixedUnits { units: u32 },
 }
 
 impl LayoutError {
@@ -60,6 +62,9 @@ impl LayoutError {
             }
             Self::DuplicateField { .. } => "two fields have the same name",
             Self::TooManyLevels { .. } => "a record has at most 128 levels",
+            Self::FixedUnits { .. } => {
+                "in fixed point, a range must fit an i32 and span 16 units or more"
+            }
         }
     }
 }
@@ -80,6 +85,7 @@ impl fmt::Display for LayoutError {
             Self::FieldWidth { field }
             | Self::DuplicateField { field }
             | Self::TooManyLevels { field } => write!(f, " (field {field})"),
+            Self::FixedUnits { units } => write!(f, " (got {units} units to one)"),
             Self::NoAxes | Self::NoFields => Ok(()),
         }
     }

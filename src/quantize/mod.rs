@@ -19,11 +19,14 @@
 
 mod dead_band;
 mod error;
+mod fixed;
 mod range;
 mod rotation;
 
 pub use dead_band::DeadBand;
 pub use error::LayoutError;
+pub(crate) use fixed::FixedRange;
+pub use fixed::{FixedComponent, FixedQuat};
 pub use posewire_simd::{Grid, Tally};
 pub use range::Range;
 pub use rotation::Rotation;

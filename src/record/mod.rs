@@ -12,6 +12,7 @@
 //! | [`AnimatorState`]s | [`AnimatorStateLayout`] |
 //! | [`AnimatorParameters`] | [`AnimatorParametersLayout`] |
 //! | [`RigidBody`]s | [`RigidBodyLayout`], or unrounded [`RigidBody::LAYOUT`] |
+//! | Transforms, poses and rotations in integers | [`FixedLayout`] |
 //! | A struct from [`record!`](crate::record!) | its `LAYOUT` |
 //! | [`Words`] | any [`Layout`], also one built at run time |
 //!
@@ -41,6 +42,7 @@ mod declare;
 mod error;
 mod field;
 mod fingerprint;
+mod fixed;
 mod handshake;
 mod kernel;
 mod layout;
@@ -66,6 +68,7 @@ pub use custom::{Record, RecordLayout};
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};
 pub(crate) use fingerprint::Fnv;
+pub use fixed::{FixedLayout, FixedPose, FixedTransform};
 pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
 pub use manifest::{Coding, Manifest, ManifestError};

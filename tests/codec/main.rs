@@ -9,6 +9,7 @@ mod cases;
 mod common;
 mod dead_band;
 mod errors;
+mod fixed_point;
 mod game_data;
 mod inputs;
 mod layouts;

@@ -13,6 +13,7 @@
 mod bits;
 mod digest;
 mod dump;
+mod fixed;
 mod inputs;
 mod link;
 mod motion;
@@ -31,6 +32,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "bits", body: bits::run, pinned: 0x464e_7a76_fa52_6c69 },
     Section { name: "quantize", body: quantize::run, pinned: 0xa1df_d515_4971_7566 },
     Section { name: "records", body: records::run, pinned: 0x05e3_ce7f_c221_7a16 },
+    Section { name: "fixed point", body: fixed::run, pinned: 0xca97_bc0b_2a6a_1fb4 },
     Section { name: "link", body: link::run, pinned: 0x0789_fb7e_270e_8f29 },
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
     Section { name: "motion", body: motion::run, pinned: 0x9c7b_0aa7_80a7_cf67 },
@@ -39,6 +41,7 @@ pub const SECTIONS: &[Section] = &[
 ];
 
 /// The run's pass through one layer, so that a difference says where it lies.
+#[derive(Clone, Copy)]
 pub struct Section {
     /// What it covers.
     pub name: &'static str,

@@ -4,6 +4,7 @@
 
 mod board;
 mod loopback;
+pub mod sections;
 pub mod serial;
 
 use cortex_m_semihosting::debug;

@@ -1,4 +1,5 @@
 use posewire::heapless::{String, Vec};
+use posewire::quantize::FixedQuat;
 use posewire::record::{self, *};
 use posewire::{DVec3, Quat, Transform, Vec3, member};
 
@@ -50,6 +51,11 @@ pub fn reach() {
     batches::<AnimatorParametersLayout, [AnimatorParameters]>();
     batches::<RecordLayout, [Soldier]>();
     batches::<RigidBodyLayout, [RigidBody]>();
+    batches::<FixedLayout<FixedTransform<i32>>, [FixedTransform<i32>]>();
+    batches::<FixedLayout<FixedPose<i16>>, [FixedPose<i16>]>();
+    batches::<FixedLayout<FixedQuat<i16>>, [FixedQuat<i16>]>();
+    reach![TransformLayout::fixed::<i16>, PoseLayout::fixed::<i16>, RotationLayout::fixed::<i32>];
+    reach![FixedLayout::<()>::layout, FixedQuat::<i16>::new];
     batches::<Layout, Words>();
     reach![<Soldier as Record>::to_levels, <Soldier as Record>::from_levels];
     reach![<Soldier as Blank>::blank, <Pose as Blank>::blank, RigidBody::transform];

@@ -11,9 +11,10 @@ use core::hint::black_box;
 
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
 use defmt::unwrap;
-use posewire::Transform;
-use posewire::record::{Dequantize, Pose, Quantize};
+use posewire::motion::{MotionSettings, Smoother, Time};
+use posewire::record::{Dequantize, FixedLayout, FixedPose, FixedTransform, Pose, Quantize};
 use posewire::replicate::{History, Receiver, Sender};
+use posewire::{Transform, checked};
 use posewire_firmware::{CORE_HZ, finish, with_loopback};
 use tracker_link::sensors::{self, Reading};
 use tracker_link::{BODY, MAX_PACKET, POSE, TRANSFORM};
@@ -34,6 +35,8 @@ fn main() -> ! {
     });
     defmt::assert!((199_800..200_200).contains(&known), "SysTick does not count instructions");
     codec();
+    fixed_point();
+    blend();
     with_loopback(replication);
     finish(true)
 }
@@ -62,6 +65,40 @@ fn codec() {
     let poses = &mut array::from_fn::<Pose, 5, _>(|at| sensors::pose(at as u32))[..];
     report("encode a pose", count(|| unwrap!(POSE.encode(poses, &mut wire))), 5);
     report("decode a pose", count(|| unwrap!(POSE.decode(&wire, poses))), 5);
+}
+
+#[inline(never)]
+fn fixed_point() {
+    const TRANSFORM_Q14: FixedLayout<FixedTransform<i16>> = checked!(TRANSFORM.fixed(1000));
+    const POSE_Q14: FixedLayout<FixedPose<i16>> = POSE.fixed();
+    const POSE_Q30: FixedLayout<FixedPose<i32>> = POSE.fixed();
+
+    // The same motion as above, by way of the wire.
+    let mut wire = [0; 5 * POSE.bytes()];
+    let sensed: [Transform; 40] = array::from_fn(|at| sensors::transform(BODY, at as u32));
+    let transforms = &mut [FixedTransform::default(); 40];
+    unwrap!(TRANSFORM.encode(&sensed, &mut wire));
+    let decoding = count(|| unwrap!(TRANSFORM_Q14.decode(&wire, transforms)));
+    let encoding = count(|| unwrap!(TRANSFORM_Q14.encode(transforms, &mut wire)));
+    report("encode a transform from integers", encoding, 40);
+    report("decode a transform to integers", decoding, 40);
+
+    unwrap!(POSE.encode(&array::from_fn::<Pose, 5, _>(|at| sensors::pose(at as u32)), &mut wire));
+    let (narrow, wide) = (&mut [FixedPose::default(); 5], &mut [FixedPose::default(); 5]);
+    let decoding = count(|| unwrap!(POSE_Q14.decode(&wire, narrow)));
+    unwrap!(POSE_Q30.decode(&wire, wide));
+    report("encode a pose from Q14", count(|| unwrap!(POSE_Q14.encode(narrow, &mut wire))), 5);
+    report("encode a pose from Q30", count(|| unwrap!(POSE_Q30.encode(wide, &mut wire))), 5);
+    report("decode a pose to Q14", decoding, 5);
+}
+
+#[inline(never)]
+fn blend() {
+    let storage = [0; Smoother::<Pose, _>::storage_words(1, 2)];
+    let mut smoother = unwrap!(Smoother::<Pose, _>::new(1, 2, MotionSettings::new(30), storage));
+    (10..=11).for_each(|tick| unwrap!(smoother.add(0, tick, &sensors::pose(tick))));
+    let mut drawn = [Pose::EMPTY];
+    report("blend a pose", count(|| unwrap!(smoother.sample(Time::new(10, 0.3), &mut drawn))), 1);
 }
 
 fn replication(

@@ -23,10 +23,12 @@ fn main() -> ExitCode {
             passed &= float_mode::flushing(|| conforms(backend, ", denormals flushed"));
         }
     }
-    // The run would prove nothing if arithmetic that is off in its last bit could pass it. Two
+    // The run would prove nothing if arithmetic that is off in its last bit could pass it. Three
     // sections have none.
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    for section in SECTIONS.iter().filter(|section| !["bits", "dump"].contains(&section.name)) {
+    for section in
+        SECTIONS.iter().filter(|section| !["bits", "fixed point", "dump"].contains(&section.name))
+    {
         if float_mode::truncating(|| section.run(Backend::SCALAR)) == Some(section.pinned) {
             println!("{ARCH}: `{}` does not notice another rounding mode", section.name);
             passed = false;
