@@ -1,5 +1,6 @@
 //! Vixen's soak scene: 5,000 entities, a fifth of them moving each tick, and 100 clients that see
-//! 250 each. Then the same with more entities, more clients and uneven lags.
+//! 250 each. Then the same with uneven lags, with recorded motion and scattered interest, and with
+//! more entities and clients.
 //!
 //! A tick's time is the move, the capture, the acknowledgements and all packets, on one thread.
 //! Clients decode and are checked outside it. To count its instructions, run this under
@@ -12,11 +13,12 @@ mod common;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use common::Harness;
+use common::{Harness, Motion};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Ack, Capacity, History, Receiver, Sender};
 use posewire::{Quat, Transform, Vec3, manifest};
 use rand::rngs::SmallRng;
+use rand::seq::index::sample;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
@@ -36,13 +38,18 @@ struct Scene {
     entities: usize,
     clients: usize,
     lags: std::ops::RangeInclusive<u32>,
+    /// All entities follow the traces on every tick, and each client sees any 250.
+    is_real: bool,
 }
 
-const SCENES: [Scene; 4] = [
-    Scene { name: "vixen", entities: 5000, clients: 100, lags: 4..=4 },
-    Scene { name: "uneven_lags", entities: 5000, clients: 100, lags: 2..=8 },
-    Scene { name: "ten_times_the_entities", entities: 50_000, clients: 100, lags: 4..=4 },
-    Scene { name: "ten_times_the_clients", entities: 5000, clients: 1000, lags: 4..=4 },
+const VIXEN: Scene =
+    Scene { name: "vixen", entities: 5000, clients: 100, lags: 4..=4, is_real: false };
+const SCENES: [Scene; 5] = [
+    VIXEN,
+    Scene { name: "uneven_lags", lags: 2..=8, ..VIXEN },
+    Scene { name: "real_motion", lags: 2..=8, is_real: true, ..VIXEN },
+    Scene { name: "ten_times_the_entities", entities: 50_000, ..VIXEN },
+    Scene { name: "ten_times_the_clients", clients: 1000, ..VIXEN },
 ];
 
 fn main() {
@@ -65,6 +72,8 @@ fn main() {
 struct Server {
     ids: Vec<u32>,
     transforms: Vec<Transform>,
+    /// The transforms are given for each tick, and need no moving.
+    is_real: bool,
     history: History<Vec<u32>>,
     links: Vec<Link>,
 }
@@ -88,7 +97,11 @@ fn run(scene: &Scene, ticks: u32) -> Value {
     let (world, view) = (Capacity::new(&MANIFEST, scene.entities), Capacity::new(&MANIFEST, SEEN));
     let (mut server, mut clients) = set_up(scene, &world, &view);
     let (mut tick_times, mut sender_times) = (vec![], vec![]);
+    let motion = scene.is_real.then(Motion::load);
     for tick in 0..WARM_UP + ticks {
+        if let Some(motion) = &motion {
+            server.transforms = motion.transforms(scene.entities, tick as usize);
+        }
         if tick < WARM_UP {
             server.tick(tick);
         } else {
@@ -136,8 +149,11 @@ fn set_up(scene: &Scene, world: &Capacity, view: &Capacity) -> (Server, Vec<Clie
     };
     let mut random = SmallRng::seed_from_u64(1);
     let connect = |client: usize| {
-        let sees: Vec<_> =
-            (0..SEEN).map(|i| ((37 * client + i) % scene.entities + 1) as u32).collect();
+        let indices = match scene.is_real {
+            true => sample(&mut random, scene.entities, SEEN).into_vec(),
+            false => (0..SEEN).map(|i| (37 * client + i) % scene.entities).collect(),
+        };
+        let sees: Vec<_> = indices.into_iter().map(|index| index as u32 + 1).collect();
         let mut sender = Sender::new(view, vec![0; Sender::storage_words(view)]).expect("storage");
         sender.set_interest(&sees).expect("room");
         let receiver =
@@ -150,6 +166,7 @@ fn set_up(scene: &Scene, world: &Capacity, view: &Capacity) -> (Server, Vec<Clie
     let server = Server {
         ids: (1..=scene.entities as u32).collect(),
         transforms: (0..scene.entities).map(on_circle).collect(),
+        is_real: scene.is_real,
         history: History::new(world, vec![0; History::storage_words(world)]).expect("storage"),
         links,
     };
@@ -166,7 +183,7 @@ impl Server {
     #[inline(always)]
     fn tick(&mut self, tick: u32) -> Duration {
         let blocks = self.transforms.chunks_mut(BLOCK).skip(tick as usize % 5).step_by(5);
-        for Transform { position, .. } in blocks.flatten() {
+        for Transform { position, .. } in blocks.filter(|_| !self.is_real).flatten() {
             position.x += 4.0 / 30.0;
             position.z += 2.0 / 30.0;
         }

@@ -23,7 +23,7 @@ const ENTITIES: usize = 1000;
 fn main() {
     let mut bench = Bench { harness: Harness::from_args(), motion: Motion::load(), rows: vec![] };
     println!("backend: {}; µs per 1,000 entities\n", posewire::Backend::detect());
-    println!("{:<18}{:>9}  {:<24}{:>9}{:>10}", "job", "ours", "peer", "theirs", "speed-up");
+    println!("{:<22}{:>9}  {:<24}{:>9}{:>10}", "job", "ours", "peer", "theirs", "speed-up");
 
     transforms::run(&mut bench);
     #[cfg(target_arch = "x86_64")]
@@ -68,7 +68,7 @@ impl Bench {
         let ours_us = times[0];
         for ((peer, _), &peer_us) in peers.iter().zip(&times[1..]) {
             println!(
-                "{job:<18}{ours_us:>9.2}  {peer:<24}{peer_us:>9.2}{:>9.2}×",
+                "{job:<22}{ours_us:>9.2}  {peer:<24}{peer_us:>9.2}{:>9.2}×",
                 peer_us / ours_us
             );
             self.rows

@@ -32,12 +32,12 @@ compile_error!(
 mod backend;
 #[doc(hidden)]
 pub mod codec;
+#[doc(hidden)]
+pub mod delta;
 mod invariant;
 mod lanes;
 mod math;
 mod pose;
-#[doc(hidden)]
-pub mod residual;
 mod slerp;
 mod strided;
 mod world;

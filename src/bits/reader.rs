@@ -149,12 +149,19 @@ impl<'a> BitReader<'a> {
     /// The bits ahead, at least 57 of them, with zeros past the end of the input.
     #[inline]
     pub(crate) fn peek(&self) -> u64 {
-        let at = self.position / 8;
+        self.peek_at(self.position)
+    }
+
+    /// The same from any position.
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn peek_at(&self, position: usize) -> u64 {
+        let at = position / 8;
         let word = match self.bytes.get(at..at + 8).and_then(<[u8]>::as_array) {
             Some(chunk) if WIDE_ACCESS => u64::from_le_bytes(*chunk),
             _ => load_bytewise(invariant!(self.bytes.get(at..)).unwrap_or_default()),
         };
-        word >> (self.position % 8)
+        word >> (position % 8)
     }
 
     /// An error at the present position.

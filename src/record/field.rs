@@ -102,7 +102,7 @@ impl<'a> Field<'a> {
 
 impl FieldKind {
     #[inline]
-    pub(super) const fn lanes(&self) -> [Option<Lane>; 4] {
+    pub(crate) const fn lanes(&self) -> [Option<Lane>; 4] {
         const fn lane(width: u32, role: Role) -> Option<Lane> {
             Some(Lane { width, role })
         }

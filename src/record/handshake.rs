@@ -6,8 +6,8 @@ use super::Manifest;
 use super::manifest::FORMAT;
 use crate::bits::{BitError, BitReader, BitWriter, varint_bits};
 
-/// The format, the coding, the baselines, the content hash and the number of types.
-const HEAD_BYTES: usize = 1 + 1 + 1 + 8 + 1;
+/// The format, the baselines, the content hash and the number of types.
+const HEAD_BYTES: usize = 1 + 1 + 8 + 1;
 
 /// Why a peer's handshake is refused. A name is that of the first record type that differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,7 @@ pub enum HandshakeError<'a> {
     Malformed { position: usize },
     /// The peer speaks another version of the formats, `theirs`.
     Format { theirs: u8 },
-    /// The peer uses the delta coding with the number `theirs`.
-    Coding { theirs: u8 },
-    /// The peer keeps `theirs` baselines, and this end `ours`.
+    /// The peer keeps baselines for `theirs` ticks, and this end for `ours`.
     Baselines { ours: u8, theirs: u8 },
     /// The peer has no type of this `name`.
     MissingType { name: &'a str },
@@ -50,7 +48,7 @@ impl<'a> Manifest<'a> {
     /// Writes what the peer is to [check](Self::check_handshake), and returns those bytes.
     pub fn write_handshake<'b>(&self, buffer: &'b mut [u8]) -> Result<&'b [u8], BitError> {
         let mut writer = BitWriter::new(buffer);
-        writer.write_bytes(&[FORMAT, self.coding() as u8, self.baselines()])?;
+        writer.write_bytes(&[FORMAT, self.baselines()])?;
         writer.write_u64(self.content())?;
         writer.write_bits(self.type_count() as u32, 8)?;
         for layout in self.layouts() {
@@ -68,7 +66,7 @@ impl<'a> Manifest<'a> {
         if theirs != FORMAT {
             return Err(HandshakeError::Format { theirs });
         }
-        let (coding, baselines) = (reader.read_bits(8)? as u8, reader.read_bits(8)? as u8);
+        let baselines = reader.read_bits(8)? as u8;
         let (content, count) = (reader.read_u64()?, reader.read_bits(8)?);
 
         // All of it is read first, so that a damaged one is not blamed on a record type.
@@ -94,8 +92,6 @@ impl<'a> Manifest<'a> {
         }
         if let Some(layout) = ours.next() {
             Err(HandshakeError::MissingType { name: layout.name() })
-        } else if coding != self.coding() as u8 {
-            Err(HandshakeError::Coding { theirs: coding })
         } else if baselines != self.baselines() {
             Err(HandshakeError::Baselines { ours: self.baselines(), theirs: baselines })
         } else if content != self.content() {
@@ -125,10 +121,15 @@ impl fmt::Display for HandshakeError<'_> {
             Self::Malformed { position } => {
                 write!(f, "the handshake is malformed at byte {position}")
             }
-            Self::Format { theirs } => write!(f, "the peer speaks format {theirs}, not {FORMAT}"),
-            Self::Coding { theirs } => write!(f, "the peer uses another delta coding, {theirs}"),
+            Self::Format { theirs } => {
+                let which = if theirs < FORMAT { "the peer's" } else { "this end's" };
+                write!(
+                    f,
+                    "the peer speaks format {theirs}, not {FORMAT}: {which} posewire is older"
+                )
+            }
             Self::Baselines { ours, theirs } => {
-                write!(f, "the peer keeps {theirs} baselines, not {ours}")
+                write!(f, "the peer keeps baselines for {theirs} ticks, not {ours}")
             }
             Self::MissingType { name } => write!(f, "the peer lacks the record type `{name}`"),
             // This name is the peer's, and may hold anything.

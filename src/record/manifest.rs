@@ -8,18 +8,12 @@ use super::{Layout, RecordSet};
 use crate::constant::{compare, nth, nth_mut};
 
 /// The version of the formats that the manifest stands for.
-pub(super) const FORMAT: u8 = 1;
+pub(super) const FORMAT: u8 = 2;
 
-/// How records are coded against their earlier values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-#[repr(u8)]
-pub enum Coding {
-    /// Exponential Golomb codes of the miss from a damped line through three baselines.
-    #[default]
-    DampedLine = 1,
-}
+/// 625 ms at 128 Hz: a round trip of 400 ms, its jitter, and room for three baselines beyond.
+const DEFAULT_BASELINES: u8 = 80;
+/// A receiver's planes are numbered in a byte, and it needs a few more than this.
+const MOST_BASELINES: u8 = 240;
 
 /// The record types that a game uses, and all else that its two ends must have in common.
 ///
@@ -46,7 +40,6 @@ pub struct Manifest<'a> {
     /// For each index, the place in `types`.
     order: [u8; Manifest::MAX_TYPES],
     content: u64,
-    coding: Coding,
     baselines: u8,
 }
 
@@ -107,7 +100,7 @@ impl<'a> Manifest<'a> {
             }
             position += 1;
         }
-        Ok(Self { types, order, content: 0, coding: Coding::DampedLine, baselines: 8 })
+        Ok(Self { types, order, content: 0, baselines: DEFAULT_BASELINES })
     }
 
     /// Adds a hash of whatever else the game needs to be the same, such as its rigs and maps.
@@ -116,19 +109,21 @@ impl<'a> Manifest<'a> {
         Self { content, ..self }
     }
 
-    /// Chooses the delta coding.
-    #[must_use]
-    pub const fn with_coding(self, coding: Coding) -> Self {
-        Self { coding, ..self }
-    }
-
-    /// How many earlier values of each entity a receiver keeps: 8 by default, and at least 2.
+    /// For how many ticks both ends keep past values to take differences from: 80 by default, and
+    /// from 2 to 240. They are most of a History's and a Receiver's memory.
     ///
-    /// With 2 more than the round trip in ticks, every update can be a baseline. With fewer, only
-    /// some can, and deltas grow a little.
+    /// It should be at least 3 more than the round trip in ticks, and for long ones 1.5 times it.
+    /// Where the round trip is longer than this, entities go whole.
     #[must_use]
-    pub const fn with_baselines(self, baselines: u8) -> Self {
-        Self { baselines: if baselines < 2 { 2 } else { baselines }, ..self }
+    pub const fn with_baselines(self, ticks: u8) -> Self {
+        let baselines = if ticks < 2 {
+            2
+        } else if ticks < MOST_BASELINES {
+            ticks
+        } else {
+            MOST_BASELINES
+        };
+        Self { baselines, ..self }
     }
 
     /// The game's own hash; 0 by default.
@@ -136,12 +131,7 @@ impl<'a> Manifest<'a> {
         self.content
     }
 
-    /// The delta coding.
-    pub const fn coding(&self) -> Coding {
-        self.coding
-    }
-
-    /// How many earlier values of each entity a receiver keeps.
+    /// For how many ticks both ends keep past values.
     pub const fn baselines(&self) -> u8 {
         self.baselines
     }
@@ -192,7 +182,7 @@ impl<'a> Manifest<'a> {
 
     /// A hash of all of it and of the format's version, the same on every platform.
     pub const fn hash(&self) -> u64 {
-        let head = [FORMAT, self.coding as u8, self.baselines];
+        let head = [FORMAT, self.baselines];
         let mut hash = Fnv::START.bytes(&head).bytes(&self.content.to_le_bytes());
         let mut index = 0;
         while let Some(layout) = self.layout(index) {

@@ -71,7 +71,7 @@ pub(crate) use fingerprint::Fnv;
 pub use fixed::{FixedLayout, FixedPose, FixedTransform};
 pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
-pub use manifest::{Coding, Manifest, ManifestError};
+pub use manifest::{Manifest, ManifestError};
 pub use pose::PoseLayout;
 pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
 pub use precision::PrecisionTable;

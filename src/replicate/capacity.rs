@@ -1,9 +1,19 @@
 //! How much an end of a link can hold.
 
-use super::pool::PoolSize;
-use super::sender;
+use super::link::{Header, PieceSize};
+use super::rows::{RowSize, RowsSize};
 use crate::constant::{nth, nth_mut};
 use crate::record::{Layout, Manifest};
+
+/// The window has room for packets that hold this many bytes of whole records, and for a few more
+/// on each tick.
+const SMALLEST_PACKET: usize = 1024;
+const SPARE_PACKETS: usize = 3;
+const LEAST_WINDOW: usize = 32;
+const MOST_WINDOW: usize = 1 << 14;
+/// The most bits that name one entity and introduce it, and that flag one of its blocks.
+const MOST_NAMING_BITS: usize = 400;
+const MOST_FLAG_BITS: usize = 4;
 
 /// The limits of a [`History`](super::History), [`Sender`](super::Sender) or
 /// [`Receiver`](super::Receiver), from which its `storage_words` follow.
@@ -15,14 +25,15 @@ pub struct Capacity<'a> {
     pub(super) manifest: Manifest<'a>,
     pub(super) entities: usize,
     /// By the record type's index.
-    records: [usize; Manifest::MAX_TYPES],
-    depth: u8,
+    pub(super) records: [usize; Manifest::MAX_TYPES],
+    pub(super) depth: u8,
 }
 
 impl<'a> Capacity<'a> {
     /// Room for `entities`, each with a record of every type.
     pub const fn new(manifest: &Manifest<'a>, entities: usize) -> Self {
-        Self { manifest: *manifest, entities, records: [entities; Manifest::MAX_TYPES], depth: 16 }
+        let (records, depth) = ([entities; Manifest::MAX_TYPES], manifest.baselines());
+        Self { manifest: *manifest, entities, records, depth }
     }
 
     /// Room for only `count` records of one type: a world has fewer ragdolls than crates. A type
@@ -37,28 +48,21 @@ impl<'a> Capacity<'a> {
         self
     }
 
-    /// How many values of each record a History keeps: 16 by default, and at least 1.
+    /// Has a History keep fewer past ticks than the manifest's
+    /// [`baselines`](Manifest::with_baselines), to save memory at this end alone. It is at least 1.
     ///
-    /// A record that changes more often than that within a round trip goes whole. Up to a round
-    /// trip of 6 ticks, 2 more than the round trip is enough; for longer ones, take 1.6 times it.
+    /// Where the round trip is longer, entities go whole.
     #[must_use]
     pub const fn with_depth(mut self, depth: u8) -> Self {
-        self.depth = if depth == 0 { 1 } else { depth };
+        let most = self.manifest.baselines();
+        self.depth = if depth == 0 {
+            1
+        } else if depth < most {
+            depth
+        } else {
+            most
+        };
         self
-    }
-
-    pub(super) const fn history_size(&self) -> PoolSize {
-        PoolSize::new(self, self.depth as usize)
-    }
-
-    pub(super) const fn sender_size(&self) -> sender::Size {
-        sender::Size { slots: self.entities, types: self.manifest.type_count() }
-    }
-
-    /// Beside its baselines, a Receiver has a place for a value that is not kept as one, and one
-    /// for the packet that is being checked.
-    pub(super) const fn receiver_size(&self) -> PoolSize {
-        PoolSize::new(self, self.manifest.baselines() as usize + 2)
     }
 
     /// The manifest.
@@ -74,5 +78,37 @@ impl<'a> Capacity<'a> {
     /// The most records of the type with that [index](Manifest::index_of).
     pub const fn records(&self, index: usize) -> usize {
         if let Some(&limit) = nth(&self.records, index) { limit } else { 0 }
+    }
+
+    pub(super) const fn rows(&self, planes: usize) -> RowsSize {
+        RowsSize::new(&self.manifest, self.entities, &self.records, planes)
+    }
+
+    /// How many packets may be in flight: the whole world on each tick that can be a baseline.
+    pub(super) const fn window(&self) -> usize {
+        let (mut bytes, mut index) = (0usize, 0);
+        while let Some(layout) = self.manifest.layout(index) {
+            bytes = bytes.saturating_add(layout.bytes().saturating_mul(self.records(index)));
+            index += 1;
+        }
+        let packets = (SPARE_PACKETS + bytes / SMALLEST_PACKET)
+            .saturating_mul(self.manifest.baselines() as usize);
+        if packets < LEAST_WINDOW {
+            LEAST_WINDOW
+        } else if packets < MOST_WINDOW {
+            packets
+        } else {
+            MOST_WINDOW
+        }
+    }
+
+    /// For a packet of one entity that has every record.
+    pub(super) const fn pieces(&self) -> PieceSize {
+        let (mut bits, mut index) = (MOST_NAMING_BITS, 0);
+        while let Some(layout) = self.manifest.layout(index) {
+            bits += layout.bits() as usize + MOST_FLAG_BITS * RowSize::of(layout).blocks;
+            index += 1;
+        }
+        PieceSize::new(Header::MAX_BYTES + bits.div_ceil(8))
     }
 }

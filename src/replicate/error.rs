@@ -89,7 +89,7 @@ pub enum SendError {
     InterestFull { id: u32 },
     /// Entity `id` was left out, because alone it takes `needed` bytes. The others were written.
     BudgetTooSmall { id: u32, needed: usize },
-    /// The same for the buffer. An `id` of 0 means that not even a header fits.
+    /// The buffer is too short for a header, or for a piece of entity `id`. `needed` bytes would do.
     BufferTooSmall { id: u32, needed: usize },
 }
 
@@ -123,13 +123,12 @@ impl fmt::Display for SendError {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum AckError {
-    /// The bytes are not an acknowledgement.
+    /// The bytes are not an acknowledgement, or are damaged.
     Malformed,
-    /// It is from before a restart, or names a packet that was never sent.
+    /// It is from before a restart, or the link is one-way.
     OtherConnection,
-    /// The receiver has lost its state without raising its epoch: it denies a packet that it had
-    /// acknowledged, or for over 255 ticks has said only that it holds nothing.
-    /// [`Sender::restart`](super::Sender::restart) with a higher epoch mends that.
+    /// One end has lost its state, and the epoch is at its highest, so that the Sender cannot begin
+    /// anew by itself. Make both ends anew.
     Forgotten,
 }
 
@@ -137,8 +136,8 @@ impl fmt::Display for AckError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Malformed => "the bytes are not an acknowledgement",
-            Self::OtherConnection => "the acknowledgement names no packet of this connection",
-            Self::Forgotten => "the receiver has forgotten the connection: restart the sender",
+            Self::OtherConnection => "the acknowledgement is of another connection",
+            Self::Forgotten => "an end has restarted and no epoch is left: make both anew",
         })
     }
 }
@@ -159,12 +158,14 @@ pub struct ReadError {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum ReadErrorKind {
-    /// It came twice, or after a later one.
+    /// It came twice, or more than 8 ticks late.
     Stale,
     /// It is from before a restart of either end.
     OtherConnection,
     /// The sender has another manifest.
     OtherManifest,
+    /// Its check does not match: it was changed on the way, or is not from this sender.
+    Damaged,
     /// It ends too soon.
     Truncated,
     /// No sender writes such a packet.
@@ -193,9 +194,10 @@ impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let at = self.position;
         match self.kind {
-            ReadErrorKind::Stale => f.write_str("the packet is no newer than one already read"),
+            ReadErrorKind::Stale => f.write_str("the packet has been read already, or is too late"),
             ReadErrorKind::OtherConnection => f.write_str("the packet is of another connection"),
             ReadErrorKind::OtherManifest => f.write_str("the packet is of another manifest"),
+            ReadErrorKind::Damaged => f.write_str("the packet is damaged"),
             ReadErrorKind::Truncated => write!(f, "the packet ends inside the field at bit {at}"),
             ReadErrorKind::Malformed => write!(f, "the packet is malformed at bit {at}"),
             ReadErrorKind::UnknownBaseline => write!(f, "the delta at bit {at} has no baseline"),

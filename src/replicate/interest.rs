@@ -3,12 +3,16 @@
 use crate::record::RecordSet;
 
 /// One entry of [`Sender::set_interest`](super::Sender::set_interest). A bare id converts to one
-/// that shows all records, at normal weight, on every tick that changes them.
+/// that shows all records but the private ones, at normal weight, on every tick that changes them.
+///
+/// An id that is listed twice hides what either entry hides, shows the private records that either
+/// is [`showing`](Self::showing), and is as urgent as the more urgent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Interest {
     pub(super) id: u32,
     pub(super) records: RecordSet,
+    pub(super) private: RecordSet,
     pub(super) weight: u16,
     pub(super) interval: u8,
     pub(super) confirmed: bool,
@@ -22,7 +26,14 @@ impl Interest {
 
     /// Interest in the entity `id`, which need not exist yet.
     pub const fn new(id: u32) -> Self {
-        Self { id, records: RecordSet::ALL, weight: Self::NORMAL, interval: 1, confirmed: false }
+        Self {
+            id,
+            records: RecordSet::ALL,
+            private: RecordSet::EMPTY,
+            weight: Self::NORMAL,
+            interval: 1,
+            confirmed: false,
+        }
     }
 
     /// Shows only these records. The others have no effect on any byte that the client gets, and
@@ -30,6 +41,15 @@ impl Interest {
     #[must_use]
     pub const fn with_records(self, records: RecordSet) -> Self {
         Self { records, ..self }
+    }
+
+    /// Shows these [private](crate::record::Layout::private) records too, which grants no writes.
+    ///
+    /// It is about the entity that has the id when the Sender next writes, or else the next to have
+    /// it. One that takes the id later is not shown.
+    #[must_use]
+    pub const fn showing(self, private: RecordSet) -> Self {
+        Self { private, ..self }
     }
 
     /// Under a budget, entities go in the order of their weight times the ticks that they have
@@ -40,7 +60,7 @@ impl Interest {
     }
 
     /// Sends changes at most once in `ticks`, at a phase that depends on the id. Spawns, removals,
-    /// new parents and what was lost do not wait. 0 counts as 1.
+    /// new parents, teleports and what was lost do not wait. 0 counts as 1.
     #[must_use]
     pub const fn with_interval(self, ticks: u8) -> Self {
         Self { interval: if ticks == 0 { 1 } else { ticks }, ..self }

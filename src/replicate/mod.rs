@@ -2,7 +2,7 @@
 //!
 //! The game captures its world into one [`History`] each tick. A [`Sender`] for each client turns
 //! that into packets, and the client's [`Receiver`] holds exactly the levels that were captured.
-//! Packets may be lost, repeated or reordered: what a lost one carried goes again in its present
+//! Packets may be lost, repeated, reordered or damaged: what a lost one carried goes again in its present
 //! form, so no reliable channel is needed. The transport is the game's.
 //!
 //! ```
@@ -37,27 +37,29 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 
-mod batch;
+// From the bottom up. Each imports only from those above it in this list:
+// `bit_set`, `parts`, `error`, `grant`, `interest`; `rows`; `coding`, `link`; `capacity`;
+// `history`, `receiver`; `sender`, `adopt`.
+mod adopt;
+mod bit_set;
 mod capacity;
+mod coding;
 mod error;
+mod grant;
 mod history;
 mod interest;
-mod model;
+mod link;
 mod parts;
-mod pool;
 mod receiver;
+mod rows;
 mod sender;
-mod timeline;
-mod wire;
 
 pub use capacity::Capacity;
+pub use coding::{Part, Span, Update};
 pub use error::{AckError, CaptureError, ReadError, ReadErrorKind, SendError};
-pub use history::{Grant, History, HistoryCounters};
+pub use grant::Grant;
+pub use history::{History, HistoryCounters};
 pub use interest::Interest;
-pub use receiver::{Entity, Event, EventKind, Part, Receiver, ReceiverCounters, Span, Update};
+pub use link::Ack;
+pub use receiver::{Entity, Event, EventKind, Receiver, ReceiverCounters};
 pub use sender::{Sender, SenderCounters};
-pub use wire::ack::Ack;
-
-/// Whether to have the second, faster copies of some loops, which give the same bytes. A
-/// microcontroller has few entities and little flash, so it goes without them and inlines less.
-const FAST_PATHS: bool = !cfg!(target_os = "none");

@@ -13,11 +13,13 @@ macro_rules! parts {
         #[derive(Clone, Copy)]
         #[allow(dead_code, reason = "some slices are only used through the exclusive view")]
         pub(in crate::replicate) struct $shared<'a> {
+            pub(in crate::replicate) size: &'a $sizes_type,
             $($(#[$field_doc])* pub(in crate::replicate) $field: &'a [$type],)*
         }
 
         $(#[$doc])*
         pub(in crate::replicate) struct $exclusive<'a> {
+            pub(in crate::replicate) size: &'a $sizes_type,
             $($(#[$field_doc])* pub(in crate::replicate) $field: &'a mut [$type],)*
         }
 
@@ -29,8 +31,8 @@ macro_rules! parts {
 
             /// Splits the slices off the front of `words`.
             #[inline]
-            pub(in crate::replicate) fn take(words: &mut &'a [u32], $sizes: &$sizes_type) -> Self {
-                Self { $($field: $crate::storage::take(words, $count),)* }
+            pub(in crate::replicate) fn take(words: &mut &'a [u32], $sizes: &'a $sizes_type) -> Self {
+                Self { size: $sizes, $($field: $crate::storage::take(words, $count),)* }
             }
         }
 
@@ -40,19 +42,19 @@ macro_rules! parts {
             #[inline]
             pub(in crate::replicate) fn take(
                 words: &mut &'a mut [u32],
-                $sizes: &$sizes_type,
+                $sizes: &'a $sizes_type,
             ) -> Self {
-                Self { $($field: $crate::storage::take_mut(words, $count),)* }
+                Self { size: $sizes, $($field: $crate::storage::take_mut(words, $count),)* }
             }
 
             #[inline(always)]
             pub(in crate::replicate) fn reborrow(&mut self) -> $exclusive<'_> {
-                $exclusive { $($field: self.$field,)* }
+                $exclusive { size: self.size, $($field: self.$field,)* }
             }
 
             #[inline(always)]
             pub(in crate::replicate) fn shared(&self) -> $shared<'_> {
-                $shared { $($field: self.$field,)* }
+                $shared { size: self.size, $($field: self.$field,)* }
             }
         }
     };

@@ -1,10 +1,10 @@
 //! What each end says that it has done.
 
 use posewire::record::Pose;
-use posewire::replicate::{Interest, SendError};
+use posewire::replicate::{Capacity, Interest, SendError};
 use posewire::{Quat, Transform};
 
-use crate::rig::{CAPACITY, Rig, all_at, at};
+use crate::rig::{CAPACITY, Rig, TRANSFORMS, all_at, at};
 use crate::schema::{POSE, SECRET_INDEX, Secret, TRANSFORM, TRANSFORM_INDEX, TYPES};
 
 #[test]
@@ -22,6 +22,7 @@ fn counters_tell_bytes_loss_and_what_waited() {
 
     let late = rig.packet(1, &[(1, at(1.0)), (2, at(1.0))]);
     let third = rig.step(2, &[(1, at(2.0))]);
+    rig.receiver.read(&late).unwrap();
     rig.refusal(&late);
     rig.refusal(&[]);
     rig.sender.acknowledge(&[]).unwrap_err();
@@ -31,7 +32,8 @@ fn counters_tell_bytes_loss_and_what_waited() {
     assert_eq!((sent.packets_arrived, sent.packets_lost, sent.acks_refused), (2, 1, 1));
     assert_eq!((sent.updates, sent.deferred, sent.held_back), (4, 2, 0));
     let seen = rig.receiver.counters();
-    assert_eq!((seen.packets, seen.bytes, seen.connections), (2, (first + third) as u64, 1));
+    assert_eq!((seen.packets, seen.bytes, seen.connections), (3, sent.bytes, 1));
+    assert_eq!(seen.packets_late, 1);
     assert_eq!((seen.packets_missed, seen.packets_stale, seen.packets_refused), (1, 1, 1));
 }
 
@@ -51,6 +53,17 @@ fn a_history_adds_up_what_each_capture_replaced() {
 }
 
 #[test]
+fn a_history_names_the_first_entity_whose_value_it_replaced() {
+    let mut rig = Rig::new(&Capacity::new(TRANSFORMS.manifest(), 300));
+    let mut moves = all_at((1..=300).rev(), 0);
+    rig.step(0, &moves);
+    assert_eq!(rig.history.counters().first_replaced, 0);
+    (moves[200].1, moves[250].1) = (at(1e6), at(f32::NAN));
+    rig.step(1, &moves);
+    assert_eq!(rig.history.counters().first_replaced, 100);
+}
+
+#[test]
 fn each_entity_that_finds_no_room_is_counted_as_held_back() {
     let mut rig = Rig::new(&CAPACITY);
     rig.sender.set_budget(Some(45));
@@ -66,14 +79,15 @@ fn each_entity_that_finds_no_room_is_counted_as_held_back() {
 
 #[test]
 fn an_entity_too_large_is_held_back_and_leaves_nothing_current() {
-    let mut rig = Rig { buffer: 50, ..Rig::new(&CAPACITY) };
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_budget(Some(50));
     rig.step(0, &all_at([3, 4], 0));
     rig.edit(1, |history| {
         history.capture(&POSE, &[1, 2], &[Pose::EMPTY; 2]).unwrap();
         history.capture(&TRANSFORM, &[3], &[at(1.0)]).unwrap();
     });
     let (packets, error) = rig.try_write();
-    assert!(matches!(error, Some(SendError::BufferTooSmall { id: 1, .. })), "{error:?}");
+    assert!(matches!(error, Some(SendError::BudgetTooSmall { id: 1, .. })), "{error:?}");
     rig.deliver(&packets);
     rig.assert_holds(3, at(1.0));
     assert_eq!(rig.sender.counters().held_back, 2);

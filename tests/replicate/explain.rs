@@ -27,7 +27,10 @@ fn every_bit_is_explained_once_and_nothing_is_taken_in() {
 
             let mut position = 0;
             for span in &spans {
-                assert!(span.start == position && span.bits > 0, "{span:?}");
+                assert!(
+                    span.start == position && (span.bits > 0 || span.part == Part::Delta),
+                    "{span:?}"
+                );
                 position += span.bits;
                 if let Part::Lane { record, lane } = span.part {
                     let is_its = |(id, of, levels): &(u32, u8, Vec<u32>)| {
@@ -73,8 +76,9 @@ fn the_bits_of_a_delta_are_put_down_to_the_lanes_that_moved() {
     let count = POSE.layout().level_count();
     assert_eq!(lanes_sent(&mut rig, 0, Quat::IDENTITY), (0..count).collect::<Vec<_>>());
 
-    // The last rotation comes to drop another component. The two blocks that it lies in wake.
+    // The last rotation comes to drop another component. The block of the last two wakes.
     let mut lanes = lanes_sent(&mut rig, 1, Quat::new(0.8, 0.1, 0.2, 0.5));
     lanes.sort_unstable();
-    assert_eq!(lanes, (count - 9..count).collect::<Vec<_>>());
+    lanes.dedup();
+    assert_eq!(lanes, [7, 6, 5, 3, 2, 1].map(|back| count - back));
 }

@@ -38,17 +38,22 @@ fn a_refusal_names_the_first_difference() {
             UnknownType { name: "wing" },
         ),
         (manifest![Gear::LAYOUT, PoseLayout::DEFAULT], OtherLayout { name: "pose" }),
-        (MANIFEST.with_baselines(9), Baselines { ours: 8, theirs: 9 }),
+        (MANIFEST.with_baselines(9), Baselines { ours: 80, theirs: 9 }),
         (MANIFEST.with_content(7), Content { ours: 0, theirs: 7 }),
     ] {
         assert_eq!(MANIFEST.check_handshake(&handshake(&theirs)), Err(error));
         assert_ne!(theirs.hash(), MANIFEST.hash());
     }
-    for (byte, error) in [(0, Format { theirs: 2 }), (1, Coding { theirs: 2 })] {
-        let mut bytes = handshake(&MANIFEST);
-        bytes[byte] = 2;
-        assert_eq!(MANIFEST.check_handshake(&bytes), Err(error));
-    }
+}
+
+#[test]
+fn a_peer_of_format_1_is_refused_in_words() {
+    // Its format, its coding, its baselines, its content hash and no types.
+    let refusal = MANIFEST.check_handshake(&[1, 1, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0]).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "the peer speaks format 1, not 2: the peer's posewire is older"
+    );
 }
 
 #[test]

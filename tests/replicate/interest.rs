@@ -1,9 +1,10 @@
 //! Which entities go, how often, and in what order.
 
+use posewire::Transform;
 use posewire::replicate::{Capacity, EventKind, Interest};
 
 use crate::rig::{CAPACITY, Rig, TRANSFORMS, all_at, at};
-use crate::schema::{MOTION, Secret, TRANSFORM};
+use crate::schema::{MOTION, SECRET, Secret, TRANSFORM};
 
 /// Room for a header and one whole transform, but never for two.
 const ONE_ENTITY: usize = 27;
@@ -35,12 +36,17 @@ fn distance_sets_weight_and_interval() {
 }
 
 #[test]
-fn removals_go_first_and_then_entities_by_falling_weight() {
+fn under_a_budget_removals_go_first_and_then_entities_by_falling_weight() {
     // Each weight is a quarter or so above another, which is as finely as they are told apart.
-    let mut rig = weighted(&[64, 80, 96, 112, 128, Interest::ALWAYS - 1, Interest::ALWAYS, 1]);
-    assert_eq!(rig.step_ids(0, &all_at(1..=8, 0)), [7, 6, 5, 4, 3, 2, 1, 8]);
-    rig.edit(1, |history| history.despawn(8).unwrap());
-    assert_eq!(rig.step_ids(2, &all_at(1..=7, 1)), [8, 7, 6, 5, 4, 3, 2, 1]);
+    let weights = [64, 80, 96, 112, 128, Interest::ALWAYS - 1, Interest::ALWAYS, 1];
+    let mut taken = Vec::new();
+    for budget in (ONE_ENTITY..130).step_by(2) {
+        let mut rig = weighted(&weights);
+        rig.sender.set_budget(Some(budget));
+        let ids = rig.step_ids(0, &all_at(1..=8, 0));
+        taken.extend(ids.into_iter().filter(|id| !taken.contains(id)).collect::<Vec<_>>());
+    }
+    assert_eq!(taken, [7, 6, 5, 4, 3, 2, 1, 8]);
 }
 
 #[test]
@@ -85,9 +91,9 @@ fn a_removal_goes_before_an_entity_that_goes_always_however_long_that_has_waited
         rig.edit(tick, |history| _ = history.capture(&TRANSFORM, &[1], &[at(1.0)]).unwrap());
         assert!(rig.try_write().0.is_empty());
     }
-    rig.sender.set_budget(None);
+    rig.sender.set_budget(Some(9));
     rig.edit(40, |history| history.despawn(2).unwrap());
-    assert_eq!(rig.step_ids(41, &[]), [2, 1]);
+    assert_eq!(rig.step_ids(41, &[]), [2]);
 }
 
 #[test]
@@ -137,4 +143,44 @@ fn an_entity_that_left_and_came_back_is_later_told_to_have_despawned() {
     rig.flush();
     events.extend(rig.events());
     assert_eq!(events, [(Spawned, 1), (Left, 1), (Spawned, 1), (Despawned, 1)]);
+}
+
+#[test]
+fn a_teleport_does_not_wait_for_its_interval() {
+    let mut rig = Rig::new(&TRANSFORMS);
+    rig.sender.set_interest([1, 2].map(|id| Interest::new(id).with_interval(200))).unwrap();
+    rig.step(0, &all_at([1, 2], 0));
+    assert_eq!(rig.step_ids(1, &[(1, at(1.0)), (2, Transform { teleports: 1, ..at(500.0) })]), [2]);
+}
+
+/// Case 41.
+#[test]
+fn an_id_that_is_listed_twice_hides_what_either_entry_hides() {
+    let public = Interest::new(7).with_records(MOTION);
+    for (list, shown) in [
+        ([public, 7.into()], MOTION),
+        ([7.into(), public], MOTION),
+        ([7.into(); 2], MOTION | SECRET),
+    ] {
+        let mut rig = Rig::new(&CAPACITY);
+        rig.sender.set_interest(list).unwrap();
+        rig.edit(0, |history| {
+            _ = history.capture(&Secret::LAYOUT, &[7], &[Secret::default()]).unwrap()
+        });
+        rig.step(1, &all_at([7], 0));
+        assert_eq!(rig.receiver.entity(7).unwrap().records, shown);
+    }
+}
+
+#[test]
+fn a_game_that_takes_few_packets_a_tick_starves_nobody() {
+    let mut rig = Rig::new(&Capacity::new(TRANSFORMS.manifest(), 100));
+    for tick in 0..40 {
+        let (ids, transforms): (Vec<_>, Vec<_>) =
+            all_at(1..=100, tick * tick % 900).into_iter().unzip();
+        rig.edit(tick, |history| _ = history.capture(&TRANSFORM, &ids, &transforms).unwrap());
+        let packet = rig.sender.write(&rig.history, &mut [0; 100]).unwrap().unwrap().to_vec();
+        rig.deliver(&[packet]);
+    }
+    assert_eq!(rig.receiver.entities().filter(|entity| entity.tick >= 15).count(), 100);
 }

@@ -1,10 +1,10 @@
 //! Capacities that run out, and calls that are out of turn.
 
+use posewire::manifest;
 use posewire::record::{Manifest, Pose, RotationLayout};
 use posewire::replicate::{
     Capacity, CaptureError, History, Interest, Part, ReadErrorKind, Receiver, SendError, Sender,
 };
-use posewire::{Quat, Transform, Vec3, manifest};
 
 use crate::rig::{CAPACITY, Rig, TRANSFORMS, all_at, at, new_receiver};
 use crate::schema::{MANIFEST, POSE, POSE_INDEX, TRANSFORM, TRANSFORM_INDEX};
@@ -24,13 +24,14 @@ fn a_capacity_tells_its_limits_and_has_no_more_records_than_entities() {
 
 #[test]
 fn an_entity_goes_as_a_delta_for_as_long_as_the_history_is_deep() {
-    for (depth, deltas) in [(0, 0), (1, 0), (2, 1), (5, 4)] {
+    for (depth, deltas) in [(0, 1), (1, 1), (2, 2), (5, 5)] {
         let mut rig = Rig::new(&TRANSFORMS.with_depth(depth));
         (0..5).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
         let packets: Vec<_> = (5..11).map(|tick| rig.packet(tick, &all_at([1], tick))).collect();
         let expected = (0..6).map(|at| (if at < deltas { Part::Delta } else { Part::Whole }, 1));
         assert_eq!(rig.read_updates(&packets), expected.collect::<Vec<_>>(), "{depth}");
         rig.assert_holds(1, at(10.0));
+        assert_eq!(rig.sender.counters().beyond_baselines, 6 - deltas);
     }
 }
 
@@ -175,33 +176,24 @@ fn a_record_may_pass_between_entities_at_a_receiver_that_is_full() {
 }
 
 #[test]
-fn a_budget_or_buffer_too_small_says_exactly_what_is_needed() {
-    for is_budget in [true, false] {
-        let attempt = |bytes| {
-            let mut rig = Rig::new(&CAPACITY);
-            if is_budget {
-                rig.sender.set_budget(Some(bytes));
-            } else {
-                rig.buffer = bytes;
-            }
-            rig.edit(0, |history| {
-                history.capture(&POSE, &[1], &[Pose::EMPTY]).unwrap();
-                history.capture(&TRANSFORM, &[2], &[at(2.0)]).unwrap();
-            });
-            let (packets, error) = rig.try_write();
-            rig.deliver(&packets);
-            (rig.receiver.entities().map(|entity| entity.id).collect::<Vec<_>>(), error)
-        };
-        let needed = (40..200).find(|&bytes| attempt(bytes).0.contains(&1)).unwrap();
-        let error = match is_budget {
-            true => SendError::BudgetTooSmall { id: 1, needed },
-            false => SendError::BufferTooSmall { id: 1, needed },
-        };
-        assert_eq!(attempt(needed).1, None);
-        assert_eq!(attempt(needed - 1), (vec![2], Some(error)), "the other entity goes");
-        for bytes in [0, 3, 12] {
-            assert_eq!(attempt(bytes), (vec![], Some(error)));
-        }
+fn a_budget_too_small_says_exactly_what_is_needed() {
+    let attempt = |bytes| {
+        let mut rig = Rig::new(&CAPACITY);
+        rig.sender.set_budget(Some(bytes));
+        rig.edit(0, |history| {
+            history.capture(&POSE, &[1], &[Pose::EMPTY]).unwrap();
+            history.capture(&TRANSFORM, &[2], &[at(2.0)]).unwrap();
+        });
+        let (packets, error) = rig.try_write();
+        rig.deliver(&packets);
+        (rig.receiver.entities().map(|entity| entity.id).collect::<Vec<_>>(), error)
+    };
+    let needed = (40..200).find(|&bytes| attempt(bytes).0.contains(&1)).unwrap();
+    let error = SendError::BudgetTooSmall { id: 1, needed };
+    assert_eq!(attempt(needed).1, None);
+    assert_eq!(attempt(needed - 1), (vec![2], Some(error)), "the other entity goes");
+    for bytes in [0, 3, 12] {
+        assert_eq!(attempt(bytes), (vec![], Some(error)));
     }
 }
 
@@ -267,26 +259,5 @@ fn a_header_fits_or_says_what_it_needs_whatever_its_length() {
         assert_eq!(attempt(needed), attempt(100));
         let error = SendError::BufferTooSmall { id: 0, needed };
         assert_eq!(attempt(needed - 1), (vec![], Some(error)));
-    }
-}
-
-#[test]
-fn an_entity_whose_delta_is_too_long_for_a_packet_goes_whole() {
-    // The deltas differ in length, so that some leave too few bits of a byte for the end mark.
-    for x in [100.0, 200.0, 400.0, 800.0] {
-        let leap = Transform::new(Vec3::new(x, -900.0, 900.0), Quat::new(0.5, -0.4, 0.4, -0.4));
-        let attempt = |buffer| {
-            let mut rig = Rig::new(&TRANSFORMS);
-            (0..4).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
-            rig.buffer = buffer;
-            let packets = rig.send(4, &[(1, leap)]);
-            let updates = rig.read_updates(&packets);
-            rig.assert_holds(1, leap);
-            (updates, packets[0].len())
-        };
-        let (updates, length) = attempt(100);
-        assert_eq!(updates, [(Part::Delta, 1)]);
-        assert_eq!(attempt(length), (updates, length));
-        assert_eq!(attempt(length - 1).0, [(Part::Whole, 1)]);
     }
 }

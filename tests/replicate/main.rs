@@ -1,6 +1,5 @@
 //! Replication, from a History to a Receiver.
 
-mod admission;
 mod allocations;
 #[path = "../common/allocator.rs"]
 mod allocator;
@@ -14,13 +13,18 @@ mod explain;
 mod handshake;
 mod interest;
 mod limits;
+mod links;
 mod messages;
+#[path = "../common/movers.rs"]
+mod movers;
 mod one_way;
 mod ownership;
+mod pieces;
 mod pinned;
 mod play;
+mod private;
+mod restarts;
 mod rig;
 mod schema;
-mod second_decoder;
 mod simulation;
 mod ticks;

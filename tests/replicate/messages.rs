@@ -52,8 +52,8 @@ fn a_send_error_names_the_limit_to_raise() {
 #[test]
 fn a_refused_acknowledgement_says_why() {
     assert_says(AckError::Malformed, "not an acknowledgement");
-    assert_says(AckError::OtherConnection, "no packet of this connection");
-    assert_says(AckError::Forgotten, "restart the sender");
+    assert_says(AckError::OtherConnection, "of another connection");
+    assert_says(AckError::Forgotten, "make both anew");
 }
 
 #[test]
@@ -62,7 +62,8 @@ fn a_refused_packet_says_why_and_where() {
     let mut error = Rig::new(&CAPACITY).receiver.read(&[]).unwrap_err();
     error.position = 41;
     for (kind, words) in [
-        (Stale, "no newer"),
+        (Stale, "too late"),
+        (Damaged, "damaged"),
         (OtherConnection, "another connection"),
         (OtherManifest, "another manifest"),
         (Truncated, "ends inside the field at bit 41"),

@@ -19,9 +19,13 @@ fn tuned_in(period: u32) -> Rig {
 fn each_entity_at_rest_is_repeated_once_a_period_and_nothing_else_is_sent() {
     for period in [0, 1, 2, 4, 7, 24] {
         let mut rig = tuned_in(period);
+        let length = period.max(1);
+        // All goes once more soon after the start, for receivers that knew the sender before.
+        let start = 24u32.next_multiple_of(length);
+        (1..=start).for_each(|tick| _ = rig.send(tick, &[]));
         for round in 0..3 {
-            let (length, mut repeated) = (period.max(1), Vec::new());
-            for tick in 1 + round * length..=(round + 1) * length {
+            let mut repeated = Vec::new();
+            for tick in start + 1 + round * length..=start + (round + 1) * length {
                 let packets = rig.send(tick, &[]);
                 let updates = rig.read_updates(&packets);
                 assert_eq!(packets.is_empty(), updates.is_empty());
@@ -67,11 +71,28 @@ fn a_one_way_sender_never_stalls_and_heeds_no_acknowledgement() {
     rig.read_updates(&packets);
     rig.assert_holds(1, at(99.0));
     let resting = rig.receiver.entity(2).unwrap();
-    assert_eq!(resting.current_at, 0, "nothing tells that it still rests");
+    assert_eq!(resting.current_at, 24, "nothing tells that it still rests");
 
     let newest = rig.receiver.ack();
     rig.receiver.restart(1);
     for ack in [heard, newest, rig.receiver.ack()] {
         assert_eq!(rig.sender.acknowledge(ack.as_bytes()), Err(AckError::OtherConnection));
+    }
+}
+
+#[test]
+fn a_beacon_that_reboots_is_heard_again_within_30_ticks() {
+    for (uptime, epoch, period) in [(40, 0, 10), (100_000, 0, 1000), (50, 7, 60)] {
+        let mut old = Rig::one_way(&FOUR, period);
+        old.sender.restart(epoch);
+        let packets = old.send(uptime, &all_at(1..=4, 0));
+        old.read_updates(&packets);
+
+        let mut rig = Rig { receiver: old.receiver, ..Rig::one_way(&FOUR, period) };
+        for tick in 0..30 {
+            rig.send(tick, &all_at([2], 9)).iter().for_each(|packet| _ = rig.receiver.read(packet));
+        }
+        rig.assert_holds(2, at(9.0));
+        assert_eq!(rig.receiver.entities().count(), 1);
     }
 }

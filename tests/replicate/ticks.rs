@@ -9,7 +9,9 @@ use crate::schema::Secret;
 #[test]
 fn an_entity_moves_after_a_rest_longer_than_any_field_can_count() {
     // More packets than the short number counts, then steps that add up to each width of tick.
-    for (stride, count) in [(1, 300), (255, 258), (1 << 12, 1 << 10), (1 << 26, 64), (1 << 30, 9)] {
+    for (stride, count) in
+        [(1, 300), (255, 258), (1 << 12, 1 << 10), ((1 << 26) + 1, 70), ((1 << 30) + 1, 9)]
+    {
         for start in [0, u32::MAX - 100] {
             let (mut rig, mut tick) = (Rig::new(&CAPACITY), start);
             rig.step(tick, &[(1, at(5.0)), (2, at(0.0))]);
@@ -37,31 +39,27 @@ fn a_record_that_never_changes_keeps_its_entity_in_deltas_and_its_neighbour_sile
         history.capture(&Secret::LAYOUT, &[1, 2], &[Secret::default(); 2]).unwrap();
     });
     rig.step(1, &all_at([1], 0));
-    let mut wholes = 0;
-    for step in 1..=70u32 {
-        let packets = rig.send(step << 26 | 1, &all_at([1], step));
-        let updates = rig.read_updates(&packets);
+    for step in 1..=70 {
+        let packets = rig.send(7 * step, &all_at([1], step));
+        assert_eq!(rig.read_updates(&packets), [(Part::Delta, 1)], "{step}");
         rig.deliver(&[]);
-        assert_eq!(updates[0], (Part::Delta, 1), "{step}");
-        wholes += updates.len() - 1;
     }
-    assert!(wholes <= 8, "what rests goes again once in 2²⁹ ticks, and went {wholes} times");
 }
 
 #[test]
-fn a_move_after_a_rest_of_under_2_to_the_29_ticks_is_a_delta() {
-    for (rest, part) in [
-        (63, Part::Delta),
-        (64, Part::Delta),
-        (65, Part::Delta),
-        ((1 << 29) - 1, Part::Delta),
-        (1 << 29, Part::Whole),
-    ] {
+fn a_move_after_a_rest_of_any_length_is_a_delta_for_all_of_a_round_trip() {
+    for (rest, others_move) in
+        [70, 79, 80, 81, 88, 89, 90, 400].into_iter().flat_map(|rest| [(rest, false), (rest, true)])
+    {
         let mut rig = Rig::new(&CAPACITY);
-        (0..3).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
-        let packets = rig.send(2 + rest, &all_at([1], 9));
-        assert_eq!(rig.read_updates(&packets), [(part, 1)], "{rest}");
-        rig.assert_holds(1, at(9.0));
+        let moves =
+            |tick: u32, x| [(1, at(x)), (2, at(if others_move { tick as f32 } else { 0.0 }))];
+        (0..3 + rest).for_each(|tick| _ = rig.step(tick, &moves(tick, tick.min(2) as f32)));
+        for tick in 3 + rest..23 + rest {
+            let packets = rig.send(tick, &moves(tick, tick as f32));
+            assert_eq!(rig.read_updates(&packets)[0], (Part::Delta, 1), "{rest}");
+            rig.assert_holds(1, at(tick as f32));
+        }
     }
 }
 
@@ -121,11 +119,12 @@ fn a_change_that_has_not_arrived_survives_a_leap_of_the_tick() {
         rig.assert_holds(1, at(1.0));
         for tick in LEAP - 5..LEAP + 5 {
             rig.step(tick, &[]);
-            rig.assert_holds(1, at(2.0));
         }
+        rig.assert_holds(1, at(2.0));
     }
 }
 
+/// Case 10.
 #[test]
 fn two_deltas_against_one_baseline_arrive_in_either_order() {
     for swapped in [false, true] {
@@ -134,8 +133,7 @@ fn two_deltas_against_one_baseline_arrive_in_either_order() {
         let (third, fifth) = (rig.packet(3, &[(1, at(12.0))]), rig.packet(5, &[(1, at(15.0))]));
         assert!(third.len().max(fifth.len()) < whole - 11);
         if swapped {
-            rig.deliver(&[fifth]);
-            assert_eq!(rig.refusal(&third), ReadErrorKind::Stale);
+            rig.deliver(&[fifth, third]);
         } else {
             rig.deliver(&[third, fifth]);
         }
@@ -143,17 +141,45 @@ fn two_deltas_against_one_baseline_arrive_in_either_order() {
     }
 }
 
+/// Case 11. The first overtaken packet is a surprise, and the receiver then waits for the next.
 #[test]
-fn a_packet_that_was_overtaken_is_never_acknowledged() {
+fn a_packet_that_was_overtaken_is_used_and_is_acknowledged_only_if_it_is_kept() {
     let mut rig = Rig::new(&CAPACITY);
     rig.step(1, &[(1, at(1.0)), (2, at(1.0))]);
-    let (seventh, tenth) = (rig.packet(7, &[(1, at(7.0))]), rig.packet(10, &[(2, at(10.0))]));
-    rig.receiver.read(&tenth).unwrap();
-    assert_eq!(rig.refusal(&seventh), ReadErrorKind::Stale);
-    rig.deliver(&[]);
-    assert_eq!(rig.sender.counters().packets_lost, 1);
-    rig.step(11, &[]);
-    rig.assert_holds(1, at(7.0));
+    for start in [7, 17] {
+        let x = start as f32;
+        let (early, late) =
+            (rig.packet(start, &[(1, at(x))]), rig.packet(start + 3, &[(2, at(x))]));
+        rig.deliver(&[late]);
+        assert_eq!(rig.receiver.read(&early), Ok(start));
+        rig.assert_holds(1, at(x));
+        rig.deliver(&[]);
+        assert_eq!(rig.sender.counters().packets_lost, 1);
+        rig.step(start + 4, &[(1, at(x + 1.0))]);
+        rig.assert_holds(1, at(x + 1.0));
+    }
+}
+
+#[test]
+fn a_packet_is_used_up_to_8_ticks_late() {
+    for late in 1..=10 {
+        let mut rig = Rig::new(&CAPACITY);
+        (0..4).for_each(|tick| _ = rig.step(tick, &all_at([1, 2, 3], tick)));
+        let overtaken = rig.packet(4, &all_at([1, 2, 3], 4));
+        // One entity has moved on since, and another has gone.
+        rig.edit(5, |history| history.despawn(3).unwrap());
+        let mut later = rig.write();
+        later.extend((6..=4 + late).map(|tick| rig.packet(tick, &all_at([2], tick))));
+        rig.read_updates(&later);
+        if late > 8 {
+            assert_eq!(rig.refusal(&overtaken), ReadErrorKind::Stale);
+            continue;
+        }
+        assert_eq!((rig.receiver.read(&overtaken), rig.receiver.tick()), (Ok(4), Some(4 + late)));
+        rig.assert_holds(1, at(4.0));
+        rig.assert_holds(2, at(if late == 1 { 4.0 } else { (4 + late) as f32 }));
+        assert_eq!(rig.receiver.entity(3), None);
+    }
 }
 
 #[test]

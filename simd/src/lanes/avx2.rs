@@ -35,7 +35,7 @@ struct Mask(__m256);
 /// Evaluates intrinsics that work on registers alone.
 macro_rules! avx2 {
     ($intrinsics:expr) => {
-        // SAFETY: the processor has AVX2, as the module's documentation explains.
+        // SAFETY: the processor has AVX2 and BMI2, as the module's documentation explains.
         unsafe { $intrinsics }
     };
 }
@@ -136,22 +136,10 @@ impl Lanes for Avx2 {
         U32(unsafe { _mm256_mask_i32gather_epi32::<4>(zeros.0, base, indices.0, inside.0) })
     }
 
-    /// Neighbours are joined in three rounds, in 64-bit lanes.
     #[inline(always)]
-    fn concatenate(codes: &[u32; 8], lengths: &[u32; 8]) -> (u64, u32) {
-        avx2!({
-            let (codes, lengths): (__m256i, __m256i) = (cast(*codes), cast(*lengths));
-            let even = |lanes| _mm256_blend_epi32::<0b1010_1010>(lanes, _mm256_setzero_si256());
-            let odd = _mm256_sllv_epi64(_mm256_srli_epi64::<32>(codes), even(lengths));
-            let codes = _mm256_or_si256(even(codes), odd);
-            let lengths = _mm256_add_epi64(even(lengths), _mm256_srli_epi64::<32>(lengths));
-
-            let odd = _mm256_sllv_epi64(_mm256_bsrli_epi128::<8>(codes), lengths);
-            let [low, _, high, _]: [u64; 4] = cast(_mm256_or_si256(codes, odd));
-            let [length, _, more, _]: [u64; 4] =
-                cast(_mm256_add_epi64(lengths, _mm256_bsrli_epi128::<8>(lengths)));
-            (low | high.wrapping_shl(length as u32), (length + more) as u32)
-        })
+    fn length_with_ones(bits: u32, ones: u32) -> u32 {
+        // A one below the lowest bit stands for the length 0.
+        avx2!(_pdep_u64(1u64.wrapping_shl(ones), u64::from(bits) * 2 + 1)).trailing_zeros()
     }
 
     #[inline(always)]

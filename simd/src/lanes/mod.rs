@@ -81,7 +81,7 @@ pub trait Lanes: Copy + Sealed {
     fn mul_u32(a: Self::U32, b: Self::U32) -> Self::U32;
     fn abs_i32(value: Self::U32) -> Self::U32;
 
-    /// Every shift is by less than 32.
+    /// A shift by 32 or more leaves a zero as it is. What it makes of others differs by backend.
     fn shl(value: Self::U32, by: u32) -> Self::U32;
     fn shr(value: Self::U32, by: u32) -> Self::U32;
     /// Shifts the lanes as `i32`s.
@@ -132,7 +132,8 @@ pub trait Lanes: Copy + Sealed {
         Self::to_bits(Self::select(mask, Self::from_bits(yes), Self::from_bits(no)))
     }
 
-    /// The index of each lane's top bit, for lanes of 1 to 2²⁴: a float's exponent.
+    /// The index of each lane's top bit, for lanes of 1 to 2²⁴ and powers of two under 2³¹: a
+    /// float's exponent.
     #[inline(always)]
     fn ilog2(value: Self::U32) -> Self::U32 {
         Self::shr(Self::to_bits(Self::from_signed(value)), 23) - Self::splat_u32(127)
@@ -148,13 +149,64 @@ pub trait Lanes: Copy + Sealed {
         )
     }
 
-    /// Eight codes of under 32 bits one after another, and their length. Where that is over 64,
-    /// the bits mean nothing.
+    /// The lanes whose bit is set: the inverse of [`Self::bitmask`].
     #[inline(always)]
-    fn concatenate(codes: &[u32; 8], lengths: &[u32; 8]) -> (u64, u32) {
-        codes.iter().zip(lengths).fold((0, 0), |(bits, length), (&code, more)| {
-            (bits | u64::from(code).wrapping_shl(length), length + more)
-        })
+    fn from_bitmask(bits: u32) -> Self::Mask {
+        let own_bit = Self::load(&[1, 2, 4, 8, 16, 32, 64, 128]);
+        Self::eq_u32(Self::splat_u32(bits) & own_bit, own_bit)
+    }
+
+    /// The square root rounded down, for lanes under 2³¹.
+    #[inline(always)]
+    fn isqrt(value: Self::U32) -> Self::U32 {
+        // Adding 2²³ rounds to the nearest integer, which is the root or one more.
+        let shifter = Self::splat((1 << 23) as f32);
+        let root =
+            Self::to_bits(Self::sqrt(Self::from_signed(value)) + shifter) - Self::to_bits(shifter);
+        root + Self::mask_to_u32(Self::lt_u32(value, Self::mul_u32(root, root)))
+    }
+
+    /// How many of the lowest `bits` it takes to hold `ones` ones; over 32 if they have fewer.
+    #[inline(always)]
+    fn length_with_ones(mut bits: u32, ones: u32) -> u32 {
+        for _ in 1..ones {
+            bits &= bits.wrapping_sub(1);
+        }
+        if ones == 0 { 0 } else { bits.trailing_zeros() + 1 }
+    }
+
+    /// Transposes: lane `i` of the four vectors is the four words of `table` from `offsets[i]` on.
+    /// An offset that is too near the end reads the last four.
+    #[inline(always)]
+    fn load_quads(table: &[u32], offsets: Self::U32) -> [Self::U32; 4] {
+        let Some(offsets) = clamp_quads::<Self>(table.len(), offsets) else { return [offsets; 4] };
+        Self::load_word_rows(
+            #[inline(always)]
+            |lane| {
+                let offset = offsets.get(lane).map_or(0, |&offset| offset as usize);
+                // SAFETY: `clamp_quads` leaves four words of `table` after each offset.
+                unsafe { table.as_ptr().add(offset).cast::<[u32; 4]>().read() }
+            },
+        )
+    }
+
+    /// The inverse of [`Self::load_quads`], for the first `count` words of the lanes in `lanes`.
+    #[inline(always)]
+    fn store_quads(
+        table: &mut [u32],
+        offsets: Self::U32,
+        columns: [Self::U32; 4],
+        count: usize,
+        lanes: u32,
+    ) {
+        let Some(offsets) = clamp_quads::<Self>(table.len(), offsets) else { return };
+        // One copy for each length, so that no lane branches on it.
+        match count {
+            0 | 1 => store_fronts::<Self, 1>(table, &offsets, columns, lanes),
+            2 => store_fronts::<Self, 2>(table, &offsets, columns, lanes),
+            3 => store_fronts::<Self, 3>(table, &offsets, columns, lanes),
+            _ => store_fronts::<Self, 4>(table, &offsets, columns, lanes),
+        }
     }
 
     /// The first `WIDTH` of `words`, or zeros if there are fewer.
@@ -204,6 +256,35 @@ pub trait Lanes: Copy + Sealed {
             |lane, words| row(lane, cast(words)),
         );
     }
+}
+
+/// Offsets after each of which a table of `len` words has four more; none if it is too short.
+#[inline(always)]
+fn clamp_quads<L: Lanes>(len: usize, offsets: L::U32) -> Option<[u32; MAX_WIDTH]> {
+    let last = u32::try_from(len.checked_sub(4)?).unwrap_or(u32::MAX);
+    Some(L::to_array(L::min_u32(offsets, L::splat_u32(last))))
+}
+
+/// `offsets` are those of [`clamp_quads`] for `table`.
+#[inline(always)]
+fn store_fronts<L: Lanes, const N: usize>(
+    table: &mut [u32],
+    offsets: &[u32; MAX_WIDTH],
+    columns: [L::U32; 4],
+    lanes: u32,
+) {
+    L::store_word_rows(
+        columns,
+        #[inline(always)]
+        |lane, row| {
+            if let (1, Some(&offset), Some(&front)) =
+                (lanes >> lane & 1, offsets.get(lane), row.first_chunk::<N>())
+            {
+                // SAFETY: `table` has four words after each offset, and a row's front is no longer.
+                unsafe { table.as_mut_ptr().add(offset as usize).cast::<[u32; N]>().write(front) }
+            }
+        },
+    );
 }
 
 /// The sign bit of an `f32` or `i32`.

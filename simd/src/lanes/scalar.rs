@@ -33,6 +33,7 @@ impl Lanes for Scalar {
 
         fn mul_u32(a: U32, b: U32) -> U32 = a * b;
         fn abs_i32(value: U32) -> U32 = Wrapping((value.0 as i32).unsigned_abs());
+        fn isqrt(value: U32) -> U32 = Wrapping(value.0.isqrt());
         fn ilog2(value: U32) -> U32 = Wrapping((value.0 | 1).ilog2());
 
         fn sar(value: U32, by: u32) -> U32 = Wrapping((value.0 as i32).wrapping_shr(by) as u32);

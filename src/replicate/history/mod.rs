@@ -2,18 +2,21 @@
 
 mod capture;
 mod ownership;
+mod parents;
+mod store;
 mod world;
 
 use core::fmt;
 
-pub use self::ownership::Grant;
-use self::world::{Census, RosterMut, WorldMut};
-pub(super) use self::world::{Entity, Roster, World};
+use posewire_simd::invariant;
+
+pub(super) use self::world::{EDIT, Entity, World};
+use self::world::{Roster, RosterMut, Totals, WorldMut};
 use super::capacity::Capacity;
 use super::error::{CaptureError, SendError};
-use super::pool::{Pool, PoolMut, PoolSize};
-use super::timeline::era_floor;
+use super::rows::{Ring, Rows, RowsMut, RowsSize};
 use crate::Backend;
+use crate::quantize::Tally;
 use crate::record::Codec;
 use crate::storage::{Storage, StorageError, claim};
 use crate::tick::is_after;
@@ -30,12 +33,13 @@ use crate::tick::is_after;
 /// History finds out what changed, so the game may capture everything every tick.
 pub struct History<S> {
     storage: S,
-    size: PoolSize,
+    size: RowsSize,
+    ring: Ring,
     manifest: u64,
     backend: Backend,
     tick: Option<u32>,
     open: bool,
-    census: Census,
+    totals: Totals,
     counters: HistoryCounters,
 }
 
@@ -52,37 +56,57 @@ pub struct HistoryCounters {
     pub zero_rotations: u64,
     /// Clients' writes that [`History::adopt`] refused.
     pub writes_refused: u64,
+    /// In the last capture that had a value of the first three kinds, the first entity with one; 0
+    /// if there has been none.
+    pub first_replaced: u32,
+}
+
+impl HistoryCounters {
+    fn add(&mut self, tally: &Tally, ids: &[u32]) {
+        self.clamped += u64::from(tally.clamped);
+        self.non_finite += u64::from(tally.non_finite);
+        self.zero_rotations += u64::from(tally.zero_rotations);
+        if let Some(&id) = tally.first_record.and_then(|record| ids.get(record)) {
+            self.first_replaced = id;
+        }
+    }
+}
+
+/// A plane for the present tick, and one for each past one.
+const fn size_of_history(capacity: &Capacity<'_>) -> RowsSize {
+    capacity.rows(capacity.depth as usize + 1)
 }
 
 impl History<()> {
     /// The words of storage that a History of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        let size = capacity.history_size();
-        Roster::words(&size).saturating_add(Pool::words(&size))
+        let size = size_of_history(capacity);
+        Roster::words(&size).saturating_add(Rows::words(&size))
     }
 }
 
 impl<S: Storage> History<S> {
     /// An empty History, in [`storage_words`](History::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
-        let size = capacity.history_size();
+        let size = size_of_history(capacity);
         claim(storage.as_mut(), History::storage_words(capacity))?;
         let words = &mut storage.as_mut();
         RosterMut::take(words, &size).free.iter_mut().zip(0..).for_each(|(free, at)| *free = at);
-        PoolMut::take(words, &size).furnish(capacity, size.places);
+        RowsMut::take(words, &size).furnish(&capacity.manifest, &capacity.records);
         Ok(Self {
             storage,
             size,
+            ring: Ring::new(size.planes),
             manifest: capacity.manifest.hash(),
             backend: Backend::detect(),
             tick: None,
             open: false,
-            census: Census::default(),
+            totals: Totals::default(),
             counters: HistoryCounters::default(),
         })
     }
 
-    /// Has its Senders write on `backend`, and not on the fastest.
+    /// Captures, and has its Senders write, on `backend`, and not on the fastest.
     pub const fn set_backend(&mut self, backend: Backend) {
         self.backend = backend;
     }
@@ -90,27 +114,32 @@ impl<S: Storage> History<S> {
     /// Opens `tick` for changes. The first may be any number; each later one is after the one
     /// before, by any step under 2³¹ and across the wrap.
     pub fn begin_tick(&mut self, tick: u32) -> Result<(), CaptureError> {
-        if let Some(previous) = self.tick {
-            if !is_after(tick, previous) {
-                return Err(CaptureError::TickOrder { tick, previous });
-            }
-            if let Some(floor) = era_floor(previous, tick) {
-                let cells = RosterMut::take(&mut self.storage.as_mut(), &self.size).cells;
-                cells.iter_mut().for_each(|cell| cell.changes.raise_to(floor, tick));
-            }
+        let previous = self.tick.unwrap_or(tick.wrapping_sub(1));
+        if !is_after(tick, previous) {
+            return Err(CaptureError::TickOrder { tick, previous });
         }
-        (self.tick, self.open) = (Some(tick), true);
+        self.end_tick();
+        let plane = self.ring.place(0);
+        (self.tick, self.open, self.ring) =
+            (Some(tick), true, self.ring.advanced(tick.wrapping_sub(previous)));
+        invariant!(self.world_mut()?.carry_forward(plane));
         Ok(())
     }
 
     /// Closes the tick. What a Sender has sent of it may become a baseline, so it must not change
     /// any more.
-    pub const fn end_tick(&mut self) {
+    pub fn end_tick(&mut self) {
+        if let Ok(mut world) = self.world_mut() {
+            invariant!(world.check_parents());
+        }
         self.open = false;
     }
 
     /// Makes the transform of `ids[i]` relative to the entity `parent_ids[i]`, or to the world if that
     /// is 0. A parent reaches a client together with the records of the same tick.
+    ///
+    /// If the parent despawns and another entity takes its id, the child stays where it was, unless
+    /// this names that id again on the same tick or later.
     pub fn set_parents(&mut self, ids: &[u32], parent_ids: &[u32]) -> Result<(), CaptureError> {
         let mut world = self.world_mut()?;
         if ids.len() != parent_ids.len() {
@@ -118,9 +147,12 @@ impl<S: Storage> History<S> {
         }
         let (mut outcome, mut guess) = (Ok(()), 0);
         for (&id, &parent) in ids.iter().zip(parent_ids) {
-            match world.find_or_spawn(id, guess) {
+            // A game mostly lists its entities in the same order each tick.
+            let is_next =
+                world.roster.entities.get(guess).is_some_and(|entity| entity.id == id && id != 0);
+            match if is_next { Ok(guess) } else { world.find_or_spawn(id) } {
                 Ok(index) => {
-                    world.set_parent(index, parent);
+                    invariant!(world.set_parent(index, parent));
                     guess = index + 1;
                 }
                 Err(error) => outcome = outcome.and(Err(error)),
@@ -132,8 +164,11 @@ impl<S: Storage> History<S> {
     /// Takes one record from an entity, if it has it.
     pub fn remove_record(&mut self, layout: &impl Codec, id: u32) -> Result<(), CaptureError> {
         let mut world = self.world_mut()?;
-        let record = world.pool.shared().find(layout.layout()).ok_or(CaptureError::UnknownType)?;
-        world.remove_record(id, record).ok_or(CaptureError::UnknownEntity { id })
+        let record = world.rows.shared().find(layout.layout()).ok_or(CaptureError::UnknownType)?;
+        let index = world.shared().find(id).map(|(index, _)| index);
+        let removed =
+            index.and_then(|index| world.remove_records(index, 1u32.wrapping_shl(record as u32)));
+        removed.ok_or(CaptureError::UnknownEntity { id })
     }
 
     /// Ends an entity. Its id may be captured again at once, and is then another entity.
@@ -148,7 +183,7 @@ impl<S: Storage> History<S> {
 
     /// The ids of all entities.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
-        let entities = self.world().roster.entities.iter().take(self.census.end as usize);
+        let entities = self.world().roster.entities.iter().take(self.totals.end as usize);
         entities.map(|entity| entity.id).filter(|&id| id != 0)
     }
 
@@ -160,7 +195,7 @@ impl<S: Storage> History<S> {
     /// The present levels of one record.
     pub fn levels(&self, layout: &impl Codec, id: u32) -> Option<&[u32]> {
         let world = self.world();
-        world.levels(world.find(id)?.0, world.pool.find(layout.layout())?)
+        world.levels(id, world.rows.find(layout.layout())?)
     }
 
     /// What it has survived or refused so far.
@@ -180,6 +215,10 @@ impl<S: Storage> History<S> {
         }
     }
 
+    pub(super) const fn manifest(&self) -> u64 {
+        self.manifest
+    }
+
     pub(super) const fn backend(&self) -> Backend {
         self.backend
     }
@@ -187,22 +226,21 @@ impl<S: Storage> History<S> {
     #[inline]
     pub(super) fn world(&self) -> World<'_> {
         let (words, size) = (&mut self.storage.as_ref(), &self.size);
-        let (roster, pool) = (Roster::take(words, size), Pool::take(words, size));
-        World { roster, pool, places: size.places as u32 }
+        World { roster: Roster::take(words, size), rows: Rows::take(words, size), ring: self.ring }
     }
 
     #[inline]
     fn world_mut(&mut self) -> Result<WorldMut<'_>, CaptureError> {
         let tick = self.tick.filter(|_| self.open).ok_or(CaptureError::NoOpenTick)?;
         let (words, size) = (&mut self.storage.as_mut(), &self.size);
-        let (roster, pool) = (RosterMut::take(words, size), PoolMut::take(words, size));
-        Ok(WorldMut { roster, pool, census: &mut self.census, places: size.places as u32, tick })
+        let (roster, rows) = (RosterMut::take(words, size), RowsMut::take(words, size));
+        Ok(WorldMut { roster, rows, ring: self.ring, totals: &mut self.totals, tick })
     }
 }
 
 impl<S> fmt::Debug for History<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut debug = f.debug_struct("History");
-        debug.field("tick", &self.tick).field("entities", &self.census.live).finish_non_exhaustive()
+        debug.field("tick", &self.tick).field("entities", &self.totals.live).finish_non_exhaustive()
     }
 }

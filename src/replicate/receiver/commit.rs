@@ -1,193 +1,332 @@
-//! Making a checked packet take effect. Nothing here can fail: a `None` only ends a step that has
-//! nothing to do.
+//! Making a packet that has been read take effect. Nothing here can fail: a `None` is a broken invariant.
 
-use super::check::Checked;
+use core::ops::Range;
+
+use posewire_simd::{Backend, invariant};
+
+use super::decode::Decoded;
 use super::event::EventKind;
-use super::mirror::{MirrorMut, Slot, Staged};
+use super::mirror::{MirrorMut, Staged};
+use super::values::Values;
 use crate::bits::BitReader;
 use crate::id_table;
-use crate::record::Layout;
-use crate::replicate::pool::{PoolMut, place_after, same_levels, set_bits};
-use crate::replicate::timeline::Timeline;
-use crate::replicate::wire::header::Header;
-use crate::replicate::wire::whole::{self, Introduction, Shape};
+use crate::replicate::bit_set::{WORD, locate, ones};
+use crate::replicate::coding::{Exception, Introduction, Kind, Shape, read_record};
+use crate::replicate::link::{Admission, Form, Opened};
+use crate::replicate::rows::{Ring, RowsMut};
+use crate::tick::is_after;
+
+/// What a Receiver knows of its slots beside its storage.
+#[derive(Clone, Debug)]
+pub(super) struct Extent {
+    /// Of the ticks that have a plane.
+    pub ring: Ring,
+    /// No word of slots from here on has been used.
+    pub words: usize,
+    /// The words that the last packet touched.
+    pub touched: Range<usize>,
+}
 
 /// A Receiver's storage while entities come and go.
 pub(super) struct Commit<'a> {
     pub mirror: MirrorMut<'a>,
-    pub pool: PoolMut<'a>,
-    pub places: usize,
-    /// No slot from here on has been used.
-    pub end: &'a mut usize,
-}
-
-/// A packet that is taking effect.
-pub(super) struct Arrival<'a> {
-    pub packet: &'a [u8],
-    pub header: Header,
-    /// The newest earlier tick at which all that is held is known to have been current.
-    pub confirmed: Option<u32>,
+    pub rows: RowsMut<'a>,
+    pub extent: &'a mut Extent,
 }
 
 impl Commit<'_> {
-    pub(super) fn apply(&mut self, arrival: &Arrival<'_>, checked: Checked) {
-        let staged = core::mem::take(&mut self.mirror.staged);
-        let staged = staged.get(..checked.staged).unwrap_or_default();
-        // Rows are all given back before any is taken, since the check counted only the balance.
-        for staged in if checked.reshapes { staged } else { &[] } {
-            match staged.kind {
-                Staged::DESPAWN => self.remove(staged.slot as usize, EventKind::Despawned),
-                Staged::LEAVE => self.remove(staged.slot as usize, EventKind::Left),
-                Staged::WHOLE => self.make_way(arrival, staged),
-                _ => None,
-            };
+    /// `complete_at` is the newest earlier tick at which all that is held is known to have been current.
+    pub(super) fn apply(
+        &mut self,
+        backend: Backend,
+        opened: &Opened<'_>,
+        decoded: &Decoded,
+        complete_at: Option<u32>,
+    ) -> Option<()> {
+        let (tick, is_fresh) = (opened.header.tick, opened.admission == Admission::Fresh);
+        self.touch_none()?;
+        self.extent.touched = decoded.words.clone();
+        if is_fresh {
+            self.clear()?;
+        }
+        self.extent.words = self.extent.words.max(decoded.words.end);
+        if is_fresh || opened.ahead > 0 {
+            self.advance(tick, opened.ahead.max(1) as u32)?;
+        }
+
+        let staged = core::mem::take(&mut self.mirror.staged).get(..decoded.staged)?;
+        // Rows are all given back before any is taken, since only their balance was checked.
+        for staged in staged {
+            self.make_way(opened, staged)?;
         }
         for staged in staged {
-            let changed = (staged.detail != 0).then_some(staged.detail);
-            match staged.kind {
-                Staged::DELTA => self.advance(arrival, staged, changed),
-                Staged::WHOLE => self.take_whole(arrival, staged),
-                _ => None,
-            };
+            self.take_whole(opened, staged, decoded.plane, complete_at)?;
         }
+        let place = self.extent.ring.place(opened.ahead.min(0).unsigned_abs());
+        for word in decoded.words.clone() {
+            let marks = self.mirror.marks.get_mut(word)?;
+            let named = marks.named;
+            marks.at_mut(tick)?.named |= named;
+            marks.touched |= marks.named & !marks.superseded;
+            *self.mirror.applied.get_mut(word)? =
+                marks.updated & !marks.superseded & marks.occupied;
+            if opened.admission != Admission::GivenUp && opened.header.form != Form::OneWay {
+                *self.mirror.kept.get_mut(self.mirror.size.ticks_of(word).start + place)? |=
+                    marks.updated;
+            }
+        }
+        let slots = decoded.words.start * WORD..decoded.words.end * WORD;
+        Values { backend, plane: decoded.plane, tick, complete_at }.show(
+            &mut self.mirror,
+            &mut self.rows,
+            slots,
+        )?;
+        staged.iter().try_for_each(|staged| self.note_rest(opened, staged))
     }
 
-    pub(super) fn remove_all(&mut self) {
-        for index in 0..*self.end {
-            self.remove(index, EventKind::Dropped);
-        }
-    }
-
-    fn remove(&mut self, index: usize, why: EventKind) -> Option<()> {
-        let slot = self.mirror.slots.get_mut(index).filter(|slot| slot.id != 0)?;
-        id_table::remove(self.mirror.slot_of, slot.id);
-        self.pool.free_rows(index, slot.shape.records);
-        slot.notice.remove(why);
-        (slot.id, slot.shape, slot.held) = (0, Shape::default(), 0);
+    /// Forgets which slots the last packet touched.
+    pub(super) fn touch_none(&mut self) -> Option<()> {
+        let touched = core::mem::take(&mut self.extent.touched);
+        self.mirror.marks.get_mut(touched)?.iter_mut().for_each(|marks| marks.touched = 0);
         Some(())
     }
 
-    /// Reads again what the check has read, and leaves the reader at the records.
-    fn introduction<'p>(
-        &self,
-        arrival: &Arrival<'p>,
-        staged: &Staged,
-    ) -> Option<(Introduction, BitReader<'p>)> {
-        let (mut reader, types) = (BitReader::new(arrival.packet), self.pool.shelves.len() as u32);
-        reader.skip(staged.detail as usize).ok()?;
-        Some((Introduction::read(types, arrival.header.one_way, &mut reader).ok()?, reader))
+    /// Drops all entities and all baselines.
+    pub(super) fn clear(&mut self) -> Option<()> {
+        for word in 0..self.extent.words {
+            for bit in ones(self.mirror.marks.get(word)?.occupied) {
+                self.remove(word * WORD + bit, EventKind::Dropped)?;
+            }
+            let marks = self.mirror.marks.get_mut(word)?;
+            marks.anchored = 0;
+            marks.begin(0, u32::MAX);
+            self.mirror.kept.get_mut(self.mirror.size.ticks_of(word))?.fill(0);
+        }
+        Some(())
     }
 
-    /// Gives up what a whole entity replaces. A new shape leaves no baselines.
-    fn make_way(&mut self, arrival: &Arrival<'_>, staged: &Staged) -> Option<()> {
-        let (index, (new, _)) = (staged.slot as usize, self.introduction(arrival, staged)?);
-        let slot = self.mirror.slots.get_mut(index)?;
-        if slot.id != new.id || slot.generation != new.generation.into() {
-            return self.remove(index, EventKind::Dropped);
+    /// Moves on by `step` ticks to `tick`, whose values are in the spare plane. An update whose
+    /// plane is taken back becomes its entity's anchor, unless the next tick has one too.
+    fn advance(&mut self, tick: u32, step: u32) -> Option<()> {
+        let (ring, size) = (self.extent.ring, self.mirror.size);
+        for word in 0..self.extent.words {
+            self.mirror.marks.get_mut(word)?.begin(tick, step);
+            for age in (ring.len().saturating_sub(step)..ring.len()).rev() {
+                let sets = self.mirror.kept.get_mut(size.ticks_of(word))?;
+                let next = age
+                    .checked_sub(1)
+                    .and_then(|age| sets.get(ring.place(age)).copied())
+                    .unwrap_or(0);
+                let expiring = core::mem::take(sets.get_mut(ring.place(age))?) & !next;
+                if expiring != 0 {
+                    self.anchor(
+                        word,
+                        expiring,
+                        *self.mirror.planes.get(ring.place(age))? as usize,
+                    )?;
+                }
+            }
         }
-        if slot.shape != new.shape {
-            let lost = slot.shape.records & !new.shape.records;
-            self.pool.free_rows(index, lost);
-            slot.notice.change(lost);
-            (slot.shape.records, slot.held) = (slot.shape.records & !lost, 0);
-        }
+        self.extent.ring = ring.advanced(step);
+        let (spare, planes) = self.mirror.planes.split_last_mut()?;
+        core::mem::swap(spare, planes.get_mut(self.extent.ring.place(0))?);
         Some(())
     }
 
     #[inline(never)]
-    fn take_whole(&mut self, arrival: &Arrival<'_>, staged: &Staged) -> Option<()> {
-        let (index, (new, mut reader)) =
-            (staged.slot as usize, self.introduction(arrival, staged)?);
-        let spawned = self.mirror.slots.get(index)?.id == 0;
-        if spawned {
-            if let Some(elsewhere) = id_table::find(self.mirror.slot_of, new.id) {
-                self.remove(elsewhere as usize, EventKind::Dropped);
+    fn anchor(&mut self, word: usize, slots: u32, plane: usize) -> Option<()> {
+        self.mirror.marks.get_mut(word)?.anchored |= slots;
+        let distance = (self.mirror.size.anchors() - plane) * self.rows.size.stride;
+        for index in ones(slots).map(|bit| word * WORD + bit) {
+            for record in ones(*self.mirror.records.get(index)?) {
+                let row = self.rows.shared().packed_range(index, record, plane)?;
+                self.rows.copy(row.start, row.start + distance, row.len())?;
             }
-            id_table::insert(self.mirror.slot_of, new.id, staged.slot);
-            *self.end = (*self.end).max(index + 1);
-        }
-
-        let slot = self.mirror.slots.get_mut(index)?;
-        let (newest, spare) =
-            (slot.newest.into(), place_after(slot.newest.into(), self.places as u32));
-        let mut changed = new.shape.records & !slot.shape.records;
-        let mut levels = [0; Layout::MAX_LEVELS];
-        for record in set_bits(new.shape.records) {
-            if changed >> record & 1 != 0 {
-                self.pool.take_row(index, record)?;
-            }
-            let pool = self.pool.shared();
-            let (shelf, row) = (pool.shelves.get(record)?, pool.row(index, record)?);
-            let levels = levels.get_mut(..shelf.lanes as usize)?;
-            whole::read_record(pool.models(shelf)?, levels, &mut reader).ok()?;
-            changed |= u32::from(!same_levels(levels, pool.value(shelf, row, newest)?)) << record;
-            self.pool.put(record, row, spare, levels);
-        }
-        (slot.id, slot.shape, slot.generation) = (new.id, new.shape, new.generation.into());
-        let reshaped = slot.held == 0;
-        if reshaped {
-            (slot.passing, slot.kept) = (0, Timeline::EMPTY);
-        }
-        self.advance(arrival, staged, (reshaped || changed != 0).then_some(changed))?;
-        if spawned {
-            self.mirror.slots.get_mut(index)?.held_until = arrival.header.tick;
         }
         Some(())
     }
 
-    /// Makes the values in a slot's spare place its newest. If anything has `changed`, that holds
-    /// the record types that have.
-    #[inline(always)]
-    fn advance(
-        &mut self,
-        arrival: &Arrival<'_>,
-        staged: &Staged,
-        changed: Option<u32>,
-    ) -> Option<()> {
-        let (index, places, tick) = (staged.slot as usize, self.places, arrival.header.tick);
-        let slot = self.mirror.slots.get_mut(index).filter(|slot| slot.id != 0)?;
-        if let Some(records) = changed {
-            slot.held_until = arrival.held_until(slot.tick, staged.rest);
-            slot.changed_at = tick;
-            slot.notice.change(records);
+    fn remove(&mut self, index: usize, why: EventKind) -> Option<()> {
+        let ((word, bit), slot) = (locate(index), self.mirror.slots.get_mut(index)?);
+        let marks = self.mirror.marks.get_mut(word)?;
+        if marks.occupied & bit == 0 {
+            return Some(());
         }
-        let spare = place_after(slot.newest.into(), places as u32);
-        if slot.passing == 0 {
-            slot.newest = spare as u16;
-            slot.held = (slot.held + 1).min(places as u16 - 1);
+        id_table::remove(self.mirror.slot_of, core::mem::take(&mut slot.id));
+        slot.former_records = core::mem::take(self.mirror.records.get_mut(index)?);
+        self.rows.free_rows(index, slot.former_records);
+        slot.last_fate = why as u8;
+        if slot.told != 0 && marks.gone & bit == 0 {
+            (slot.told_fate, marks.gone) = (why as u8, marks.gone | bit);
+        }
+        (marks.occupied, marks.news, marks.touched) =
+            (marks.occupied & !bit, marks.news & !bit, marks.touched | bit);
+        let touched = &mut self.extent.touched;
+        *touched = if Range::is_empty(touched) {
+            word..word + 1
         } else {
-            replace_newest(&mut self.pool, index, slot, spare);
+            touched.start.min(word)..touched.end.max(word + 1)
+        };
+        Some(())
+    }
+
+    /// Reads an exception again, and leaves the reader at its records, if it has any.
+    fn reread<'p>(
+        &self,
+        opened: &Opened<'p>,
+        staged: &Staged,
+    ) -> Option<(Exception, Option<Introduction>, BitReader<'p>)> {
+        let mut reader = opened.body.clone();
+        reader.skip((staged.position as usize).checked_sub(reader.position())?).ok()?;
+        let exception = Exception::read(opened.header.tick, &mut reader).ok()?;
+        let introduction = match exception.kind {
+            Kind::Whole => Some(
+                Introduction::read(
+                    self.rows.types.len() as u32,
+                    opened.header.form == Form::OneWay,
+                    &mut reader,
+                )
+                .ok()?,
+            ),
+            _ => None,
+        };
+        Some((exception, introduction, reader))
+    }
+
+    fn is_superseded(&self, index: usize) -> bool {
+        self.mirror
+            .marks
+            .get(index / WORD)
+            .is_none_or(|marks| marks.superseded & locate(index).1 != 0)
+    }
+
+    /// Notes that a slot's record types are no longer those of earlier ticks.
+    fn reshape(&mut self, index: usize, tick: u32) -> Option<()> {
+        let (word, bit) = locate(index);
+        self.mirror.marks.get_mut(word)?.at_mut(tick)?.reshaped |= bit;
+        Some(())
+    }
+
+    /// Gives up what a removal or a whole entity replaces.
+    fn make_way(&mut self, opened: &Opened<'_>, staged: &Staged) -> Option<()> {
+        let (index, (exception, new, _)) = (staged.slot as usize, self.reread(opened, staged)?);
+        let (slot, records) = (*self.mirror.slots.get(index)?, *self.mirror.records.get(index)?);
+        match (exception.kind, new) {
+            _ if self.is_superseded(index) || slot.id == 0 => return Some(()),
+            (Kind::Despawned, _) => self.remove(index, EventKind::Despawned)?,
+            (Kind::Left, _) => self.remove(index, EventKind::Left)?,
+            (_, Some(new)) if (slot.id, slot.generation) != (new.id, new.generation.into()) => {
+                self.remove(index, EventKind::Dropped)?
+            }
+            (_, Some(new)) if new.shape.records != records => {
+                self.rows.free_rows(index, records & !new.shape.records);
+                self.mirror.slots.get_mut(index)?.former_records = records;
+                *self.mirror.records.get_mut(index)? &= new.shape.records;
+                self.mirror.times.get_mut(index)?.untold |= records ^ new.shape.records;
+            }
+            _ => return Some(()),
         }
-        slot.passing = 1 - staged.keep;
-        slot.tick = tick;
-        if staged.keep != 0 {
-            slot.kept.insert(tick);
+        self.reshape(index, opened.header.tick)
+    }
+
+    #[inline(never)]
+    fn take_whole(
+        &mut self,
+        opened: &Opened<'_>,
+        staged: &Staged,
+        plane: usize,
+        complete_at: Option<u32>,
+    ) -> Option<()> {
+        let (index, (_, Some(new), mut reader)) =
+            (staged.slot as usize, self.reread(opened, staged)?)
+        else {
+            return Some(());
+        };
+        if self.is_superseded(index) {
+            // It is not shown, but may still be a baseline.
+            if (self.mirror.slots.get(index)?.id, *self.mirror.records.get(index)?)
+                != (new.id, new.shape.records)
+            {
+                return Some(());
+            }
+        } else if !self.install(index, &new, opened.header.tick, complete_at)? {
+            return Some(());
+        }
+        for record in ones(new.shape.records) {
+            let (row, kind) = (
+                self.rows.shared().packed_range(index, record, plane)?,
+                self.rows.types.get(record)?,
+            );
+            read_record(
+                kind.segments(self.rows.segments),
+                self.rows.planes.get_mut(row)?,
+                &mut reader,
+            )
+            .ok()?;
         }
         Some(())
     }
-}
 
-impl Arrival<'_> {
-    /// The last earlier tick at which values from the tick `captured` are known to have held.
-    #[inline(always)]
-    fn held_until(&self, captured: u32, [first, last]: [u32; 2]) -> u32 {
-        let age = |tick: u32| self.header.tick.wrapping_sub(tick);
-        let mut least = age(captured);
-        if least <= age(first) {
-            least = least.min(age(last));
+    /// Gives a slot a whole entity's id, shape and rows, unless a later tick has put that id elsewhere.
+    fn install(
+        &mut self,
+        index: usize,
+        new: &Introduction,
+        tick: u32,
+        complete_at: Option<u32>,
+    ) -> Option<bool> {
+        let ((word, bit), Shape { parent, records, grant, granted }) = (locate(index), new.shape);
+        let is_new = self.mirror.slots.get(index)?.id == 0;
+        if is_new {
+            if let Some(other) =
+                id_table::find(self.mirror.slot_of, new.id).map(|other| other as usize)
+            {
+                if is_after(self.mirror.times.get(other)?.tick, tick)
+                    && self
+                        .mirror
+                        .marks
+                        .get(other / WORD)?
+                        .recent
+                        .iter()
+                        .any(|at| at.named & locate(other).1 != 0)
+                {
+                    return Some(false);
+                }
+                self.remove(other, EventKind::Dropped)?;
+                self.reshape(other, tick)?;
+            }
+            id_table::insert(self.mirror.slot_of, new.id, index as u32);
+            self.reshape(index, tick)?;
+            self.mirror.times.get_mut(index)?.tick = tick;
         }
-        self.header.tick.wrapping_sub(least.min(self.confirmed.map_or(least, age)))
+        let held = core::mem::replace(self.mirror.records.get_mut(index)?, records);
+        for record in ones(records & !held) {
+            invariant!(self.rows.take_row(index, record))?;
+        }
+        let (slot, marks) = (self.mirror.slots.get_mut(index)?, self.mirror.marks.get_mut(word)?);
+        if marks.at(tick).reshaped & bit != 0
+            || (slot.parent, slot.grant, slot.granted) != (parent, grant, granted)
+        {
+            self.mirror.times.get_mut(index)?.change(tick, complete_at, 0);
+            marks.news |= bit;
+        }
+        (slot.id, slot.parent, slot.grant, slot.granted, slot.generation) =
+            (new.id, parent, grant, granted, new.generation.into());
+        marks.occupied |= bit;
+        Some(true)
     }
-}
 
-#[inline(never)]
-fn replace_newest(pool: &mut PoolMut<'_>, index: usize, slot: &Slot, spare: u32) -> Option<()> {
-    let mut levels = [0; Layout::MAX_LEVELS];
-    for record in set_bits(slot.shape.records) {
-        let shared = pool.shared();
-        let (shelf, row) = (shared.shelves.get(record)?, shared.row(index, record)?);
-        levels.iter_mut().zip(shared.value(shelf, row, spare)?).for_each(|(to, from)| *to = *from);
-        pool.put(record, row, slot.newest.into(), &levels);
+    /// If what a change has replaced held at some tick of a rest, it held to the rest's end.
+    fn note_rest(&mut self, opened: &Opened<'_>, staged: &Staged) -> Option<()> {
+        let (tick, rest) = (opened.header.tick, self.reread(opened, staged)?.0.rest);
+        let (times, age) =
+            (self.mirror.times.get_mut(staged.slot as usize)?, |then: u32| tick.wrapping_sub(then));
+        if let Some([first, last]) = rest
+            && times.changed_at == tick
+            && (age(last)..=age(first)).contains(&age(times.held_until))
+        {
+            times.held_until = last;
+        }
+        Some(())
     }
-    Some(())
 }

@@ -1,8 +1,8 @@
 //! What a Receiver knows of one entity.
 
-use super::mirror::Slot;
+use super::mirror::Mirror;
 use crate::record::RecordSet;
-use crate::replicate::history::Grant;
+use crate::replicate::grant::Grant;
 
 /// An entity that a [`Receiver`](super::Receiver) holds. Its records, its parent and its grant were
 /// all captured at one tick.
@@ -34,22 +34,28 @@ pub struct Entity {
     pub grant: Option<Grant>,
 }
 
-impl Entity {
-    /// `now` is the newest packet's tick.
+impl Mirror<'_> {
+    /// The entity in a slot. `now` is the newest packet's tick.
     #[inline]
-    pub(super) fn new(index: usize, slot: &Slot, now: u32, confirmed: Option<u32>) -> Self {
-        let tick = slot.tick;
-        let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(tick);
-        Self {
+    pub(super) fn entity(
+        &self,
+        index: usize,
+        now: u32,
+        complete_at: Option<u32>,
+    ) -> Option<Entity> {
+        let (slot, times) =
+            (self.slots.get(index).filter(|slot| slot.id != 0)?, self.times.get(index)?);
+        let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(times.tick);
+        Some(Entity {
             id: slot.id,
             slot: index,
-            parent_id: slot.shape.parent,
-            records: RecordSet::from_bits(slot.shape.records),
-            tick,
-            current_at: confirmed.filter(is_newer).unwrap_or(tick),
-            changed_at: slot.changed_at,
-            held_until: slot.held_until,
-            grant: Grant::from_parts(slot.shape.grant, RecordSet::from_bits(slot.shape.granted)),
-        }
+            parent_id: slot.parent,
+            records: RecordSet::from_bits(*self.records.get(index)?),
+            tick: times.tick,
+            current_at: complete_at.filter(is_newer).unwrap_or(times.tick),
+            changed_at: times.changed_at,
+            held_until: times.held_until,
+            grant: Grant::from_parts(slot.grant, RecordSet::from_bits(slot.granted)),
+        })
     }
 }

@@ -5,10 +5,9 @@
 
 use core::mem::{replace, take};
 
-use bytemuck::{Pod, Zeroable};
-
-use super::mirror::Slot;
+use super::mirror::{Marks, MirrorMut};
 use crate::record::RecordSet;
+use crate::replicate::bit_set::{WORD, ones};
 
 /// One difference between what a [`Receiver`](super::Receiver) holds and what it last told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,67 +47,68 @@ impl EventKind {
     pub const fn is_removal(self) -> bool {
         !matches!(self, Self::Spawned | Self::Changed)
     }
-}
 
-/// What the game has yet to hear of a slot.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(in crate::replicate) struct Notice {
-    /// The entity that the game believes to be here; 0 if none.
-    told: u32,
-    records: u32,
-    /// 1 if there is a change to tell.
-    changed: u16,
-    /// If `told` has gone, why, as an `EventKind`; else 0.
-    gone: u16,
-}
-
-impl Notice {
-    #[inline(always)]
-    pub(super) const fn change(&mut self, records: u32) {
-        (self.changed, self.records) = (1, self.records | records);
-    }
-
-    pub(super) const fn remove(&mut self, why: EventKind) {
-        if self.told != 0 && self.gone == 0 {
-            self.gone = why as u16;
+    /// The kind of removal that was stored `as u8`.
+    pub(super) const fn of_removal(stored: u8) -> Self {
+        match stored {
+            _ if stored == Self::Despawned as u8 => Self::Despawned,
+            _ if stored == Self::Left as u8 => Self::Left,
+            _ => Self::Dropped,
         }
     }
 }
 
-/// How far the slots have been gone through: once for removals, then once for the rest. An id that
-/// has moved to another slot thus goes before it comes.
+/// No word of slots before these has a removal to tell, or anything else. Removals are told first,
+/// so that an id that has moved to another slot goes before it comes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
-    pub removals: usize,
-    pub others: usize,
+    removals: usize,
+    others: usize,
 }
 
 impl Cursor {
+    /// Goes back to a word that may have news.
+    pub(super) fn rewind(&mut self, word: usize) {
+        (self.removals, self.others) = (self.removals.min(word), self.others.min(word));
+    }
+
     #[inline]
-    pub(super) fn next(&mut self, slots: &mut [Slot]) -> Option<Event> {
-        while let Some(Slot { notice, .. }) = slots.get_mut(self.removals) {
-            self.removals += 1;
-            let kind = match take(&mut notice.gone) {
-                0 => continue,
-                why if why == EventKind::Despawned as u16 => EventKind::Despawned,
-                why if why == EventKind::Left as u16 => EventKind::Left,
-                _ => EventKind::Dropped,
-            };
-            let id = take(&mut notice.told);
-            return Some(Event { kind, id, slot: self.removals - 1, records: RecordSet::EMPTY });
+    pub(super) fn next(&mut self, mirror: MirrorMut<'_>, words: usize) -> Option<Event> {
+        let marks = mirror.marks.get_mut(..words)?;
+        if let Some(index) = take_next(marks, &mut self.removals, |marks| &mut marks.gone) {
+            let slot = mirror.slots.get_mut(index)?;
+            let kind = EventKind::of_removal(slot.told_fate);
+            return Some(Event {
+                kind,
+                id: take(&mut slot.told),
+                slot: index,
+                records: RecordSet::EMPTY,
+            });
         }
-        while let Some(Slot { id, shape, notice, .. }) = slots.get_mut(self.others) {
-            self.others += 1;
-            let (kind, records) = match replace(notice, Notice { told: *id, ..Notice::zeroed() }) {
-                _ if *id == 0 => continue,
-                Notice { told: 0, .. } => (EventKind::Spawned, shape.records),
-                Notice { changed: 1, records, .. } => (EventKind::Changed, records),
-                _ => continue,
-            };
-            let records = RecordSet::from_bits(records);
-            return Some(Event { kind, id: *id, slot: self.others - 1, records });
+        let index = take_next(marks, &mut self.others, |marks| &mut marks.news)?;
+        let (slot, changed) =
+            (mirror.slots.get_mut(index)?, take(&mut mirror.times.get_mut(index)?.untold));
+        let (kind, records) = match replace(&mut slot.told, slot.id) {
+            0 => (EventKind::Spawned, *mirror.records.get(index)?),
+            _ => (EventKind::Changed, changed),
+        };
+        Some(Event { kind, id: slot.id, slot: index, records: RecordSet::from_bits(records) })
+    }
+}
+
+/// Takes the first slot of a set, from `word` on.
+#[inline]
+fn take_next(
+    marks: &mut [Marks],
+    word: &mut usize,
+    set: impl Fn(&mut Marks) -> &mut u32,
+) -> Option<usize> {
+    loop {
+        let set = set(marks.get_mut(*word)?);
+        if let Some(bit) = ones(*set).next() {
+            *set &= !(1 << bit);
+            return Some(*word * WORD + bit);
         }
-        None
+        *word += 1;
     }
 }

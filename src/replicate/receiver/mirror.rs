@@ -1,85 +1,156 @@
-//! A Receiver's storage: the entities that it holds, by the slots that the sender gave them.
+//! A Receiver's storage beside its rows: the entities that it holds, by the sender's slots.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::event::Notice;
 use crate::id_table::buckets_for;
+use crate::replicate::bit_set::words_of;
+use crate::replicate::capacity::Capacity;
+use crate::replicate::link::{LATE_TICKS, LogSize, PieceSize};
 use crate::replicate::parts::parts;
-use crate::replicate::pool::{PoolSize, place_before};
-use crate::replicate::timeline::{Timeline, padded};
-use crate::replicate::wire::header::Header;
-use crate::replicate::wire::whole::Shape;
+use crate::replicate::rows::RowsSize;
 
-/// All records of an entity share one ring position, since they always arrive together.
+/// The ticks of which it is known which slots they named: a power of two over [`LATE_TICKS`].
+const RECENT_TICKS: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Size {
+    pub rows: RowsSize,
+    /// The ticks that have a plane: the newest, and any that a late packet's baselines can be of.
+    pub ticks: usize,
+    pub log: LogSize,
+    pub pieces: PieceSize,
+}
+
+impl Size {
+    pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
+        let reach = capacity.manifest.baselines() as usize;
+        let ticks = 1 + LATE_TICKS as usize + reach;
+        // One more plane is spare, and one holds the anchors.
+        Self {
+            rows: capacity.rows(ticks + 2),
+            ticks,
+            log: LogSize::new(capacity.window(), reach),
+            pieces: capacity.pieces(),
+        }
+    }
+
+    /// The plane that holds, for each entity, its newest kept update from before those ticks.
+    pub(super) const fn anchors(&self) -> usize {
+        self.ticks + 1
+    }
+
+    /// One word's part of `Mirror::kept`.
+    pub(super) const fn ticks_of(&self, word: usize) -> core::ops::Range<usize> {
+        word * self.ticks..(word + 1) * self.ticks
+    }
+
+    const fn words(&self) -> usize {
+        words_of(self.rows.entities)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::replicate) struct Slot {
+pub(super) struct Slot {
     /// 0 while vacant.
     pub id: u32,
-    pub shape: Shape,
-    /// The place of the newest values. The one after it is spare: a packet is decoded into it.
-    pub newest: u16,
-    /// How many places hold values.
-    pub held: u16,
-    /// 1 if the newest values are no baseline, and the next replace them.
-    pub passing: u16,
+    pub parent: u32,
+    pub grant: u32,
+    pub granted: u32,
+    /// The record types that it had before they last changed, by which a late packet is read.
+    pub former_records: u32,
+    /// The entity that the game believes to be here; 0 if none.
+    pub told: u32,
     pub generation: u16,
-    /// The ticks of the values that are kept as baselines.
-    pub kept: Timeline,
+    /// Why `told` went, and why the last occupant did, as `EventKind`s.
+    pub told_fate: u8,
+    pub last_fate: u8,
+}
+
+/// What each update of a slot writes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Times {
     /// The tick of the newest values.
     pub tick: u32,
     pub changed_at: u32,
     pub held_until: u32,
-    /// The number of the last check that named it.
-    pub check: u32,
-    pub notice: Notice,
+    /// The record types that have changed since the game was last told.
+    pub untold: u32,
 }
 
-impl Slot {
-    /// The places and ages of the newest `count` baselines that are older than the header's age,
-    /// padded to three.
-    #[inline(always)]
-    pub(super) fn baselines(
-        &self,
-        header: &Header,
-        count: u32,
-        places: u32,
-    ) -> Option<([u32; 3], [u32; 3])> {
-        let (in_flight, ages) = self.kept.seen_from(header.tick).split(header.age);
-        let (ages, newer) = (padded(ages, count), in_flight + u32::from(self.passing));
-        let place = |at: u32| place_before(self.newest.into(), newer + at, places);
-        (ages[2] != 0 && newer + count <= self.held.into())
-            .then(|| (padded([0, 1, 2], count).map(place), ages))
+/// The slots of one word that a tick's packets named, and those whose record types that changed.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Mentions {
+    pub named: u32,
+    pub reshaped: u32,
+}
+
+/// The state of a word of slots, as one set for each thing that can be said of a slot.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Marks {
+    pub occupied: u32,
+    /// It has a row among the anchors.
+    pub anchored: u32,
+    /// The last packet that was accepted has filled, changed or emptied it.
+    pub touched: u32,
+    /// The game has yet to hear that its entity has gone, or has come or changed.
+    pub gone: u32,
+    pub news: u32,
+    /// The packet that is being read names it, has values for it, and has been overtaken for it.
+    pub named: u32,
+    pub updated: u32,
+    pub superseded: u32,
+    /// By tick.
+    pub recent: [Mentions; RECENT_TICKS],
+}
+
+impl Marks {
+    pub(super) fn at(&self, tick: u32) -> Mentions {
+        self.recent.get(tick as usize % RECENT_TICKS).copied().unwrap_or(Mentions::zeroed())
+    }
+
+    pub(super) fn at_mut(&mut self, tick: u32) -> Option<&mut Mentions> {
+        self.recent.get_mut(tick as usize % RECENT_TICKS)
+    }
+
+    /// Forgets the `count` ticks up to `tick`.
+    pub(super) fn begin(&mut self, tick: u32, count: u32) {
+        for back in 0..count.min(RECENT_TICKS as u32) {
+            if let Some(mentions) = self.at_mut(tick.wrapping_sub(back)) {
+                *mentions = Mentions::zeroed();
+            }
+        }
     }
 }
 
-/// One operation of a packet that has been checked and is yet to take effect.
+/// An exception in a packet that has been read and is yet to take effect.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::replicate) struct Staged {
+pub(super) struct Staged {
     pub slot: u32,
-    /// One of the constants below.
-    pub kind: u16,
-    /// 1 if the values are to be kept as a baseline.
-    pub keep: u16,
-    /// For a delta, the record types that changed. For a whole entity, the bit where it starts.
-    pub detail: u32,
-    /// The first and last tick of a rest; the packet's own tick twice if there was none.
-    pub rest: [u32; 2],
-}
-
-impl Staged {
-    pub(super) const DELTA: u16 = 0;
-    pub(super) const WHOLE: u16 = 1;
-    pub(super) const DESPAWN: u16 = 2;
-    pub(super) const LEAVE: u16 = 3;
+    /// The bit where it starts.
+    pub position: u32,
 }
 
 parts! {
-    /// A Receiver's slices beside its pool.
-    struct Mirror / MirrorMut(size: PoolSize) {
-        slots: [Slot; size.entities],
-        slot_of: [[u32; 2]; buckets_for(size.entities)],
-        staged: [Staged; size.entities],
+    /// A Receiver's slices beside its rows and its link's.
+    struct Mirror / MirrorMut(size: Size) {
+        slots: [Slot; size.rows.entities],
+        times: [Times; size.rows.entities],
+        /// By slot, its entity's record types.
+        records: [u32; size.rows.entities],
+        marks: [Marks; size.words()],
+        slot_of: [[u32; 2]; buckets_for(size.rows.entities)],
+        /// For each word and then each tick, the slots whose update was kept.
+        kept: [u32; size.words().saturating_mul(size.ticks)],
+        /// The plane of each tick's place, and then the spare one. A packet of a new tick is read
+        /// into that, so that refusing it loses nothing.
+        planes: [u32; size.ticks + 1],
+        staged: [Staged; size.rows.entities],
+        /// The slots whose values the packet that is taking effect replaces.
+        applied: [u32; size.words()],
     }
 }

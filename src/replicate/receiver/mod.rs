@@ -1,36 +1,31 @@
 //! The end of a link that reads packets.
 
-mod check;
 mod commit;
+mod decode;
 mod entity;
 mod event;
 mod gather;
 mod mirror;
-mod span;
-mod streak;
-mod stream;
+mod values;
 
 use core::fmt;
 
-use posewire_simd::run_kernel;
+use posewire_simd::invariant;
 
-use self::check::{Check, Checked};
-use self::commit::{Arrival, Commit};
+use self::commit::{Commit, Extent};
+use self::decode::Decoder;
 pub use self::entity::Entity;
 use self::event::Cursor;
 pub use self::event::{Event, EventKind};
-use self::gather::{gather, newest_levels};
-use self::mirror::{Mirror, MirrorMut};
-use self::span::{Observer, Spans};
-pub use self::span::{Part, Span, Update};
-use self::stream::{Admission, Stream};
+use self::gather::Gather;
+use self::mirror::{Marks, Mirror, MirrorMut, Size};
+use super::bit_set::{WORD, ones};
 use super::capacity::Capacity;
+use super::coding::{Observer, Part, Span, Tracer, Update};
 use super::error::{ReadError, ReadErrorKind};
-use super::pool::{Pool, PoolMut, PoolSize};
-use super::wire::ack::Ack;
-use super::wire::header::Header;
-use crate::bits::BitReader;
-use crate::record::{CHUNK_LEVELS, Codec, Dequantize};
+use super::link::{Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, Piece, Terms};
+use super::rows::{Ring, Rows, RowsMut};
+use crate::record::{Blank, Codec, Dequantize, Layout};
 use crate::storage::{Storage, StorageError, claim};
 use crate::{Backend, id_table};
 
@@ -42,13 +37,11 @@ use crate::{Backend, id_table};
 /// 3. take the [events](Self::next_event), and [`dequantize`](Self::dequantize) what is needed.
 pub struct Receiver<S> {
     storage: S,
-    size: PoolSize,
-    manifest: u64,
+    size: Size,
+    terms: Terms,
     backend: Backend,
-    stream: Stream,
-    /// No slot from here on has been used.
-    end: usize,
-    checks: u32,
+    inbox: Inbox,
+    extent: Extent,
     events: Cursor,
     counters: ReceiverCounters,
 }
@@ -58,13 +51,15 @@ pub struct Receiver<S> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct ReceiverCounters {
-    /// Packets accepted.
+    /// Packets accepted. Each piece of an entity counts as one.
     pub packets: u64,
     /// Their bytes.
     pub bytes: u64,
     /// Packets that had not come when a later one did.
     pub packets_missed: u64,
-    /// Packets refused for coming twice or late.
+    /// Packets accepted although one of a later tick had come.
+    pub packets_late: u64,
+    /// Packets refused for coming twice, or more than 8 ticks late.
     pub packets_stale: u64,
     /// Packets refused for any other reason.
     pub packets_refused: u64,
@@ -75,25 +70,30 @@ pub struct ReceiverCounters {
 impl Receiver<()> {
     /// The words of storage that a Receiver of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        let size = capacity.receiver_size();
-        Mirror::words(&size).saturating_add(Pool::words(&size))
+        words(&Size::of(capacity))
     }
+}
+
+const fn words(size: &Size) -> usize {
+    let link = Log::words(&size.log) + Assemblies::words(&size.pieces);
+    Mirror::words(size).saturating_add(Rows::words(&size.rows)).saturating_add(link)
 }
 
 impl<S: Storage> Receiver<S> {
     /// A Receiver that holds nothing, in [`storage_words`](Receiver::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
-        let size = capacity.receiver_size();
-        claim(storage.as_mut(), Receiver::storage_words(capacity))?;
-        parts_mut(storage.as_mut(), &size).1.furnish(capacity, size.places);
+        let size = Size::of(capacity);
+        claim(storage.as_mut(), words(&size))?;
+        let (mirror, mut rows, ..) = parts_mut(storage.as_mut(), &size);
+        rows.furnish(&capacity.manifest, &capacity.records);
+        mirror.planes.iter_mut().zip(0..).for_each(|(plane, place)| *plane = place);
         Ok(Self {
             storage,
             size,
-            manifest: capacity.manifest.hash(),
+            terms: Terms::of(&capacity.manifest),
             backend: Backend::detect(),
-            stream: Stream::new(0),
-            end: 0,
-            checks: 0,
+            inbox: Inbox::new(0),
+            extent: Extent { ring: Ring::new(size.ticks), words: 0, touched: 0..0 },
             events: Cursor::default(),
             counters: ReceiverCounters::default(),
         })
@@ -105,55 +105,86 @@ impl<S: Storage> Receiver<S> {
     }
 
     /// Takes in a packet, all of it or none, and returns its tick.
+    ///
+    /// A packet may come up to 8 ticks late. Its entities take its values, unless a later packet has
+    /// given them newer ones. A piece of an entity has no effect until the last is here, and until
+    /// then gives the newest tick so far, or 0.
     pub fn read(&mut self, packet: &[u8]) -> Result<u32, ReadError> {
-        let (header, admission, checked) = self.check(packet, ()).inspect_err(|error| {
-            let ReceiverCounters { packets_stale, packets_refused, .. } = &mut self.counters;
-            *if error.kind == ReadErrorKind::Stale { packets_stale } else { packets_refused } += 1;
-        })?;
-        let fresh = admission == Admission::Fresh;
-        let confirmed = self.stream.confirmed.filter(|_| !fresh);
-        if fresh {
-            self.commit().remove_all();
+        let outcome = self.take(packet);
+        let ReceiverCounters { packets, bytes, packets_stale, packets_refused, .. } =
+            &mut self.counters;
+        match outcome {
+            Ok(_) => (*packets, *bytes) = (*packets + 1, *bytes + packet.len() as u64),
+            Err(ReadError { kind: ReadErrorKind::Stale, .. }) => *packets_stale += 1,
+            Err(_) => *packets_refused += 1,
         }
-        self.commit().apply(&Arrival { packet, header, confirmed }, checked);
-
-        let removals = if fresh || checked.reshapes { 0 } else { self.events.removals };
-        self.events = Cursor { removals, others: 0 };
-        let missed = self.stream.accept(header, admission, checked);
-        self.counters.packets += 1;
-        self.counters.bytes += packet.len() as u64;
-        self.counters.packets_missed += u64::from(missed);
-        self.counters.connections += u64::from(fresh);
-        Ok(header.tick)
+        outcome
     }
 
     /// Tells `spans` what every bit of a packet holds, in order, and `updates` each record that
     /// it decodes to. It does not take the packet in.
     ///
     /// It can explain any packet that [`read`](Self::read) would accept. So to account for lost
-    /// packets too, explain all in the order of sending, and read those that arrived.
+    /// packets too, explain all in the order of sending, and read those that arrived. A piece is
+    /// one span, and the last to come has its packet's updates.
     pub fn explain(
         &mut self,
         packet: &[u8],
         mut spans: impl FnMut(Span),
         mut updates: impl FnMut(Update<'_>),
     ) -> Result<(), ReadError> {
-        self.check(packet, Spans::new(&mut spans, &mut updates)).map(|_| ())
+        let (mirror, rows, log, assemblies) = parts_mut(self.storage.as_mut(), &self.size);
+        let piece = Piece::read(&self.size.pieces, packet).transpose().map_err(at_start)?;
+        let whole = piece
+            .as_ref()
+            .map_or(Ok(Some(packet)), |piece| assemblies.completed_by(piece))
+            .map_err(at_start)?;
+        if piece.is_some() {
+            spans(Span {
+                start: 0,
+                bits: packet.len().saturating_mul(8),
+                id: 0,
+                part: Part::Piece,
+            });
+        }
+        let Some(whole) = whole else { return Ok(()) };
+        let opened = self.inbox.open(&log.shared(), &self.terms, whole)?;
+        let mut spans = |span| {
+            if piece.is_none() {
+                spans(span)
+            }
+        };
+        let mut tracer = Tracer::new(whole, &mut spans, &mut updates);
+        Decoder::new(self.backend, (mirror, rows), self.extent.ring, &opened, Some(&mut tracer))
+            .packet(opened.body.clone())?;
+        tracer.span(None, Part::End, whole.len().saturating_mul(8));
+        Ok(())
     }
 
     /// What to send back: after any packet, accepted or not, or simply once a tick.
     pub fn ack(&self) -> Ack {
-        self.stream.reply().write()
+        let words = &mut self.storage.as_ref();
+        let _ = (Mirror::take(words, &self.size), Rows::take(words, &self.size.rows));
+        self.inbox.ack(&Log::take(words, &self.size.log))
     }
 
-    /// Drops all entities, and waits for a stream that is meant for this start.
+    /// Drops all entities, and refuses what is still in flight. The next [`ack`](Self::ack) that gets
+    /// through has the sender begin anew.
     ///
-    /// `epoch` must be higher than at any earlier start that the sender may remember: a boot count
-    /// or the time will do, and a new Receiver has 0. The next [`ack`](Self::ack) that gets through
-    /// has the sender begin anew.
+    /// Any `epoch` will do. After a reboot, one that is higher than at any earlier start, such as a
+    /// boot count, saves the round trip in which a sender finds out that a Receiver is new.
     pub fn restart(&mut self, epoch: u32) {
-        self.commit().remove_all();
-        (self.stream, self.events) = (Stream::new(epoch), Cursor::default());
+        let (mirror, rows, _, mut assemblies) = parts_mut(self.storage.as_mut(), &self.size);
+        assemblies.clear();
+        invariant!(Commit { mirror, rows, extent: &mut self.extent }.clear());
+        self.events.rewind(0);
+        self.inbox.restart(epoch);
+    }
+
+    /// The same for another sender, which may have any epoch.
+    pub(crate) fn reset(&mut self) {
+        self.restart(0);
+        self.inbox = Inbox::new(0);
     }
 
     /// The next difference from what the events so far have told. Removals come first.
@@ -162,44 +193,35 @@ impl<S: Storage> Receiver<S> {
     /// not told of at all.
     #[inline]
     pub fn next_event(&mut self) -> Option<Event> {
-        let slots = MirrorMut::take(&mut self.storage.as_mut(), &self.size).slots;
-        self.events.next(slots.get_mut(..self.end)?)
+        self.events.next(MirrorMut::take(&mut self.storage.as_mut(), &self.size), self.extent.words)
     }
 
     /// The tick of the newest packet.
     pub fn tick(&self) -> Option<u32> {
-        self.stream.newest.map(|newest| newest.tick)
+        self.inbox.tick()
     }
 
     /// The entity `id`, if it is here.
     pub fn entity(&self, id: u32) -> Option<Entity> {
-        let mirror = self.parts().0;
-        self.entity_in(&mirror, id_table::find(mirror.slot_of, id)? as usize)
+        self.entity_at(self.slot_of(id)?)
     }
 
     /// All entities, in the order of their slots.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.touched_slots().filter_map(|slot| self.entity_at(slot))
-    }
-
-    /// The entity in `slot`, if there is one.
-    pub(crate) fn entity_at(&self, slot: usize) -> Option<Entity> {
-        self.entity_in(&self.parts().0, slot)
-    }
-
-    /// The slots that the last accepted packet may have filled, changed or emptied, in order.
-    pub(crate) fn touched_slots(&self) -> impl Iterator<Item = usize> {
-        0..self.end
+        let (mirror, now, complete_at) =
+            (self.mirror(), self.tick().unwrap_or(0), self.complete_at());
+        self.slots_in(0..self.extent.words, |marks| marks.occupied)
+            .filter_map(move |slot| mirror.entity(slot, now, complete_at))
     }
 
     /// The levels of one record, exactly as they were captured.
     pub fn levels(&self, layout: &impl Codec, id: u32) -> Option<&[u32]> {
-        self.levels_by_index(self.parts().1.find(layout.layout())?, id)
+        self.levels_at(self.slot_of(id)?, self.index_of(layout.layout())?)
     }
 
-    /// One entity's record, if it is here and has one. Axes that are not sent are the default's.
-    pub fn get<T: Default>(&self, layout: &impl Dequantize<[T; 1]>, id: u32) -> Option<T> {
-        let (levels, mut target) = (self.levels(layout, id)?, [T::default()]);
+    /// One entity's record, if it is here and has one. Axes that are not sent are zero.
+    pub fn get<T: Blank>(&self, layout: &impl Dequantize<[T; 1]>, id: u32) -> Option<T> {
+        let (levels, mut target) = (self.levels(layout, id)?, [T::blank()]);
         layout.dequantize(levels, 0, &mut target);
         let [value] = target;
         Some(value)
@@ -217,18 +239,9 @@ impl<S: Storage> Receiver<S> {
         target: &mut T,
     ) -> usize {
         let ids = ids.get(..layout.capacity(target)).unwrap_or(ids);
-        let (mirror, pool) = self.parts();
-        let Some(record) = pool.find(layout.layout()) else { return 0 };
-        let mut levels = [0; CHUNK_LEVELS];
-        let (mut next, mut guess, mut written) = (0, 0, 0);
-        while let Some(rest @ [_, ..]) = ids.get(next..) {
-            let (count, run) = gather(&mirror, &pool, record, rest, &mut guess, &mut levels);
-            if count != 0 {
-                layout.dequantize(run, next, target);
-            }
-            (next, written) = (next + count.max(1), written + count);
-        }
-        written
+        let (mirror, rows) = self.parts();
+        let Some(gather) = Gather::new(&mirror, &rows, layout.layout()) else { return 0 };
+        gather.runs(ids, &mut |levels, first| layout.dequantize(levels, first, target))
     }
 
     /// What it has seen so far.
@@ -236,72 +249,139 @@ impl<S: Storage> Receiver<S> {
         self.counters
     }
 
-    pub(super) const fn manifest(&self) -> u64 {
-        self.manifest
-    }
-
-    pub(super) fn levels_by_index(&self, record: usize, id: u32) -> Option<&[u32]> {
-        let (mirror, pool) = self.parts();
-        newest_levels(&mirror, &pool, id_table::find(mirror.slot_of, id)? as usize, record)
-    }
-
+    /// The entity in `slot`, if there is one.
     #[inline]
-    fn entity_in(&self, mirror: &Mirror<'_>, index: usize) -> Option<Entity> {
-        let slot = mirror.slots.get(index).filter(|slot| slot.id != 0)?;
-        Some(Entity::new(index, slot, self.tick()?, self.stream.confirmed))
+    pub(crate) fn entity_at(&self, slot: usize) -> Option<Entity> {
+        self.mirror().entity(slot, self.tick()?, self.complete_at())
     }
 
-    fn check(
-        &mut self,
-        packet: &[u8],
-        observer: impl Observer,
-    ) -> Result<(Header, Admission, Checked), ReadError> {
-        let mut reader = BitReader::new(packet);
-        let header = Header::read(self.stream.newest.as_ref(), self.manifest, &mut reader)?;
-        let admission =
-            self.stream.admit(&header).map_err(|kind| ReadError { kind, position: 0 })?;
-        let position = reader.position();
+    /// The levels of the record with that index, if the entity in `slot` has one.
+    #[inline]
+    pub(crate) fn levels_at(&self, slot: usize, record: usize) -> Option<&[u32]> {
+        let (mirror, rows) = self.parts();
+        mirror.records.get(slot).filter(|records| records.unbounded_shr(record as u32) & 1 != 0)?;
+        rows.levels(slot, record)
+    }
 
-        let (mirror, pool) = parts_mut(self.storage.as_mut(), &self.size);
-        self.checks = self.checks.wrapping_add(1);
-        if self.checks == 0 {
-            mirror.slots.iter_mut().for_each(|slot| slot.check = 0);
-            self.checks = 1;
-        }
-        let (places, number, fresh) =
-            (self.size.places, self.checks, admission == Admission::Fresh);
-        let check = Check {
-            backend: self.backend,
-            mirror,
-            pool,
-            places,
-            header,
-            fresh,
-            number,
-            reader,
-            observer,
+    /// The index of a record type.
+    #[inline]
+    pub(crate) fn index_of(&self, layout: Layout<'_>) -> Option<usize> {
+        self.parts().1.find(layout)
+    }
+
+    /// The slots that the last accepted packet has filled, changed or emptied, in order.
+    pub(crate) fn touched_slots(&self) -> impl Iterator<Item = usize> {
+        self.slots_in(self.extent.touched.clone(), |marks| marks.touched)
+    }
+
+    /// Why the last entity to go from `slot` went.
+    pub(crate) fn departure_at(&self, slot: usize) -> EventKind {
+        EventKind::of_removal(self.mirror().slots.get(slot).map_or(0, |slot| slot.last_fate))
+    }
+
+    /// The newest tick at which all that is held is known to have been current.
+    #[inline]
+    pub(crate) fn complete_at(&self) -> Option<u32> {
+        self.inbox.complete_at()
+    }
+
+    pub(crate) const fn manifest(&self) -> u64 {
+        self.terms.manifest
+    }
+
+    fn take(&mut self, frame: &[u8]) -> Result<u32, ReadError> {
+        let (mut mirror, mut rows, mut log, mut assemblies) =
+            parts_mut(self.storage.as_mut(), &self.size);
+        let piece = Piece::read(&self.size.pieces, frame).transpose().map_err(at_start)?;
+        let packet = piece
+            .as_ref()
+            .map_or(Ok(Some(frame)), |piece| assemblies.reborrow().completed_by(piece))
+            .map_err(at_start)?;
+        let Some(packet) = packet else {
+            invariant!(piece.and_then(|piece| assemblies.add(&piece)));
+            invariant!(Commit { mirror, rows, extent: &mut self.extent }.touch_none());
+            return Ok(self.inbox.tick().unwrap_or(0));
         };
-        let checked = run_kernel(self.backend, check)?;
-        if admission == Admission::Again && checked.staged != 0 {
-            return Err(ReadError { kind: ReadErrorKind::Malformed, position });
+        let opened = self.inbox.open(&log.shared(), &self.terms, packet).inspect_err(|error| {
+            if let ReadErrorKind::Stale | ReadErrorKind::OtherConnection = error.kind {
+                self.inbox.note_old(&self.terms, packet);
+            }
+        })?;
+        let decoder = Decoder::new(
+            self.backend,
+            (mirror.reborrow(), rows.reborrow()),
+            self.extent.ring,
+            &opened,
+            None,
+        );
+        let decoded = decoder.packet(opened.body.clone())?;
+
+        let (tick, is_fresh) = (opened.header.tick, opened.admission == Admission::Fresh);
+        let complete_at = self.inbox.complete_at().filter(|_| !is_fresh);
+        invariant!(Commit { mirror, rows, extent: &mut self.extent }.apply(
+            self.backend,
+            &opened,
+            &decoded,
+            complete_at
+        ));
+        let missed =
+            self.inbox.accept(&mut log, &opened, !decoded.words.is_empty(), decoded.is_complete);
+        if !self.extent.touched.is_empty() {
+            self.events.rewind(self.extent.touched.start);
         }
-        Ok((header, admission, checked))
+        self.counters.packets_missed += if is_fresh { 0 } else { u64::from(missed) };
+        self.counters.packets_late += u64::from(opened.ahead < 0);
+        self.counters.connections += u64::from(is_fresh);
+        if let Some(piece) = piece {
+            assemblies.forget(&piece);
+        }
+        Ok(tick)
     }
 
-    fn commit(&mut self) -> Commit<'_> {
-        let (mirror, pool) = parts_mut(self.storage.as_mut(), &self.size);
-        Commit { mirror, pool, places: self.size.places, end: &mut self.end }
+    fn slots_in(
+        &self,
+        words: core::ops::Range<usize>,
+        set: impl Fn(&Marks) -> u32,
+    ) -> impl Iterator<Item = usize> {
+        let marks = invariant!(self.mirror().marks.get(words.clone())).unwrap_or(&[]);
+        marks
+            .iter()
+            .zip(words)
+            .flat_map(move |(marks, word)| ones(set(marks)).map(move |bit| word * WORD + bit))
     }
 
     #[inline]
-    fn parts(&self) -> (Mirror<'_>, Pool<'_>) {
+    fn slot_of(&self, id: u32) -> Option<usize> {
+        id_table::find(self.mirror().slot_of, id).map(|slot| slot as usize)
+    }
+
+    #[inline]
+    fn mirror(&self) -> Mirror<'_> {
+        Mirror::take(&mut self.storage.as_ref(), &self.size)
+    }
+
+    #[inline]
+    fn parts(&self) -> (Mirror<'_>, Rows<'_>) {
         let words = &mut self.storage.as_ref();
-        (Mirror::take(words, &self.size), Pool::take(words, &self.size))
+        (Mirror::take(words, &self.size), Rows::take(words, &self.size.rows))
     }
 }
 
-fn parts_mut<'a>(mut words: &'a mut [u32], size: &PoolSize) -> (MirrorMut<'a>, PoolMut<'a>) {
-    (MirrorMut::take(&mut words, size), PoolMut::take(&mut words, size))
+fn parts_mut<'a>(
+    mut words: &'a mut [u32],
+    size: &'a Size,
+) -> (MirrorMut<'a>, RowsMut<'a>, LogMut<'a>, AssembliesMut<'a>) {
+    let words = &mut words;
+    (
+        MirrorMut::take(words, size),
+        RowsMut::take(words, &size.rows),
+        LogMut::take(words, &size.log),
+        AssembliesMut::take(words, &size.pieces),
+    )
+}
+
+const fn at_start(kind: ReadErrorKind) -> ReadError {
+    ReadError { kind, position: 0 }
 }
 
 impl<S> fmt::Debug for Receiver<S> {

@@ -1,28 +1,27 @@
 //! The end of a link that writes packets.
 
-mod fill;
+mod budget;
+mod compose;
 mod plan;
-mod priority;
+mod recall;
+mod repeat;
+mod review;
 mod round;
-mod streak;
+mod slots;
+mod state;
 mod view;
-mod window;
 
 use core::fmt;
-use core::num::NonZeroU32;
 
-use posewire_simd::run_kernel;
-
-use self::round::{Round, Write};
-pub(super) use self::view::Size;
-use self::view::{Extent, View, ViewMut, Watch};
-use self::window::Window;
+use self::repeat::Repeat;
+use self::round::Write;
+pub use self::state::SenderCounters;
+use self::state::State;
+use self::view::{Size, View, ViewMut};
 use super::capacity::Capacity;
 use super::error::{AckError, SendError};
 use super::history::History;
 use super::interest::Interest;
-use super::wire::ack::Reply;
-use super::wire::header::Connection;
 use crate::storage::{Storage, StorageError, claim};
 use crate::tick::is_after;
 
@@ -38,95 +37,22 @@ use crate::tick::is_after;
 pub struct Sender<S> {
     storage: S,
     size: Size,
-    link: Link,
-}
-
-/// All of a Sender but its storage.
-#[derive(Debug)]
-struct Link {
-    manifest: u64,
-    /// How many baselines of an entity the receiver keeps.
-    ring: u32,
-    budget: usize,
-    heartbeat: u32,
-    client: u32,
-    repeat: Option<Repeat>,
-
-    connection: Connection,
-    window: Window,
-    last_packet: Option<u32>,
-    round: Option<Round>,
-    /// The tick that a restart cut short, and what was left of its budget.
-    interrupted: Option<(u32, usize)>,
-    extent: Extent,
-    counters: SenderCounters,
-}
-
-/// How far a one-way Sender has come in repeating its slots.
-#[derive(Debug)]
-struct Repeat {
-    period: NonZeroU32,
-    /// Each tick adds the number of slots, and each repeat takes the period.
-    credit: u64,
-    cursor: usize,
-}
-
-/// What a [`Sender`] has done since it was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct SenderCounters {
-    /// Packets written.
-    pub packets: u64,
-    /// Their bytes. [`Sender::record_bits`] tells the part of each record type.
-    pub bytes: u64,
-    /// The spawns, changes and removals in them.
-    pub updates: u64,
-    /// Packets known to have been accepted.
-    pub packets_arrived: u64,
-    /// Packets known to have been lost or refused.
-    pub packets_lost: u64,
-    /// Each tick that an entity was due and found no room.
-    pub held_back: u64,
-    /// Each tick that an entity waited for its interval.
-    pub deferred: u64,
-    /// Ticks cut short because 63 packets awaited their acknowledgement.
-    pub stalls: u64,
-    /// Acknowledgements refused.
-    pub acks_refused: u64,
-    /// Times that the stream began again because the receiver had restarted.
-    pub receiver_restarts: u64,
+    state: State,
 }
 
 impl Sender<()> {
     /// The words of storage that a Sender of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        View::words(&capacity.sender_size())
+        View::words(&Size::of(capacity))
     }
 }
 
 impl<S: Storage> Sender<S> {
     /// A Sender whose client sees nothing yet, in [`storage_words`](Sender::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
-        let size = capacity.sender_size();
+        let size = Size::of(capacity);
         claim(storage.as_mut(), Sender::storage_words(capacity))?;
-        ViewMut::take(&mut storage.as_mut(), &size).watches.fill(Watch::NOTHING);
-        let link = Link {
-            manifest: capacity.manifest.hash(),
-            ring: capacity.manifest.baselines().into(),
-            budget: usize::MAX,
-            heartbeat: 0,
-            client: 0,
-            repeat: None,
-            connection: Connection::default(),
-            window: Window::default(),
-            last_packet: None,
-            round: None,
-            interrupted: None,
-            extent: Extent::default(),
-            counters: SenderCounters::default(),
-        };
-        Ok(Self { storage, size, link })
+        Ok(Self { storage, size, state: State::new(capacity, &size) })
     }
 
     /// A Sender for a link with no way back, such as a radio beacon or a broadcast.
@@ -135,27 +61,26 @@ impl<S: Storage> Sender<S> {
     /// in `period` ticks (0 counts as 1), so a receiver may tune in at any time.
     pub fn one_way(capacity: &Capacity<'_>, period: u32, storage: S) -> Result<Self, StorageError> {
         let mut sender = Self::new(capacity, storage)?;
-        let period = NonZeroU32::new(period).unwrap_or(NonZeroU32::MIN);
-        sender.link.repeat = Some(Repeat { period, credit: 0, cursor: 0 });
+        sender.state.repeat = Some(Repeat::new(period));
         Ok(sender)
     }
 
     /// Limits the bytes of all packets of a tick together, from the next tick on.
     pub const fn set_budget(&mut self, bytes: Option<usize>) {
-        self.link.budget = if let Some(bytes) = bytes { bytes } else { usize::MAX };
+        self.state.budget = if let Some(bytes) = bytes { bytes } else { usize::MAX };
     }
 
-    /// Sends a header of 5 bytes after that many ticks without a packet; never if 0, the default.
+    /// Sends a header of 6 bytes after that many ticks without a packet; never if 0, the default.
     /// It lets a client see that a world at rest is still at rest.
     pub const fn set_heartbeat(&mut self, ticks: u32) {
-        self.link.heartbeat = ticks;
+        self.state.heartbeat = ticks;
     }
 
     /// Says which client this is, for [`History::grant`]. Until then it is 0, which owns nothing.
     pub fn set_client(&mut self, client: u32) {
-        let (link, view) = self.parts();
-        link.client = client;
-        view.watches.iter_mut().take(link.extent.end).for_each(Watch::alert);
+        let (state, mut view) = self.parts();
+        state.client = client;
+        (0..state.extent.end).for_each(|slot| view.review(slot));
     }
 
     /// Replaces what the client is to see, from the next tick on: ids, or [`Interest`]s.
@@ -166,22 +91,28 @@ impl<S: Storage> Sender<S> {
         &mut self,
         interests: impl IntoIterator<Item: Into<Interest>>,
     ) -> Result<(), SendError> {
-        let (link, mut view) = self.parts();
-        view.set_interest(&mut link.extent, interests.into_iter().map(Into::into))
+        let (state, mut view) = self.parts();
+        state.extent.set_interest(&mut view, interests.into_iter().map(Into::into))
+    }
+
+    /// Adds one entry to the interest, as if the last list had ended with it.
+    pub(crate) fn add_interest(&mut self, interest: Interest) -> Result<(), SendError> {
+        let (state, mut view) = self.parts();
+        state.extent.add_interest(&mut view, &interest)
     }
 
     /// Writes the next packet for the History's tick into `buffer`, which is as long as a packet
     /// may be. `None` means that this tick has no more.
     ///
-    /// An entity too large for any packet does not stop the others: its error comes after the
-    /// tick's last packet, in place of the `None`.
+    /// An entity that is longer than the buffer goes in pieces. One that is over the budget does
+    /// not stop the others: its error comes after the tick's last packet, in place of the `None`.
     pub fn write<'b>(
         &mut self,
         history: &History<impl Storage>,
         buffer: &'b mut [u8],
     ) -> Result<Option<&'b [u8]>, SendError> {
-        let Some(tick) = history.tick_to_send(self.link.manifest)? else { return Ok(None) };
-        let previous = self.link.round.as_ref().map(|round| (round.tick, round.finished));
+        let Some(tick) = history.tick_to_send(self.state.terms.manifest)? else { return Ok(None) };
+        let previous = self.state.round.as_ref().map(|round| (round.tick, round.is_finished()));
         if let Some((previous, _)) = previous
             && previous != tick
             && !is_after(tick, previous)
@@ -189,23 +120,18 @@ impl<S: Storage> Sender<S> {
             return Err(SendError::TickOrder { tick, previous });
         }
         if previous != Some((tick, true)) {
-            let (link, view) = self.parts();
-            let write = Write {
-                link,
-                view,
-                backend: history.backend(),
-                world: history.world(),
-                tick,
-                buffer,
-            };
-            if let Some(length) = run_kernel(history.backend(), write) {
+            let (state, view) = self.parts();
+            let mut write =
+                Write { state, view, backend: history.backend(), world: history.world(), tick };
+            if let Some(length) = write.frame(buffer) {
                 return Ok(buffer.get(..length));
             }
         }
-        self.link.round.as_mut().and_then(|round| round.complaint.take()).map_or(Ok(None), Err)
+        self.state.round.as_mut().and_then(|round| round.complaint.take()).map_or(Ok(None), Err)
     }
 
     /// Takes in the bytes of an [`Ack`](super::Ack). One that comes late or twice does no harm.
+    /// If it shows that either end has restarted, the stream begins anew.
     pub fn acknowledge(&mut self, ack: &[u8]) -> Result<(), AckError> {
         self.acknowledge_with(ack, |_, _| {})
     }
@@ -215,38 +141,47 @@ impl<S: Storage> Sender<S> {
     /// [dump](crate::dump), or to time the round trip.
     ///
     /// A packet's number is how many this Sender wrote before it, and wraps. No fate is told
-    /// twice. None is told for what a restart cuts off, or for a stalled Sender's repeated headers.
+    /// twice. None is told for what a restart cuts off. A packet that the Receiver took
+    /// after giving it up counts as lost, and so do all pieces of one that lacks any.
     pub fn acknowledge_with(
         &mut self,
         ack: &[u8],
-        fate: impl FnMut(u32, bool),
+        mut fate: impl FnMut(u32, bool),
     ) -> Result<(), AckError> {
-        let (link, mut view) = self.parts();
-        let outcome = Reply::read(ack).and_then(|reply| link.hear(reply, &mut view, fate));
-        link.counters.acks_refused += u64::from(outcome.is_err());
+        let (state, mut view) = self.parts();
+        let outcome = state.hear(&mut view, ack, &mut fate);
+        state.counters.acks_refused += u64::from(outcome.is_err());
         outcome
     }
 
     /// Begins the stream anew, at whatever tick the History is at. The settings and the interest
-    /// stay.
+    /// stay. The receiver drops what it holds, and both ends refuse what is still in flight.
     ///
-    /// `epoch` must be higher than at any earlier start that the receiver may remember: a boot
-    /// count or the time will do, and a new Sender has 0. The receiver then drops what it holds,
-    /// and both ends refuse what is still in flight from before.
+    /// Any `epoch` will do. After a reboot, one that is higher than at any earlier start, such as a
+    /// boot count, saves the round trip in which a new Sender finds that out for itself.
     pub fn restart(&mut self, epoch: u32) {
-        let (link, mut view) = self.parts();
-        link.start(Connection { sender: epoch, receiver: 0 }, &mut view);
+        let (state, mut view) = self.parts();
+        let is_used = state.last_packet.is_some();
+        state.start(&mut view, epoch.max(state.outbox.epoch.saturating_add(is_used.into())));
+    }
+
+    /// Makes it as it was when new, for another client. The counters go on.
+    pub(crate) fn reset(&mut self) {
+        self.storage.as_mut().iter_mut().take(View::words(&self.size)).for_each(|word| *word = 0);
+        let (state, mut view) = self.parts();
+        (state.extent, state.round, state.interrupted) = Default::default();
+        state.start(&mut view, 0);
     }
 
     /// Whether the tick last written had nothing to send, with all before it acknowledged. On a
     /// one-way link that says nothing of what any receiver holds.
     pub fn is_settled(&self) -> bool {
-        self.link.round.is_some_and(|round| round.settled)
+        self.state.round.as_ref().is_some_and(|round| round.is_settled)
     }
 
     /// What it has done so far.
     pub const fn counters(&self) -> SenderCounters {
-        self.link.counters
+        self.state.counters
     }
 
     /// The bits sent so far for records of the type with that
@@ -257,61 +192,13 @@ impl<S: Storage> Sender<S> {
     }
 
     #[inline]
-    fn parts(&mut self) -> (&mut Link, ViewMut<'_>) {
-        (&mut self.link, ViewMut::take(&mut self.storage.as_mut(), &self.size))
-    }
-}
-
-impl Link {
-    fn hear(
-        &mut self,
-        reply: Reply,
-        view: &mut ViewMut<'_>,
-        mut fate: impl FnMut(u32, bool),
-    ) -> Result<(), AckError> {
-        match reply {
-            _ if self.repeat.is_some() => Err(AckError::OtherConnection),
-            Reply::Hello { epoch } if epoch < self.connection.receiver => {
-                Err(AckError::OtherConnection)
-            }
-            Reply::Hello { epoch } if epoch > self.connection.receiver => {
-                self.counters.receiver_restarts += 1;
-                self.start(Connection { receiver: epoch, ..self.connection }, view);
-                Ok(())
-            }
-            Reply::Hello { .. } => match self.round {
-                Some(round) if self.window.seems_forgotten(round.tick) => Err(AckError::Forgotten),
-                _ => Ok(()),
-            },
-            Reply::Report { stamp, missed } => {
-                let newest = stamp.wrapping_sub(self.connection.key());
-                for (sequence, arrived) in self.window.resolve(view.ticks, newest, missed)? {
-                    if arrived {
-                        self.counters.packets_arrived += 1;
-                    } else {
-                        self.counters.packets_lost += 1;
-                        view.lose(sequence);
-                    }
-                    if let Some(&number) = view.numbers.get(Window::index(sequence)) {
-                        fate(number, arrived);
-                    }
-                }
-                Ok(())
-            }
-        }
-    }
-
-    fn start(&mut self, connection: Connection, view: &mut ViewMut<'_>) {
-        view.start_over(&self.extent);
-        self.connection = connection;
-        self.interrupted =
-            self.round.map(|round| (round.tick, round.budget_left)).or(self.interrupted);
-        (self.window, self.last_packet, self.round) = (Window::default(), None, None);
+    fn parts(&mut self) -> (&mut State, ViewMut<'_>) {
+        (&mut self.state, ViewMut::take(&mut self.storage.as_mut(), &self.size))
     }
 }
 
 impl<S> fmt::Debug for Sender<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sender").field("counters", &self.link.counters).finish_non_exhaustive()
+        f.debug_struct("Sender").field("counters", &self.state.counters).finish_non_exhaustive()
     }
 }

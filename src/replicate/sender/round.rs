@@ -1,294 +1,390 @@
 //! One tick of a Sender: planning it, and handing out its packets.
 
-use posewire_simd::{Backend, Kernel, Lanes, run_kernel};
+use posewire_simd::{Backend, invariant};
 
-use super::fill::{Filler, bytes_alone};
-use super::plan::{Plan, Planner};
-use super::streak::Streak;
-use super::view::{Slot, ViewMut, carried_by, flag, note_carried};
-use super::window::Window;
-use super::{Link, SenderCounters};
-use crate::bits::BitWriter;
+use super::budget::{Cost, Ration};
+use super::compose::{Composer, Order, Packet};
+use super::plan::Planner;
+use super::review::Reviewer;
+use super::state::{Round, State};
+use super::view::{ViewMut, ticks_of};
+use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
-use crate::replicate::timeline::{era_floor, raised};
-use crate::replicate::wire::header::Header;
-use crate::replicate::wire::op::{END_BITS, MAX_BASELINES, Op};
+use crate::replicate::link::{Form, Header};
 
 /// While something is unacknowledged, a silence of this many ticks is broken by a bare header.
 /// Its acknowledgement shows whether the last packet before it was lost.
 const PROBE_TICKS: u32 = 5;
+/// For this many ticks after a loss, a client is taken to be missing confirmations.
+const LOSSY_TICKS: u32 = 64;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Round {
-    pub tick: u32,
-    /// As in the header. It holds for the whole tick, whatever is acknowledged meanwhile.
-    age: u32,
-    plan: Plan,
-    /// How much of the queue has been dealt with.
-    done: usize,
-    pub budget_left: usize,
-    /// A packet is to go even if no entity does.
-    speak: bool,
-    /// Something that was due has not been sent.
-    held_back: bool,
-    /// A packet has told the client that it has been sent everything.
-    confirmed: bool,
-    pub finished: bool,
-    /// The client is known to hold all that it should.
-    pub settled: bool,
-    /// Told once the tick's packets are out, so that one entity cannot keep the others from going.
-    pub complaint: Option<SendError>,
-}
-
-/// One call of `Sender::write`, as a kernel: all of it runs with the backend's instructions.
+/// One call of `Sender::write`.
 pub(super) struct Write<'a> {
-    pub link: &'a mut Link,
+    pub state: &'a mut State,
     pub view: ViewMut<'a>,
     pub backend: Backend,
     pub world: World<'a>,
     pub tick: u32,
-    pub buffer: &'a mut [u8],
 }
 
-impl Kernel for Write<'_> {
-    /// The length of the packet, if there is one.
-    type Output = Option<usize>;
-
-    #[inline(always)]
-    fn run<L: Lanes>(mut self) -> Option<usize> {
-        let mut round = match self.link.round {
-            Some(round) if round.tick == self.tick => round,
-            _ => self.begin::<L>(),
-        };
-        let length = self.packet::<L>(&mut round);
-        if length.is_none() || round.done == round.plan.due {
-            self.finish(&mut round);
-        }
-        self.link.round = Some(round);
-        length
+impl Round {
+    pub(super) fn is_finished(&self) -> bool {
+        self.due == 0 && !self.must_speak && self.pieces.is_empty()
     }
 }
 
 impl Write<'_> {
-    #[inline(always)]
-    fn begin<L: Lanes>(&mut self) -> Round {
-        let (tick, mut previous) = (self.tick, self.link.round);
-        if let Some(previous) = &mut previous {
-            self.finish(previous);
-            if let Some(floor) = era_floor(previous.tick, tick) {
-                self.enter_era(floor);
-            }
-        }
-        if self.link.repeat.is_some() {
-            self.repeat_some();
-        }
-
-        let link = &mut *self.link;
-        let oldest = link.window.oldest_laden();
-        let horizon = oldest.and_then(|at| self.view.ticks.get(Window::index(at))).unwrap_or(&tick);
-        let planner = Planner {
-            world: self.world,
-            tick,
-            previous: previous.map_or(tick, |previous| previous.tick),
-            horizon: *horizon,
-            client: link.client,
-            // A client that misses packets can take no confirmation at its word.
-            just_confirmed: previous.is_some_and(|previous| previous.confirmed)
-                && !link.window.lost_lately,
+    /// The length of the next frame, if there is one.
+    pub(super) fn frame(&mut self, buffer: &mut [u8]) -> Option<usize> {
+        let mut round = match self.state.round.take() {
+            Some(round) if round.tick == self.tick => round,
+            previous => self.begin(previous, buffer),
         };
-        let plan = planner.plan::<L>(&mut self.view, &mut link.extent);
-        link.counters.deferred += u64::from(plan.deferred);
+        let mut length = None;
+        while length.is_none() && !round.is_finished() {
+            length = if round.pieces.is_empty() {
+                self.packet(&mut round, buffer)
+            } else {
+                self.piece(&mut round, buffer)
+            };
+        }
+        if let Some(length) = length {
+            self.state.counters.packets += 1;
+            self.state.counters.bytes += length as u64;
+            round.budget_left = round.budget_left.saturating_sub(length);
+        }
+        self.state.round = Some(round);
+        length
+    }
 
-        let silence = link.last_packet.map_or(u32::MAX, |last| tick.wrapping_sub(last));
-        let unsure = link.repeat.is_none() && link.window.is_unsure();
-        Round {
-            tick,
-            age: tick.wrapping_sub(planner.horizon),
-            plan,
-            done: 0,
-            budget_left: match link.interrupted.take() {
-                Some((at, left)) if at == tick => left,
-                _ => link.budget,
+    fn begin(&mut self, mut previous: Option<Round>, buffer: &mut [u8]) -> Round {
+        // If the last tick was cut short, those that it left out come first.
+        let resume = previous
+            .as_ref()
+            .filter(|round| round.due != 0 || round.was_cut_short)
+            .map_or(0, |round| round.slots.start);
+        if let Some(previous) = &mut previous {
+            self.give_up(previous);
+        }
+        let (tick, state, view) = (self.tick, &mut *self.state, &mut self.view);
+        let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
+        let end = state.extent.end;
+        let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
+        if let Some(repeat) = &mut state.repeat {
+            invariant!(repeat.take_turns(view, &self.world, end, tick));
+            reach = 0;
+        }
+        let reach = state.recall.advance(view, state.extent.words(), tick, (reach, age));
+        state.last_loss = state.last_loss.filter(|&loss| tick.wrapping_sub(loss) < LOSSY_TICKS);
+        let planner = Planner {
+            reviewer: Reviewer {
+                world: &self.world,
+                tick,
+                age,
+                client: state.client,
+                private: state.private,
             },
-            speak: unsure
-                && (silence >= PROBE_TICKS || link.window.fell_silent_after(planner.previous))
-                || link.heartbeat != 0 && silence >= link.heartbeat
-                || link.last_packet.is_none(),
-            held_back: plan.deferred != 0,
-            confirmed: false,
-            finished: false,
-            settled: !unsure && plan.due == 0 && plan.deferred == 0,
+            previous: previous.as_ref().map_or(tick, |round| round.tick),
+            place: state.recall.ring.place(0),
+            just_confirmed: previous.is_some_and(|round| round.is_confirmed)
+                && state.last_loss.is_none(),
+        };
+        let plan = planner.plan(self.backend, view, &mut state.extent);
+        state.counters.deferred += u64::from(plan.deferred);
+
+        let (silence, had_updates) = state
+            .last_packet
+            .map_or((u32::MAX, false), |(last, any)| (tick.wrapping_sub(last), any));
+        let is_unsure = state.repeat.is_none() && !state.outbox.is_closed();
+        let resume = if resume < end { resume } else { 0 };
+        let mut round = Round {
+            tick,
+            age: age.min(Header::OLDEST),
+            reach,
+            counted_from: state.outbox.begin(tick),
+            slots: resume..end,
+            then_up_to: resume,
+            due: plan.due,
+            budget_left: state
+                .interrupted
+                .take()
+                .filter(|&(at, _)| at == tick)
+                .map_or(state.budget, |(_, left)| left),
+            is_silent: true,
+            must_speak: is_unsure && (had_updates || silence >= PROBE_TICKS)
+                || state.heartbeat != 0 && silence >= state.heartbeat
+                || state.last_packet.is_none()
+                || state.outbox.must_probe,
+            holds_back: plan.deferred != 0,
+            was_cut_short: false,
+            is_confirmed: false,
+            is_settled: !is_unsure
+                && !state.outbox.must_probe
+                && plan.due == 0
+                && plan.deferred == 0,
+            pieces: 0..0,
             complaint: None,
+        };
+        let most_bytes = 2 * size_of_val(view.long_packet);
+        if round.due.saturating_mul(most_bytes) > round.budget_left {
+            self.ration(&mut round, buffer);
+        }
+        round
+    }
+
+    /// Leaves due only what the budget holds.
+    #[inline(never)]
+    fn ration(&mut self, round: &mut Round, buffer: &mut [u8]) {
+        (round.slots, round.then_up_to) = (0..self.state.extent.end, 0);
+        let mut rate = self.state.rate;
+        let (composer, budget, end) = (
+            composer(self.state, self.backend, &self.world, round),
+            round.budget_left,
+            round.slots.end,
+        );
+        let mut trial = |view: &mut ViewMut<'_>| {
+            let (mut cost, mut composer) = (Cost { updates: 0, bytes: 0 }, composer);
+            let mut order = Order { slots: 0..end, most: usize::MAX, to_complete: None };
+            while cost.bytes <= budget
+                && let Some((packet, bytes)) = compose(&composer, view, &order, buffer)
+                    .ok()
+                    .filter(|(packet, _)| packet.updates != 0)
+            {
+                (cost.updates, cost.bytes, order.slots.start) =
+                    (cost.updates + packet.updates, cost.bytes + bytes, packet.slots.end);
+                composer.header.number = composer.header.number.wrapping_add(1);
+            }
+            cost
+        };
+        // Only the whole budget can show an entity too large.
+        let (is_whole, mut complaint) = (budget == self.state.budget, None);
+        let mut too_large = |id, needed| {
+            complaint = complaint
+                .or((is_whole && needed > budget)
+                    .then_some(SendError::BudgetTooSmall { id, needed }))
+        };
+        let words = self.state.extent.words();
+        let mut ration = Ration {
+            view: &mut self.view,
+            words,
+            budget,
+            trial: &mut trial,
+            too_large: &mut too_large,
+        };
+        let chosen = ration.choose(round.due, &mut rate);
+        (self.state.rate, round.complaint) = (rate, complaint);
+        if chosen == round.due {
+            return;
+        }
+        self.state.counters.held_back += (round.due - chosen) as u64;
+        (round.due, round.holds_back) = (chosen, true);
+        for (word, (marks, due)) in
+            self.view.marks.iter_mut().zip(&*self.view.due).enumerate().take(words)
+        {
+            let waiting = (marks.pending | marks.confirmed)
+                & !due
+                & (marks.urgent | marks.waiting | !marks.spaced);
+            marks.waiting |= waiting;
+            for bit in ones(waiting) {
+                if let Some(slot) = self.view.slots.get_mut(word * WORD + bit) {
+                    slot.waited = slot.waited.saturating_add(1);
+                }
+            }
         }
     }
 
-    #[inline(always)]
-    fn packet<L: Lanes>(&mut self, round: &mut Round) -> Option<usize> {
-        let link = &mut *self.link;
-        if link.repeat.is_some() {
-            link.window.abandon();
-        }
-        let stalled = link.window.is_stalled();
-        let due = if stalled { round.done } else { round.plan.due };
-        if round.done == due && !round.speak {
+    /// Writes the next packet, or moves on if there is none here.
+    fn packet(&mut self, round: &mut Round, buffer: &mut [u8]) -> Option<usize> {
+        if round.due != 0 && self.state.outbox.is_full(self.view.window) {
+            self.state.counters.stalls += 1;
+            self.give_up(round);
             return None;
         }
-
-        // Baselines are spaced so that those in flight leave room in the receiver's ring for three
-        // that have arrived.
-        let spacing = round.age.div_ceil(link.ring.saturating_sub(MAX_BASELINES).max(1));
-        let header = Header {
-            connection: link.connection,
-            sequence: link.window.sequence(),
-            tick: round.tick,
-            age: round.age,
-            sparse: spacing > 1,
-            one_way: link.repeat.is_some(),
+        if round.slots.is_empty() && round.due != 0 {
+            invariant!(round.then_up_to != 0);
+            (round.slots, round.due) =
+                (0..round.then_up_to, if round.then_up_to == 0 { 0 } else { round.due });
+            round.then_up_to = 0;
+        }
+        let composer = composer(self.state, self.backend, &self.world, round);
+        let is_probe = self.state.outbox.must_probe;
+        let order = Order {
+            slots: round.slots.clone(),
+            most: if is_probe { 0 } else { round.due },
+            to_complete: (!round.holds_back).then_some(round.due),
         };
-        let manifest = (!link.window.reaches(round.tick)).then_some(link.manifest);
-        let (buffer_bytes, budget) = (self.buffer.len(), link.budget);
-        // Only a packet that has all the room there will ever be can show an entity too large.
-        let all_the_room = round.budget_left >= buffer_bytes.min(budget);
-        let world = self.world;
-        let too_small = move |slot: Option<(u32, &Slot)>| {
-            let needed = bytes_alone(&world, &header, manifest, slot);
-            let id = slot.map_or(0, |(_, slot)| slot.id);
-            match budget < needed {
-                true => SendError::BudgetTooSmall { id, needed },
-                false => SendError::BufferTooSmall { id, needed },
+        let mut composed = compose(&composer, &mut self.view, &order, buffer);
+        if composed.as_ref().is_ok_and(|&(_, bytes)| bytes > round.budget_left) {
+            // The budget was spent otherwise than was tried out, or does not hold a bare header.
+            let needed = composed.as_ref().map_or(0, |&(_, bytes)| bytes);
+            let packet = buffer
+                .get_mut(..round.budget_left)
+                .and_then(|buffer| composer.packet(&self.view.shared(), &order, buffer));
+            let Some(packet) =
+                packet.filter(|packet| packet.updates != 0 || round.must_speak && order.most == 0)
+            else {
+                if order.most == 0 && needed > self.state.budget {
+                    round.complaint =
+                        round.complaint.or(Some(SendError::BudgetTooSmall { id: 0, needed }));
+                }
+                round.must_speak &= order.most != 0;
+                self.give_up(round);
+                return None;
+            };
+            composed = Ok((packet, 0));
+        }
+        let packet = match composed {
+            Ok((packet, _)) => packet,
+            Err(error) => {
+                (round.complaint, round.must_speak) = (round.complaint.or(Some(error)), false);
+                self.give_up(round);
+                return None;
             }
         };
-
-        let mut writer =
-            BitWriter::new(self.buffer.get_mut(..buffer_bytes.min(round.budget_left))?);
-        if header.write(manifest, &mut writer).is_err() || writer.remaining() < END_BITS {
-            if all_the_room {
-                let first = self.view.queue.get(round.done..due).and_then(<[u32]>::first);
-                let slot = first.and_then(|&at| Some((at, self.view.slots.get(at as usize)?)));
-                round.complaint = Some(too_small(slot));
-            }
+        round.slots.start = packet.slots.end;
+        if packet.updates == 0 && order.most != 0 {
             return None;
         }
-
-        let ViewMut { slots, watches, queue, carried, bits_by_type, .. } = &mut self.view;
-        let (slots, watches) = (&mut **slots, &mut **watches);
-        let carried = carried_by(carried, header.sequence);
-        carried.fill(0);
-        let mut filler = Filler::new(world, header, link.ring, spacing, bits_by_type);
-        let (mut written, mut skipped) = (0, 0);
-        while let Some(queue @ [first, ..]) = queue.get(round.done + written + skipped..due) {
-            let records = slots.get(*first as usize)?.shape.records;
-            let mut streak = 0;
-            // With one lane there is little to gain, and a microcontroller is spared the code.
-            if L::WIDTH > 1
-                && records.is_power_of_two()
-                && !slots.get(*first as usize)?.kept.is_empty()
-            {
-                let (filler, writer, record) = (&mut filler, &mut writer, records.ilog2() as usize);
-                streak = run_kernel(
-                    self.backend,
-                    Streak {
-                        backend: self.backend,
-                        filler,
-                        writer,
-                        queue,
-                        slots,
-                        watches,
-                        carried,
-                        record,
-                    },
-                );
-                written += streak;
-            }
-            let Some(&index) = queue.get(streak) else { break };
-            let (slot, watch) = (slots.get_mut(index as usize)?, watches.get_mut(index as usize)?);
-            if filler.write::<L>(&mut writer, (index, slot, watch), written == 0) {
-                note_carried(carried, index);
-                written += 1;
-            } else if written == 0 && all_the_room {
-                round.complaint =
-                    round.complaint.or_else(|| Some(too_small(Some((index, &*slot)))));
-                slot.hold_back(watch);
-                skipped += 1;
-            } else {
-                break;
-            }
-        }
-        round.done += written + skipped;
-        round.held_back |= skipped != 0;
-        link.counters.held_back += skipped as u64;
-        if written == 0 && !round.speak {
+        invariant!(self.note(round, &packet));
+        if packet.length > buffer.len() {
+            round.pieces = 0..packet.length;
             return None;
+        } else if packet.updates != 0 {
+            self.state.outbox.sent_frame(self.view.window);
         }
+        Some(packet.length)
+    }
 
-        round.confirmed = round.done == round.plan.due && !round.held_back && !header.one_way;
-        Op::End { complete: round.confirmed }.write(&mut writer).ok()?;
-        let length = writer.finish().len();
-        (round.speak, round.budget_left) = (false, round.budget_left - length);
-        link.window.push(&mut self.view, link.counters.packets as u32, round.tick, written != 0);
-        link.last_packet = Some(round.tick);
-        let SenderCounters { packets, bytes, updates, .. } = &mut link.counters;
-        (*packets, *bytes, *updates) =
-            (*packets + 1, *bytes + length as u64, *updates + written as u64);
+    fn piece(&mut self, round: &mut Round, buffer: &mut [u8]) -> Option<usize> {
+        let (size, number) = (&self.view.size.pieces, self.state.outbox.next.wrapping_sub(1));
+        let packet = self.view.long_packet.as_flattened().get(..round.pieces.end);
+        let Some((length, next)) =
+            packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
+        else {
+            round.complaint = Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
+            round.pieces = 0..0;
+            return None;
+        };
+        round.pieces.start = next;
+        self.state.outbox.sent_frame(self.view.window);
         Some(length)
     }
 
-    /// Holds what is left of the queue for the next tick.
-    #[inline]
-    fn finish(&mut self, round: &mut Round) {
-        let left = self.view.queue.get(round.done..round.plan.due).unwrap_or_default();
-        for &index in left {
-            let slot = self.view.slots.get_mut(index as usize);
-            if let Some((slot, watch)) = slot.zip(self.view.watches.get_mut(index as usize)) {
-                slot.hold_back(watch);
-            }
+    /// Takes a packet as sent.
+    fn note(&mut self, round: &mut Round, packet: &Packet) -> Option<()> {
+        let (state, view, tick) = (&mut *self.state, &mut self.view, self.tick);
+        (round.is_silent, round.must_speak, round.is_confirmed) =
+            (false, false, packet.is_complete);
+        round.due -= packet.updates;
+        state.last_packet = Some((tick, packet.updates != 0));
+        if packet.updates == 0 || state.repeat.is_some() {
+            state.outbox.sent_bare(tick, round.age);
+        } else {
+            state.outbox.sent(view.window, tick, packet.slots.clone(), packet.check);
+            state.counters.beyond_baselines +=
+                if round.age < round.reach { 0 } else { packet.updates as u64 };
         }
-        self.link.counters.held_back += left.len() as u64;
-        self.link.counters.stalls += u64::from(!left.is_empty() && self.link.window.is_stalled());
-        (round.done, round.finished) = (round.plan.due, true);
+        if packet.updates == 0 {
+            return Some(());
+        }
+        state.counters.updates += packet.updates as u64;
+        view.bits_by_type
+            .iter_mut()
+            .zip(&packet.bits_by_type)
+            .for_each(|(total, &bits)| total.add(bits.into()));
+        for (word, within) in words_in(packet.slots.clone()) {
+            let (marks, sent) = (view.marks.get_mut(word)?, view.due.get(word)? & within);
+            *view
+                .arrived
+                .get_mut(ticks_of(view.size, word).start + state.recall.ring.place(0))? |=
+                sent & marks.live;
+            for run in runs(sent) {
+                view.last_sent.get_mut(word * WORD..)?.get_mut(run)?.fill(tick);
+            }
+            for bit in ones(sent & marks.waiting) {
+                view.slots.get_mut(word * WORD + bit)?.waited = 0;
+            }
+            marks.pending &= !sent;
+            marks.urgent &= !sent;
+            marks.waiting &= !sent;
+        }
+        Some(())
     }
 
-    /// On a one-way link, makes this tick's share of the slots due. A vacant one repeats its removal.
-    #[inline(never)]
-    fn repeat_some(&mut self) {
-        let (Some(repeat), end) = (&mut self.link.repeat, self.link.extent.end) else { return };
-        repeat.credit += end as u64;
-        while let Some(credit) = repeat.credit.checked_sub(repeat.period.get().into()) {
-            repeat.credit = credit;
-            repeat.cursor = if repeat.cursor + 1 < end { repeat.cursor + 1 } else { 0 };
-            let slot = self.view.slots.get_mut(repeat.cursor);
-            // A removal that has just gone is left to finish, or a short period would never free it.
-            let slot = slot.filter(|slot| !slot.has(flag::REMOVING));
-            if let Some((slot, watch)) = slot.zip(self.view.watches.get_mut(repeat.cursor)) {
-                if !slot.has(flag::BOUND) {
-                    if slot.has(flag::WANTED) && self.world.find(slot.id).is_some() {
-                        // It is about to spawn, which a removal would put off.
-                        continue;
-                    }
-                    slot.flags |= flag::BOUND | flag::REMOVING;
-                }
-                slot.flags |= flag::OWED;
-                watch.alert();
-            }
-        }
+    /// Leaves what is still due for the next tick.
+    fn give_up(&mut self, round: &mut Round) {
+        self.state.counters.held_back += round.due as u64;
+        round.holds_back |= round.due != 0;
+        round.was_cut_short |= round.due != 0;
+        round.due = 0;
     }
+}
 
-    #[cold]
-    fn enter_era(&mut self, floor: u32) {
-        let tick = self.tick;
-        let slots = self.view.slots.iter_mut().zip(&mut *self.view.watches);
-        for (slot, watch) in slots.take(self.link.extent.end) {
-            // Whether it has changed or was lost since so old a tick can no longer be told.
-            if raised(slot.last_sent, floor, tick) != slot.last_sent && slot.has(flag::BOUND) {
-                (slot.last_sent, slot.flags) = (floor, slot.flags | flag::OWED);
-                watch.alert();
-            }
-            slot.kept = slot.kept.seen_from(tick);
-            slot.flags &= !flag::RESTED;
-        }
-        for sent in self.link.window.arrived.iter_mut().chain(&mut self.link.last_packet) {
-            *sent = raised(*sent, floor, tick);
-        }
+/// For the round's next packet.
+fn composer<'a>(
+    state: &State,
+    backend: Backend,
+    world: &'a World<'a>,
+    round: &Round,
+) -> Composer<'a> {
+    let outbox = &state.outbox;
+    let form = if state.repeat.is_some() { Form::OneWay } else { outbox.form(round.counted_from) };
+    let Round { tick, age, reach, is_silent, .. } = *round;
+    let header = Header {
+        form,
+        epoch: outbox.epoch,
+        number: outbox.next,
+        tick,
+        is_first: is_silent,
+        age,
+        reach,
+    };
+    Composer {
+        backend,
+        world,
+        terms: state.terms,
+        header,
+        ring: state.recall.ring,
+        oldest: state.recall.oldest(),
     }
+}
+
+/// Composes a packet in `buffer`, or in the view's own if its first entity is too long for that.
+/// Returns it with the bytes of all its frames.
+fn compose(
+    composer: &Composer<'_>,
+    view: &mut ViewMut<'_>,
+    order: &Order,
+    buffer: &mut [u8],
+) -> Result<(Packet, usize), SendError> {
+    let packet = composer.packet(&view.shared(), order, buffer);
+    let unfit = match packet {
+        Some(Packet { updates: 0, unfit: Some(slot), .. }) => slot,
+        Some(packet @ Packet { length, .. }) => return Ok((packet, length)),
+        None => {
+            let bare = composer.packet(
+                &view.shared(),
+                &Order { most: 0, ..order.clone() },
+                &mut [0; Header::MAX_BYTES],
+            );
+            let needed = invariant!(bare)
+                .map_or(Header::MAX_BYTES, |bare| bare.length)
+                .max(if order.most == 0 { 0 } else { view.size.pieces.least_frame() });
+            return Err(SendError::BufferTooSmall { id: 0, needed });
+        }
+    };
+    let long_packet = core::mem::take(&mut view.long_packet);
+    let packet = invariant!(composer.packet(
+        &view.shared(),
+        &Order { most: 1, ..order.clone() },
+        long_packet.as_flattened_mut()
+    ));
+    view.long_packet = long_packet;
+    let pieces = &view.size.pieces;
+    let cost =
+        packet.and_then(|packet| Some((pieces.cost(packet.length, buffer.len())?.1, packet)));
+    let id = view.slots.get(unfit).map_or(0, |slot| slot.id);
+    cost.map(|(bytes, packet)| (packet, bytes))
+        .ok_or(SendError::BufferTooSmall { id, needed: pieces.least_frame() })
 }

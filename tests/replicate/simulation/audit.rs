@@ -54,7 +54,7 @@ impl Audit {
         Self {
             tracks: vec![Track::default(); scenario.ids as usize],
             written: Vec::new(),
-            flight: (scenario.delay + scenario.jitter) as usize,
+            flight: scenario.flight() as usize,
             grant_numbers: BTreeMap::new(),
             thorough: scenario.thorough,
             checks: 0,

@@ -15,7 +15,10 @@ use super::random::Random;
 use super::scenario::{SECOND, Scenario};
 use super::totals::Totals;
 use super::truth::Sight;
-use crate::second_decoder::Decoder;
+
+/// More than a sender raises its epoch by itself between two restarts that are announced.
+const EPOCH_STEP: u32 = 101;
+const LATE_TICKS: u64 = 8;
 
 pub(crate) struct Channel {
     pub(crate) sender: Sender<Vec<u32>>,
@@ -30,16 +33,27 @@ pub(crate) struct Channel {
     pub(super) sights: Vec<Sight>,
     listener: Listener,
     fates: Fates,
-    decoder: Option<Decoder>,
     scenario: Scenario,
     random: Random,
     packets: Link<Origin>,
-    acks: Link<(Ack, Epochs)>,
+    acks: Link<Ack>,
     epochs: Epochs,
     /// Of the last packet accepted.
     newest: Option<Origin>,
     /// The clock of the last packet that said anything about an entity.
     last_update: u64,
+    /// The clock of the last tick that was written.
+    written: u64,
+    /// The receiver has taken packets of two senders for one connection. That is mended a round trip
+    /// later, and until then what it holds is of no one world.
+    is_mixed: bool,
+    /// The step until which a receiver that was made anew is still starting up.
+    down_until: u32,
+    /// It was made anew, and has had no connection that began after that.
+    has_joined_late: bool,
+    step: u32,
+    /// What it counts itself.
+    totals: Totals,
     /// For each seat that is out of date, the tick that is held there and since which step.
     waiting: BTreeMap<usize, (Option<u32>, u32)>,
 }
@@ -69,20 +83,15 @@ impl Channel {
         let start = random.random_range(0..2 * SECOND);
         let dark = |dark| start..start + if dark && scenario.blackout { 10 * SECOND } else { 0 };
         let (out, back) = random.pick(&[(true, true), (true, false), (false, true)]);
-        let capacity = scenario.capacity();
-        let mut receiver =
-            Receiver::new(&capacity, vec![!0; Receiver::storage_words(&capacity)]).unwrap();
-        receiver.set_backend(scenario.backends[end]);
         Self {
             sender: new_sender(scenario),
-            receiver,
+            receiver: new_receiver(scenario, end),
             sent: Vec::new(),
             longest_wait: 0,
             audit: Audit::new(scenario),
             sights: vec![Sight::Nothing; scenario.ids as usize],
             listener: Listener::new(scenario.ids as usize),
             fates: Fates::default(),
-            decoder: scenario.thorough.then(|| Decoder::new(&capacity)),
             scenario: scenario.clone(),
             packets: Link::new(scenario, random.random(), dark(out)),
             acks: Link::new(scenario, random.random(), dark(back)),
@@ -90,27 +99,51 @@ impl Channel {
             epochs: Epochs::default(),
             newest: None,
             last_update: 0,
+            written: 0,
+            is_mixed: false,
+            down_until: 0,
+            has_joined_late: false,
+            step: 0,
+            totals: Totals::default(),
             waiting: BTreeMap::new(),
         }
     }
 
     /// With `reboot`, the sender remembers nothing, not even its interest.
-    pub(super) fn restart_sender(&mut self, reboot: bool) {
+    pub(super) fn restart_sender(&mut self, reboot: bool, is_unannounced: bool) {
         if reboot {
             self.sender = new_sender(&self.scenario);
             self.fates.sender_replaced();
         }
         self.epochs.sender += 1;
-        self.sender.restart(self.epochs.sender);
+        if is_unannounced && self.scenario.one_way.is_none() {
+            self.totals.unannounced_restarts += 1;
+        } else {
+            self.sender.restart(EPOCH_STEP * self.epochs.sender);
+        }
     }
 
-    pub(super) fn restart_receiver(&mut self) {
+    pub(super) fn restart_receiver(&mut self, is_unannounced: bool) {
         self.epochs.receiver += 1;
-        self.receiver.restart(self.epochs.receiver);
-        self.decoder.iter_mut().for_each(|decoder| decoder.restart(self.epochs.receiver));
-        self.newest = None;
+        if is_unannounced {
+            self.receiver = new_receiver(&self.scenario, 1);
+            (self.listener, self.has_joined_late) = (self.listener.anew(), true);
+            self.down_until = self.step + self.scenario.flight() + 1;
+            self.totals.unannounced_restarts += 1;
+        } else {
+            self.receiver.restart(0);
+        }
+        (self.newest, self.is_mixed) = (None, false);
         self.audit.forget_held();
         assert_eq!(self.receiver.entities().next(), None);
+    }
+
+    pub(super) const fn is_audited(&self) -> bool {
+        !self.is_mixed
+    }
+
+    pub(super) const fn written(&self) -> u64 {
+        self.written
     }
 
     /// The clock of the newest packet that the receiver has.
@@ -119,7 +152,7 @@ impl Channel {
     }
 
     pub(super) fn is_equal(&self) -> bool {
-        self.audit.out_of_date().next().is_none()
+        !self.is_mixed && self.audit.out_of_date().next().is_none()
     }
 
     /// Has the sender write the History's tick, at which the receiver is to see the `sights`, and
@@ -132,7 +165,9 @@ impl Channel {
     ) {
         let hurried = hasty && self.random.chance(self.scenario.skips);
         let most_packets = if hurried { self.random.random_range(0..2) } else { usize::MAX };
+        self.step = step;
         if most_packets > 0 {
+            self.written = clock;
             self.audit.expect(clock, &self.sights);
             self.listener.expect(&self.sights);
         }
@@ -144,15 +179,16 @@ impl Channel {
             let origin = Origin { serial: self.sent.len(), clock, epochs: self.epochs, hellos };
             let Some(packet) = self.sender.write(history, &mut buffer).unwrap() else {
                 let is_heard = self.scenario.one_way.is_none()
+                    && !self.is_mixed
+                    && !self.has_joined_late
                     && self.newest.is_some_and(|newest| newest.is_with(&origin));
                 if is_heard && self.sender.is_settled() {
                     assert_eq!(self.audit.out_of_date().next(), None, "settled too soon");
                 }
                 break;
             };
-            let is_bare = self.sender.counters().updates == updates;
-            self.fates.written(is_bare);
-            if !is_bare {
+            self.fates.written();
+            if self.sender.counters().updates != updates {
                 self.last_update = clock;
             }
             bytes += packet.len();
@@ -175,12 +211,16 @@ impl Channel {
     pub(super) fn take_events(&mut self, most: usize, mut noted: impl FnMut(u32)) {
         let two_way = self.scenario.one_way.is_none();
         let may_drop = !two_way || self.epochs != Epochs::default();
-        for _ in 0..most {
+        for _ in 0..if self.is_mixed { 0 } else { most } {
             let Some(event) = self.receiver.next_event() else {
                 return self.listener.check_told(&self.audit);
             };
             assert!(may_drop || event.kind != EventKind::Dropped);
-            self.listener.follow(event, &self.audit, two_way.then_some(&self.sights));
+            self.listener.follow(
+                event,
+                &self.audit,
+                (two_way && !self.scenario.unannounced).then_some(&self.sights),
+            );
             noted(event.id);
         }
     }
@@ -217,68 +257,120 @@ impl Channel {
             packets: self.sent.len() as u64,
             packets_lost: self.packets.lost,
             packets_doubled: self.packets.doubled,
+            damaged: self.packets.damaged + self.acks.damaged,
             packets_accepted: counters.packets,
+            packets_late: counters.packets_late,
             packets_refused: counters.packets_stale + counters.packets_refused,
             acks_lost: self.acks.lost,
             restarts: (self.epochs.sender + self.epochs.receiver).into(),
-            ..Totals::default()
+            ..self.totals
         }
     }
 
     fn read_packets(&mut self, step: u32) {
-        for origin in self.packets.receive(step) {
-            let before = self.newest;
-            let is_newer = before.is_none_or(|before| origin.serial > before.serial);
-            let continues = before.is_some_and(|before| before.is_with(&origin));
-            let connections = self.receiver.counters().connections;
-            let outcome = self.receiver.read(&self.sent[origin.serial]);
-            if let Some(decoder) = &mut self.decoder {
-                decoder.shadow(&self.sent[origin.serial], &self.receiver, outcome.is_ok());
-                assert!(!decoder.is_unspecified());
-            }
-            match outcome {
-                Ok(tick) => {
-                    assert!(is_newer && tick == origin.clock as u32, "{origin:?} after {before:?}");
-                    let is_for_us = origin.epochs.receiver == self.epochs.receiver;
-                    assert!(is_for_us || self.scenario.one_way.is_some(), "accepted {origin:?}");
-                    self.newest = Some(origin);
-                    self.fates.accepted(origin.serial);
-                    if self.receiver.counters().connections != connections {
-                        self.audit.forget_held();
-                    }
-                    self.audit.check(&self.receiver, origin.clock);
+        for origin in self
+            .packets
+            .receive(step)
+            .into_iter()
+            .filter(|_| step >= self.down_until)
+            .collect::<Vec<_>>()
+        {
+            match self.packets.damage(&self.sent[origin.serial]) {
+                Some(bytes) => {
+                    assert!(self.receiver.read(&bytes).is_err(), "{origin:?} is damaged")
                 }
-                Err(error) => {
-                    use ReadErrorKind::{OtherConnection, Stale};
-                    let is_due =
-                        is_newer && continues || !matches!(error.kind, Stale | OtherConnection);
-                    assert!(!is_due, "{error}: {origin:?} after {before:?}");
-                }
+                None => self.read_packet(origin),
             }
         }
-        if self.scenario.one_way.is_none() {
-            let sender = self.newest.map_or(self.epochs, |newest| newest.epochs).sender;
-            self.acks.send(step, (self.receiver.ack(), Epochs { sender, ..self.epochs }));
+        if self.scenario.one_way.is_none() && step >= self.down_until {
+            self.acks.send(step, self.receiver.ack());
+        }
+    }
+
+    fn read_packet(&mut self, origin: Origin) {
+        let (packet, before) = (&self.sent[origin.serial], self.newest);
+        let continues = before.is_some_and(|before| before.is_with(&origin)) && !self.is_mixed;
+        let late = before.map_or(0, |before| before.clock.saturating_sub(origin.clock));
+        let (is_piece, is_short) = (packet[0] & 7 == 5, packet[0] & 1 == 0);
+        // A short header cannot tell of another age. Its check can, but for one in 32,768.
+        if is_short
+            && (!continues || late > 64)
+            && !self.is_mixed
+            && self.receiver.explain(packet, |_| (), |_| ()).is_ok()
+        {
+            self.totals.collisions += 1;
+            return;
+        }
+        let (connections, tick) = (self.receiver.counters().connections, self.receiver.tick());
+        let (is_again, outcome) =
+            (self.fates.was_accepted(origin.serial), self.receiver.read(packet));
+        let is_fresh = self.receiver.counters().connections != connections;
+        if let Err(error) = outcome {
+            use ReadErrorKind::{Damaged, OtherConnection, Stale, UnknownBaseline};
+            // What a late packet was coded against may have changed twice since.
+            let is_changing = self.scenario.churn != 0.0
+                || self.scenario.handovers != 0.0
+                || self.scenario.buffer < 1200;
+            // A receiver that has rebooted may join a connection for a round trip, with none of its past.
+            let continues = continues && !self.has_joined_late;
+            let is_due = continues
+                && !is_again
+                && !is_piece
+                && (late == 0 || late <= LATE_TICKS && !is_changing);
+            let is_foreign = matches!(error.kind, Damaged | OtherConnection | UnknownBaseline)
+                && (!continues || late > 64 || is_piece);
+            assert!(
+                !is_due && (error.kind == Stale || is_foreign),
+                "{error}: {origin:?} after {before:?}"
+            );
+            return;
+        }
+        self.fates.accepted(
+            origin.serial,
+            is_piece || before.is_some_and(|before| before.serial > origin.serial),
+        );
+        if is_fresh {
+            self.has_joined_late &= before.is_none();
+            (self.newest, self.is_mixed) = (Some(origin), false);
+            self.audit.forget_held();
+        } else if !continues {
+            self.is_mixed |=
+                !is_piece || self.receiver.tick().is_some() && self.scenario.unannounced;
+            assert!(!self.is_mixed || self.scenario.unannounced, "{origin:?} after {before:?}");
+        } else if self.receiver.tick() != tick
+            || late == 0 && !is_piece && before.is_some_and(|before| before.serial < origin.serial)
+        {
+            self.newest = Some(origin);
+        }
+        if let Some(newest) = self.newest.filter(|_| !self.is_mixed) {
+            assert!(
+                is_piece || outcome == Ok(origin.clock as u32) && (is_fresh || late <= LATE_TICKS)
+            );
+            assert_eq!(self.receiver.tick(), Some(newest.clock as u32));
+            self.audit.check(&self.receiver, newest.clock);
         }
     }
 
     fn hear_acks(&mut self, step: u32) {
-        for (ack, epochs) in self.acks.receive(step) {
-            let before = self.sender.counters();
-            let tell = |number, arrived| self.fates.told(number, arrived);
-            let outcome = self.sender.acknowledge_with(ack.as_bytes(), tell);
-            let is_fair = match outcome {
-                Ok(()) => true,
-                // Two hellos that were overtaken look the same if the ticks leap between them.
-                Err(AckError::Forgotten) => self.scenario.may_leap(),
-                Err(error) => {
-                    error == AckError::OtherConnection && self.epochs != Epochs::default()
-                }
-            };
-            assert!(is_fair, "{outcome:?}");
-            if epochs.sender != self.epochs.sender {
-                assert_eq!(self.sender.counters().packets_arrived, before.packets_arrived);
+        for ack in self.acks.receive(step) {
+            if let Some(bytes) = self.acks.damage(ack.as_bytes()) {
+                assert_eq!(self.sender.acknowledge(&bytes), Err(AckError::Malformed));
+                continue;
             }
+            let (before, mut slandered) = (self.sender.counters(), 0);
+            let is_trusted = !self.scenario.unannounced;
+            let tell = |number, arrived| {
+                slandered += u64::from(is_trusted && self.fates.told(number, arrived))
+            };
+            let outcome = self.sender.acknowledge_with(ack.as_bytes(), tell);
+            let after = self.sender.counters();
+            assert!(slandered <= after.packets_unreported - before.packets_unreported);
+            let has_restarted = self.epochs != Epochs::default();
+            assert!(
+                outcome.is_ok() || outcome == Err(AckError::OtherConnection) && has_restarted,
+                "{outcome:?}"
+            );
+            assert!(after.receiver_restarts == 0 || has_restarted);
         }
     }
 
@@ -299,7 +391,7 @@ impl Channel {
 impl Origin {
     /// Whether both are of one connection.
     fn is_with(&self, other: &Self) -> bool {
-        (self.epochs, self.hellos) == (other.epochs, other.hellos)
+        (self.epochs.sender, self.hellos) == (other.epochs.sender, other.hellos)
     }
 }
 
@@ -313,4 +405,12 @@ fn new_sender(scenario: &Scenario) -> Sender<Vec<u32>> {
     sender.set_budget(scenario.budget);
     sender.set_heartbeat(scenario.heartbeat);
     sender
+}
+
+fn new_receiver(scenario: &Scenario, end: usize) -> Receiver<Vec<u32>> {
+    let capacity = scenario.capacity();
+    let mut receiver =
+        Receiver::new(&capacity, vec![!0; Receiver::storage_words(&capacity)]).unwrap();
+    receiver.set_backend(scenario.backends[end]);
+    receiver
 }

@@ -80,9 +80,9 @@ impl Client {
     }
 
     pub(super) fn server_rebooted(&mut self, clock: u64) {
-        self.down.restart_sender(true);
+        self.down.restart_sender(true, self.scenario.unannounced);
         self.down.sender.set_client(self.number);
-        self.up.iter_mut().for_each(Channel::restart_receiver);
+        self.up.iter_mut().for_each(|up| up.restart_receiver(false));
         self.interest.fill(None);
         self.rebooted_at = clock;
     }
@@ -137,12 +137,14 @@ impl Client {
     }
 
     fn restart_some(&mut self) {
-        for channel in [&mut self.down].into_iter().chain(&mut self.up) {
+        for (channel, is_down) in
+            [&mut self.down].into_iter().chain(&mut self.up).zip([true, false])
+        {
             if self.random.chance(self.scenario.restarts / 2.0) {
-                channel.restart_sender(false);
+                channel.restart_sender(false, false);
             }
             if self.random.chance(self.scenario.restarts / 2.0) {
-                channel.restart_receiver();
+                channel.restart_receiver(is_down && self.scenario.unannounced);
             }
         }
     }
@@ -203,7 +205,8 @@ impl Client {
     /// Claims, moves or gives up an entity, as its grant says.
     fn steer(&mut self, seat: usize, lively: bool) {
         let (id, owned) = (id_at(seat), &mut self.owned[seat]);
-        let is_of_this_boot = self.down.clock().is_some_and(|clock| clock > self.rebooted_at);
+        let is_of_this_boot = self.down.is_audited()
+            && self.down.clock().is_some_and(|clock| clock > self.rebooted_at);
         let held = self.down.audit.held(seat).filter(|_| is_of_this_boot);
         let right = held.and_then(|(_, seen)| seen.grant);
         if owned.take_if(|owned| owned.state.grant != right).is_some() {

@@ -10,10 +10,11 @@ pub(super) struct Fates {
     untold: usize,
 }
 
+#[derive(Default)]
 struct Fate {
-    is_bare: bool,
     accepted: bool,
-    told_lost: bool,
+    /// It came after a later one, or is a piece, so the receiver may take it and yet give it up.
+    is_excused: bool,
 }
 
 impl Fates {
@@ -21,22 +22,26 @@ impl Fates {
         self.first = self.packets.len();
     }
 
-    pub(super) fn written(&mut self, is_bare: bool) {
-        self.packets.push(Fate { is_bare, accepted: false, told_lost: false });
+    pub(super) fn written(&mut self) {
+        self.packets.push(Fate::default());
     }
 
-    pub(super) fn accepted(&mut self, serial: usize) {
-        assert!(!self.packets[serial].told_lost, "packet {serial} was told to be lost");
-        self.packets[serial].accepted = true;
+    pub(super) fn was_accepted(&self, serial: usize) -> bool {
+        self.packets[serial].accepted
     }
 
-    pub(super) fn told(&mut self, number: u32, arrived: bool) {
+    pub(super) fn accepted(&mut self, serial: usize, is_excused: bool) {
+        let fate = &mut self.packets[serial];
+        (fate.accepted, fate.is_excused) = (true, is_excused);
+    }
+
+    /// Returns whether it is told to be lost although it came in its turn.
+    pub(super) fn told(&mut self, number: u32, arrived: bool) -> bool {
         let serial = self.first + number as usize;
         assert!(serial >= self.untold, "packet {serial} is told of twice, or out of order");
         self.untold = serial + 1;
         let fate = &mut self.packets[serial];
-        // A stalled sender repeats a bare header, and any repeat may arrive in its place.
-        assert!(arrived == fate.accepted || arrived && fate.is_bare, "packet {serial}: {arrived}");
-        fate.told_lost = !arrived;
+        assert!(!arrived || fate.accepted, "packet {serial} never arrived");
+        !arrived && fate.accepted && !fate.is_excused
     }
 }

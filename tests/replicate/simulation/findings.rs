@@ -6,7 +6,7 @@ use posewire::replicate::Capacity;
 use crate::rig::{Rig, at};
 use crate::schema::{MANIFEST, TRANSFORM};
 
-/// In a sparse packet, the reminder that gets through may be one that is not kept as a baseline.
+/// Where the round trip is longer than the ticks that are kept, no reminder is ever a baseline.
 #[test]
 fn a_reminder_ends_though_no_baseline_of_it_arrives() {
     let capacity = Capacity::new(&MANIFEST.with_baselines(2), 1);

@@ -37,6 +37,9 @@ struct Actor {
     adopted: u32,
     movers: [Option<Mover>; TYPES],
     resting: bool,
+    /// The life of its parent, once that has had one, and when the parent was last named.
+    parent_life: u32,
+    parent_named_at: u64,
 }
 
 pub(super) fn new_history(scenario: &Scenario, end: usize) -> History<Vec<u32>> {
@@ -102,7 +105,11 @@ impl Game {
             let Some(actor) = &mut self.actors[seat] else { continue };
             if self.random.chance(churn / 2.0) {
                 let parent = id_at(self.random.random_range(0..self.scenario.ids) as usize);
-                actor.state.parent = self.random.pick(&[0, parent]);
+                let parent = self.random.pick(&[0, parent]);
+                if std::mem::replace(&mut actor.state.parent, parent) != parent {
+                    actor.parent_life = 0;
+                }
+                actor.parent_named_at = self.clock;
                 self.history.set_parents(&[id], &[actor.state.parent]).unwrap();
             }
             if self.random.chance(handovers) {
@@ -114,6 +121,22 @@ impl Game {
             }
         }
         self.capture();
+    }
+
+    /// A child whose parent's id has gone to another entity becomes its own parent.
+    pub(super) fn end_tick(&mut self) {
+        self.history.end_tick();
+        for seat in 0..self.actors.len() {
+            let parent = self.actors[seat].as_ref().map_or(0, |actor| actor.state.parent);
+            let found = (parent != 0).then(|| self.actors[seat_of(parent)].as_ref()).flatten();
+            let Some(life) = found.map(|parent| parent.state.life) else { continue };
+            let child = self.actors[seat].as_mut().unwrap();
+            if child.parent_life == 0 || child.parent_named_at == self.clock {
+                child.parent_life = life;
+            } else if child.parent_life != life {
+                (child.state.parent, child.parent_life) = (id_at(seat), child.state.life);
+            }
+        }
     }
 
     /// Moves an entity's records. Each comes or goes with the chance `toggle`.

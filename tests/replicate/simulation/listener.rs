@@ -19,6 +19,11 @@ impl Listener {
         Self { told: vec![None; seats], slots_in_use: vec![false; seats], was_hidden: Vec::new() }
     }
 
+    /// For a game that has lost all that it was told.
+    pub(super) fn anew(&self) -> Self {
+        Self { was_hidden: self.was_hidden.clone(), ..Self::new(self.told.len()) }
+    }
+
     /// Notes what is hidden at a tick that is being written.
     pub(super) fn expect(&mut self, sights: &[Sight]) {
         for sight in sights {

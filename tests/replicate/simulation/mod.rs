@@ -33,8 +33,8 @@ use self::channel::Channel;
 use self::client::Client;
 use self::game::Game;
 use self::random::Random;
-use self::scenario::SECOND;
 pub(crate) use self::scenario::Scenario;
+use self::scenario::{RATES, SECOND};
 use self::totals::Totals;
 
 /// The longest that a world at rest may take to reach its clients.
@@ -105,7 +105,7 @@ impl Simulation {
             self.game.play();
         }
         self.clients.iter_mut().for_each(|client| client.offer_writes(&mut self.game));
-        self.game.history.end_tick();
+        self.game.end_tick();
         self.clients.iter_mut().for_each(|client| client.run(self.step, &self.game, lively));
         self.step += 1;
     }
@@ -113,9 +113,9 @@ impl Simulation {
     /// Runs on, over the same links, until all ends have been equal and silent for so long that
     /// nothing can be left in flight.
     fn settle(&mut self) {
-        let Scenario { steps, delay, jitter, one_way, .. } = self.scenario;
+        let Scenario { steps, one_way, .. } = self.scenario;
         let (mut calm, mut packets) = (0, 0);
-        while calm < 2 * (delay + jitter) + 12 {
+        while calm < 2 * self.scenario.flight() + 12 {
             assert!(self.step < steps + PATIENCE, "the ends do not become equal and silent");
             self.advance();
             let sent = self.channels().map(|channel| channel.sent.len()).sum();
@@ -133,14 +133,14 @@ impl Simulation {
     /// then bring all that it holds up to that packet's tick.
     fn confirm(&mut self) {
         self.channels().for_each(|channel| channel.check_current_at(channel.assured()));
-        let before: Vec<_> = self.channels().map(Channel::clock).collect();
+        let start = self.channels().map(Channel::written).collect::<Vec<_>>();
         self.channels_mut().for_each(|channel| channel.sender.set_heartbeat(1));
         let deadline = self.step + PATIENCE;
-        while self.channels().zip(&before).any(|(channel, before)| channel.clock() == *before) {
+        while self.channels().zip(&start).any(|(channel, &start)| channel.clock() <= Some(start)) {
             assert!(self.step < deadline, "no heartbeat comes");
             self.advance();
-            for (channel, before) in self.channels().zip(&before) {
-                if let Some(clock) = channel.clock().filter(|&clock| Some(clock) != *before) {
+            for (channel, &start) in self.channels().zip(&start) {
+                if let Some(clock) = channel.clock().filter(|&clock| clock > start) {
                     channel.check_current_at(clock);
                 }
             }

@@ -7,8 +7,12 @@ use rand::Rng;
 use super::random::Random;
 use crate::schema::{GEAR_INDEX, MANIFEST, POSE_INDEX, SECRET_INDEX, TRANSFORM_INDEX};
 
-/// Steps of the virtual clock in a second.
+/// Steps of the virtual clock in a second of a scenario's length.
 pub(crate) const SECOND: u32 = 60;
+
+/// The tick rates that are drawn.
+pub(crate) const RATES: [u32; 4] = [20, 30, 60, 128];
+const DEFAULT: u8 = MANIFEST.baselines();
 
 /// Rates are chances for each step, and for each entity where they concern one.
 #[derive(Clone, Debug)]
@@ -24,7 +28,7 @@ pub(crate) struct Scenario {
     pub(crate) ids: u32,
     pub(crate) clients: u32,
     pub(crate) poses: bool,
-    /// Nearly all entities have a record of this type and no other, as the fast paths like it.
+    /// Nearly all entities have a record of this type and no other.
     pub(crate) uniform: Option<usize>,
     /// In a uniform world, the ids that are multiples of this may have any records.
     pub(crate) misfits: u32,
@@ -46,13 +50,18 @@ pub(crate) struct Scenario {
     pub(crate) rests: f64,
     pub(crate) handovers: f64,
     pub(crate) restarts: f64,
+    /// On the way down, an end that restarts is made anew, and is told no epoch.
+    pub(crate) unannounced: bool,
 
     pub(crate) loss: f64,
     pub(crate) duplication: f64,
-    /// Steps in each direction.
-    pub(crate) delay: u32,
-    /// The most steps that are added to the delay.
-    pub(crate) jitter: u32,
+    /// The chance that a datagram has a bit flipped.
+    pub(crate) damage: f64,
+    /// Steps in a second of the link's time.
+    pub(crate) hz: u32,
+    pub(crate) round_trip_ms: u32,
+    /// The most that is added to each datagram's delay.
+    pub(crate) jitter_ms: u32,
     /// Ten seconds in which nothing gets through, in one direction or both.
     pub(crate) blackout: bool,
     /// The period of a link with no way back.
@@ -100,15 +109,18 @@ impl Scenario {
             rests: random.pick(&[0.0, 0.02, 0.1, 0.5]),
             handovers: random.pick(&[0.0, 0.0, 0.005, 0.05]),
             restarts: random.pick(&[0.0, 0.0, 0.01, 0.05]),
-            loss: random.pick(&[0.0, 0.02, 0.2, 0.5]),
+            unannounced: random.chance(0.5),
+            loss: random.pick(&[0.0, 0.02, 0.02, 0.2, 0.5]),
+            damage: random.pick(&[0.0, 0.02]),
             duplication: random.pick(&[0.0, 0.2]),
-            delay: random.pick(&[0, 0, 1, 2, 3, 5, 12, SECOND / 2]),
-            jitter: random.pick(&[0, 0, 1, 4, 20]),
+            hz: random.pick(&RATES),
+            round_trip_ms: random.pick(&[0, 30, 30, 100, 100, 250, 400, 1000]),
+            jitter_ms: random.pick(&[0, 10, 10, 10, 60, 300]),
             blackout,
             one_way: random.chance(0.1).then(|| random.random_range(1..40)),
-            depth: random.pick(&[1, 2, 4, 16, 16, 100]),
-            baselines: random.pick(&[2, 3, 4, 8, 8, 70]),
-            buffer: random.pick(&[largest_entity, 250, 1200]),
+            depth: random.pick(&[1, 2, 4, 16, DEFAULT, DEFAULT, DEFAULT]),
+            baselines: random.pick(&[2, 3, 8, 240, DEFAULT, DEFAULT, DEFAULT]),
+            buffer: random.pick(&[largest_entity, 250, 1200, 1200]),
             budget: random.pick(&[None, None, Some(largest_entity), Some(400)]),
             heartbeat: random.pick(&[0, 0, 1, 20]),
             weights: random.pick(&[&[100][..], &[1, 30, 100, 1000, u16::MAX]]),
@@ -116,7 +128,7 @@ impl Scenario {
         }
     }
 
-    /// A world large and regular enough for the fast paths, on a link that can carry most of it.
+    /// A world large and regular enough to fill vectors, on a link that can carry most of it.
     pub(crate) fn crowd(seed: u64) -> Self {
         let small = Self::random(seed);
         let random = &mut Random::new(seed.rotate_left(16) ^ 1);
@@ -138,11 +150,11 @@ impl Scenario {
             rests: random.pick(&[0.0, 0.0, 0.005, 0.1]),
             handovers: random.pick(&[0.0, 0.0, 0.0, 0.0005]),
             restarts: random.pick(&[0.0, 0.0, 0.0, 0.01]),
-            delay: random.pick(&[0, 1, 2, 3, 5, 12]),
-            jitter: random.pick(&[0, 0, 0, 1, 4]),
+            round_trip_ms: random.pick(&[30, 100, 250, 400]),
+            jitter_ms: random.pick(&[0, 10, 10, 10, 60]),
             blackout,
-            depth: random.pick(&[4, 16, 16, 30]),
-            baselines: random.pick(&[3, 4, 8, 8, 20]),
+            depth: random.pick(&[4, DEFAULT, DEFAULT, DEFAULT]),
+            baselines: random.pick(&[8, DEFAULT, DEFAULT, DEFAULT]),
             buffer: random.pick(&[1200, 1200, 9000]),
             budget: random.pick(&[None, None, None, Some(4 * ids as usize)]),
             ..small
@@ -185,14 +197,17 @@ impl Scenario {
             rests: 0.05,
             handovers: 0.0,
             restarts: 0.0,
+            unannounced: false,
             loss: 0.0,
             duplication: 0.0,
-            delay: 2,
-            jitter: 0,
+            damage: 0.0,
+            hz: 60,
+            round_trip_ms: 60,
+            jitter_ms: 0,
             blackout: false,
             one_way: None,
-            depth: 16,
-            baselines: 8,
+            depth: DEFAULT,
+            baselines: DEFAULT,
             buffer: 1200,
             budget: None,
             heartbeat: 0,
@@ -206,9 +221,22 @@ impl Scenario {
         Capacity::new(&manifest, self.ids as usize).with_depth(self.depth)
     }
 
-    /// Whether hundreds of ticks may pass while an acknowledgement is on its way.
-    pub(super) const fn may_leap(&self) -> bool {
-        self.skips > 0.0 && self.longest_skip > 3
+    /// The same in the frames of a radio, on a link that loses few enough for whole entities to get through.
+    pub(crate) fn in_pieces(self) -> Self {
+        let loss = self.loss.min(0.05);
+        Self {
+            buffer: [20, 32][self.seed as usize % 2],
+            budget: None,
+            loss,
+            jitter_ms: self.jitter_ms.min(10),
+            ids: self.ids.min(8),
+            ..self
+        }
+    }
+
+    /// The most steps that a datagram is on its way.
+    pub(super) const fn flight(&self) -> u32 {
+        ((self.round_trip_ms + 2 * self.jitter_ms) * self.hz).div_ceil(2000)
     }
 
     /// The chance of what is usual, which in lockstep is certain.

@@ -33,7 +33,13 @@ totals! {
     /// By the network, a packet that it doubled counting as two.
     packets_lost,
     packets_doubled,
+    /// Packets and acknowledgements with a flipped bit.
+    damaged,
     packets_accepted,
+    /// Of those, the ones that a later tick had overtaken.
+    packets_late,
+    /// Packets from long ago or from another connection that passed the check, and were withheld.
+    collisions,
     /// For coming twice, late or from before a restart.
     packets_refused,
     acks_lost,
@@ -43,6 +49,8 @@ totals! {
     writes_adopted,
     /// Of a Sender or a Receiver, also those that a reboot brings.
     restarts,
+    /// Those of them that nobody announced.
+    unannounced_restarts,
     /// Of the server, which loses its world.
     reboots,
 }

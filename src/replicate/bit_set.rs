@@ -1,0 +1,92 @@
+//! Sets of slots, 32 to a word. Replication's bookkeeping works on whole words where it can.
+
+use core::ops::Range;
+
+/// The slots of a word.
+pub(super) const WORD: usize = u32::BITS as usize;
+
+/// The words that hold a bit for each of `slots`.
+pub(super) const fn words_of(slots: usize) -> usize {
+    slots.div_ceil(WORD)
+}
+
+/// A slot's word, and its bit there.
+#[inline(always)]
+pub(super) const fn locate(slot: usize) -> (usize, u32) {
+    (slot / WORD, 1 << (slot % WORD))
+}
+
+/// The lowest `count` bits.
+#[inline(always)]
+pub(super) const fn lowest(count: usize) -> u32 {
+    !u32::MAX.unbounded_shl(count as u32)
+}
+
+/// The indices of the bits that are set, from the lowest.
+#[inline(always)]
+pub(super) const fn ones(bits: u32) -> Ones {
+    Ones(bits)
+}
+
+pub(super) struct Ones(u32);
+
+impl Iterator for Ones {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lowest = (self.0 != 0).then(|| self.0.trailing_zeros() as usize % WORD)?;
+        self.0 &= self.0 - 1;
+        Some(lowest)
+    }
+}
+
+/// The lowest run of ones in `bits`.
+#[inline(always)]
+pub(super) const fn first_run(bits: u32) -> Range<usize> {
+    let start = bits.trailing_zeros();
+    start as usize..(start + bits.unbounded_shr(start).trailing_ones()) as usize
+}
+
+/// The runs of ones in `bits`, from the lowest.
+#[inline(always)]
+pub(super) fn runs(mut bits: u32) -> impl Iterator<Item = Range<usize>> {
+    core::iter::from_fn(move || {
+        let run = (bits != 0).then(|| first_run(bits))?;
+        bits &= !lowest(run.end);
+        Some(run)
+    })
+}
+
+/// The words that `slots` reach into, each with their bits there.
+#[inline(always)]
+pub(super) fn words_in(slots: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
+    (slots.start / WORD..words_of(slots.end)).map(move |word| {
+        let within = |slot: usize| lowest(slot.saturating_sub(word * WORD).min(WORD));
+        (word, within(slots.end) & !within(slots.start))
+    })
+}
+
+/// The bits of `bits` that lie under `mask`, moved down to lie side by side.
+#[inline]
+pub(super) fn extract(bits: u32, mask: u32) -> u32 {
+    let run = first_run(mask);
+    if mask & !lowest(run.end) == 0 || bits & mask == 0 {
+        return (bits & mask).wrapping_shr(run.start as u32);
+    } else if bits & mask == mask {
+        return lowest(mask.count_ones() as usize);
+    }
+    ones(mask).zip(0..).fold(0, |packed, (bit, rank)| packed | (bits >> bit & 1).wrapping_shl(rank))
+}
+
+/// The inverse of [`extract`]: the lowest of `bits`, spread out to lie under `mask`.
+#[inline]
+pub(super) fn deposit(bits: u32, mask: u32) -> u32 {
+    let run = first_run(mask);
+    if mask & !lowest(run.end) == 0 || bits == 0 {
+        return bits.wrapping_shl(run.start as u32) & mask;
+    } else if bits.trailing_ones() >= mask.count_ones() {
+        return mask;
+    }
+    ones(mask).zip(0..).fold(0, |spread, (bit, rank)| spread | (bits.wrapping_shr(rank) & 1) << bit)
+}

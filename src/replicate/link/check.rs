@@ -1,0 +1,49 @@
+//! The 16 bits at the end of each packet, piece and acknowledgement.
+
+use crc::{CRC_16_IBM_SDLC, Crc, Table};
+
+use crate::id_table::GOLDEN;
+
+pub(in crate::replicate) const CHECK_BYTES: usize = 2;
+
+/// Sixteen bytes at a time take 8 KiB of tables, which a microcontroller cannot spare.
+const TABLES: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+static CRC: Crc<u16, Table<TABLES>> = Crc::<u16, Table<TABLES>>::new(&CRC_16_IBM_SDLC);
+
+/// Stirs what a check is to cover, beside the bytes, into one word.
+pub(super) fn key_of(parts: &[u32]) -> u32 {
+    parts.iter().fold(0, |key, part| (key.rotate_left(16) ^ part).wrapping_mul(GOLDEN))
+}
+
+/// One flipped bit changes an odd number of this CRC's bits, and any key an even number. So no flip
+/// passes, not even one in a field from which the key is worked out.
+fn check(body: &[u8], key: u32) -> u16 {
+    let mask = (key >> 16) as u16;
+    CRC.checksum(body) ^ mask ^ (mask.count_ones() % 2) as u16
+}
+
+/// Puts the check of the first `length` bytes after them, and returns it.
+pub(in crate::replicate) fn seal(buffer: &mut [u8], length: usize, key: u32) -> Option<u16> {
+    let (body, rest) = buffer.split_at_mut_checked(length)?;
+    let check = check(body, key);
+    *rest.first_chunk_mut()? = check.to_le_bytes();
+    Some(check)
+}
+
+/// Some bytes, and the check that followed them.
+#[derive(Clone, Copy)]
+pub(super) struct Sealed<'a> {
+    pub body: &'a [u8],
+    pub check: u16,
+}
+
+impl<'a> Sealed<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
+        let (body, check) = bytes.split_last_chunk()?;
+        Some(Self { body, check: u16::from_le_bytes(*check) })
+    }
+
+    pub(super) fn is_intact(&self, key: u32) -> bool {
+        check(self.body, key) == self.check
+    }
+}

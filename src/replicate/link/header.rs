@@ -1,0 +1,176 @@
+//! What stands before a packet's groups.
+
+use super::check::key_of;
+use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
+use crate::record::Manifest;
+
+/// The bits of the epoch and of the tick in a short header.
+pub(super) const SHORT_EPOCH_BITS: u32 = 2;
+pub(super) const SHORT_TICK_BITS: u32 = 8;
+/// How far a short header's tick may lie before the receiver's newest, and how far after.
+pub(super) const SHORT_TICKS_BEHIND: u32 = 64;
+pub(super) const SHORT_TICKS_AHEAD: u32 = (1 << SHORT_TICK_BITS) - 1 - SHORT_TICKS_BEHIND;
+/// The bits of the tick that every one-way header has.
+const ONE_WAY_TICK_BITS: u32 = 14;
+/// The first bits of a frame that is a piece of a packet.
+pub(super) const PIECE_MARK: (u32, u32) = (0b101, 3);
+const AGE_ORDER: u32 = 2;
+
+/// What both ends have from their manifest.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::replicate) struct Terms {
+    /// The manifest's hash.
+    pub manifest: u64,
+    /// The age of the oldest baseline that a receiver keeps.
+    pub reach: u32,
+}
+
+impl Terms {
+    pub(in crate::replicate) const fn of(manifest: &Manifest<'_>) -> Self {
+        Self { manifest: manifest.hash(), reach: manifest.baselines() as u32 }
+    }
+
+    /// The four quarters of the manifest's hash, in one.
+    pub(super) const fn tag(&self) -> u32 {
+        let halves = (self.manifest ^ self.manifest >> 32) as u32;
+        (halves ^ halves >> 16) & 0xFFFF
+    }
+}
+
+/// How much a header spells out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::replicate) enum Form {
+    /// The low bits of the epoch, the tick and the number.
+    Narrow,
+    /// The same with more of the number, for when many packets are in flight.
+    Wide,
+    /// All of them, so it can begin a connection.
+    Long,
+    /// No acknowledgements are expected.
+    OneWay,
+}
+
+impl Form {
+    pub(super) const fn number_bits(self) -> u32 {
+        match self {
+            Self::Narrow | Self::OneWay => 6,
+            Self::Wide => 16,
+            Self::Long => u32::BITS,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::replicate) struct Header {
+    pub form: Form,
+    /// Names the connection. A higher one replaces a lower.
+    pub epoch: u32,
+    /// Counts a connection's packets from 0.
+    pub number: u32,
+    pub tick: u32,
+    /// No earlier packet is of this tick.
+    pub is_first: bool,
+    /// The ticks since the oldest update whose fate the sender does not know; 0 if there is none.
+    /// Baselines are older.
+    pub age: u32,
+    /// The age of the oldest baseline that may be used.
+    pub reach: u32,
+}
+
+impl Header {
+    /// An age stops here, which is beyond any reach.
+    pub(in crate::replicate) const OLDEST: u32 = u8::MAX as u32;
+    /// The most bytes of a header, an end mark and a check.
+    pub(in crate::replicate) const MAX_BYTES: usize = 22;
+
+    /// What the packet's check covers beside its bytes: all that the header leaves unsaid.
+    pub(in crate::replicate) fn key(&self, terms: &Terms) -> u32 {
+        match self.form {
+            Form::Narrow | Form::Wide => key_of(&[self.epoch, self.number, self.tick]),
+            Form::Long => 0,
+            Form::OneWay => key_of(&[terms.tag()]),
+        }
+    }
+
+    pub(in crate::replicate) fn write(
+        &self,
+        terms: &Terms,
+        writer: &mut BitWriter<'_>,
+    ) -> Result<(), BitError> {
+        match self.form {
+            Form::Narrow | Form::Wide => {
+                writer.write_bits(u32::from(self.form == Form::Wide) << 1, 2)?;
+                writer.write_bits(self.epoch, SHORT_EPOCH_BITS)?;
+                writer.write_bits(self.tick, SHORT_TICK_BITS)?;
+                writer.write_bits(self.number, self.form.number_bits())?;
+            }
+            Form::Long => {
+                writer.write_bits(0b001 | terms.tag() << 3, 3 + 16)?;
+                writer.write_varint(self.epoch)?;
+                writer.write_varint(self.number)?;
+                writer.write_bits(self.tick, u32::BITS)?;
+            }
+            Form::OneWay => {
+                writer.write_bits(0b11 | self.number << 2, 2 + self.form.number_bits())?;
+                writer.write_bits(self.tick, ONE_WAY_TICK_BITS)?;
+                let rest = [self.tick >> ONE_WAY_TICK_BITS, self.epoch];
+                writer.write_bool(rest != [0; 2])?;
+                return rest
+                    .iter()
+                    .filter(|_| rest != [0; 2])
+                    .try_for_each(|&part| writer.write_golomb(part, 0));
+            }
+        }
+        writer.write_bool(self.is_first)?;
+        writer.write_golomb(self.age, AGE_ORDER)?;
+        let is_cut = self.reach != terms.reach;
+        writer
+            .write_bits(u32::from(is_cut) | self.reach << 1, if is_cut { 1 + u8::BITS } else { 1 })
+    }
+
+    /// Gives a short header's fields as they are on the wire, and whether the manifest is ours.
+    pub(super) fn read(
+        terms: &Terms,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(Self, bool), BitError> {
+        let mut header = Self {
+            form: Form::Long,
+            epoch: 0,
+            number: 0,
+            tick: 0,
+            is_first: false,
+            age: 0,
+            reach: 0,
+        };
+        let mut tag = terms.tag();
+        match reader.read_bits(2)? {
+            0b01 => {
+                tag = reader.read_bits(1 + 16)? >> 1;
+                (header.epoch, header.number) = (reader.read_varint()?, reader.read_varint()?);
+                header.tick = reader.read_bits(u32::BITS)?;
+            }
+            0b11 => {
+                header.form = Form::OneWay;
+                header.number = reader.read_bits(header.form.number_bits())?;
+                header.tick = reader.read_bits(ONE_WAY_TICK_BITS)?;
+                if reader.read_bool()? {
+                    header.tick |= reader.read_golomb(0)? << ONE_WAY_TICK_BITS;
+                    header.epoch = reader.read_golomb(0)?;
+                }
+                return Ok((header, true));
+            }
+            short => {
+                header.form = if short == 0 { Form::Narrow } else { Form::Wide };
+                header.epoch = reader.read_bits(SHORT_EPOCH_BITS)?;
+                header.tick = reader.read_bits(SHORT_TICK_BITS)?;
+                header.number = reader.read_bits(header.form.number_bits())?;
+            }
+        }
+        (header.is_first, header.age) = (reader.read_bool()?, reader.read_golomb(AGE_ORDER)?);
+        header.reach = if reader.read_bool()? { reader.read_bits(u8::BITS)? } else { terms.reach };
+        if header.age > Self::OLDEST || header.reach > terms.reach && tag == terms.tag() {
+            return Err(reader.error(BitErrorKind::OutOfRange));
+        }
+        Ok((header, tag == terms.tag()))
+    }
+}

@@ -1,0 +1,122 @@
+//! The ticks of which a Sender remembers who was sent, and so can take baselines from.
+
+use core::ops::Range;
+
+use posewire_simd::invariant;
+
+use super::view::{ViewMut, flag, ticks_of};
+use crate::replicate::bit_set::{WORD, ones, words_in};
+use crate::replicate::rows::Ring;
+use crate::tick::is_after;
+
+/// A bit for each place of the longest ring.
+type Places = [u32; (u8::MAX as usize + 1) / WORD];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Recall {
+    pub ring: Ring,
+    /// The newest tick.
+    tick: u32,
+    /// How many ticks are remembered, the newest among them.
+    span: u32,
+    /// The places of those that were planned. Of the others the History may hold nothing.
+    planned: Places,
+    /// The fate of a packet of this tick is unknown for good, so it and all before are forgotten.
+    unreported: Option<u32>,
+}
+
+impl Recall {
+    pub(super) const fn new(ticks: usize) -> Self {
+        Self { ring: Ring::new(ticks), tick: 0, span: 0, planned: [0; _], unreported: None }
+    }
+
+    /// Moves on to `tick`, and returns the age of the oldest baseline, which is at most `reach`.
+    /// The fate of what was sent in the last `unknown` ticks is not known.
+    pub(super) fn advance(
+        &mut self,
+        view: &mut ViewMut<'_>,
+        words: usize,
+        tick: u32,
+        (reach, unknown): (u32, u32),
+    ) -> u32 {
+        let since_gap =
+            self.unreported.map_or(u32::MAX, |gap| tick.wrapping_sub(gap).saturating_sub(1));
+        self.unreported = self.unreported.filter(|_| since_gap < reach);
+        let reach = reach.min(since_gap);
+        let step = if self.span == 0 { self.ring.len() } else { tick.wrapping_sub(self.tick) };
+        // By their ages before this step.
+        let forgotten = (reach + 1).saturating_sub(step)..self.span;
+        let (old, new, cleared) = (self.ring, self.ring.advanced(step), step.min(self.ring.len()));
+
+        let sets = view
+            .arrived
+            .chunks_exact_mut(view.size.ticks.max(1))
+            .zip(view.changed.chunks_exact_mut(view.size.ticks.max(1)));
+        for (marks, (arrived, changed)) in view.marks.iter_mut().zip(sets).take(words) {
+            for age in forgotten.clone().rev() {
+                let at = |sets: &[u32]| sets.get(old.place(age)).copied().unwrap_or(0);
+                let is_known = age.saturating_add(step) > unknown;
+                marks.synced = marks.synced & !at(changed) | if is_known { at(arrived) } else { 0 };
+            }
+            for place in (0..cleared).map(|age| new.place(age)) {
+                if let Some((arrived, changed)) = arrived.get_mut(place).zip(changed.get_mut(place))
+                {
+                    (*arrived, *changed) = (0, 0);
+                }
+            }
+        }
+        for age in 0..cleared {
+            let place = new.place(age);
+            if let Some(word) = invariant!(self.planned.get_mut(place / WORD)) {
+                *word = *word & !(1 << (place % WORD)) | u32::from(age == 0) << (place % WORD);
+            }
+        }
+        (self.ring, self.tick, self.span) =
+            (new, tick, self.span.saturating_add(step).min(reach + 1));
+        reach
+    }
+
+    /// The age of the oldest remembered tick that was planned.
+    pub(super) fn oldest(&self) -> u32 {
+        let is_planned = |place: usize| {
+            self.planned.get(place / WORD).is_some_and(|word| word >> (place % WORD) & 1 != 0)
+        };
+        (0..self.span).rev().find(|&age| is_planned(self.ring.place(age))).unwrap_or(0)
+    }
+
+    /// Has all that a lost packet carried go again, unless it has since.
+    pub(super) fn lose(
+        &mut self,
+        view: &mut ViewMut<'_>,
+        tick: u32,
+        slots: Range<usize>,
+        is_reported: bool,
+    ) -> Option<()> {
+        if !is_reported && self.unreported.is_none_or(|gap| is_after(tick, gap)) {
+            self.unreported = Some(tick);
+        }
+        let age = self.tick.wrapping_sub(tick);
+        for (word, within) in words_in(slots) {
+            if age < self.span {
+                *view
+                    .arrived
+                    .get_mut(ticks_of(view.size, word))?
+                    .get_mut(self.ring.place(age))? &= !within;
+            }
+            let marks = view.marks.get_mut(word)?;
+            let last_sent = view.last_sent.get(word * WORD..)?.iter().take(WORD).rev();
+            let owed = last_sent.fold(0, |owed, &sent| owed << 1 | u32::from(sent == tick))
+                & within
+                & (marks.live | marks.removing);
+            marks.pending |= owed;
+            marks.urgent |= owed;
+            for bit in ones(marks.review & within) {
+                let slot = view.slots.get_mut(word * WORD + bit)?;
+                if slot.reminded_at == tick {
+                    slot.flags &= !flag::REMINDED;
+                }
+            }
+        }
+        Some(())
+    }
+}

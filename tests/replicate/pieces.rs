@@ -1,0 +1,102 @@
+//! Entities that are longer than a frame.
+
+use posewire::record::{Manifest, Pose, PoseLayout};
+use posewire::replicate::{Capacity, ReadErrorKind, SendError};
+use posewire::{Quat, manifest};
+use rand::rngs::SmallRng;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+
+use crate::rig::{Rig, at};
+use crate::schema::TRANSFORM;
+
+const POSE: PoseLayout = PoseLayout::DEFAULT;
+const MANIFEST: Manifest = manifest![TRANSFORM, POSE];
+const CAPACITY: Capacity = Capacity::new(&MANIFEST, 1);
+
+fn link(buffer: usize, is_one_way: bool) -> Rig {
+    Rig { buffer, ..if is_one_way { Rig::one_way(&CAPACITY, 30) } else { Rig::new(&CAPACITY) } }
+}
+
+/// The frames of a tick on which nothing can be predicted.
+fn thrash(rig: &mut Rig, tick: u32, random: &mut SmallRng) -> Vec<Vec<u8>> {
+    let mut rotation =
+        |_| Quat::new(random.random(), random.random(), random.random(), random.random());
+    let pose = Pose::new(&[0; Pose::SLOTS].map(&mut rotation));
+    rig.edit(tick, |history| {
+        history.capture(&TRANSFORM, &[1], &[at(random.random_range(-900.0..900.0))]).unwrap();
+        history.capture(&POSE, &[1], &[pose]).unwrap();
+    });
+    rig.write()
+}
+
+#[test]
+fn a_transform_and_a_pose_take_5_frames_of_32_bytes_or_8_of_20_in_any_order() {
+    let random = &mut SmallRng::seed_from_u64(1);
+    for (buffer, most, is_one_way) in [(32, 5, false), (32, 5, true), (20, 8, false), (20, 8, true)]
+    {
+        let mut rig = link(buffer, is_one_way);
+        for tick in u32::MAX - 20..u32::MAX {
+            let mut frames = thrash(&mut rig, tick, random);
+            assert!(
+                frames.len() <= most && frames.iter().all(|frame| frame.len() <= buffer),
+                "{}",
+                frames.len()
+            );
+            frames.shuffle(random);
+            for frame in &frames[1..] {
+                rig.receiver.read(frame).unwrap();
+                assert_eq!(rig.refusal(frame), ReadErrorKind::Stale);
+                assert_ne!(rig.receiver.tick(), Some(tick), "half an entity is never seen");
+            }
+            assert_eq!(rig.receiver.read(&frames[0]), Ok(tick));
+            assert_eq!(rig.receiver.levels(&POSE, 1), rig.history.levels(&POSE, 1));
+            let ack = rig.receiver.ack();
+            assert!(
+                ack.as_bytes().len() <= 20
+                    && rig.sender.acknowledge(ack.as_bytes()).is_ok() != is_one_way
+            );
+        }
+    }
+}
+
+#[test]
+fn with_a_tenth_of_the_frames_lost_a_value_is_seldom_over_three_ticks_old() {
+    const TICKS: u32 = 1000;
+    for is_one_way in [false, true] {
+        let (mut rig, random, mut fresh) =
+            (link(32, is_one_way), &mut SmallRng::seed_from_u64(2), 0);
+        for tick in 0..TICKS {
+            for frame in thrash(&mut rig, tick, random).iter().filter(|_| random.random_bool(0.9)) {
+                rig.receiver.read(frame).unwrap();
+            }
+            if random.random_bool(0.9) {
+                _ = rig.sender.acknowledge(rig.receiver.ack().as_bytes());
+            }
+            let age = rig.receiver.entity(1).map_or(u32::MAX, |entity| tick - entity.tick);
+            assert!(age != 0 || rig.receiver.levels(&POSE, 1) == rig.history.levels(&POSE, 1));
+            fresh += u32::from(age <= 3);
+        }
+        assert!(100 * fresh >= 95 * TICKS, "{fresh}");
+    }
+}
+
+#[test]
+fn a_frame_too_small_for_any_progress_says_what_would_do() {
+    for is_one_way in [false, true] {
+        let attempt = |buffer| {
+            let mut rig = link(buffer, is_one_way);
+            rig.edit(0, |history| _ = history.capture(&POSE, &[1], &[Pose::EMPTY]).unwrap());
+            let (frames, error) = rig.try_write();
+            frames.iter().for_each(|frame| _ = rig.receiver.read(frame).unwrap());
+            (rig.receiver.entities().count(), error)
+        };
+        let needed = (0..20).find(|&buffer| attempt(buffer) == (1, None)).unwrap();
+        for buffer in 0..needed {
+            let (0, Some(SendError::BufferTooSmall { needed: told, .. })) = attempt(buffer) else {
+                panic!("{buffer}")
+            };
+            assert_eq!(told, needed);
+        }
+    }
+}
