@@ -70,8 +70,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             presenter.advance(1.0 / 60.0, &mut nodes);
             hierarchy.update(&nodes, &mut world)?;
 
-            // A game would now draw each entity whose slot `presenter.is_placed`.
-            let now = world[receiver.entity(RIDER).ok_or("no rider")?.slot].translation;
+            // A game would now draw each node that `presenter.is_placed`.
+            let Some(node) = presenter.node(RIDER) else { continue };
+            let now = world[node as usize].translation;
             assert!((now - rider).length() < 0.35, "the rider jumped at tick {tick}");
             rider = now;
         }

@@ -1,12 +1,22 @@
-//! What is drawn at an instant. The client's smoothers and the server's rewinding share it.
+//! Where samples put a node at an instant. The client's smoothing and the server's rewinding share
+//! it, and it keeps no state.
+
+use core::borrow::Borrow;
 
 use posewire_simd::slerp;
 
-use super::tracks::{Rings, Span};
+use super::change::{Change, turned};
+use super::jump::Move;
+use super::key::{AsKey, Key, Steps, has_teleported};
+use super::settings::RETURN_SLOWNESS;
+use super::tracks::{Phase, Rings, Span, Track};
 use super::{MotionSettings, Time};
 use crate::record::Pose;
-use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement, change_frame};
+use crate::scene::{Frame, NO_PARENT, Node, Nodes, change_frame};
 use crate::{Backend, Quat, Transform, Vec3};
+
+/// A lone move of no more than this many steps, one on each axis, says nothing of a speed.
+const LONE_STEP: f32 = 1.8;
 
 /// How a drawn value came about.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,35 +28,35 @@ pub(super) enum Outcome {
     Starved,
 }
 
-/// A placement that is finished but for its rotation, which is blended in batches.
+/// A place that is finished but for its rotation, which is blended in batches.
+#[derive(Clone, Copy)]
 pub(super) struct Blend {
-    pub(super) placement: Placement,
+    pub(super) parent_id: u32,
+    pub(super) transform: Transform,
     pub(super) outcome: Outcome,
     /// The rotation to turn towards, and the share of the way.
     pub(super) turn: Option<(Quat, f32)>,
 }
 
 impl Blend {
-    fn fixed(placement: &Placement, outcome: Outcome) -> Self {
-        Self { placement: *placement, outcome, turn: None }
-    }
-
     #[inline]
-    fn between(start: Transform, to: &Placement, weight: f32) -> Self {
-        let position = start.position + (to.transform.position - start.position) * weight;
-        Self {
-            placement: Placement { transform: Transform { position, ..start }, ..*to },
-            outcome: Outcome::Interpolated,
-            turn: Some((to.transform.rotation, weight)),
-        }
+    pub(super) fn fixed(parent_id: u32, transform: Transform, outcome: Outcome) -> Self {
+        Self { parent_id, transform, outcome, turn: None }
     }
 
-    pub(super) fn finish(mut self) -> Placement {
-        if let Some((target, weight)) = self.turn {
-            let rotation = core::slice::from_mut(&mut self.placement.transform.rotation);
+    #[inline(always)]
+    fn between(parent_id: u32, start: Transform, end: Transform, weight: f32) -> Self {
+        let position = start.position + (end.position - start.position) * weight;
+        let (transform, turn) = (Transform { position, ..start }, Some((end.rotation, weight)));
+        Self { parent_id, transform, outcome: Outcome::Interpolated, turn }
+    }
+
+    pub(super) fn finish(mut self) -> Self {
+        if let Some((target, weight)) = self.turn.take() {
+            let rotation = core::slice::from_mut(&mut self.transform.rotation);
             slerp(Backend::SCALAR, rotation, &[target], &[weight]);
         }
-        self.placement
+        self
     }
 }
 
@@ -59,104 +69,202 @@ enum Instant {
     Drawn(Time),
 }
 
-/// Samples, and the scene that gives their nodes' ids and scales.
+/// A node on its way from one parent to another.
+struct Crossing<'a> {
+    node: u32,
+    from: &'a Key,
+    to: &'a Key,
+    start: Transform,
+    /// By the clock, and by the node's own time.
+    now: [Time; 2],
+    elapsed: f32,
+    ticks: f32,
+}
+
+/// Samples, and the scene that gives their nodes' ids, scales and unsent axes.
 pub(super) struct Timeline<'a, T, N: ?Sized> {
     pub(super) rings: Rings<'a, T>,
     pub(super) nodes: &'a N,
     pub(super) settings: &'a MotionSettings,
+    /// For samples that have none of their own.
+    pub(super) steps: Steps,
 }
 
-impl<T: AsRef<Placement>, N: Nodes + ?Sized> Timeline<'_, T, N> {
-    /// What is drawn for `node` at `time`; `None` if it has no samples.
-    #[inline]
+impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
+    /// What is drawn for `node` while the clock shows `time`; `None` if it has no transform then.
+    #[inline(always)]
     pub(super) fn blend(&self, node: u32, time: Time) -> Option<Blend> {
-        self.blend_with(node, Instant::Drawn(time), |from, to, left_at| {
-            self.cross(from, to, left_at)
-        })
-    }
-
-    /// Takes a sample into the space of the next, which has another parent; `None` if it is a jump.
-    #[cold]
-    fn cross(&self, from: &Placement, to: &Placement, left_at: [Instant; 2]) -> Option<Transform> {
-        let (old, new) = (self.index_of(from.parent_id)?, self.index_of(to.parent_id)?);
-        let [truly, as_drawn] = left_at.map(|instant| {
-            let past = Past::<_, _, false> { timeline: self, instant };
-            change_frame(&past, from.transform, old, new).ok()
-        });
-        // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
-        // But the node sets off from the very spot where it was last drawn.
-        self.step(&truly?, &to.transform).and(as_drawn)
+        self.blend_with(node, Instant::Drawn(time), |crossing| self.cross(crossing))
     }
 
     /// Where `node` is drawn in the world at `time`.
     pub(super) fn world(&self, node: u32, time: Time) -> Option<Transform> {
-        let Placement { parent_id, transform, .. } = self.blend(node, time)?.finish();
+        let Blend { parent_id, transform, .. } = self.blend(node, time)?.finish();
         let past = Past::<_, _, true> { timeline: self, instant: Instant::Drawn(time) };
         let world = Frame::of(&past, self.index_of(parent_id)?).ok()?.to_world(transform);
         Some(Transform { teleports: transform.teleports, ..world })
     }
 
-    /// `cross` does as [`Self::cross`], given when the node left by the server and by the clock.
-    #[inline]
+    /// Takes `transform` from the space of one parent to another's, as they are drawn at `time`.
+    pub(super) fn reparent(
+        &self,
+        transform: Transform,
+        ids: [u32; 2],
+        time: Time,
+    ) -> Option<Transform> {
+        self.reparent_at(transform, ids, Instant::Drawn(time))
+    }
+
+    fn reparent_at(&self, transform: Transform, ids: [u32; 2], at: Instant) -> Option<Transform> {
+        let past = Past::<_, _, false> { timeline: self, instant: at };
+        change_frame(&past, transform, self.index_of(ids[0])?, self.index_of(ids[1])?).ok()
+    }
+
+    /// `cross` does as [`Self::cross`].
+    #[inline(always)]
     fn blend_with(
         &self,
         node: u32,
         instant: Instant,
-        cross: impl FnOnce(&Placement, &Placement, [Instant; 2]) -> Option<Transform>,
+        cross: impl FnOnce(&Crossing<'_>) -> Option<Blend>,
     ) -> Option<Blend> {
         let track = self.rings.get(node)?;
-        let (time, own_time) = match instant {
-            Instant::True(time) => (time, time),
-            Instant::Drawn(time) => (time, track.own_time(time)),
+        let now @ [_, own_time] = match instant {
+            Instant::True(time) => [time, time],
+            Instant::Drawn(time) => [time, track.own_time(time)],
         };
-        Some(match track.span(own_time)? {
-            Span::Still(value) => Blend::fixed(value.as_ref(), Outcome::Still),
-            Span::Forgotten(value) => Blend::fixed(value.as_ref(), Outcome::Starved),
-            Span::Between { from, to, weight, elapsed } => {
-                let (from, to) = (from.as_ref(), to.as_ref());
-                let start = match from.parent_id == to.parent_id {
-                    true => self.step(&from.transform, &to.transform).map(|_| from.transform),
-                    false => {
-                        let truly = Instant::True(own_time.plus(-elapsed));
-                        cross(from, to, [truly, Instant::Drawn(time.plus(-elapsed))])
-                    }
-                };
-                match start {
-                    Some(start) => Blend::between(start, to, weight),
-                    None => Blend::fixed(from, Outcome::Snapped),
-                }
+        let Span { value, stamp, back, phase } = track.span(own_time)?;
+        let from = value.as_key(&self.steps);
+        let from: &Key = from.borrow();
+        if from.is(Key::BLANK) {
+            return None;
+        }
+        let held = |outcome| {
+            let ticks = own_time.since(Time::at(stamp.from)).max(0.0);
+            Blend::fixed(from.parent_id, from.after(ticks), outcome)
+        };
+        let (to, elapsed, ticks) = match phase {
+            Phase::Between { to, elapsed, ticks } => (to.as_key(&self.steps), elapsed, ticks),
+            Phase::Early | Phase::Held => return Some(held(Outcome::Still)),
+            Phase::Forgotten => return Some(held(Outcome::Starved)),
+            Phase::Late(_) if from.is(Key::STOPPED) => return Some(held(Outcome::Still)),
+            Phase::Late(late) => return Some(self.run_on(&track, back, from, late)),
+        };
+        let (to, start): (&Key, _) = (to.borrow(), from.after(stamp.rest() as f32));
+        if to.continues(from) {
+            if self.is_jump(&track, back, from, to, ticks) {
+                return Some(held(Outcome::Snapped));
             }
-            Span::Late { newest, previous, late } => {
-                let newest = newest.as_ref();
-                let previous = previous.filter(|(p, _)| p.as_ref().parent_id == newest.parent_id);
-                let velocity = previous.and_then(|(previous, ticks)| {
-                    let step = self.step(&previous.as_ref().transform, &newest.transform)?;
-                    Some(step * (1.0 / ticks))
-                });
-                self.extrapolate(newest, velocity, late)
+            let (mut start, mut end) = (start, to.after(0.0));
+            if to.is(Key::WOUND) {
+                let spin = to.spin()?;
+                start.rotation = turned(start.rotation, spin * elapsed);
+                end.rotation = turned(end.rotation, spin * (elapsed - ticks));
             }
+            return Some(Blend::between(to.parent_id, start, end, elapsed / ticks));
+        }
+        Some(if to.is(Key::BLANK | Key::FIRST) {
+            // It is about to go, and was last captured a tick before that.
+            let is_moving = ticks > 1.0 && stamp.rest() == 0 && !from.is(Key::STOPPED);
+            match is_moving {
+                true => self.run_on(&track, back, from, elapsed.min(ticks - 1.0)),
+                false => held(Outcome::Still),
+            }
+        } else {
+            let crossing = Crossing { node, from, to, start, now, elapsed, ticks };
+            let crossed = (!has_teleported(&start, &to.transform)).then(|| cross(&crossing));
+            crossed.flatten().unwrap_or_else(|| held(Outcome::Snapped))
         })
     }
 
-    /// The way from one sample to the next; `None` if it is a jump.
-    #[inline]
-    fn step(&self, from: &Transform, to: &Transform) -> Option<Vec3> {
-        let (step, limit) = (to.position - from.position, self.settings.snap_distance);
-        let teleported = from.teleports as u8 != to.teleports as u8;
-        (!teleported && step.dot(step) <= limit * limit && step.is_finite()).then_some(step)
+    /// Blends in the space of the new parent, and gives the result in that of the old, which is the
+    /// node's until the later sample's tick. `None` if it is a jump.
+    #[cold]
+    fn cross(&self, crossing: &Crossing<'_>) -> Option<Blend> {
+        let &Crossing { node, from, to, start, now: [time, own_time], elapsed, ticks } = crossing;
+        let (old, new) = (from.parent_id, to.parent_id);
+        self.index_of(new).filter(|&parent| parent != node)?;
+        let present = self.nodes.node(node).map_or(start, |node| node.transform);
+        let start = from.steps.fill(start, &present);
+        // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
+        // But the node sets off from the very spot where it was last drawn.
+        let truly = self.reparent_at(start, [old, new], Instant::True(own_time.plus(-elapsed)))?;
+        let way = to.steps.fill(to.transform, &truly).position - truly.position;
+        if Move::new(way, ticks, to, self.settings).is_jump(self.settings, || [None; 2]) {
+            return None;
+        }
+        let start = self.reparent(start, [old, new], time.plus(-elapsed))?;
+        let end = to.steps.fill(to.transform, &start);
+        let blend = Blend::between(old, start, end, elapsed / ticks).finish();
+        Some(Blend { transform: self.reparent(blend.transform, [new, old], time)?, ..blend })
     }
 
-    fn extrapolate(&self, newest: &Placement, velocity: Option<Vec3>, late: f32) -> Blend {
-        let limit = self.settings.extrapolation_ticks.max(0.0);
-        let mut blend = Blend::fixed(newest, Outcome::Starved);
-        if let Some(velocity) = velocity {
-            // Out, then held, then back.
-            let back = 2.0 * limit + self.settings.hold_ticks.max(0.0) - late;
-            let ticks = late.min(limit).min(back.max(0.0));
-            blend.placement.transform.position = newest.transform.position + velocity * ticks;
-            if late <= limit {
-                blend.outcome = Outcome::Extrapolated;
+    /// Of the way from the sample `back` to the next, which continues it.
+    #[inline(always)]
+    fn is_jump(&self, track: &Track<'_, T>, back: u32, from: &Key, to: &Key, ticks: f32) -> bool {
+        let way = to.transform.position - from.transform.position;
+        Move::new(way, ticks, to, self.settings)
+            .is_jump(self.settings, || self.neighbours(track, back))
+    }
+
+    /// The velocities with which the sample `back` was reached and the one after it was left.
+    #[cold]
+    fn neighbours(&self, track: &Track<'_, T>, back: u32) -> [Option<Vec3>; 2] {
+        let velocity = |pivot: u32, earlier: Option<u32>| {
+            if track.sample(pivot)?.0.rest() > 0 {
+                return Some(Vec3::ZERO);
             }
+            let (left, from) = track.sample(earlier?)?;
+            let (reached, to) = track.sample(earlier?.checked_sub(1)?)?;
+            let (from, to) = (from.as_key(&self.steps), to.as_key(&self.steps));
+            let (from, to): (&Key, &Key) = (from.borrow(), to.borrow());
+            let way = to.transform.position - from.transform.position;
+            to.continues(from).then(|| way * (1.0 / left.ticks_to(reached).max(1.0)))
+        };
+        let next = back.checked_sub(1);
+        [velocity(back, back.checked_add(1)), next.and_then(|next| velocity(next, Some(next)))]
+    }
+
+    /// The velocity with which the sample `back` was reached, if it was by plain motion.
+    pub(super) fn velocity(&self, track: &Track<'_, T>, back: u32) -> Option<Change> {
+        let earlier = back.checked_add(1)?;
+        let ((left, from), (reached, to)) = (track.sample(earlier)?, track.sample(back)?);
+        let (from, to) = (from.as_key(&self.steps), to.as_key(&self.steps));
+        let (from, to, ticks): (&Key, &Key, _) =
+            (from.borrow(), to.borrow(), left.ticks_to(reached));
+        if !to.continues(from) || ticks < 1.0 || self.is_jump(track, earlier, from, to, ticks) {
+            return None;
+        }
+        let change = Change::between(&from.after(left.rest() as f32), &to.after(0.0));
+        let mut velocity = change.times(1.0 / ticks);
+        velocity.turn = to.spin().unwrap_or(velocity.turn);
+        let is_lone_step = change.shift.length() <= LONE_STEP * to.steps.longest();
+        if is_lone_step && left.rest() > 0 && !to.is(Key::TRAILS) {
+            velocity.shift = Vec3::ZERO;
+        }
+        Some(velocity)
+    }
+
+    /// Guesses where a node is `late` ticks after the sample `back`, which is `key`.
+    #[cold]
+    fn run_on(&self, track: &Track<'_, T>, back: u32, key: &Key, late: f32) -> Blend {
+        let mut blend = Blend::fixed(key.parent_id, key.after(late), Outcome::Starved);
+        let Some(velocity) = self.velocity(track, back) else { return blend };
+        // Out, then held, then back to the last place that it is known to have been.
+        let limit = self.settings.extrapolation_ticks.max(0.0);
+        let returning = (late - limit - self.settings.hold_ticks.max(0.0)).max(0.0);
+        let ticks = (late.min(limit) - returning / RETURN_SLOWNESS).max(0.0);
+        let start = key.after(0.0);
+        let (guessed, crept) = (velocity.times(ticks), Change::between(&start, &blend.transform));
+        let ([distance, angle], [crept_distance, crept_angle]) = (guessed.sizes(), crept.sizes());
+        if distance > crept_distance {
+            blend.transform.position = start.position + guessed.shift;
+        }
+        if angle > crept_angle {
+            blend.transform.rotation = turned(start.rotation, guessed.turn);
+        }
+        if late <= limit {
+            blend.outcome = Outcome::Extrapolated;
         }
         blend
     }
@@ -168,22 +276,27 @@ impl<T: AsRef<Placement>, N: Nodes + ?Sized> Timeline<'_, T, N> {
 
 /// The scene at an instant. A node with no samples stands where it is now.
 ///
-/// Without `CROSS`, a node that is changing parent stays with the old one. That is what keeps
+/// Without `CROSS`, a node that is changing parent stays put under the old one. That is what keeps
 /// one change of parent from recursing into another.
 struct Past<'a, T, N: ?Sized, const CROSS: bool> {
     timeline: &'a Timeline<'a, T, N>,
     instant: Instant,
 }
 
-impl<T, N: ?Sized, const CROSS: bool> Past<'_, T, N, CROSS>
-where
-    T: AsRef<Placement>,
-    N: Nodes,
-{
-    fn placed(&self, index: u32, blend: Option<Blend>) -> Option<Node> {
-        let nodes = self.timeline.nodes;
-        let mut node = nodes.node(index)?;
-        let Some(Placement { parent_id, transform, .. }) = blend.map(Blend::finish) else {
+impl<T: AsKey, N: Nodes + ?Sized, const CROSS: bool> Nodes for Past<'_, T, N, CROSS> {
+    fn count(&self) -> u32 {
+        self.timeline.nodes.count()
+    }
+
+    #[inline(never)]
+    fn node(&self, index: u32) -> Option<Node> {
+        let Self { timeline, instant } = *self;
+        let (nodes, mut node) = (timeline.nodes, timeline.nodes.node(index)?);
+        let blend = match CROSS {
+            true => timeline.blend_with(index, instant, |crossing| timeline.cross(crossing)),
+            false => timeline.blend_with(index, instant, |_| None),
+        };
+        let Some(Blend { parent_id, transform, .. }) = blend.map(Blend::finish) else {
             return Some(node);
         };
         if parent_id == 0 && nodes.node(node.parent).is_some_and(|parent| parent.id == 0) {
@@ -193,47 +306,34 @@ where
             let Vec3 { x: sx, y: sy, z: sz } = node.scale;
             node.scale = Vec3::new(x.copysign(sx), y.copysign(sy), z.copysign(sz));
         }
-        Some(Node { transform, parent: self.timeline.index_of(parent_id)?, ..node })
-    }
-}
-
-impl<T, N: ?Sized, const CROSS: bool> Nodes for Past<'_, T, N, CROSS>
-where
-    T: AsRef<Placement>,
-    N: Nodes,
-{
-    fn count(&self) -> u32 {
-        self.timeline.nodes.count()
-    }
-
-    fn node(&self, index: u32) -> Option<Node> {
-        let Self { timeline, instant } = *self;
-        let blend = match CROSS {
-            true => {
-                timeline.blend_with(index, instant, |from, to, at| timeline.cross(from, to, at))
-            }
-            false => timeline.blend_with(index, instant, |_, _, _| None),
+        let newest = timeline.rings.get(index)?.sample(0)?.1.as_key(&timeline.steps);
+        let transform = match newest.borrow() {
+            key if key.is(Key::BLANK) => transform,
+            key => key.steps.fill(transform, &node.transform),
         };
-        self.placed(index, blend)
+        Some(Node { transform, parent: timeline.index_of(parent_id)?, ..node })
     }
 }
 
-/// The pose that is drawn for a span. Poses are never extrapolated.
-pub(super) fn blend_pose<T: AsRef<Pose>>(span: Span<'_, T>, out: &mut Pose) -> Outcome {
-    let (pose, outcome) = match span {
-        Span::Still(pose) => (pose, Outcome::Still),
-        Span::Forgotten(pose) | Span::Late { newest: pose, .. } => (pose, Outcome::Starved),
-        Span::Between { from, to, .. } if from.as_ref().count != to.as_ref().count => {
-            (from, Outcome::Snapped)
-        }
-        Span::Between { from, to, weight, .. } => {
-            *out = *from.as_ref();
-            let weights = out.rotations.map(|_| weight);
-            let used = weights.get(..out.count as usize).unwrap_or(&weights);
-            slerp(Backend::detect(), &mut out.rotations, &to.as_ref().rotations, used);
-            return Outcome::Interpolated;
-        }
-    };
-    *out = *pose.as_ref();
-    outcome
+/// The pose that is drawn for a span, of which `pose` picks one. Poses are never extrapolated.
+pub(super) fn blend_pose<T>(
+    span: &Span<'_, T>,
+    pose: impl Fn(&T) -> Option<&Pose>,
+    out: &mut Pose,
+) -> Outcome {
+    *out = *pose(span.value).unwrap_or(&Pose::EMPTY);
+    match span.phase {
+        Phase::Early | Phase::Held => Outcome::Still,
+        Phase::Forgotten | Phase::Late(_) => Outcome::Starved,
+        Phase::Between { to, elapsed, ticks } => turn_pose(out, pose(to), elapsed / ticks),
+    }
+}
+
+/// Turns `pose` a share `weight` of the way to the `next`, if that has the same joints.
+pub(super) fn turn_pose(pose: &mut Pose, next: Option<&Pose>, weight: f32) -> Outcome {
+    let Some(next) = next.filter(|next| next.count == pose.count) else { return Outcome::Snapped };
+    let weights = [weight; Pose::SLOTS];
+    let used = weights.get(..pose.count as usize).unwrap_or(&weights);
+    slerp(Backend::detect(), &mut pose.rotations, &next.rotations, used);
+    Outcome::Interpolated
 }

@@ -1,60 +1,52 @@
 //! The instant that a client draws.
 
+use bytemuck::{Pod, Zeroable};
+
+use super::arrivals::Arrivals;
 use super::{MotionSettings, Time};
 use crate::tick::is_after;
 
-/// The seconds over which arrivals are averaged into the estimate of the server's clock.
-const ESTIMATE_SECONDS: f32 = 1.0;
-/// The seconds over which jitter is averaged.
-const JITTER_SECONDS: f32 = 2.0;
 /// The delay added for each tick of mean deviation. It covers the whole of a uniform spread.
 const JITTER_MARGIN: f32 = 2.0;
-/// The most ticks that one frame passes, which keeps instants in order across the wrap.
-const LONGEST_STEP: f32 = (1 << 30) as f32;
+/// The seconds in which the clock would make up an error, if it kept its first pace: the part that
+/// may be noise, and the rest.
+const NOISE_SECONDS: f32 = 1.5;
+const CORRECTION_SECONDS: f32 = 0.2;
+/// The error in ticks that may be noise, beside the jitter's margin.
+const NOISE_TICKS: f32 = 0.25;
+/// The most that it runs fast or slow to do so. Half would be seen as uneven.
+const MOST_CORRECTION: f32 = 0.4;
+/// An error of more seconds than this is put right at once.
+const LONGEST_CORRECTION: f32 = 0.25;
+/// Errors are judged as if the server ran at least this fast.
+const SLOWEST_PACE: f32 = 1.0 / 16.0;
+/// The most ticks that one frame passes.
+const LONGEST_STEP: f32 = (1 << 24) as f32;
 
-/// Follows the server's ticks through jitter and drift, a little behind, and never runs backwards.
+/// Follows the server's ticks a little behind, through jitter, pauses and changes of speed.
 ///
-/// It corrects itself by running fast or slow: 1% for each 10 ms that it is off. More than a second
-/// behind, it jumps forward; more than a second ahead, it waits. With no packets it runs on.
+/// It makes up a small error by running fast or slow, and a large one at once. With no packets it
+/// runs on, since a world at rest sends none. If the server turns out to have paused, it takes that
+/// time back, but never a tick that had arrived when it was drawn.
 ///
 /// After the server restarts, make a new one.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct RenderClock {
     settings: MotionSettings,
-    /// The newest tick that has arrived, and whether it did so since the last advance.
-    newest: Option<u32>,
-    is_fresh: bool,
-    /// The tick that a packet of average latency would carry now.
-    estimate: Time,
-    /// The mean distance of arrivals from the estimate, in ticks.
-    jitter: f32,
-    arrivals: u32,
-    /// The ticks since the last arrival.
-    silence: f32,
-    now: Time,
+    time_scale: f32,
+    playhead: Playhead,
 }
 
 impl RenderClock {
     /// A clock that starts with the first tick it observes.
     pub const fn new(settings: MotionSettings) -> Self {
-        Self {
-            settings,
-            newest: None,
-            is_fresh: false,
-            estimate: Time::at(0),
-            jitter: 0.0,
-            arrivals: 0,
-            silence: 0.0,
-            now: Time::at(0),
-        }
+        Self { settings, time_scale: 1.0, playhead: Playhead::new(1.0) }
     }
 
     /// Notes that a packet of `tick` has just arrived. A repeated or older tick is ignored.
     pub fn observe(&mut self, tick: u32) {
-        if self.newest.is_none_or(|newest| is_after(tick, newest)) {
-            (self.newest, self.is_fresh) = (Some(tick), true);
-        }
+        self.playhead.observe(tick);
     }
 
     /// Lets `seconds` pass, and returns the instant to draw; `None` until a tick has been observed.
@@ -62,52 +54,119 @@ impl RenderClock {
     ///
     /// A negative or non-finite `seconds` counts as 0.
     pub fn advance(&mut self, seconds: f32) -> Option<Time> {
-        let newest = Time::at(self.newest?);
-        let second = self.settings.second();
-        let elapsed =
-            if seconds.is_finite() { (seconds * second).clamp(0.0, LONGEST_STEP) } else { 0.0 };
-        let is_first = self.arrivals == 0;
+        let ticks = if seconds.is_finite() { seconds * self.settings.second() } else { 0.0 };
+        self.playhead.advance(ticks.clamp(0.0, LONGEST_STEP), &self.settings)
+    }
 
-        self.estimate = self.estimate.plus(elapsed);
-        self.silence += elapsed;
-        if core::mem::take(&mut self.is_fresh) {
-            self.correct(newest);
+    /// Says that the server now runs at `scale` times its tick rate: 0.5 in slow motion, or 0 when
+    /// paused. The clock would find that out by itself, but only after some uneven frames.
+    ///
+    /// A negative or non-finite `scale` is ignored.
+    pub fn set_time_scale(&mut self, scale: f32) {
+        if scale.is_finite() && scale >= 0.0 && scale != self.time_scale {
+            self.time_scale = scale;
+            self.playhead.arrivals.set_rate(scale);
         }
-
-        let target = self.estimate.plus(-self.delay_ticks());
-        let behind = target.since(self.now) - elapsed;
-        if is_first || behind > second {
-            self.now = target;
-        } else {
-            let correction = behind * (elapsed / second).min(1.0);
-            self.now = self.now.plus((elapsed + correction).max(0.0));
-        }
-        Some(self.now)
     }
 
     /// How far behind the arriving ticks the clock aims to run, jitter included.
     pub fn delay_ticks(&self) -> f32 {
-        let for_jitter = (JITTER_MARGIN * self.jitter).min(self.settings.max_jitter_ticks.max(0.0));
-        self.settings.delay_ticks.max(0.0) + for_jitter
+        self.playhead.delay_ticks(&self.settings)
     }
 
-    fn correct(&mut self, arrived: Time) {
-        let second = self.settings.second();
-        let silence = core::mem::take(&mut self.silence);
-        let error = arrived.since(self.estimate);
-        self.arrivals = self.arrivals.saturating_add(1);
-        // A packet can be late but never early, so one far ahead is believed at once.
-        if self.arrivals == 1 || error > second {
-            self.estimate = arrived;
-            return;
+    /// Starts afresh, at the time scale that it was told.
+    pub(super) fn restart(&mut self) {
+        self.playhead = Playhead::new(1.0);
+        self.playhead.arrivals.set_rate(self.time_scale);
+    }
+}
+
+/// A clock without its settings, which can lie in storage.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)]
+pub(super) struct Playhead {
+    arrivals: Arrivals,
+    /// The newest tick that has arrived.
+    newest: u32,
+    stage: Stage,
+    now: Time,
+    /// The latest instant that was drawn from what had arrived, and was no guess.
+    reached: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
+struct Stage(u32);
+
+impl Stage {
+    const UNSET: Self = Self(0);
+    /// The first tick has been observed, but no frame has passed.
+    const STARTING: Self = Self(1);
+    const RUNNING: Self = Self(2);
+    /// Running, and a newer tick has been observed since the last frame.
+    const INFORMED: Self = Self(3);
+}
+
+impl Playhead {
+    pub(super) const fn new(rate: f32) -> Self {
+        let (arrivals, zero) = (Arrivals::new(rate), Time::at(0));
+        Self { arrivals, newest: 0, stage: Stage::UNSET, now: zero, reached: zero }
+    }
+
+    pub(super) fn observe(&mut self, tick: u32) {
+        let stage = match self.stage {
+            Stage::UNSET => Stage::STARTING,
+            _ if !is_after(tick, self.newest) => return,
+            Stage::STARTING => Stage::STARTING,
+            _ => Stage::INFORMED,
+        };
+        (self.newest, self.stage) = (tick, stage);
+    }
+
+    /// Lets `ticks` pass, at the nominal rate.
+    pub(super) fn advance(&mut self, ticks: f32, settings: &MotionSettings) -> Option<Time> {
+        if self.stage == Stage::UNSET {
+            return None;
         }
-        // The longer the silence, the more an arrival counts. So do the first few.
-        let weight = |seconds: f32| silence / (silence + seconds * second);
-        let trust = weight(ESTIMATE_SECONDS).max(1.0 / self.arrivals as f32).min(1.0);
-        self.estimate = self.estimate.plus(error * trust);
-        // After a long silence the error is drift or a pause, not jitter.
-        if silence < second {
-            self.jitter += (error.abs().min(second) - self.jitter) * weight(JITTER_SECONDS);
+        let (newest, second) = (Time::at(self.newest), settings.second());
+        let stage = core::mem::replace(&mut self.stage, Stage::RUNNING);
+        self.arrivals.pass(ticks);
+        if stage != Stage::RUNNING {
+            self.arrivals.observe(newest, second);
         }
+
+        let target = self.arrivals.estimate.plus(-self.delay_ticks(settings));
+        let (step, pace) = (ticks * self.arrivals.rate, self.arrivals.rate.max(SLOWEST_PACE));
+        let behind = target.since(self.now.plus(step));
+        let tolerance = LONGEST_CORRECTION * second * pace;
+        self.now = if stage == Stage::STARTING || behind > tolerance {
+            target
+        } else if behind < -tolerance || self.has_overrun(behind, settings) {
+            if target.since(self.reached) > 0.0 { target } else { self.reached }
+        } else {
+            let noise = behind
+                .abs()
+                .min(NOISE_TICKS + JITTER_MARGIN * self.arrivals.jitter)
+                .copysign(behind);
+            let share = |seconds: f32| (ticks / (seconds * second)).min(1.0);
+            let correction =
+                noise * share(NOISE_SECONDS) + (behind - noise) * share(CORRECTION_SECONDS);
+            let most = MOST_CORRECTION * pace * ticks;
+            self.now.plus((step + correction.max(-most).min(most)).max(0.0))
+        };
+        self.reached = if self.now.is_past(self.newest) { newest } else { self.now };
+        Some(self.now)
+    }
+
+    /// Whether it is past even what is arriving, so that slowing down would only prolong guessing.
+    fn has_overrun(&self, behind: f32, settings: &MotionSettings) -> bool {
+        self.now.is_past(self.newest) && -behind > self.delay_ticks(settings).max(1.0)
+    }
+
+    fn delay_ticks(&self, settings: &MotionSettings) -> f32 {
+        let for_jitter = JITTER_MARGIN * self.arrivals.jitter;
+        settings.delay_ticks.max(0.0) + for_jitter.min(settings.max_jitter_ticks.max(0.0))
     }
 }

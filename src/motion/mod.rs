@@ -3,7 +3,7 @@
 //! A [`Presenter`] is all that most clients need: it moves their nodes to where a receiver's entities
 //! are, as `examples/engine_loop.rs` shows. Its parts are useful alone. A [`RenderClock`] says which
 //! instant to draw, and a [`Smoother`] blends each node's samples there. A server's [`Rewinder`]
-//! goes back to that instant with the same blend.
+//! goes back to that instant with the same blend, and its [`Playout`] evens out what owners send.
 //!
 //! ```
 //! use posewire::motion::{MotionSettings, Smoother, Time};
@@ -23,21 +23,35 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arrivals;
 mod blend;
+mod canvas;
+mod change;
 mod clock;
+mod creep;
+mod fields;
 mod gap;
+mod glide;
+mod jump;
+mod key;
+mod path;
+mod playout;
 mod presenter;
 mod rewinder;
+mod rows;
 mod settings;
 mod smoother;
+mod spin;
 mod time;
 mod tracks;
 
+pub use canvas::SmootherCounters;
 pub use clock::RenderClock;
+pub use playout::{Playout, PlayoutCounters};
 pub use presenter::{Presenter, PresenterCounters};
 pub use rewinder::{EntityState, Rewinder, RewinderCounters};
 pub use settings::MotionSettings;
-pub use smoother::{Smoother, SmootherCounters};
+pub use smoother::{Smoothed, Smoother};
 pub use time::Time;
 
 #[cfg(doctest)]

@@ -1,12 +1,17 @@
 //! What a server remembers, to judge a shot as the shooter saw it.
 
+use core::borrow::Borrow;
+use core::marker::PhantomData;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Timeline, blend_pose};
-use super::tracks::{Track, Tracks};
+use super::key::Steps;
+use super::tracks::{Rings, RingsMut, Shape, Track};
 use super::{MotionSettings, Time};
-use crate::record::Pose;
+use crate::record::{Pose, TransformLayout};
 use crate::scene::{NodeCapacityError, Nodes, Placement};
+use crate::storage::claim;
 use crate::{Storage, StorageError, Transform, Vec3};
 
 /// How far either side of a missing tick [`Rewinder::state_at`] looks.
@@ -47,11 +52,14 @@ pub struct RewinderCounters {
 
 /// Each node's state over the last ticks, for lag compensation.
 ///
-/// `T` is a [`Placement`], an [`EntityState`], a [`Pose`] or any `Pod` whose size is a multiple of
-/// four and whose alignment is four at most.
+/// `T` is a [`Placement`], an [`EntityState`], a [`Pose`], the `[Pose; N]` of a whole character,
+/// or any `Pod` whose size is a multiple of four and whose alignment is four at most.
 #[derive(Clone, Debug)]
 pub struct Rewinder<T, S> {
-    tracks: Tracks<T, S>,
+    storage: S,
+    shape: Shape,
+    states: PhantomData<T>,
+    steps: Steps,
     window: u32,
     settings: MotionSettings,
     counters: RewinderCounters,
@@ -60,8 +68,12 @@ pub struct Rewinder<T, S> {
 impl<T: Pod> Rewinder<T, ()> {
     /// The storage for `window` ticks of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, window: usize) -> usize {
-        Tracks::<T, ()>::storage_words(if window == 0 { 0 } else { capacity }, window)
+        shape(capacity, window).words::<T>()
     }
+}
+
+const fn shape(capacity: usize, window: usize) -> Shape {
+    Shape::new(if window == 0 { 0 } else { capacity }, window)
 }
 
 impl<T: Pod, S: Storage> Rewinder<T, S> {
@@ -73,11 +85,19 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         capacity: usize,
         window: usize,
         settings: MotionSettings,
-        storage: S,
+        mut storage: S,
     ) -> Result<Self, StorageError> {
-        let tracks = Tracks::new(if window == 0 { 0 } else { capacity }, window, storage)?;
+        let shape = shape(capacity, window);
+        claim(storage.as_mut(), shape.words::<T>())?;
+        let (steps, counters) = (Steps::DEFAULT, RewinderCounters::default());
         let window = window.try_into().unwrap_or(u32::MAX);
-        Ok(Self { tracks, window, settings, counters: RewinderCounters::default() })
+        Ok(Self { storage, shape, states: PhantomData, steps, window, settings, counters })
+    }
+
+    /// Says how finely positions are sent, if not as in [`TransformLayout::DEFAULT`]. Clients judge
+    /// by that whether a sudden move is a jump, and so does rewinding.
+    pub fn set_layout(&mut self, layout: &TransformLayout<'_>) {
+        self.steps = Steps::whole(Steps::of(layout).longest());
     }
 
     /// Adds a node's state: every tick where it is simulated, and on receipt, under the
@@ -86,15 +106,21 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
     /// # Errors
     /// If the node is beyond the capacity.
     pub fn add(&mut self, node: u32, tick: u32, state: &T) -> Result<(), NodeCapacityError> {
-        if self.window > 0 && !self.tracks.get_mut(node)?.push(tick, state) {
-            self.counters.stale += 1;
+        if self.window == 0 {
+            return Ok(());
+        }
+        let mut rings = RingsMut::take(&mut self.storage.as_mut(), self.shape);
+        let mut track = rings.get_mut(node)?;
+        match track.is_news(tick) {
+            true => track.push(tick, state),
+            false => self.counters.stale += 1,
         }
         Ok(())
     }
 
     /// Forgets a node, so that its index can be reused.
     pub fn remove(&mut self, node: u32) {
-        self.tracks.clear(node);
+        RingsMut::<T>::take(&mut self.storage.as_mut(), self.shape).clear(node);
     }
 
     /// What has been met so far.
@@ -104,7 +130,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
 
     /// The oldest and the newest tick that a node has in the window.
     pub fn ticks(&self, node: u32) -> Option<(u32, u32)> {
-        let track = self.tracks.get(node)?;
+        let track = self.rings().get(node)?;
         let tick = |back| track.sample(back).map(|(stamp, _)| stamp.from);
         let newest = tick(0)?;
         let in_window = track.count_after(newest.wrapping_sub(self.window));
@@ -135,7 +161,8 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         T: AsRef<Placement>,
     {
         self.covering(node, time)?;
-        Timeline { rings: self.tracks.rings(), nodes, settings: &self.settings }.world(node, time)
+        let (rings, settings) = (self.rings(), &self.settings);
+        Timeline { rings, nodes, settings, steps: self.steps }.world(node, time)
     }
 
     /// A node's pose at `time`, by the interpolation that a client draws with. `None` outside
@@ -145,14 +172,35 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         T: AsRef<Pose>,
     {
         let mut pose = Pose::zeroed();
-        blend_pose(self.covering(node, time)?.span(time)?, &mut pose);
+        blend_pose(
+            &self.covering(node, time)?.span(time)?,
+            |state| Some(state.as_ref()),
+            &mut pose,
+        );
         Some(pose)
+    }
+
+    /// The parts of a character at `time`, all from the same two ticks. `None` outside
+    /// [`ticks`](Self::ticks).
+    pub fn rewind_poses<const PARTS: usize>(&self, node: u32, time: Time) -> Option<[Pose; PARTS]>
+    where
+        T: Borrow<[Pose; PARTS]>,
+    {
+        let (span, mut poses) = (self.covering(node, time)?.span(time)?, [Pose::EMPTY; PARTS]);
+        for (part, pose) in poses.iter_mut().enumerate() {
+            blend_pose(&span, |state| <T as Borrow<[Pose; PARTS]>>::borrow(state).get(part), pose);
+        }
+        Some(poses)
+    }
+
+    fn rings(&self) -> Rings<'_, T> {
+        Rings::take(&mut self.storage.as_ref(), self.shape)
     }
 
     /// A node's samples, if `time` lies within those of the window.
     fn covering(&self, node: u32, time: Time) -> Option<Track<'_, T>> {
         let (oldest, newest) = self.ticks(node)?;
         let offset = |time: Time| time.to_bits().wrapping_sub(Time::at(oldest).to_bits());
-        self.tracks.get(node).filter(|_| offset(time) <= offset(Time::at(newest)))
+        self.rings().get(node).filter(|_| offset(time) <= offset(Time::at(newest)))
     }
 }

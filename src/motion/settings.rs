@@ -1,5 +1,8 @@
 //! The choices that shape motion.
 
+/// How many times longer an entity takes to come back from a guess than it took to go.
+pub(super) const RETURN_SLOWNESS: f32 = 2.0;
+
 /// How motion is drawn. Give the same settings to the clock, the smoothers and the server's
 /// rewinder.
 ///
@@ -16,13 +19,13 @@ pub struct MotionSettings {
     pub max_jitter_ticks: f32,
     /// The most that is added for an entity that is seldom updated. Default: half a second.
     pub max_gap_delay_ticks: f32,
-    /// For how long a position runs on past its newest sample. Default: 4.
+    /// For how long an entity runs on past its newest sample. Default: 4.
     pub extrapolation_ticks: f32,
     /// For how long it then stays there before it glides back to that sample, which is the last
     /// place that the entity is known to have been. Default: a second.
     pub hold_ticks: f32,
-    /// Two samples further apart than this are not blended. Default: 5. Set it above the way
-    /// that the fastest entity goes between two updates, lost ones included.
+    /// Two samples further apart than this are never blended. Default: infinity, which leaves it
+    /// to each entity's own motion to say what is a jump.
     pub snap_distance: f32,
 }
 
@@ -37,7 +40,7 @@ impl MotionSettings {
             max_gap_delay_ticks: 0.5 * second,
             extrapolation_ticks: 4.0,
             hold_ticks: second,
-            snap_distance: 5.0,
+            snap_distance: f32::INFINITY,
         }
     }
 
@@ -64,6 +67,11 @@ impl MotionSettings {
     /// The ticks in a second, and at least one.
     pub(super) fn second(&self) -> f32 {
         self.tick_rate.max(1) as f32
+    }
+
+    /// The ticks after its newest sample by which an entity has run on, waited and come back.
+    pub(super) fn longest_guess(&self) -> f32 {
+        (1.0 + RETURN_SLOWNESS) * self.extrapolation_ticks.max(0.0) + self.hold_ticks.max(0.0)
     }
 
     /// A longer silence than this is a pause, and says nothing of how often an entity is updated.

@@ -1,43 +1,42 @@
-//! What a client draws between packets.
+//! What a client draws between packets, for samples from any source.
+
+use core::marker::PhantomData;
 
 use bytemuck::Pod;
-use posewire_simd::slerp;
 
-use super::blend::{Outcome, Timeline, blend_pose};
-use super::tracks::Tracks;
+use super::blend::blend_pose;
+use super::canvas::{Canvas, SmootherCounters};
+use super::key::{Key, Steps};
+use super::path::{Levels, Moment, Paths};
+use super::tracks::{Rings, RingsMut, Shape};
 use super::{MotionSettings, Time};
-use crate::record::{AsStridedMut, Pose};
+use crate::record::{AsStridedMut, Pose, TransformLayout};
 use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Placement};
-use crate::tick::{is_after, ticks_after};
-use crate::{Backend, Quat, Storage, StorageError};
+use crate::storage::{claim, take_mut, words_for};
+use crate::{Storage, StorageError, Transform};
 
-/// What a [`Smoother`] has done. A node that rests counts in none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct SmootherCounters {
-    /// Samples dropped because they were no newer than the newest.
-    pub stale: u64,
-    /// Values drawn between two samples.
-    pub interpolated: u64,
-    /// Values drawn past the newest sample.
-    pub extrapolated: u64,
-    /// Values held back because the next sample is a jump away, or its parent is missing.
-    pub snapped: u64,
-    /// Values held for want of a sample. Many mean that the delay or the depth is too small.
-    pub starved: u64,
+/// What a [`Smoother`] can keep: a [`Placement`] or a [`Pose`].
+#[expect(private_bounds, reason = "sealed")]
+pub trait Smoothed: Sealed {}
+
+impl Smoothed for Placement {}
+impl Smoothed for Pose {}
+
+trait Sealed {
+    /// What its rings hold. They come first in the storage.
+    type Sample: Pod;
+    /// The words that each node needs after them.
+    const NODE_WORDS: usize;
 }
 
-impl SmootherCounters {
-    fn count(&mut self, outcome: Outcome) {
-        match outcome {
-            Outcome::Still => {}
-            Outcome::Interpolated => self.interpolated += 1,
-            Outcome::Extrapolated => self.extrapolated += 1,
-            Outcome::Snapped => self.snapped += 1,
-            Outcome::Starved => self.starved += 1,
-        }
-    }
+impl Sealed for Placement {
+    type Sample = Key;
+    const NODE_WORDS: usize = Paths::NODE_WORDS + words_for::<Steps>(1);
+}
+
+impl Sealed for Pose {
+    type Sample = Self;
+    const NODE_WORDS: usize = 0;
 }
 
 /// Keeps each node's newest samples of `T`, a [`Placement`] or a [`Pose`], and blends them.
@@ -46,21 +45,24 @@ impl SmootherCounters {
 /// entity goes, call [`remove`](Self::remove).
 #[derive(Clone, Debug)]
 pub struct Smoother<T, S> {
-    tracks: Tracks<T, S>,
+    storage: S,
+    shape: Shape,
+    samples: PhantomData<T>,
     settings: MotionSettings,
     /// The instant that was last sampled.
     drawn: Option<Time>,
     counters: SmootherCounters,
 }
 
-impl<T: Pod> Smoother<T, ()> {
+impl<T: Smoothed> Smoother<T, ()> {
     /// The storage for `depth` samples of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, depth: usize) -> usize {
-        Tracks::<T, ()>::storage_words(capacity, depth)
+        let rings = Shape::new(capacity, depth).words::<T::Sample>();
+        rings.saturating_add(capacity.saturating_mul(T::NODE_WORDS))
     }
 }
 
-impl<T: Pod, S: Storage> Smoother<T, S> {
+impl<T: Smoothed, S: Storage> Smoother<T, S> {
     /// A smoother for node indices below `capacity`, which keeps `depth` samples of each:
     /// see [`MotionSettings::smoother_depth`].
     ///
@@ -70,10 +72,11 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
         capacity: usize,
         depth: usize,
         settings: MotionSettings,
-        storage: S,
+        mut storage: S,
     ) -> Result<Self, StorageError> {
-        let tracks = Tracks::new(capacity, depth, storage)?;
-        Ok(Self { tracks, settings, drawn: None, counters: SmootherCounters::default() })
+        claim(storage.as_mut(), Smoother::<T, ()>::storage_words(capacity, depth))?;
+        let (shape, counters) = (Shape::new(capacity, depth), SmootherCounters::default());
+        Ok(Self { storage, shape, samples: PhantomData, settings, drawn: None, counters })
     }
 
     /// Notes that a node's newest sample was still true at `tick`. The node is then known to rest:
@@ -81,91 +84,76 @@ impl<T: Pod, S: Storage> Smoother<T, S> {
     ///
     /// An older tick, or a node with no samples, is ignored.
     pub fn rest_until(&mut self, node: u32, tick: u32) {
-        let Ok(mut track) = self.tracks.get_mut(node) else { return };
-        if let Some(newest) = track.newest().filter(|newest| is_after(tick, newest.until)) {
-            newest.until = tick;
-            track.gap().rest_until(tick);
+        let mut rings = RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), self.shape);
+        if let Ok(mut track) = rings.get_mut(node) {
+            track.rest_until(tick);
         }
     }
 
-    /// Forgets a node, so that its index can be reused. Its next sample is not blended with those
-    /// before.
+    /// Forgets a node's samples, so that its index can be reused. Its next is not blended with
+    /// those before.
     pub fn remove(&mut self, node: u32) {
-        self.tracks.clear(node);
+        RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), self.shape).clear(node);
     }
 
-    fn add_sample(&mut self, node: u32, tick: u32, value: &T) -> Result<(), NodeCapacityError> {
-        let drawn = self.drawn_at(node);
-        let mut track = self.tracks.get_mut(node)?;
-        if let Some((newest, drawn)) = track.newest().zip(drawn) {
-            // The news of how long a rest lasted may have been lost. The node has been drawn at
-            // rest until now, so that is when it moves off.
-            let silence = ticks_after(tick, newest.until);
-            let rested =
-                newest.until != newest.from || silence > self.settings.longest_gap() as i32;
-            let drawn_for = ticks_after(drawn.tick(), newest.until);
-            if rested && drawn_for > 0 && silence > 0 {
-                let until = newest.until.wrapping_add_signed(drawn_for.min(silence - 1));
-                newest.until = until;
-                track.gap().rest_until(until);
-            }
-        }
-        if track.push(tick, value) {
-            track.gap().observe(tick, &self.settings);
-        } else {
-            self.counters.stale += 1;
-        }
-        Ok(())
-    }
-
-    /// Moves on to `time`, and each node's gap delay with it.
-    #[inline]
-    fn advance(&mut self, time: Time, parent: impl Fn(u32) -> u32) {
-        let elapsed = self.drawn.replace(time).map_or(0.0, |drawn| time.since(drawn));
-        self.tracks.advance_gaps(elapsed, &self.settings, parent);
-    }
-
-    /// Checks that an output of `len` entries has one for each node that has samples.
-    fn check_room(&self, len: usize) -> Result<(), NodeCapacityError> {
-        let mut beyond = self.tracks.nodes().skip(len);
-        match beyond.find(|&node| self.tracks.get(node).is_some()) {
-            Some(node) => Err(NodeCapacityError { node, capacity: len }),
-            None => Ok(()),
-        }
-    }
-}
-
-impl<T: Pod, S: AsRef<[u32]>> Smoother<T, S> {
     /// The instant that a node was last drawn at: the clock's, less its gap delay. This is what
     /// the server must rewind it to.
     pub fn drawn_at(&self, node: u32) -> Option<Time> {
-        Some(self.tracks.get(node)?.own_time(self.drawn?))
+        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), self.shape);
+        Some(rings.get(node)?.own_time(self.drawn?))
     }
 
     /// What has been done so far.
     pub fn counters(&self) -> SmootherCounters {
         self.counters
     }
-}
 
-impl<T: Pod, S> Smoother<T, S> {
-    /// This smoother on other storage, which must hold the same words.
-    pub(super) fn over<R>(&self, storage: R) -> Smoother<T, R> {
-        let Self { settings, drawn, counters, .. } = *self;
-        Smoother { tracks: self.tracks.over(storage), settings, drawn, counters }
+    /// Moves on to `time`, if an output of `len` entries has one for each node that has samples.
+    fn begin_frame(&mut self, time: Time, len: usize) -> Result<Moment, NodeCapacityError> {
+        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), self.shape);
+        match self.shape.indices().skip(len).find(|&node| rings.get(node).is_some()) {
+            Some(node) => Err(NodeCapacityError { node, capacity: len }),
+            None => Ok(Moment::next(&mut self.drawn, time)),
+        }
     }
 }
 
 impl<S: Storage> Smoother<Placement, S> {
-    /// Adds the sample of `tick`. One that is no newer than the newest is dropped and counted.
+    /// Says what layout a node's samples come from. Motion of less than a step a tick is then drawn
+    /// as motion, jumps are judged in the layout's unit, and axes that it does not send are taken
+    /// from the scene.
     ///
-    /// If some axes are not sent for a node that rides or is ridden on, fill them in from the
-    /// scene: a change of parent is worked out from whole transforms.
+    /// # Errors
+    /// If the node is beyond the capacity.
+    pub fn set_layout(
+        &mut self,
+        node: u32,
+        layout: &TransformLayout<'_>,
+    ) -> Result<(), NodeCapacityError> {
+        let (_, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        let error = NodeCapacityError { node, capacity: self.shape.nodes };
+        steps.get_mut(node as usize).map(|steps| *steps = Steps::of(layout)).ok_or(error)
+    }
+
+    /// Adds the sample of `tick`. One that is no newer than the newest is dropped and counted.
     ///
     /// # Errors
     /// If the node is beyond the capacity.
     pub fn add(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
-        self.add_sample(placement.node, tick, placement)
+        let Placement { node, parent_id, transform } = *placement;
+        let (mut paths, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        if !paths.rings.get_mut(node)?.is_news(tick) {
+            self.counters.stale += 1;
+            return Ok(());
+        }
+        let key = match steps.get(node as usize).filter(|steps| steps.are_known()) {
+            Some(steps) => {
+                let sent = steps.fill(transform, &Transform::IDENTITY);
+                (Key::new(parent_id, sent, *steps), Levels::Known)
+            }
+            None => (Key::new(parent_id, transform, Steps::DEFAULT), Levels::Unknown),
+        };
+        paths.add(node, tick, key, self.drawn)
     }
 
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in
@@ -180,23 +168,30 @@ impl<S: Storage> Smoother<Placement, S> {
         nodes: &(impl Nodes + ?Sized),
         out: &'a mut [Placement],
     ) -> Result<&'a [Placement], NodeCapacityError> {
-        self.check_room(out.len())?;
-        self.advance(time, |node| nodes.node(node).map_or(NO_PARENT, |node| node.parent));
-        let timeline = Timeline { rings: self.tracks.rings(), nodes, settings: &self.settings };
-        let blends = self.tracks.nodes().filter_map(|node| timeline.blend(node, time));
-        let (mut turns, mut len) = (Turns::NONE, 0);
-        for blend in blends {
-            let Some(placement) = out.get_mut(len) else { break };
-            *placement = blend.placement;
-            self.counters.count(blend.outcome);
-            if let Some((target, weight)) = blend.turn {
-                turns.add(out, len, target, weight);
-            }
-            len += 1;
+        let moment = self.begin_frame(time, out.len())?;
+        let (mut paths, _) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        for node in self.shape.indices() {
+            paths.keep_time(node, nodes.node(node).map_or(NO_PARENT, |node| node.parent), moment);
         }
-        turns.flush(out);
-        Ok(out.get(..len).unwrap_or_default())
+        let mut canvas = Canvas::new(out);
+        for node in self.shape.indices() {
+            if let Some(blend) = paths.draw(node, moment, nodes) {
+                self.counters.count(blend.outcome);
+                canvas.push(node, &blend);
+            }
+        }
+        Ok(canvas.finish())
     }
+}
+
+/// The paths, and the steps of each node's layout.
+#[inline]
+fn carve<'a>(
+    mut words: &'a mut [u32],
+    shape: Shape,
+    settings: &'a MotionSettings,
+) -> (Paths<'a>, &'a mut [Steps]) {
+    (Paths::take(&mut words, shape, settings), take_mut(&mut words, shape.nodes))
 }
 
 impl<S: Storage> Smoother<Pose, S> {
@@ -205,7 +200,18 @@ impl<S: Storage> Smoother<Pose, S> {
     /// # Errors
     /// If the node is beyond the capacity.
     pub fn add(&mut self, node: u32, tick: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
-        self.add_sample(node, tick, pose)
+        let mut rings = RingsMut::take(&mut self.storage.as_mut(), self.shape);
+        let mut track = rings.get_mut(node)?;
+        if !track.is_news(tick) {
+            self.counters.stale += 1;
+            return Ok(());
+        }
+        if let Some(drawn) = self.drawn {
+            track.move_off(tick, track.shared().own_time(drawn), &self.settings);
+        }
+        track.gap().observe(tick, &self.settings);
+        track.push(tick, pose);
+        Ok(())
     }
 
     /// Writes each node's pose at `time` to `out[node]`. That of a node with no samples is left
@@ -219,56 +225,17 @@ impl<S: Storage> Smoother<Pose, S> {
         out: &mut (impl AsStridedMut<Pose> + ?Sized),
     ) -> Result<(), NodeCapacityError> {
         let (out, mut pose) = (out.as_strided_mut(), Pose::EMPTY);
-        self.check_room(out.len())?;
-        self.advance(time, |_| NO_PARENT);
-        for node in self.tracks.nodes() {
-            if let Some(span) =
-                self.tracks.get(node).and_then(|track| track.span(track.own_time(time)))
-            {
-                self.counters.count(blend_pose(span, &mut pose));
+        let moment = self.begin_frame(time, out.len())?;
+        let mut rings = RingsMut::<Pose>::take(&mut self.storage.as_mut(), self.shape);
+        for node in self.shape.indices() {
+            let Some(gap) = rings.gap(node) else { continue };
+            gap.advance(moment.elapsed, 0.0, &self.settings);
+            let track = rings.shared().get(node);
+            if let Some(span) = track.and_then(|track| track.span(track.own_time(time))) {
+                self.counters.count(blend_pose(&span, |pose| Some(pose), &mut pose));
                 out.set(node as usize, pose);
             }
         }
         Ok(())
-    }
-}
-
-const BATCH: usize = 8;
-
-/// Rotations that wait for enough others to fill the lanes.
-struct Turns {
-    at: [usize; BATCH],
-    targets: [Quat; BATCH],
-    weights: [f32; BATCH],
-    len: usize,
-}
-
-impl Turns {
-    const NONE: Self =
-        Self { at: [0; BATCH], targets: [Quat::IDENTITY; BATCH], weights: [0.0; BATCH], len: 0 };
-
-    #[inline]
-    fn add(&mut self, out: &mut [Placement], at: usize, target: Quat, weight: f32) {
-        let mut entries = self.at.iter_mut().zip(&mut self.targets).zip(&mut self.weights);
-        if let Some(((a, t), w)) = entries.nth(self.len) {
-            (*a, *t, *w) = (at, target, weight);
-            self.len += 1;
-        }
-        if self.len == BATCH {
-            self.flush(out);
-        }
-    }
-
-    fn flush(&mut self, out: &mut [Placement]) {
-        let len = core::mem::take(&mut self.len);
-        let mut rotations =
-            self.at.map(|at| out.get(at).map_or(Quat::IDENTITY, |p| p.transform.rotation));
-        let weights = self.weights.get(..len).unwrap_or_default();
-        slerp(Backend::detect(), &mut rotations, &self.targets, weights);
-        for (&at, rotation) in self.at.iter().zip(rotations).take(len) {
-            if let Some(placement) = out.get_mut(at) {
-                placement.transform.rotation = rotation;
-            }
-        }
     }
 }

@@ -1,7 +1,12 @@
 //! A ring of timed samples for each node.
+//!
+//! ```text
+//!  back:      2              1     0
+//!         from─until        from  from───until
+//!  ··········●━━━━━●··········●·····●━━━━━━●··········
+//!  Early      Held   Between          Held     Late (or Held, after a rest)
+//! ```
 
-use core::fmt;
-use core::marker::PhantomData;
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -9,9 +14,11 @@ use bytemuck::{Pod, Zeroable};
 use super::gap::GapDelay;
 use super::{MotionSettings, Time};
 use crate::scene::NodeCapacityError;
-use crate::storage::{claim, take, take_mut, words_for};
-use crate::tick::is_after;
-use crate::{Storage, StorageError};
+use crate::storage::{take, take_mut, words_for};
+use crate::tick::{is_after, ticks_after};
+
+/// No stamp is kept further than this from the newest, so that all stay in order across the wrap.
+const LONGEST_REST: u32 = 1 << 30;
 
 /// The ticks over which a value is known to have held, both included.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -21,127 +28,113 @@ pub(super) struct Stamp {
     pub(super) until: u32,
 }
 
+impl Stamp {
+    /// For how many ticks the value is known to have rested.
+    #[inline]
+    pub(super) fn rest(self) -> u32 {
+        self.until.wrapping_sub(self.from)
+    }
+
+    /// The ticks in which the value changed to that of `next`.
+    #[inline]
+    pub(super) fn ticks_to(self, next: Self) -> f32 {
+        next.from.wrapping_sub(self.until) as f32
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Head {
     newest: u32,
     len: u32,
+    /// It changes whenever the samples do.
+    revision: u32,
     gap: GapDelay,
 }
 
-/// One value and when it held.
-pub(super) type Sample<'a, T> = (Stamp, &'a T);
+impl Head {
+    /// Where in a ring of `depth` the sample lies that came `back` before the newest.
+    #[inline]
+    fn position(&self, back: u32, depth: usize) -> Option<usize> {
+        let wrapped = if back > self.newest { depth as u32 } else { 0 };
+        (back < self.len).then_some(self.newest.wrapping_sub(back).wrapping_add(wrapped) as usize)
+    }
+}
 
 /// Where an instant falls among a node's samples.
-pub(super) enum Span<'a, T> {
-    /// While a value is known to have held, or before the first there ever was.
-    Still(&'a T),
+pub(super) struct Span<'a, T> {
+    /// The newest sample that had begun by then, or else the oldest.
+    pub(super) value: &'a T,
+    pub(super) stamp: Stamp,
+    /// How many samples are newer.
+    pub(super) back: u32,
+    pub(super) phase: Phase<'a, T>,
+}
+
+pub(super) enum Phase<'a, T> {
+    /// Before the first sample there ever was.
+    Early,
     /// Before the oldest that the ring has kept.
-    Forgotten(&'a T),
-    /// A share `weight` of the way to the next value, `elapsed` ticks after leaving the last.
-    Between { from: &'a T, to: &'a T, weight: f32, elapsed: f32 },
-    /// `late` ticks after the newest. `previous` is the value before it, and how many ticks before.
-    Late { newest: &'a T, previous: Option<(&'a T, f32)>, late: f32 },
+    Forgotten,
+    /// While the value is known to have held, or after that if it has come to rest.
+    Held,
+    /// `elapsed` of the `ticks` that it takes to reach the next.
+    Between { to: &'a T, elapsed: f32, ticks: f32 },
+    /// This many ticks after the newest.
+    Late(f32),
 }
 
-/// The rings of all nodes: every head, then every ring's stamps, then every ring's values.
-#[derive(Clone)]
-pub(super) struct Tracks<T, S> {
-    storage: S,
-    nodes: usize,
+/// How many rings there are, and how long each is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub(super) nodes: usize,
     /// At least 1.
-    depth: usize,
-    values: PhantomData<T>,
+    pub(super) depth: usize,
 }
 
-impl<T: Pod, S> Tracks<T, S> {
-    pub(super) const fn storage_words(nodes: usize, depth: usize) -> usize {
-        let samples = nodes.saturating_mul(if depth == 0 { 1 } else { depth });
-        let rings = words_for::<Stamp>(samples).saturating_add(words_for::<T>(samples));
-        rings.saturating_add(words_for::<Head>(nodes))
+impl Shape {
+    pub(super) const fn new(nodes: usize, depth: usize) -> Self {
+        Self { nodes, depth: if depth == 0 { 1 } else { depth } }
     }
 
-    /// These rings on other storage, which must hold the same words.
-    pub(super) fn over<R>(&self, storage: R) -> Tracks<T, R> {
-        Tracks { storage, nodes: self.nodes, depth: self.depth, values: PhantomData }
+    pub(super) const fn samples(self) -> usize {
+        self.nodes.saturating_mul(self.depth)
     }
 
-    pub(super) fn nodes(&self) -> Range<u32> {
+    /// The words of rings of `T`: every head, then every ring's stamps, then every ring's values.
+    pub(super) const fn words<T: Pod>(self) -> usize {
+        let rings =
+            words_for::<Stamp>(self.samples()).saturating_add(words_for::<T>(self.samples()));
+        rings.saturating_add(words_for::<Head>(self.nodes))
+    }
+
+    pub(super) fn indices(self) -> Range<u32> {
         0..self.nodes.try_into().unwrap_or(u32::MAX)
-    }
-}
-
-impl<T: Pod, S: AsRef<[u32]>> Tracks<T, S> {
-    #[inline]
-    pub(super) fn rings(&self) -> Rings<'_, T> {
-        let (words, samples) = (&mut self.storage.as_ref(), self.nodes.wrapping_mul(self.depth));
-        let (heads, stamps) = (take(words, self.nodes), take(words, samples));
-        Rings { heads, stamps, values: take(words, samples), depth: self.depth }
-    }
-
-    /// `None` if the node has no samples.
-    pub(super) fn get(&self, node: u32) -> Option<Track<'_, T>> {
-        self.rings().get(node)
-    }
-}
-
-impl<T: Pod, S: Storage> Tracks<T, S> {
-    pub(super) fn new(nodes: usize, depth: usize, mut storage: S) -> Result<Self, StorageError> {
-        claim(storage.as_mut(), Self::storage_words(nodes, depth))?;
-        Ok(Self { storage, nodes, depth: depth.max(1), values: PhantomData })
-    }
-
-    #[inline]
-    pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, NodeCapacityError> {
-        let error = NodeCapacityError { node, capacity: self.nodes };
-        let (words, samples) = (&mut self.storage.as_mut(), self.nodes.wrapping_mul(self.depth));
-        Ok(TrackMut {
-            head: take_mut(words, self.nodes).get_mut(node as usize).ok_or(error)?,
-            stamps: take_mut(words, samples).get_mut(ring(node, self.depth)).ok_or(error)?,
-            values: take_mut(words, samples).get_mut(ring(node, self.depth)).ok_or(error)?,
-        })
-    }
-
-    pub(super) fn clear(&mut self, node: u32) {
-        if let Ok(track) = self.get_mut(node) {
-            *track.head = Head::zeroed();
-        }
-    }
-
-    /// Lets `ticks` pass for each gap delay. A child is carried along at its parent's instant, so it
-    /// takes on that delay: `parent` gives a node's parent index.
-    #[inline]
-    pub(super) fn advance_gaps(
-        &mut self,
-        ticks: f32,
-        settings: &MotionSettings,
-        parent: impl Fn(u32) -> u32,
-    ) {
-        let nodes = self.nodes();
-        let heads = take_mut::<Head>(&mut self.storage.as_mut(), self.nodes);
-        for node in nodes {
-            let inherited =
-                heads.get(parent(node) as usize).map_or(0.0, |head| head.gap.delay_ticks());
-            if let Some(head) = heads.get_mut(node as usize).filter(|head| head.len > 0) {
-                head.gap.advance(ticks, inherited, settings);
-            }
-        }
     }
 }
 
 /// Where a node's ring lies among all samples. It cannot wrap for a node that has a head.
 #[inline]
-fn ring(node: u32, depth: usize) -> Range<usize> {
+pub(super) fn ring(node: u32, depth: usize) -> Range<usize> {
     let start = (node as usize).wrapping_mul(depth);
     start..start.wrapping_add(depth)
 }
 
-/// [`Tracks`], carved up once for many look-ups.
+/// The rings of all nodes.
 pub(super) struct Rings<'a, T> {
     heads: &'a [Head],
     stamps: &'a [Stamp],
     values: &'a [T],
     depth: usize,
+}
+
+impl<'a, T: Pod> Rings<'a, T> {
+    /// Splits them off the front of `words`.
+    #[inline]
+    pub(super) fn take(words: &mut &'a [u32], shape: Shape) -> Self {
+        let (heads, stamps) = (take(words, shape.nodes), take(words, shape.samples()));
+        Self { heads, stamps, values: take(words, shape.samples()), depth: shape.depth }
+    }
 }
 
 impl<'a, T> Rings<'a, T> {
@@ -156,14 +149,51 @@ impl<'a, T> Rings<'a, T> {
     }
 }
 
-impl<T, S> fmt::Debug for Tracks<T, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { nodes, depth, .. } = self;
-        f.debug_struct("Tracks").field("nodes", nodes).field("depth", depth).finish_non_exhaustive()
+/// [`Rings`], for writing.
+pub(super) struct RingsMut<'a, T> {
+    heads: &'a mut [Head],
+    stamps: &'a mut [Stamp],
+    values: &'a mut [T],
+    depth: usize,
+}
+
+impl<'a, T: Pod> RingsMut<'a, T> {
+    /// Splits them off the front of `words`.
+    #[inline]
+    pub(super) fn take(words: &mut &'a mut [u32], shape: Shape) -> Self {
+        let (heads, stamps) = (take_mut(words, shape.nodes), take_mut(words, shape.samples()));
+        Self { heads, stamps, values: take_mut(words, shape.samples()), depth: shape.depth }
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> Rings<'_, T> {
+        Rings { heads: self.heads, stamps: self.stamps, values: self.values, depth: self.depth }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, NodeCapacityError> {
+        let error = NodeCapacityError { node, capacity: self.heads.len() };
+        Ok(TrackMut {
+            head: self.heads.get_mut(node as usize).ok_or(error)?,
+            stamps: self.stamps.get_mut(ring(node, self.depth)).ok_or(error)?,
+            values: self.values.get_mut(ring(node, self.depth)).ok_or(error)?,
+        })
+    }
+
+    /// `None` if the node has no samples.
+    #[inline]
+    pub(super) fn gap(&mut self, node: u32) -> Option<&mut GapDelay> {
+        self.heads.get_mut(node as usize).filter(|head| head.len > 0).map(|head| &mut head.gap)
+    }
+
+    pub(super) fn clear(&mut self, node: u32) {
+        if let Some(head) = self.heads.get_mut(node as usize) {
+            *head = Head::zeroed();
+        }
     }
 }
 
-/// One node's samples, of which there is at least one.
+/// One node's samples.
 pub(super) struct Track<'a, T> {
     head: &'a Head,
     stamps: &'a [Stamp],
@@ -171,15 +201,26 @@ pub(super) struct Track<'a, T> {
 }
 
 impl<'a, T> Track<'a, T> {
+    /// Where in the ring the sample lies that came `back` before the newest. Other rings of the
+    /// same depth may keep more about it there.
+    #[inline]
+    pub(super) fn position(&self, back: u32) -> Option<usize> {
+        self.head.position(back, self.stamps.len())
+    }
+
     /// The sample that came `back` before the newest.
     #[inline]
-    pub(super) fn sample(&self, back: u32) -> Option<Sample<'a, T>> {
-        if back >= self.head.len {
-            return None;
-        }
-        let wrapped = if back > self.head.newest { self.stamps.len() as u32 } else { 0 };
-        let at = self.head.newest.wrapping_sub(back).wrapping_add(wrapped) as usize;
+    pub(super) fn sample(&self, back: u32) -> Option<(Stamp, &'a T)> {
+        let at = self.position(back)?;
         Some((*self.stamps.get(at)?, self.values.get(at)?))
+    }
+
+    pub(super) fn revision(&self) -> u32 {
+        self.head.revision
+    }
+
+    pub(super) fn gap(&self) -> &'a GapDelay {
+        &self.head.gap
     }
 
     /// How many samples began after `tick`, which is how far back the one that covers it is.
@@ -189,15 +230,18 @@ impl<'a, T> Track<'a, T> {
         if !is_after(until, tick) {
             return 0;
         }
-        // Ages stay in order across a wrap, and there is at most one sample a tick.
+        // Ages stay in order across a wrap.
         let age = until.wrapping_sub(tick);
-        let (mut low, mut high) = (0, self.head.len.min(age));
+        let is_newer =
+            |back| self.sample(back).is_some_and(|(stamp, _)| until.wrapping_sub(stamp.from) < age);
+        // What moves has a sample for every tick.
+        if is_newer(age - 1) && !is_newer(age) {
+            return age;
+        }
+        let (mut low, mut high) = (0, self.head.len);
         while low < high {
             let middle = low + (high - low) / 2;
-            match self.sample(middle) {
-                Some((stamp, _)) if until.wrapping_sub(stamp.from) < age => low = middle + 1,
-                _ => high = middle,
-            }
+            if is_newer(middle) { low = middle + 1 } else { high = middle }
         }
         low
     }
@@ -205,34 +249,29 @@ impl<'a, T> Track<'a, T> {
     /// The instant that this node is drawn at while the clock shows `time`.
     #[inline]
     pub(super) fn own_time(&self, time: Time) -> Time {
-        time.plus(-self.head.gap.delay_ticks())
+        let delay = self.head.gap.delay_ticks();
+        if delay == 0.0 { time } else { time.plus(-delay) }
     }
 
     /// Where the node is among its samples at `time`, which is its [own](Self::own_time).
-    #[inline]
+    #[inline(always)]
     pub(super) fn span(&self, time: Time) -> Option<Span<'a, T>> {
         let back = self.count_after(time.tick());
         let next = back.checked_sub(1).and_then(|back| self.sample(back));
         let Some((stamp, value)) = self.sample(back) else {
             let is_full = self.head.len as usize == self.stamps.len();
-            let (_, oldest) = next?;
-            return Some(if is_full { Span::Forgotten(oldest) } else { Span::Still(oldest) });
+            let ((stamp, value), back) = (next?, back - 1);
+            let phase = if is_full { Phase::Forgotten } else { Phase::Early };
+            return Some(Span { value, stamp, back, phase });
         };
-        let has_rested = stamp.until != stamp.from;
-        if !time.is_past(stamp.until) || has_rested && next.is_none() {
-            return Some(Span::Still(value));
-        }
-        let elapsed = time.since(Time::at(stamp.until));
-        let gap = |earlier: Stamp, later: Stamp| later.from.wrapping_sub(earlier.until) as f32;
-        Some(match next {
-            Some((next, to)) => {
-                Span::Between { from: value, to, weight: elapsed / gap(stamp, next), elapsed }
-            }
-            None => {
-                let previous = self.sample(1).map(|(earlier, value)| (value, gap(earlier, stamp)));
-                Span::Late { newest: value, previous, late: elapsed }
-            }
-        })
+        let elapsed = time.tick().wrapping_sub(stamp.until) as f32 + time.fraction();
+        let phase = match next {
+            _ if !time.is_past(stamp.until) => Phase::Held,
+            Some((next, to)) => Phase::Between { to, elapsed, ticks: stamp.ticks_to(next) },
+            None if stamp.rest() > 0 => Phase::Held,
+            None => Phase::Late(elapsed),
+        };
+        Some(Span { value, stamp, back, phase })
     }
 }
 
@@ -244,25 +283,65 @@ pub(super) struct TrackMut<'a, T> {
 }
 
 impl<T: Pod> TrackMut<'_, T> {
-    pub(super) fn newest(&mut self) -> Option<&mut Stamp> {
-        self.stamps.get_mut(self.head.newest as usize).filter(|_| self.head.len > 0)
+    #[inline]
+    pub(super) fn shared(&self) -> Track<'_, T> {
+        Track { head: self.head, stamps: self.stamps, values: self.values }
+    }
+
+    /// The sample that came `back` before the newest, to be changed.
+    #[inline]
+    pub(super) fn revise(&mut self, back: u32) -> Option<(&mut Stamp, &mut T)> {
+        let at = self.head.position(back, self.stamps.len())?;
+        self.head.revision = self.head.revision.wrapping_add(1);
+        self.stamps.get_mut(at).zip(self.values.get_mut(at))
     }
 
     pub(super) fn gap(&mut self) -> &mut GapDelay {
         &mut self.head.gap
     }
 
-    /// Adds a sample, in place of the oldest if need be. It refuses one that is not the newest.
-    pub(super) fn push(&mut self, tick: u32, value: &T) -> bool {
-        if self.newest().is_some_and(|newest| !is_after(tick, newest.until)) {
-            return false;
+    /// Notes that the newest sample was still true at `tick`. An older tick is ignored.
+    #[inline]
+    pub(super) fn rest_until(&mut self, tick: u32) -> Option<()> {
+        self.shared()
+            .sample(0)
+            .filter(|(stamp, _)| stamp.until.wrapping_sub(tick) > LONGEST_REST)?;
+        let (stamp, _) = self.revise(0)?;
+        stamp.until = tick;
+        if stamp.rest() > LONGEST_REST {
+            stamp.from = tick.wrapping_sub(LONGEST_REST / 2);
+            self.head.len = 1;
         }
+        self.head.gap.rest_until(tick);
+        Some(())
+    }
+
+    /// Makes ready for a sample of `tick` that comes after the node has stood still until `drawn`,
+    /// its own time. The news of how long it rested may have been lost, so it moves off from then.
+    pub(super) fn move_off(&mut self, tick: u32, drawn: Time, settings: &MotionSettings) {
+        let Some((stamp, _)) = self.shared().sample(0) else { return };
+        let silence = ticks_after(tick, stamp.until);
+        let drawn_for = ticks_after(drawn.tick(), stamp.until);
+        let has_rested = stamp.rest() > 0 || silence > settings.longest_gap() as i32;
+        if has_rested && drawn_for > 0 && silence > 0 {
+            self.rest_until(stamp.until.wrapping_add_signed(drawn_for.min(silence - 1)));
+        }
+    }
+
+    /// Whether a sample of `tick` would be the newest.
+    #[inline]
+    pub(super) fn is_news(&self, tick: u32) -> bool {
+        self.shared().sample(0).is_none_or(|(newest, _)| is_after(tick, newest.until))
+    }
+
+    /// Adds a sample that is no older than the newest, in place of the oldest if need be.
+    #[inline]
+    pub(super) fn push(&mut self, tick: u32, value: &T) {
         let depth = self.stamps.len() as u32;
-        let at = self.head.newest.checked_add(1).filter(|&at| at < depth).unwrap_or(0);
-        let cells = self.stamps.get_mut(at as usize).zip(self.values.get_mut(at as usize));
-        let Some((stamp, slot)) = cells else { return false };
-        (*stamp, *slot) = (Stamp { from: tick, until: tick }, *value);
-        (self.head.newest, self.head.len) = (at, self.head.len.saturating_add(1).min(depth));
-        true
+        self.head.newest = self.head.newest.checked_add(1).filter(|&at| at < depth).unwrap_or(0);
+        self.head.len = self.head.len.saturating_add(1).min(depth);
+        if let Some((stamp, slot)) = self.revise(0) {
+            (*stamp, *slot) = (Stamp { from: tick, until: tick }, *value);
+        }
     }
 }

@@ -42,7 +42,7 @@ impl<'a> WordWriter<'a> {
 
 /// Gives a record's words in wire order.
 #[derive(Debug)]
-pub struct WordReader<'a>(pub(super) &'a [u32]);
+pub struct WordReader<'a>(pub(crate) &'a [u32]);
 
 impl WordReader<'_> {
     /// The word of the next lane.

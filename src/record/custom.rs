@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use posewire_simd::invariant;
 
 use super::cursor::{WordReader, WordWriter};
-use super::declare::{Declared, FieldValue};
+use super::declare::{Declared, FieldValue, Shape};
 use super::words::{dequantize_with, quantize_with};
 use super::{Blank, Codec, Field, Layout};
 use crate::Backend;
@@ -40,12 +40,17 @@ impl<T: Record> Blank for T {
 }
 
 /// A struct that has one word for each lane of its layout, as [`Words`](super::Words) describes.
-pub(super) trait AsWords {
+pub(crate) trait AsWords {
+    /// What it is made of, if it was declared.
+    const SHAPE: Option<Shape> = None;
+
     fn write(&self, words: &mut WordWriter<'_>);
     fn read(&mut self, words: &mut WordReader<'_>);
 }
 
 impl<T: Record> AsWords for T {
+    const SHAPE: Option<Shape> = Some(<T as FieldValue>::SHAPE);
+
     #[inline]
     fn write(&self, words: &mut WordWriter<'_>) {
         self.write_words(&Declared::Nothing, words);

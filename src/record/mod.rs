@@ -64,6 +64,7 @@ pub use animator::{
 pub use blank::Blank;
 pub(crate) use chunk::{CHUNK_LEVELS, records_per_chunk};
 pub use codec::{Codec, Dequantize, Encoded, Quantize};
+pub(crate) use custom::AsWords;
 pub use custom::{Record, RecordLayout};
 pub use error::CodecError;
 pub use field::{Field, FieldKind, Lane, Role};

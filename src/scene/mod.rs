@@ -33,6 +33,8 @@ mod interest;
 mod nodes;
 mod placer;
 mod publisher;
+mod scale;
+mod worklist;
 
 pub use animator::{Animator, AnimatorCounters, Animators, Parameter, Playback, with_animation};
 pub use character::{
@@ -47,6 +49,8 @@ pub use nodes::{NodeCapacityError, Nodes, NodesMut, Placement};
 pub use placer::{Placer, PlacerCounters};
 pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
 pub use publisher::{Published, Publisher, PublisherCounters};
+pub use scale::Scale;
+pub(crate) use worklist::Worklist;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scene.md")]

@@ -5,7 +5,7 @@ use core::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use super::Node;
-use crate::Transform;
+use crate::{Transform, Vec3};
 
 /// A scene whose nodes go by dense indices of the game's choosing.
 ///
@@ -31,6 +31,12 @@ pub trait Nodes {
 pub trait NodesMut: Nodes {
     /// Sets a node's parent index and its transform in that parent's space.
     fn place(&mut self, index: u32, parent: u32, transform: Transform);
+
+    /// Sets a node's scale. It is called only for an entity with a [`Scale`](super::Scale) record,
+    /// so a game that sends none need not implement it.
+    fn set_scale(&mut self, index: u32, scale: Vec3) {
+        let _ = (index, scale);
+    }
 }
 
 impl<T: AsRef<[Node]> + ?Sized> Nodes for T {
@@ -50,6 +56,13 @@ impl<T: AsRef<[Node]> + AsMut<[Node]> + ?Sized> NodesMut for T {
     fn place(&mut self, index: u32, parent: u32, transform: Transform) {
         if let Some(node) = self.as_mut().get_mut(index as usize) {
             *node = Node { transform, parent, ..*node };
+        }
+    }
+
+    #[inline]
+    fn set_scale(&mut self, index: u32, scale: Vec3) {
+        if let Some(node) = self.as_mut().get_mut(index as usize) {
+            node.scale = scale;
         }
     }
 }

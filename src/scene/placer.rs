@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::frame::{change_frame, walk_up};
-use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement};
+use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement, Worklist};
 use crate::record::Axes;
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::{Storage, StorageError, Transform, Vec3};
@@ -132,7 +132,7 @@ pub struct Placer<S> {
 impl Placer<()> {
     /// The storage for a scene of `capacity` nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<Cell>(capacity)
+        words_for::<Cell>(capacity).saturating_add(Worklist::words(capacity))
     }
 }
 
@@ -177,31 +177,42 @@ impl<S: Storage> Placer<S> {
     /// A placement in world space makes its node a root, unless the node's parent has no network
     /// id: then the node stays under it and the placement is converted into its space.
     pub fn apply(&mut self, placements: &[Placement], nodes: &mut (impl NodesMut + ?Sized)) {
-        let cells = take_mut::<Cell>(&mut self.storage.as_mut(), self.capacity);
+        let (cells, mut pending) = carve(self.storage.as_mut(), self.capacity);
         let counters = &mut self.counters;
         for placement in placements {
-            match cells.get_mut(placement.node as usize) {
-                Some(cell) => cell.want(placement.parent_id, placement.transform),
-                None => counters.unknown_nodes += 1,
+            let Some(cell) = cells.get_mut(placement.node as usize) else {
+                counters.unknown_nodes += 1;
+                continue;
+            };
+            if !place_plainly(placement, cell, nodes) {
+                cell.want(placement.parent_id, placement.transform);
+                pending.insert(placement.node);
             }
         }
 
         let mut undecided = 0;
-        for (index, cell) in (0..NO_PARENT).zip(&mut *cells).filter(|(_, c)| c.is(Cell::PENDING)) {
-            place_or_find_parent(index, cell, nodes, counters);
-            undecided += u64::from(cell.is(Cell::UNDECIDED));
-        }
+        pending.retain(|index| {
+            let cell = cells.get_mut(index as usize).filter(|cell| cell.is(Cell::PENDING));
+            cell.is_some_and(|cell| {
+                place_or_find_parent(index, cell, nodes, counters);
+                undecided += u64::from(cell.is(Cell::UNDECIDED));
+                cell.is(Cell::PENDING)
+            })
+        });
         // Each round settles at least one more level. What no round settles is in a cycle.
         for _ in 0..=Frame::MAX_DEPTH {
-            let decided = if undecided > 0 { decide(cells, nodes, counters) } else { 0 };
+            let decided =
+                if undecided > 0 { decide(pending.items(), cells, nodes, counters) } else { 0 };
             if decided == 0 {
                 break;
             }
             undecided = undecided.saturating_sub(decided);
         }
-        if undecided > 0 {
-            counters.broken_chains += undecided;
-            cells.iter_mut().for_each(|cell| cell.flags &= !Cell::UNDECIDED);
+        counters.broken_chains += undecided;
+        for &index in pending.items() {
+            if let Some(cell) = cells.get_mut(index as usize) {
+                cell.flags &= !Cell::UNDECIDED;
+            }
         }
     }
 
@@ -211,7 +222,21 @@ impl<S: Storage> Placer<S> {
     /// Their networked children become roots where they stand, and are held until they are sent
     /// another parent, or a node with the old one's id returns and takes them back.
     pub fn remove(&mut self, removed: &[u32], nodes: &mut (impl NodesMut + ?Sized)) {
-        let cells = take_mut::<Cell>(&mut self.storage.as_mut(), self.capacity);
+        let scene = (0..nodes.count()).take(self.capacity);
+        self.remove_among(removed, scene, nodes);
+    }
+
+    /// As [`remove`](Self::remove), where only `children` can have a parent.
+    pub(crate) fn remove_among(
+        &mut self,
+        removed: &[u32],
+        children: impl Iterator<Item = u32>,
+        nodes: &mut (impl NodesMut + ?Sized),
+    ) {
+        if removed.is_empty() {
+            return;
+        }
+        let (cells, mut pending) = carve(self.storage.as_mut(), self.capacity);
         let reset = |cells: &mut [Cell], flags| {
             for &node in removed {
                 if let Some(cell) = cells.get_mut(node as usize) {
@@ -220,13 +245,14 @@ impl<S: Storage> Placer<S> {
             }
         };
         reset(cells, Cell::REMOVED);
-        for index in (0..nodes.count()).take(if removed.is_empty() { 0 } else { cells.len() }) {
+        for index in children {
             let Some(child) = nodes.node(index).filter(|child| child.id != 0) else { continue };
             if !hangs_from_removed(&child, cells, nodes) {
                 continue;
             }
             if let Some(cell) = cells.get_mut(index as usize).filter(|c| !c.is(Cell::REMOVED)) {
                 orphan(index, &child, cell, nodes);
+                pending.insert(index);
                 self.counters.orphans += 1;
             }
         }
@@ -270,8 +296,33 @@ impl<S> Placer<S> {
     }
 }
 
-/// Places a node that is already in the space that it was sent in, as nearly all are. For any
-/// other it finds the parent-to-be.
+/// The cells, and a list that has every pending one.
+fn carve(mut words: &mut [u32], capacity: usize) -> (&mut [Cell], Worklist<'_>) {
+    (take_mut(&mut words, capacity), Worklist::take(&mut words, capacity))
+}
+
+/// Places a node that is sent whole and stays under the parent that it has, as nearly all do, and
+/// says whether it was one.
+#[inline]
+fn place_plainly(
+    placement: &Placement,
+    cell: &mut Cell,
+    nodes: &mut (impl NodesMut + ?Sized),
+) -> bool {
+    let Some(Node { parent, .. }) = nodes.node(placement.node) else { return false };
+    let stays = match placement.parent_id {
+        0 => parent == NO_PARENT,
+        id => nodes.node(parent).is_some_and(|parent| parent.id == id),
+    };
+    let is_plain = stays && cell.flags == Cell::PLACED && cell.unsent == Unsent::NONE;
+    if is_plain {
+        nodes.place(placement.node, parent, placement.transform);
+    }
+    is_plain
+}
+
+/// Places a node that is already in the space that it was sent in. For any other it finds the
+/// parent-to-be.
 fn place_or_find_parent(
     index: u32,
     cell: &mut Cell,
@@ -301,12 +352,13 @@ fn place_or_find_parent(
 
 /// Places or holds each undecided node whose ancestors-to-be are decided, and says how many.
 fn decide(
+    pending: &[u32],
     cells: &mut [Cell],
     nodes: &mut (impl NodesMut + ?Sized),
     counters: &mut PlacerCounters,
 ) -> u64 {
     let mut decided = 0;
-    for index in (0..NO_PARENT).take(cells.len()) {
+    for &index in pending {
         let Some(cell) = cells.get(index as usize).filter(|c| c.is(Cell::UNDECIDED)) else {
             continue;
         };

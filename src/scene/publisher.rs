@@ -1,7 +1,7 @@
 //! The sending side of frames: from a scene to what crosses the wire.
 
 use super::frame::walk_up;
-use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement};
+use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement, Scale};
 use crate::storage::{claim, take, take_mut, words_for};
 use crate::{Storage, StorageError, Transform};
 
@@ -29,6 +29,8 @@ pub struct Published<'a> {
     pub parent_ids: &'a [u32],
     /// Their transforms, in those parents' spaces.
     pub transforms: &'a [Transform],
+    /// Their own scales, for a game that sends them.
+    pub scales: &'a [Scale],
 }
 
 impl Published<'_> {
@@ -53,7 +55,8 @@ pub struct Publisher<S> {
 impl Publisher<()> {
     /// The storage for `capacity` networked nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<[u32; 3]>(capacity).saturating_add(words_for::<Transform>(capacity))
+        let values = words_for::<Transform>(capacity).saturating_add(words_for::<Scale>(capacity));
+        words_for::<[u32; 3]>(capacity).saturating_add(values)
     }
 }
 
@@ -79,7 +82,8 @@ impl<S: Storage> Publisher<S> {
         let words = &mut self.storage.as_mut();
         let [indices, ids, parent_ids] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
         let transforms = take_mut::<Transform>(words, capacity);
-        let mut entries = indices.iter_mut().zip(ids).zip(parent_ids).zip(transforms);
+        let values = transforms.iter_mut().zip(take_mut::<Scale>(words, capacity));
+        let mut entries = indices.iter_mut().zip(ids).zip(parent_ids).zip(values);
         let mut len = 0;
         for index in 0..nodes.count() {
             let Some(node) = nodes.node(index).filter(|node| node.id != 0) else { continue };
@@ -87,16 +91,17 @@ impl<S: Storage> Publisher<S> {
                 self.counters.broken_chains += 1;
                 continue;
             };
-            let (((at, id), parent_id), transform) =
+            let (((at, id), parent_id), (transform, scale)) =
                 entries.next().ok_or(NodeCapacityError { node: index, capacity })?;
             (*at, *id, (*parent_id, *transform)) = (index, node.id, published);
-            len += 1;
+            (*scale, len) = (node.scale.into(), len + 1);
         }
 
         let words = &mut self.storage.as_ref();
         let [nodes, ids, parent_ids] =
             [(); 3].map(|()| take(words, capacity).get(..len).unwrap_or_default());
-        Ok(Published { nodes, ids, parent_ids, transforms: take(words, len) })
+        let transforms = take(words, capacity).get(..len).unwrap_or_default();
+        Ok(Published { nodes, ids, parent_ids, transforms, scales: take(words, len) })
     }
 
     /// What has been met so far.

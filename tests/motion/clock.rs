@@ -22,6 +22,7 @@ fn play(seconds: f64, arrival: impl FnMut(u32) -> Option<f64>) -> Vec<Frame> {
 
     let mut clock = RenderClock::new(MotionSettings::new(30));
     let (mut frames, mut newest, mut last) = (Vec::new(), 0, None);
+    let mut reached = Time::at(FIRST_TICK - 100);
     for seconds in (0..(seconds / FRAME) as u32).map(|frame| f64::from(frame) * FRAME) {
         while let Some((_, tick)) = packets.pop_if(|(at, _)| *at <= seconds) {
             clock.observe(FIRST_TICK.wrapping_add(tick));
@@ -29,8 +30,9 @@ fn play(seconds: f64, arrival: impl FnMut(u32) -> Option<f64>) -> Vec<Frame> {
         }
         let Some(now) = clock.advance(FRAME as f32) else { continue };
         let speed = last.replace(now).map_or(1.0, |last| now.since(last) * 4.0);
-        assert!(speed >= 0.0, "it ran backwards at {seconds} s");
+        assert!(now.since(reached) > -1e-3, "it took back a tick that had come, at {seconds} s");
         let margin = Time::at(FIRST_TICK.wrapping_add(newest)).since(now);
+        reached = now.plus(margin.min(0.0));
         frames.push(Frame { seconds, speed, margin });
     }
     frames
@@ -71,11 +73,11 @@ fn it_runs_on_through_silence() {
 }
 
 #[test]
-fn it_waits_for_a_server_that_paused_and_jumps_after_one_that_leapt() {
+fn it_goes_back_for_a_server_that_paused_and_jumps_after_one_that_leapt() {
     let paused =
         play(30.0, |tick| Some(f64::from(tick) / 30.0 + if tick < 90 { 0.0 } else { 5.0 }));
-    assert!(paused.iter().any(|frame| frame.speed == 0.0));
-    assert_steady_after(18.0, &paused, 0.015, 4.0);
+    assert!(paused.iter().any(|frame| frame.speed < 0.0));
+    assert_steady_after(9.0, &paused, 0.015, 4.0);
 
     let leapt =
         play(30.0, |tick| Some(f64::from(tick) / 30.0 - if tick < 240 { 0.0 } else { 2.0 }));

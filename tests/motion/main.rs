@@ -2,8 +2,12 @@
 
 mod clock;
 mod link;
+mod owners;
+mod players;
 mod presenter;
 mod rewinder;
+mod session;
 mod smoothing;
 #[path = "../scene/support.rs"]
 mod support;
+mod timeline;

@@ -113,7 +113,9 @@ fn motion_is_even_though_only_every_second_packet_is_looked_at() {
         }
         let time = game.presenter.advance(1.0 / 30.0, &mut game.nodes).unwrap();
         assert_eq!(game.presenter.drawn_at(0), Some(time));
-        game.assert_x(1, (time.tick() as f32 + time.fraction() - 1001.0).max(0.0));
+        if time.tick() >= 1001 {
+            game.assert_x(1, time.tick() as f32 + time.fraction() - 1001.0);
+        }
     }
 }
 
@@ -124,6 +126,11 @@ fn a_new_entity_with_the_old_id_does_not_glide_from_the_old_place() {
     game.rest();
     game.send(|world| world.despawn(1).unwrap());
     game.play(|world| put(world, 1, 3.0));
+    for _ in 0..10 {
+        game.play(|_| {});
+        let node = game.presenter.node(1).unwrap() as usize;
+        assert!((game.nodes[node].transform.position.x - 2.0).abs() > 0.96);
+    }
     game.assert_x(1, 3.0);
 }
 
@@ -135,9 +142,11 @@ fn a_rider_stays_where_its_vehicle_vanished_and_the_slot_is_cleared() {
         put(world, 2, 1.0);
         world.set_parents(&[2], &[1]).unwrap();
     });
+    game.rest();
     game.assert_x(2, 101.0);
     let vehicle = game.node(1);
     game.play(|world| world.despawn(1).unwrap());
+    game.rest();
     assert!(!game.presenter.is_placed(vehicle) && game.nodes[vehicle as usize] == Node::EMPTY);
     game.play(|world| put(world, 3, -50.0));
     game.assert_x(2, 101.0);
@@ -155,6 +164,7 @@ fn an_entity_without_a_transform_is_the_games_to_move_and_carries_riders() {
         world.set_parents(&[2], &[1]).unwrap();
     });
     game.play(|world| world.remove_record(&TRANSFORM, 1).unwrap());
+    game.rest();
     game.nodes[game.node(1) as usize].transform = at(7.0, 0.0, 0.0);
     game.rest();
     game.assert_x(2, 8.0);
@@ -189,13 +199,16 @@ fn poses_are_blended_and_take_turns_at_the_room_there_is() {
         world.remove_record(&POSE, 3).unwrap();
         bend(world, 1, 20.0);
     });
+    game.rest();
     assert_eq!((game.bend(3), game.bend(1)), (None, Some(20.0)));
     game.play(|world| bend(world, 2, 30.0));
+    game.rest();
     assert_eq!((game.bend(2), game.presenter.counters().poses_without_room), (None, 1));
     game.play(|world| {
         world.despawn(1).unwrap();
         bend(world, 2, 40.0);
     });
+    game.rest();
     assert_eq!(game.bend(2), Some(40.0));
 
     // One that rests gets its turn too.
@@ -203,6 +216,7 @@ fn poses_are_blended_and_take_turns_at_the_room_there_is() {
     game.rest();
     assert_eq!(game.bend(3), None);
     game.play(|world| world.despawn(2).unwrap());
+    game.rest();
     assert_eq!(game.bend(3), Some(50.0));
 }
 
@@ -224,6 +238,7 @@ fn a_slot_beyond_the_capacity_is_named_and_the_rest_are_drawn() {
     let error = game.receive().unwrap_err();
     assert_eq!((error.node, error.capacity), (1, 1));
     game.presenter.advance(0.0, &mut game.nodes);
+    game.presenter.advance(0.2, &mut game.nodes);
     game.assert_x(1, 5.0);
     assert_eq!(game.nodes[1], Node::EMPTY);
 }

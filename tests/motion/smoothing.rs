@@ -59,7 +59,7 @@ impl Client {
 fn it_interpolates_extrapolates_holds_and_returns() {
     let mut client = Client::along_x(&[(10, 0.0), (12, 2.0), (12, 9.0), (11, 9.0)]);
     assert_eq!(client.xs([9.0, 10.5, 12.0, 13.5, 16.0]), [0.0, 0.5, 2.0, 3.5, 6.0]);
-    assert_eq!(client.xs([17.0, 46.0, 48.0, 50.0, 9000.0]), [6.0, 6.0, 4.0, 2.0, 2.0]);
+    assert_eq!(client.xs([17.0, 46.0, 50.0, 54.0, 9000.0]), [6.0, 6.0, 4.0, 2.0, 2.0]);
     let counters = client.smoother.counters();
     assert_eq!((counters.stale, counters.interpolated), (2, 1));
     assert_eq!((counters.extrapolated, counters.starved, counters.snapped), (2, 5, 0));
@@ -67,9 +67,38 @@ fn it_interpolates_extrapolates_holds_and_returns() {
 
 #[test]
 fn a_long_way_snaps_and_gives_no_velocity() {
-    let mut client = Client::along_x(&[(10, 0.0), (11, 5.0), (12, 10.5)]);
-    assert_eq!(client.xs([10.5, 11.9, 12.0, 14.0]), [2.5, 5.0, 10.5, 10.5]);
+    let mut client = Client::along_x(&[(10, 0.0), (11, 5.0), (12, 50.0)]);
+    assert_eq!(client.xs([10.5, 11.9, 12.0, 14.0]), [2.5, 5.0, 50.0, 50.0]);
     assert_eq!(client.smoother.counters().snapped, 1);
+}
+
+#[test]
+fn a_snap_distance_caps_what_is_blended() {
+    let mut settings = MotionSettings::new(30);
+    settings.snap_distance = 1.5;
+    let mut client = Client::new(1);
+    client.smoother = Smoother::new(1, DEPTH, settings, vec![0; 1 << 10]).unwrap();
+    [(10, 0.0), (11, 1.0), (12, 3.0)]
+        .into_iter()
+        .for_each(|(tick, x)| client.push(tick, 0, 0, at(x, 0.0, 0.0)));
+    assert_eq!(client.xs([10.5, 11.5]), [0.5, 1.0]);
+}
+
+#[test]
+fn a_layout_gives_the_unit_and_the_axes() {
+    let mut client = Client::new(1);
+    client.smoother.set_layout(0, &crate::session::CENTIMETRES).unwrap();
+    [(10, 0.0), (11, 200.0)]
+        .into_iter()
+        .for_each(|(tick, x)| client.push(tick, 0, 0, at(x, 0.0, 0.0)));
+    assert_eq!(client.xs([10.5]), [100.0]);
+
+    client.smoother.remove(0);
+    client.smoother.set_layout(0, &crate::session::DOOR).unwrap();
+    client.push(12, 0, 0, at(0.0, 0.0, 0.0));
+    client.push(13, 0, 0, turned(at(100.0, 0.0, 0.0), 90.0));
+    assert_near(client.draw(12.5), turned(Transform::IDENTITY, 45.0));
+    assert!(client.smoother.set_layout(1, &crate::session::DOOR).is_err());
 }
 
 #[test]

@@ -1,14 +1,29 @@
 //! From what a receiver holds to what a client draws.
 
+mod hand;
+mod intake;
+mod link;
+mod notice;
+mod occupancy;
 mod parts;
+mod picture;
+mod slot;
 
-use self::parts::{Named, Parts, SECTIONS, Seen, Sizes, Stages};
-use super::{MotionSettings, RenderClock, Smoother, SmootherCounters, Time};
-use crate::record::{Pose, PoseLayout, TransformLayout};
-use crate::replicate::Receiver;
-use crate::scene::{NodeCapacityError, NodesMut, Placer, PlacerCounters};
-use crate::storage::{claim, take};
-use crate::{Storage, StorageError, Transform};
+use self::intake::{Added, Intake};
+use self::link::News;
+use self::parts::{Lists, Parts, Room, Sizes, State, View};
+use self::slot::{Presence, Slot};
+use super::canvas::Canvas;
+use super::fields::blend_record;
+use super::path::Moment;
+use super::rows::{Plan, bit, records_in};
+use super::{MotionSettings, RenderClock, SmootherCounters, Time};
+use crate::record::__private::{Shape, WordReader};
+use crate::record::{AsWords, Blank, Codec, Dequantize, Layout, Pose, PoseLayout, TransformLayout};
+use crate::replicate::{Capacity, Event, Receiver};
+use crate::scene::{NodeCapacityError, NodesMut, Placement, Placer, PlacerCounters};
+use crate::storage::claim;
+use crate::{Storage, StorageError, Transform, id_table};
 
 /// What a [`Presenter`] and its parts have met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,42 +36,63 @@ pub struct PresenterCounters {
     pub poses: SmootherCounters,
     /// Of the placing of nodes.
     pub placer: PlacerCounters,
-    /// Poses not drawn because more entities had one than there is room for. Each waits for room.
+    /// Poses not drawn because there were more than there is room for. Each waits for room.
     pub poses_without_room: u64,
+    /// The same for the game's own records, when more come and go within the delay than the
+    /// capacity holds at once.
+    pub records_without_room: u64,
 }
 
-/// Moves a client's nodes smoothly to where a [`Receiver`]'s entities are.
+/// Shows a [`Receiver`]'s entities on one timeline, a little behind the newest packet.
 ///
-/// It joins a [`RenderClock`], a [`Smoother`] of placements, another of poses and a [`Placer`].
-/// Call [`receive`](Self::receive) after each packet, and [`advance`](Self::advance) once a frame.
-/// It only reads the receiver, whose events are still the game's to take.
+/// An entity appears, moves, changes its records and its parent, and goes, each when the picture
+/// reaches the tick at which it did so on the server. Call [`receive`](Self::receive) after each
+/// packet, and [`advance`](Self::advance) once a frame; then take the [events](Self::next_event).
+/// It only reads the receiver.
 ///
 /// An entity's node is the one at the index of its [slot](crate::replicate::Entity::slot). The
-/// presenter writes that node's transform and parent, and the game its scale. The nodes need no ids.
+/// presenter writes that node's transform and parent, and its scale if the entity has a
+/// [`Scale`](crate::scene::Scale). The nodes need no ids.
 #[derive(Clone, Debug)]
 pub struct Presenter<S> {
     storage: S,
     sizes: Sizes,
     settings: MotionSettings,
     clock: RenderClock,
-    /// Each call lends them their words.
-    stages: Stages<()>,
-    /// The receiver's counts when it was last looked at.
-    packets: u64,
-    connections: u64,
-    poses_without_room: u64,
+    /// After a restart, the new connection's first tick, until the clock has reached it.
+    resumes_at: Option<u32>,
+    /// Each call lends it its words.
+    placer: Placer<()>,
+    state: State,
 }
 
 impl Presenter<()> {
-    /// The storage for `nodes` slots, of which `poses` have a pose at once.
+    /// The storage for [`for_capacity`](Presenter::for_capacity).
+    pub const fn storage_words_for(capacity: &Capacity<'_>, settings: &MotionSettings) -> usize {
+        Room::of(capacity).sizes(settings).words()
+    }
+
+    /// The storage for [`new`](Presenter::new).
     pub const fn storage_words(nodes: usize, poses: usize, settings: &MotionSettings) -> usize {
-        Sizes { nodes, poses, depth: settings.smoother_depth() }.words()
+        Room::new(nodes, poses, Plan::EMPTY).sizes(settings).words()
     }
 }
 
 impl<S: Storage> Presenter<S> {
-    /// A presenter for a receiver with room for `nodes` entities, of which `poses` have a pose at
-    /// once.
+    /// A presenter for all that a receiver of this capacity can hold, the game's own records too.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words_for`](Presenter::storage_words_for).
+    pub fn for_capacity(
+        capacity: &Capacity<'_>,
+        settings: MotionSettings,
+        storage: S,
+    ) -> Result<Self, StorageError> {
+        Self::with_room(&Room::of(capacity), settings, storage)
+    }
+
+    /// A smaller presenter, which keeps none of the game's own records: for `nodes` entities that
+    /// have `poses` pose records among them.
     ///
     /// # Errors
     /// If the storage is shorter than [`storage_words`](Presenter::storage_words).
@@ -64,40 +100,36 @@ impl<S: Storage> Presenter<S> {
         nodes: usize,
         poses: usize,
         settings: MotionSettings,
-        mut storage: S,
+        storage: S,
     ) -> Result<Self, StorageError> {
-        let sizes = Sizes { nodes, poses, depth: settings.smoother_depth() };
-        claim(storage.as_mut(), sizes.words())?;
-        let words = storage.as_mut();
-        let stages = Stages {
-            placer: Placer::new(nodes, &mut *words)?.over(()),
-            placements: Smoother::new(nodes, sizes.depth, settings, &mut *words)?.over(()),
-            poses: Smoother::new(poses, sizes.depth, settings, &mut *words)?.over(()),
-        };
-        let clock = RenderClock::new(settings);
-        let (packets, connections, poses_without_room) = (0, 0, 0);
-        Ok(Self {
-            storage,
-            sizes,
-            settings,
-            clock,
-            stages,
-            packets,
-            connections,
-            poses_without_room,
-        })
+        Self::with_room(&Room::new(nodes, poses, Plan::EMPTY), settings, storage)
     }
 
-    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` reads:
-    /// a value that is replaced between two calls is never drawn. Call it before setting up the
-    /// nodes of new entities, since it clears those whose slots have changed hands.
+    fn with_room(
+        room: &Room,
+        settings: MotionSettings,
+        mut storage: S,
+    ) -> Result<Self, StorageError> {
+        let sizes = room.sizes(&settings);
+        claim(storage.as_mut(), sizes.words())?;
+        let placer = Placer::new(sizes.shape.nodes, storage.as_mut())?.over(());
+        let (clock, state) = (RenderClock::new(settings), State::default());
+        let mut presenter =
+            Self { storage, sizes, settings, clock, resumes_at: None, placer, state };
+        presenter.work(|parts, _, _| parts.rows.furnish(&room.plan, sizes.shape.depth));
+        Ok(presenter)
+    }
+
+    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` reads,
+    /// and it costs what that packet changed. A value that is replaced between two calls is never
+    /// drawn.
     ///
-    /// An entity is drawn by the first of `transforms` that it has, and the first of `poses`. Axes
-    /// that are not sent keep the node's values. One with no transform here, as its owner has none,
-    /// is the game's to move, and can still be ridden on.
+    /// An entity is placed by the first of `transforms` that it has, and each of `poses` that it has
+    /// is drawn. Axes that are not sent keep the node's values. One with no transform here is the
+    /// game's to move, and can still be ridden on.
     ///
-    /// The node of an entity that has gone becomes a root at the origin. When either end restarts,
-    /// so does the clock.
+    /// A new entity's node gets its first transform now, unless the slot's last entity is still
+    /// being drawn. When either end restarts, all entities go at once and the clock starts afresh.
     ///
     /// # Errors
     /// If a slot is beyond the capacity or the nodes. The other entities are taken in.
@@ -108,102 +140,256 @@ impl<S: Storage> Presenter<S> {
         poses: &[PoseLayout<'_>],
         nodes: &mut (impl NodesMut + ?Sized),
     ) -> Result<(), NodeCapacityError> {
-        let counts = receiver.counters();
-        let is_fresh = counts.connections != self.connections || counts.packets < self.packets;
-        let saw_every_packet = counts.packets.wrapping_sub(self.packets) <= 1;
-        (self.packets, self.connections) = (counts.packets, counts.connections);
-        if is_fresh {
-            self.clock = RenderClock::new(self.settings);
+        let was_complete_at = self.state.link.complete_at;
+        let news = self.state.link.look(receiver);
+        if news == News::NewConnection {
+            self.clock.restart();
+            self.resumes_at = receiver.tick().filter(|_| self.state.drawn.is_some());
+            self.work(|parts, lists, _| parts.drop_all(lists, nodes));
         }
         if let Some(tick) = receiver.tick() {
             self.clock.observe(tick);
         }
 
-        let mut parts = Parts::lend(self.storage.as_mut(), self.sizes, &self.stages);
-        parts.forget_gone(receiver.entities().filter(|_| !is_fresh), nodes);
-        let has_new_room =
-            parts.free_poses(|id| poses.iter().any(|pose| receiver.levels(pose, id).is_some()));
-        let capacity = self.sizes.nodes.min(nodes.count() as usize);
-        let mut outcome = Ok(());
-        for entity in receiver.entities() {
-            let node = entity.slot as u32;
-            let Some(seen) = parts.seen.get_mut(entity.slot).filter(|_| entity.slot < capacity)
-            else {
-                outcome = outcome.and(Err(NodeCapacityError { node, capacity }));
-                continue;
-            };
-            if (seen.id, seen.changed_at) != (entity.id, entity.changed_at) {
-                (seen.id, seen.changed_at) = (entity.id, entity.changed_at);
-                // After two changes, this would be the rest of a value that was never seen.
-                if saw_every_packet {
-                    parts.rest_until(node, entity.held_until);
+        self.work(|parts, lists, scratch| {
+            let past = (was_complete_at, news == News::OnePacket);
+            let intake = Intake::new(receiver, (transforms, poses), past, parts);
+            let (capacity, end) =
+                (parts.slots.len().min(nodes.count() as usize), parts.state.end as usize);
+            let (mut arrivals, mut outcome) = (Canvas::new(scratch), Ok(()));
+            let mut take = |slot: usize| {
+                let node = slot as u32;
+                if slot < capacity {
+                    take_slot(&intake, parts, lists, node, &mut arrivals, nodes);
+                } else if receiver.entity_at(slot).is_some() {
+                    outcome = outcome.and(Err(NodeCapacityError { node, capacity }));
                 }
-                let present = nodes.node(node).map_or(Transform::IDENTITY, |node| node.transform);
-                outcome = outcome.and(parts.add_transform(receiver, &entity, transforms, present));
-                self.poses_without_room +=
-                    u64::from(parts.add_pose(receiver, &entity, poses).is_none());
-            } else if has_new_room && seen.pose_row().is_none() {
-                parts.add_pose(receiver, &entity, poses);
+            };
+            match news {
+                News::Nothing => {}
+                News::OnePacket => receiver.touched_slots().for_each(take),
+                News::ManyPackets | News::NewConnection => {
+                    (0..end).for_each(&mut take);
+                    receiver
+                        .entities()
+                        .map(|entity| entity.slot)
+                        .filter(|&slot| slot >= end)
+                        .for_each(take);
+                }
             }
-            parts.rest_until(node, entity.current_at);
-        }
-        self.stages = parts.stages.over([(); 3]);
-        outcome
+            intake.share_room(parts, lists);
+            if let arrivals @ [_, ..] = arrivals.finish() {
+                parts.place(arrivals, nodes);
+            }
+            outcome
+        })
     }
 
-    /// Lets `seconds` pass, and moves the nodes and the poses to the instant that it returns. That
-    /// is `None` until a packet has been received.
+    /// Lets `seconds` pass, and moves the picture to the instant that it returns. That is `None`
+    /// until a packet has been received. A negative or non-finite `seconds` counts as 0.
+    ///
+    /// The node of an entity that goes becomes a root at the origin. A root at rest costs nothing,
+    /// and its node is not written again until it moves.
     pub fn advance(&mut self, seconds: f32, nodes: &mut (impl NodesMut + ?Sized)) -> Option<Time> {
-        let time = self.clock.advance(seconds)?;
-        let Parts { seen, drawn, drawn_poses, mut stages, .. } =
-            Parts::lend(self.storage.as_mut(), self.sizes, &self.stages);
-        let scene = &mut Named { seen, nodes };
-        // Neither can fail: each output is as long as its smoother.
-        stages
-            .placer
-            .apply(stages.placements.sample(time, scene, drawn).unwrap_or_default(), scene);
-        let _ = stages.poses.sample(time, drawn_poses);
-        self.stages = stages.over([(); 3]);
+        let mut time = self.clock.advance(seconds)?;
+        // The old connection's entities are gone, so the new ones do not wait out the delay unseen.
+        self.resumes_at = self.resumes_at.filter(|&tick| !time.has_reached(tick));
+        time = self.resumes_at.map_or(time, Time::at);
+
+        let moment = Moment::next(&mut self.state.drawn, time);
+        self.work(|parts, lists, scratch| {
+            parts.catch_up(lists, moment, nodes);
+            let mut canvas = Canvas::new(scratch);
+            lists.awake.retain(|node| parts.draw(node, moment, &mut canvas, nodes));
+            parts.place(canvas.finish(), nodes);
+        });
         Some(time)
     }
 
-    /// Whether a node has been given a place. Do not draw it until then: its entity has only just
-    /// come, or has come ahead of its parent. It stays false for an entity with no transform here,
-    /// which the game places and draws as it sees fit.
-    pub fn is_placed(&self, node: u32) -> bool {
-        self.stages().placer.is_placed(node)
+    /// The next difference between the picture and what the events so far have told of it.
+    /// Removals come first, and `slot` is the node.
+    ///
+    /// These are the receiver's events, each when the picture reaches its tick. `Changed` tells of a
+    /// parent, a grant, records that came or went, and new values of the records that
+    /// [`get`](Self::get) gives; what merely moves is not told of.
+    pub fn next_event(&mut self) -> Option<Event> {
+        self.work(|parts, _, _| {
+            if let Some(node) = parts.untold.removals.pop() {
+                return Some(
+                    parts.slots.get_mut(node as usize)?.notice.tell_removal(node as usize),
+                );
+            }
+            loop {
+                let node = parts.untold.others.pop()? as usize;
+                let Slot { presence, occupant, notice, .. } = parts.slots.get_mut(node)?;
+                if *presence == Presence::SHOWN {
+                    return Some(notice.tell(node, occupant.id, occupant.records));
+                }
+            }
+        })
     }
 
-    /// The pose to draw on a node; `None` if its entity has none.
+    /// Puts the node of an entity that this client owns at `transform`. Call it each frame, after
+    /// [`advance`](Self::advance), from when the grant comes until it goes.
+    ///
+    /// The game's simulation starts ahead of the picture, so the node glides up to it at first.
+    pub fn drive(&mut self, node: u32, transform: Transform, nodes: &mut (impl NodesMut + ?Sized)) {
+        let Some(standing) = nodes.node(node) else { return };
+        let drawn = Some(standing.transform).filter(|_| self.is_placed(node));
+        self.work(|parts, _, _| {
+            let Some(slot) = parts.slots.get_mut(node as usize) else { return };
+            // An earlier entity of the slot may still be being drawn.
+            if slot.occupant.is_of(&slot.newest) {
+                let at =
+                    slot.hand.drive(transform, drawn, || parts.paths.speeds(node), parts.settings);
+                nodes.place(node, standing.parent, at);
+            }
+        });
+    }
+
+    /// As [`RenderClock::set_time_scale`].
+    pub fn set_time_scale(&mut self, scale: f32) {
+        self.clock.set_time_scale(scale);
+    }
+
+    /// Whether a node is to be drawn: the picture has reached its entity's first tick and not its
+    /// end, and it has somewhere to stand, which one that has come ahead of its parent has not. It
+    /// stays false for an entity that has had no transform here, unless it is [driven](Self::drive).
+    pub fn is_placed(&self, node: u32) -> bool {
+        let view = self.view();
+        shown(&view, node).is_some_and(|slot| view.placer.is_placed(node) || slot.hand.is_driven())
+    }
+
+    /// The id of the entity that a node shows. The receiver may already have another in that slot.
+    pub fn id(&self, node: u32) -> Option<u32> {
+        Some(shown(&self.view(), node)?.occupant.id)
+    }
+
+    /// The node that shows the entity `id`. The receiver may no longer have it.
+    pub fn node(&self, id: u32) -> Option<u32> {
+        let view = self.view();
+        id_table::find(view.slot_of, id).filter(|&node| shown(&view, node).is_some())
+    }
+
+    /// One of the game's records of the entity that a node shows, as of the picture. Numbers,
+    /// vectors and rotations are blended; integers and flags step.
+    ///
+    /// `None` if it has none then, or if the presenter was not made
+    /// [`for_capacity`](Self::for_capacity).
+    #[expect(private_bounds, reason = "it is every `Record`, and the animators' records")]
+    pub fn get<T: Blank + AsWords>(
+        &self,
+        layout: &impl Dequantize<[T; 1]>,
+        node: u32,
+    ) -> Option<T> {
+        let (mut words, mut value) = ([0; Layout::MAX_LEVELS], T::blank());
+        let words = self.blend((layout.layout(), T::SHAPE.as_ref()), node, &mut words)?;
+        value.read(&mut WordReader(words));
+        Some(value)
+    }
+
+    /// As [`get`](Self::get), for any layout: writes the record to the front of `out` as
+    /// [`Words`](crate::record::Words), and returns that part. `None` too if `out` is shorter. A
+    /// layout alone does not say which numbers are angles, so those are blended as any others.
+    pub fn words<'a>(
+        &self,
+        layout: &impl Codec,
+        node: u32,
+        out: &'a mut [u32],
+    ) -> Option<&'a [u32]> {
+        self.blend((layout.layout(), None), node, out)
+    }
+
+    fn blend<'a>(
+        &self,
+        kind: (Layout<'_>, Option<&Shape>),
+        node: u32,
+        out: &'a mut [u32],
+    ) -> Option<&'a [u32]> {
+        let (view, (layout, _)) = (self.view(), kind);
+        let (record, out) = (view.rows.index_of(layout)?, out.get_mut(..layout.level_count())?);
+        let has_record = |kept: u32| kept & !self.state.pose_types & bit(record) != 0;
+        let slot = shown(&view, node).filter(|slot| has_record(slot.occupant.kept))?;
+        let (samples, row) = (view.samples(node)?, view.rows.row(node, record)?);
+        let current = samples.facts(slot.ahead).filter(|facts| has_record(facts.kept));
+        let from = view.rows.cell(row, current.and(samples.track.position(slot.ahead))?)?;
+        let next = samples.next(slot, self.state.drawn?).filter(|next| has_record(next.facts.kept));
+        let next = next.and_then(|next| Some((view.rows.cell(row, next.position)?, next.weight)));
+        blend_record(kind, from, next, out);
+        Some(out)
+    }
+
+    /// The pose to draw on a node: the first that its entity has of those given to
+    /// [`receive`](Self::receive).
     pub fn pose(&self, node: u32) -> Option<&Pose> {
-        let [seen, _, _, poses, ..] = self.sections();
-        let seen = take::<Seen>(&mut { seen }, self.sizes.nodes).get(node as usize)?;
-        take(&mut { poses }, self.sizes.poses).get(seen.pose_row()? as usize)
+        let kept = shown(&self.view(), node)?.occupant.kept;
+        self.pose_part(node, self.state.pose_parts.iter().position(|part| part & kept != 0)?)
+    }
+
+    /// One part of a character, by the index of its layout among those given to
+    /// [`receive`](Self::receive). All parts are of one instant. `None` if it is not sent.
+    pub fn pose_part(&self, node: u32, part: usize) -> Option<&Pose> {
+        let view = self.view();
+        let kept = shown(&view, node)?.occupant.kept & self.state.pose_parts.get(part)?;
+        view.rows.pose(view.rows.row(node, records_in(kept).next()?)?, self.sizes.shape.depth)
     }
 
     /// The instant that a node was last drawn at, which a server rewinds it to.
     pub fn drawn_at(&self, node: u32) -> Option<Time> {
-        self.stages().placements.drawn_at(node)
+        Some(self.view().samples(node)?.track.own_time(self.state.drawn?))
     }
 
     /// What has been met so far.
     pub fn counters(&self) -> PresenterCounters {
-        let Stages { placer, placements, poses } = self.stages();
-        PresenterCounters {
-            placements: placements.counters(),
-            poses: poses.counters(),
-            placer: placer.counters(),
-            poses_without_room: self.poses_without_room,
-        }
+        let State { placements, poses, poses_without_room, records_without_room, .. } = self.state;
+        let placer = self.view().placer.counters();
+        PresenterCounters { placements, poses, placer, poses_without_room, records_without_room }
     }
 
-    fn sections(&self) -> [&[u32]; SECTIONS] {
-        let words = &mut self.storage.as_ref();
-        self.sizes.sections().map(|len| take(words, len))
+    #[inline(always)]
+    fn view(&self) -> View<'_> {
+        View::of(self.storage.as_ref(), &self.sizes, &self.placer)
     }
 
-    fn stages(&self) -> Stages<&[u32]> {
-        let [.., placer, placements, poses] = self.sections();
-        self.stages.over([placer, placements, poses])
+    #[inline(always)]
+    fn work<R>(
+        &mut self,
+        job: impl FnOnce(&mut Parts<'_>, &mut Lists<'_>, &mut [Placement]) -> R,
+    ) -> R {
+        let constants = (&self.sizes, &self.settings);
+        let (mut parts, mut lists, scratch) =
+            Parts::lend(self.storage.as_mut(), constants, &mut self.state, &self.placer);
+        let result = job(&mut parts, &mut lists, scratch);
+        self.placer = parts.placer.over(());
+        result
     }
+}
+
+fn shown<'a>(view: &View<'a>, node: u32) -> Option<&'a Slot> {
+    view.slots.get(node as usize).filter(|slot| slot.presence == Presence::SHOWN)
+}
+
+/// Takes in one slot. A new entity that has its node at once is added to `arrivals`.
+#[inline]
+fn take_slot(
+    intake: &Intake<'_, impl Storage>,
+    parts: &mut Parts<'_>,
+    lists: &mut Lists<'_>,
+    node: u32,
+    arrivals: &mut Canvas<'_>,
+    nodes: &mut (impl NodesMut + ?Sized),
+) -> Option<()> {
+    if intake.take(parts, node, nodes)? == Added::Wanting {
+        lists.waiting.insert(node);
+        lists.uncounted.insert(node);
+    }
+    lists.awake.insert(node);
+    parts.state.end = parts.state.end.max(node + 1);
+    if parts.slots.get(node as usize)?.presence == Presence::VACANT {
+        parts.settle(node, nodes);
+        parts.draw_first_place(node, arrivals);
+    } else {
+        parts.disown(node, arrivals);
+    }
+    Some(())
 }

@@ -1,224 +1,263 @@
-//! What a presenter keeps in its storage, and the steps that change it.
+//! What a presenter keeps, and how its storage is cut up.
 
-use bytemuck::{Pod, Zeroable};
+use super::link::Link;
+use super::slot::{Facts, Slot};
+use crate::constant::nth;
+use crate::id_table::buckets_for;
+use crate::motion::key::Key;
+use crate::motion::path::Paths;
+use crate::motion::rows::{POSE_POOL, Plan, Rows, RowsMut, RowsSize, is_pose, is_transform};
+use crate::motion::tracks::{Phase, Rings, Shape, Track, ring};
+use crate::motion::{MotionSettings, SmootherCounters, Time};
+use crate::record::Manifest;
+use crate::replicate::Capacity;
+use crate::scene::{Placement, Placer, Worklist};
+use crate::storage::{take, take_mut, words_for};
 
-use crate::motion::Smoother;
-use crate::record::{Pose, PoseLayout, TransformLayout};
-use crate::replicate::{Entity, Receiver};
-use crate::scene::{NO_PARENT, Node, NodeCapacityError, Nodes, NodesMut, Placement, Placer};
-use crate::storage::{take_mut, words_for};
-use crate::{Storage, Transform};
+/// The rows for each record that the receiver can hold: what has gone there is still being drawn
+/// when what takes its room arrives.
+const ROWS_PER_RECORD: usize = 2;
 
-pub(super) const SECTIONS: usize = 7;
+/// The room to make.
+pub(super) struct Room {
+    nodes: usize,
+    poses: usize,
+    pub(super) plan: Plan,
+}
+
+impl Room {
+    pub(super) const fn new(nodes: usize, poses: usize, plan: Plan) -> Self {
+        Self {
+            nodes,
+            poses,
+            plan: plan.with_rows(POSE_POOL, poses.saturating_mul(ROWS_PER_RECORD)),
+        }
+    }
+
+    /// For all that a receiver of this capacity can hold.
+    pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
+        let (nodes, manifest) = (capacity.entities(), capacity.manifest());
+        let (mut transforms, mut index) = (0, 0);
+        while let Some(layout) = manifest.layout(index) {
+            (transforms, index) = (transforms + is_transform(layout) as usize, index + 1);
+        }
+        let (mut plan, mut poses, mut index) = (Plan::of(capacity), 0usize, 0);
+        while let Some(layout) = manifest.layout(index) {
+            let mut rows = capacity.records(index).saturating_mul(ROWS_PER_RECORD);
+            if is_pose(layout) {
+                (poses, rows) = (poses.saturating_add(capacity.records(index)), 0);
+            } else if is_transform(layout) && transforms == 1 {
+                rows = 0;
+            }
+            (plan, index) =
+                (plan.with_rows(index, if rows < nodes { rows } else { nodes }), index + 1);
+        }
+        Self::new(nodes, poses, plan)
+    }
+
+    pub(super) const fn sizes(&self, settings: &MotionSettings) -> Sizes {
+        let shape = Shape::new(self.nodes, settings.smoother_depth());
+        Sizes { shape, poses: self.poses, rows: self.plan.size(shape) }
+    }
+}
+
+const SECTIONS: usize = 8;
+const LISTS: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sizes {
-    pub(super) nodes: usize,
+    pub(super) shape: Shape,
+    /// The most pose records that the receiver's entities may have at once.
     pub(super) poses: usize,
-    pub(super) depth: usize,
+    rows: RowsSize,
 }
 
 impl Sizes {
-    /// The words of each of the fields of [`Parts`], in order.
-    pub(super) const fn sections(self) -> [usize; SECTIONS] {
-        let Self { nodes, poses, depth } = self;
+    /// The words of each section, in the order in which [`Parts::lend`] takes them.
+    const fn sections(&self) -> [usize; SECTIONS] {
+        let nodes = self.shape.nodes;
         [
-            words_for::<Seen>(nodes),
-            words_for::<Placement>(nodes),
-            words_for::<u32>(poses),
-            words_for::<Pose>(poses),
             Placer::storage_words(nodes),
-            Smoother::<Placement, _>::storage_words(nodes, depth),
-            Smoother::<Pose, _>::storage_words(poses, depth),
+            Paths::words(self.shape),
+            self.rows.words(),
+            words_for::<Facts>(self.shape.samples()),
+            words_for::<Slot>(nodes),
+            words_for::<[u32; 2]>(buckets_for(nodes)),
+            words_for::<Placement>(nodes),
+            Worklist::words(nodes).saturating_mul(LISTS),
         ]
     }
 
-    pub(super) const fn words(self) -> usize {
-        let (mut rest, mut sum): (&[usize], usize) = (&self.sections(), 0);
-        while let [first, others @ ..] = rest {
-            (rest, sum) = (others, sum.saturating_add(*first));
+    pub(super) const fn words(&self) -> usize {
+        let (sections, mut sum, mut index) = (self.sections(), 0usize, 0);
+        while let Some(&words) = nth(&sections, index) {
+            (sum, index) = (sum.saturating_add(words), index + 1);
         }
         sum
     }
 }
 
-/// The parts that do the work.
-#[derive(Clone, Debug)]
-pub(super) struct Stages<S> {
-    pub(super) placer: Placer<S>,
-    pub(super) placements: Smoother<Placement, S>,
-    /// By row, because a ring of poses for every node would be mostly empty.
-    pub(super) poses: Smoother<Pose, S>,
+/// What a presenter keeps outside its storage.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    pub(super) link: Link,
+    /// The instant of the last frame.
+    pub(super) drawn: Option<Time>,
+    /// No slot from here on has been used.
+    pub(super) end: u32,
+    /// Sets of record types: the poses that are drawn, and the scale.
+    pub(super) pose_types: u32,
+    pub(super) scale_type: u32,
+    /// The set of one type for each pose layout that was given, or an empty one.
+    pub(super) pose_parts: [u32; Manifest::MAX_TYPES],
+    /// How many pose records the newest samples have.
+    pub(super) poses_held: usize,
+    /// Whether room has come free since the waiting records were last tried.
+    pub(super) has_new_room: bool,
+    pub(super) placements: SmootherCounters,
+    pub(super) poses: SmootherCounters,
+    pub(super) poses_without_room: u64,
+    pub(super) records_without_room: u64,
 }
 
-impl<S> Stages<S> {
-    pub(super) fn over<R>(&self, [placer, placements, poses]: [R; 3]) -> Stages<R> {
-        Stages {
-            placer: self.placer.over(placer),
-            placements: self.placements.over(placements),
-            poses: self.poses.over(poses),
-        }
-    }
+/// The slots that need something done.
+pub(super) struct Lists<'a> {
+    /// Those that are drawn each frame. A root at rest is not, until its next sample.
+    pub(super) awake: Worklist<'a>,
+    /// Those with a record for which there was no row, and those of them that came in this packet.
+    pub(super) waiting: Worklist<'a>,
+    pub(super) uncounted: Worklist<'a>,
+    /// Those whose entity goes on this frame.
+    pub(super) leaving: Worklist<'a>,
 }
 
-/// What was last taken in of a slot.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Seen {
-    /// 0 if it is empty.
-    pub(super) id: u32,
-    pub(super) changed_at: u32,
-    /// One more than the row of its pose; 0 if it has none.
-    pose: u32,
+/// The slots that the game has yet to hear of.
+pub(super) struct Untold<'a> {
+    pub(super) removals: Worklist<'a>,
+    pub(super) others: Worklist<'a>,
 }
 
-impl Seen {
-    pub(super) fn pose_row(&self) -> Option<u32> {
-        self.pose.checked_sub(1)
-    }
-
-    /// Whether `entity` is the one that was seen, and not a new one with its id.
-    fn is(&self, entity: &Entity) -> bool {
-        let has_only_spawned = entity.held_until == entity.changed_at;
-        self.id == entity.id && (self.changed_at == entity.changed_at || !has_only_spawned)
-    }
-}
-
-/// A presenter's storage, carved up.
+/// A presenter's storage, carved up for writing.
 pub(super) struct Parts<'a> {
-    pub(super) seen: &'a mut [Seen],
-    /// Scratch.
-    pub(super) drawn: &'a mut [Placement],
-    /// For each row of poses, one more than its node; 0 if it is free.
-    posed_nodes: &'a mut [u32],
-    pub(super) drawn_poses: &'a mut [Pose],
-    pub(super) stages: Stages<&'a mut [u32]>,
+    pub(super) state: &'a mut State,
+    pub(super) sizes: &'a Sizes,
+    pub(super) settings: &'a MotionSettings,
+    pub(super) placer: Placer<&'a mut [u32]>,
+    pub(super) paths: Paths<'a>,
+    pub(super) rows: RowsMut<'a>,
+    /// Beside the paths' rings.
+    pub(super) facts: &'a mut [Facts],
+    pub(super) slots: &'a mut [Slot],
+    /// The node of each occupant's id.
+    pub(super) slot_of: &'a mut [[u32; 2]],
+    pub(super) untold: Untold<'a>,
 }
 
 impl<'a> Parts<'a> {
-    pub(super) fn lend(mut words: &'a mut [u32], sizes: Sizes, stages: &Stages<()>) -> Self {
-        let [mut seen, mut drawn, posed_nodes, mut drawn_poses, lent @ ..] =
-            sizes.sections().map(|len| take_mut(&mut words, len));
-        Self {
-            seen: take_mut(&mut seen, sizes.nodes),
-            drawn: take_mut(&mut drawn, sizes.nodes),
-            posed_nodes,
-            drawn_poses: take_mut(&mut drawn_poses, sizes.poses),
-            stages: stages.over(lent),
-        }
-    }
-
-    /// Forgets each node that is not among `entities`, which are in the order of their slots.
-    pub(super) fn forget_gone(
-        &mut self,
-        entities: impl Iterator<Item = Entity>,
-        nodes: &mut (impl NodesMut + ?Sized),
-    ) {
-        let mut entities = entities.peekable();
-        let gone = (0..NO_PARENT).zip(&*self.seen).filter(|&(node, seen)| {
-            let entity = entities.next_if(|entity| entity.slot == node as usize);
-            seen.id != 0 && !entity.is_some_and(|entity| seen.is(&entity))
-        });
-        let list: &mut [u32] = bytemuck::try_cast_slice_mut(self.drawn).unwrap_or_default();
-        let count = list.iter_mut().zip(gone).map(|(entry, (node, _))| *entry = node).count();
-        let gone = list.get(..count).unwrap_or_default();
-
-        self.stages.placer.remove(gone, &mut Named { seen: self.seen, nodes });
-        for &node in gone {
-            nodes.place(node, NO_PARENT, Transform::IDENTITY);
-            self.stages.placements.remove(node);
-            if let Some(seen) = self.seen.get_mut(node as usize) {
-                seen.id = 0;
-            }
-        }
-    }
-
-    /// Frees the row of each pose whose entity has gone, or has one no longer. Returns whether
-    /// there was any.
-    pub(super) fn free_poses(&mut self, has_pose: impl Fn(u32) -> bool) -> bool {
-        let mut any = false;
-        for (row, node) in (0..u32::MAX).zip(&mut *self.posed_nodes) {
-            let seen = node.checked_sub(1).and_then(|node| self.seen.get_mut(node as usize));
-            if let Some(seen) = seen.filter(|seen| seen.id == 0 || !has_pose(seen.id)) {
-                (seen.pose, *node) = (0, 0);
-                self.stages.poses.remove(row);
-                any = true;
-            }
-        }
-        any
-    }
-
-    pub(super) fn rest_until(&mut self, node: u32, tick: u32) {
-        self.stages.placements.rest_until(node, tick);
-        if let Some(row) = self.seen.get(node as usize).and_then(Seen::pose_row) {
-            self.stages.poses.rest_until(row, tick);
-        }
-    }
-
-    /// `present` gives the axes that are not sent.
-    pub(super) fn add_transform(
-        &mut self,
-        receiver: &Receiver<impl Storage>,
-        entity: &Entity,
-        layouts: &[TransformLayout<'_>],
-        present: Transform,
-    ) -> Result<(), NodeCapacityError> {
-        let (node, mut sent) = (entity.slot as u32, [present]);
-        let has = |layout: &&_| receiver.dequantize(*layout, &[entity.id], &mut sent) == 1;
-        let Some(layout) = layouts.iter().find(has) else {
-            self.stages.placements.remove(node);
-            return Ok(());
+    /// Also gives the lists, and scratch for a placement of each node.
+    #[inline]
+    pub(super) fn lend(
+        mut words: &'a mut [u32],
+        (sizes, settings): (&'a Sizes, &'a MotionSettings),
+        state: &'a mut State,
+        placer: &Placer<()>,
+    ) -> (Self, Lists<'a>, &'a mut [Placement]) {
+        let [cells, mut paths, mut rows, mut rest @ ..] =
+            sizes.sections().map(|len| take_mut::<u32>(&mut words, len));
+        let ([facts, slots, slot_of, scratch, lists], nodes) = (&mut rest, sizes.shape.nodes);
+        let [awake, waiting, uncounted, leaving, removals, others] =
+            [(); LISTS].map(|()| Worklist::take(lists, nodes));
+        let parts = Self {
+            state,
+            sizes,
+            settings,
+            placer: placer.over(cells),
+            paths: Paths::take(&mut paths, sizes.shape, settings),
+            rows: RowsMut::take(&mut rows, &sizes.rows),
+            facts: take_mut(facts, sizes.shape.samples()),
+            slots: take_mut(slots, nodes),
+            slot_of: take_mut(slot_of, buckets_for(nodes)),
+            untold: Untold { removals, others },
         };
-        self.stages.placer.set_axes(node, layout.axes())?;
-        let ([transform], parent_id) = (sent, entity.parent_id);
-        self.stages.placements.add(entity.changed_at, &Placement { node, parent_id, transform })
+        (parts, Lists { awake, waiting, uncounted, leaving }, take_mut(scratch, nodes))
     }
 
-    /// `None` if the entity has a pose and there is no room for it.
-    pub(super) fn add_pose(
-        &mut self,
-        receiver: &Receiver<impl Storage>,
-        entity: &Entity,
-        layouts: &[PoseLayout<'_>],
-    ) -> Option<()> {
-        let sent = layouts.iter().find_map(|layout| receiver.get::<Pose>(layout, entity.id));
-        let Some(pose) = &sent else { return Some(()) };
-        let seen = self.seen.get_mut(entity.slot)?;
-        if seen.pose == 0 {
-            let rows = self.posed_nodes.iter_mut().zip(&mut *self.drawn_poses);
-            let (row, (node, drawn)) =
-                (1..u32::MAX).zip(rows).find(|(_, (node, _))| **node == 0)?;
-            (seen.pose, *node, *drawn) = (row, entity.slot as u32 + 1, *pose);
+    /// The samples of a slot that has any.
+    #[inline]
+    pub(super) fn samples(&self, node: u32) -> Option<Samples<'_>> {
+        let facts = self.facts.get(ring(node, self.sizes.shape.depth))?;
+        Some(Samples { track: self.paths.rings.shared().get(node)?, facts })
+    }
+}
+
+/// A presenter's storage, carved up for reading.
+pub(super) struct View<'a> {
+    pub(super) placer: Placer<&'a [u32]>,
+    rings: Rings<'a, Key>,
+    pub(super) rows: Rows<'a>,
+    facts: &'a [Facts],
+    pub(super) slots: &'a [Slot],
+    pub(super) slot_of: &'a [[u32; 2]],
+    depth: usize,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub(super) fn of(mut words: &'a [u32], sizes: &Sizes, placer: &Placer<()>) -> Self {
+        let [cells, mut paths, mut rows, mut facts, mut slots, mut slot_of, ..] =
+            sizes.sections().map(|len| take::<u32>(&mut words, len));
+        Self {
+            placer: placer.over(cells),
+            rings: Rings::take(&mut paths, sizes.shape),
+            rows: Rows::take(&mut rows, &sizes.rows),
+            facts: take(&mut facts, sizes.shape.samples()),
+            slots: take(&mut slots, sizes.shape.nodes),
+            slot_of: take(&mut slot_of, buckets_for(sizes.shape.nodes)),
+            depth: sizes.shape.depth,
         }
-        self.stages.poses.add(seen.pose_row()?, entity.changed_at, pose).ok()
+    }
+
+    pub(super) fn samples(&self, node: u32) -> Option<Samples<'a>> {
+        Some(Samples {
+            track: self.rings.get(node)?,
+            facts: self.facts.get(ring(node, self.depth))?,
+        })
     }
 }
 
-/// The game's nodes, under the ids of the entities in their slots.
-pub(super) struct Named<'a, N: ?Sized> {
-    pub(super) seen: &'a [Seen],
-    pub(super) nodes: &'a mut N,
+/// One slot's ring.
+pub(super) struct Samples<'a> {
+    pub(super) track: Track<'a, Key>,
+    facts: &'a [Facts],
 }
 
-impl<N: Nodes + ?Sized> Nodes for Named<'_, N> {
-    fn count(&self) -> u32 {
-        self.nodes.count()
-    }
+/// A sample that the picture is heading for.
+#[derive(Clone, Copy)]
+pub(super) struct Next<'a> {
+    pub(super) position: usize,
+    pub(super) facts: &'a Facts,
+    /// The share of the way to it.
+    pub(super) weight: f32,
+}
 
+impl<'a> Samples<'a> {
     #[inline]
-    fn node(&self, index: u32) -> Option<Node> {
-        let id = self.seen.get(index as usize).map_or(0, |seen| seen.id);
-        Some(Node { id, ..self.nodes.node(index)? })
+    pub(super) fn facts(&self, back: u32) -> Option<&'a Facts> {
+        self.facts.get(self.track.position(back)?)
     }
 
-    fn find(&self, id: u32) -> Option<u32> {
-        (0..NO_PARENT).zip(self.seen).find_map(|(index, seen)| (seen.id == id).then_some(index))
-    }
-}
-
-impl<N: NodesMut + ?Sized> NodesMut for Named<'_, N> {
-    #[inline]
-    fn place(&mut self, index: u32, parent: u32, transform: Transform) {
-        self.nodes.place(index, parent, transform);
+    /// What the occupant's records are being blended towards while the clock shows `time`.
+    pub(super) fn next(&self, slot: &Slot, time: Time) -> Option<Next<'a>> {
+        let back = slot.ahead.checked_sub(1)?;
+        let (position, facts) = (self.track.position(back)?, self.facts(back)?);
+        let span = self.track.span(self.track.own_time(time))?;
+        match span.phase {
+            Phase::Between { elapsed, ticks, .. }
+                if span.back == slot.ahead && facts.is_of(&slot.occupant) =>
+            {
+                Some(Next { position, facts, weight: elapsed / ticks })
+            }
+            _ => None,
+        }
     }
 }

@@ -99,7 +99,7 @@ impl Declared {
 impl Declared {
     /// The bits that an integer of `bits` bits sends in a second lane, beyond its low 32.
     #[inline]
-    pub(super) const fn high_bits(&self, bits: u32) -> u32 {
+    pub(crate) const fn high_bits(&self, bits: u32) -> u32 {
         match *self {
             Self::Nothing | Self::Exact => bits.saturating_sub(u32::BITS),
             Self::Kind(FieldKind::Bits(width)) => width.saturating_sub(u32::BITS),

@@ -12,7 +12,7 @@ public:
         : protocol_(arena), receiver_(MAKE(arena, posewire_receiver, &protocol_.capacity)),
           hierarchy_(MAKE(arena, posewire_hierarchy, nodes.size())) {
         posewire_presenter_spec spec{};
-        spec.nodes = nodes.size();
+        spec.capacity = &protocol_.capacity;
         spec.layouts = &protocol_.transform;
         spec.layout_count = 1;
         spec.motion = protocol_.motion;
@@ -35,7 +35,6 @@ public:
         if (status == POSEWIRE_OK) {
             const posewire_scene scene = viewOf(nodes);
             call(posewire_presenter_receive, presenter_, receiver_, &scene);
-            takeEvents();
         }
         Packet ack;
         call(posewire_receiver_write_ack, receiver_, ack.bytes.data(), ack.bytes.size(),
@@ -49,6 +48,7 @@ public:
             POSEWIRE_ERROR_NOT_READY) {
             return;
         }
+        takeEvents();
         call(posewire_hierarchy_update, hierarchy_, &scene, POSEWIRE_MATRIX_4X4, &nodes[0].world,
              sizeof(engine::Transform));
         for (std::uint32_t node = 0; node < nodes.size(); ++node) {
@@ -58,42 +58,38 @@ public:
 
     // Null unless the entity is drawn.
     const engine::Transform *find(std::uint32_t id) const {
-        posewire_entity entity{};
-        const bool isHere =
-            posewire_receiver_entity(receiver_, id, &entity, nullptr) == POSEWIRE_OK;
-        return isHere && nodes[entity.slot].visible ? &nodes[entity.slot] : nullptr;
+        const std::uint32_t node = nodeOf(id);
+        return node != POSEWIRE_NO_PARENT && nodes[node].visible ? &nodes[node] : nullptr;
     }
 
     // What a shot at an entity tells the server.
     posewire_time drawnAt(std::uint32_t id) const {
-        posewire_entity entity{};
         posewire_time time = 0;
-        call(posewire_receiver_entity, receiver_, id, &entity);
-        call(posewire_presenter_drawn_at, presenter_, entity.slot, &time);
+        call(posewire_presenter_drawn_at, presenter_, nodeOf(id), &time);
         return time;
     }
 
 private:
-    // The presenter sees to transforms and parents. The game's own record is left.
+    // Objects come and go when the picture reaches their tick, as does the game's own record.
     void takeEvents() {
         // A slot has at most a removal and a spawn to tell.
         std::array<posewire_event, 2 * engine::kNodes> events{};
         std::size_t count = 0;
-        call(posewire_receiver_take_events, receiver_, events.data(), events.size(), &count);
+        call(posewire_presenter_take_events, presenter_, events.data(), events.size(), &count);
         for (std::size_t i = 0; i < count; ++i) {
             engine::Transform &node = nodes[events[i].slot];
-            if (events[i].is_removal != 0) {
-                node.netId = 0;
-                node.status = {};
-                continue;
-            }
-            node.netId = events[i].id;
-            posewire_target target{};
-            target.count = 1;
-            target.records.first = &node.status;
-            call(posewire_receiver_dequantize, receiver_, protocol_.status, &node.netId, &target,
-                 nullptr);
+            node.netId = events[i].is_removal != 0 ? 0 : events[i].id;
+            node.status = {};
+            bool found = false;
+            call(posewire_presenter_record, presenter_, protocol_.status, events[i].slot,
+                 &node.status, sizeof node.status, &found);
         }
+    }
+
+    std::uint32_t nodeOf(std::uint32_t id) const {
+        std::uint32_t node = POSEWIRE_NO_PARENT;
+        call(posewire_presenter_node, presenter_, id, &node);
+        return node;
     }
 
     Protocol protocol_;

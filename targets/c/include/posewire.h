@@ -588,6 +588,10 @@ typedef uint32_t posewire_record_kind;
 // A struct of the game's own, with the 32-bit members that its fields call for, in their order.
 #define POSEWIRE_RECORD_CUSTOM 6
 
+// `posewire_vec3`s, sent exactly. Under its usual name, a presenter gives it to the node as its
+// scale.
+#define POSEWIRE_RECORD_SCALE 7
+
 // What a field of a custom record holds: a `POSEWIRE_FIELD_*`.
 typedef uint32_t posewire_field_kind;
 
@@ -1290,7 +1294,7 @@ posewire_status posewire_history_adopt(posewire_history *history,
 #define POSEWIRE_NO_PARENT UINT32_MAX
 
 // An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
-// never to `scales` or `ids`. An unused entry is a root with an id of 0.
+// never to `ids`. An unused entry is a root with an id of 0.
 typedef struct posewire_scene {
     // How many values each column has.
     size_t count;
@@ -1300,7 +1304,7 @@ typedef struct posewire_scene {
     posewire_column_mut rotations;
     // `uint32_t` teleport counters; may be null.
     posewire_column_mut teleports;
-    // `posewire_vec3`s; may be null. Scale is not sent: each end has its own.
+    // `posewire_vec3`s; may be null. A presenter writes those of entities with a scale record.
     posewire_column_mut scales;
     // `uint32_t` indices, or `POSEWIRE_NO_PARENT`.
     posewire_column_mut parents;
@@ -1344,8 +1348,10 @@ typedef struct posewire_published {
     const uint32_t *parent_ids;
     // Their transforms, in those parents' spaces.
     const posewire_transform *transforms;
+    // Their own scales, for a game that sends them.
+    const posewire_vec3 *scales;
     // Zero.
-    size_t reserved[3];
+    size_t reserved[2];
 } posewire_published;
 
 // Works out what to send for each networked node. A child of a networked parent goes as an offset
@@ -1886,11 +1892,12 @@ typedef struct posewire_motion_settings {
     float max_jitter_ticks;
     // The most that is added for an entity that is seldom updated.
     float max_gap_delay_ticks;
-    // For how long a position runs on past its newest sample.
+    // For how long an entity runs on past its newest sample.
     float extrapolation_ticks;
     // For how long it then stays there before it glides back to that sample.
     float hold_ticks;
-    // Two samples further apart than this are not blended.
+    // Two samples further apart than this are never blended. It is usually infinite, which leaves
+    // it to each entity's own motion to say what is a jump.
     float snap_distance;
     // Zero.
     uint32_t reserved[9];
@@ -1907,11 +1914,14 @@ typedef struct posewire_track_spec {
     posewire_track_kind kind;
     // How it is blended.
     posewire_motion_settings motion;
+    // For a rewinder of poses, the most parts that a character has; 0 means 1.
+    uint32_t parts;
     // Zero.
-    uint32_t reserved[3];
+    uint32_t reserved[2];
 } posewire_track_spec;
 
-// Follows the server's ticks through jitter and drift, a little behind, and never runs backwards.
+// Follows the server's ticks a little behind, through jitter, pauses and changes of speed. After a
+// pause it takes back the time that it ran on for, but never a tick that had arrived.
 // After the server restarts, make it anew.
 typedef struct posewire_render_clock posewire_render_clock;
 
@@ -1945,6 +1955,12 @@ posewire_status posewire_render_clock_advance(posewire_render_clock *clock,
                                               posewire_time *time,
                                               posewire_error *error);
 
+// Says that the server now runs at `scale` times its tick rate, or with 0 that it is paused.
+// The clock would find that out by itself, but only after some uneven frames.
+posewire_status posewire_render_clock_set_time_scale(posewire_render_clock *clock,
+                                                     float scale,
+                                                     posewire_error *error);
+
 // Gives how many ticks behind the arriving ones the clock aims to run, jitter included.
 posewire_status posewire_render_clock_delay_ticks(const posewire_render_clock *clock,
                                                   float *ticks,
@@ -1958,24 +1974,27 @@ posewire_status posewire_render_clock_delay_ticks(const posewire_render_clock *c
 typedef struct posewire_presenter_spec {
     // The `entities` of the receiver's capacity.
     size_t nodes;
-    // How many of them have a pose at once.
+    // How many pose records they have at once.
     size_t poses;
-    // Layouts of transforms and poses, which must outlive the presenter. An entity is drawn by the
-    // first of each kind that it has.
+    // Layouts of transforms and poses, which must outlive the presenter. An entity is placed by the
+    // first transform that it has, and each pose that it has is a part of its character.
     const posewire_layout *const *layouts;
     // How many there are.
     size_t layout_count;
     // How they are blended.
     posewire_motion_settings motion;
+    // The receiver's capacity, or null. With it the presenter keeps the game's own records too,
+    // and `nodes` and `poses` are not read. No pointer to it is kept.
+    const posewire_capacity *capacity;
     // Zero.
-    size_t reserved[4];
+    size_t reserved[3];
 } posewire_presenter_spec;
 
-// Moves a client's nodes smoothly to where a receiver's entities are. It does the work of a render
-// clock, two smoothers and a placer.
+// Shows a receiver's entities on one timeline, a little behind the newest packet. An entity comes,
+// moves, changes and goes, each when the picture reaches the tick at which it did.
 //
 // An entity's node is the one at the index of its `slot`. After each packet: receive. Once a
-// frame: advance. It only reads the receiver, whose events are still the game's to take.
+// frame: advance, then take the events. It only reads the receiver.
 typedef struct posewire_presenter posewire_presenter;
 
 // Gives the block that a presenter needs.
@@ -1990,12 +2009,11 @@ posewire_status posewire_presenter_init(void *block,
                                         posewire_presenter **presenter,
                                         posewire_error *error);
 
-// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts,
-// and before setting up nodes for its events.
+// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts.
 //
-// The node of an entity that has gone becomes a root at the origin. An entity with no
-// transform here is the game's to move. If a slot is beyond the nodes, the others are still
-// taken in.
+// A new entity's node gets its first transform now, unless the slot's last entity is still
+// being drawn. An entity with no transform here is the game's to move. If a slot is beyond the
+// nodes, the others are still taken in.
 posewire_status posewire_presenter_receive(posewire_presenter *presenter,
                                            const posewire_receiver *receiver,
                                            const posewire_scene *scene,
@@ -2003,15 +2021,60 @@ posewire_status posewire_presenter_receive(posewire_presenter *presenter,
 
 // Lets `seconds` pass, and moves the nodes and the poses to the instant that it gives in
 // `time`, which may be null. Until a packet has been received it is
-// `POSEWIRE_ERROR_NOT_READY`.
+// `POSEWIRE_ERROR_NOT_READY`. The node of an entity that goes becomes a root at the origin.
 posewire_status posewire_presenter_advance(posewire_presenter *presenter,
                                            float seconds,
                                            const posewire_scene *scene,
                                            posewire_time *time,
                                            posewire_error *error);
 
-// Tells whether a node has been given a place. Do not draw it until then. It stays false for
-// an entity with no transform here.
+// Takes up to `room` events, removals first: the receiver's, each when the picture reaches its
+// tick. What merely moves is not told of. `slot` is the node.
+posewire_status posewire_presenter_take_events(posewire_presenter *presenter,
+                                               posewire_event *events,
+                                               size_t room,
+                                               size_t *count,
+                                               posewire_error *error);
+
+// Gives the id of the entity that a node shows; 0 if there is none.
+posewire_status posewire_presenter_id(const posewire_presenter *presenter,
+                                      uint32_t node,
+                                      uint32_t *id,
+                                      posewire_error *error);
+
+// Gives the node that shows an entity; `POSEWIRE_NO_PARENT` if there is none.
+posewire_status posewire_presenter_node(const posewire_presenter *presenter,
+                                        uint32_t id,
+                                        uint32_t *node,
+                                        posewire_error *error);
+
+// Writes to `record`, of `size` bytes, one of the game's records of the entity that a node
+// shows, as of the picture. Floats and rotations are blended; integers and flags step. If it
+// has none, or the spec had no `capacity`, `found` is false and `record` is left alone.
+posewire_status posewire_presenter_record(const posewire_presenter *presenter,
+                                          const posewire_layout *layout,
+                                          uint32_t node,
+                                          void *record,
+                                          size_t size,
+                                          bool *found,
+                                          posewire_error *error);
+
+// Puts the node of an entity that this client owns at `transform`, after a glide from where
+// the picture had it. Call it each frame after advancing, for as long as the grant lasts.
+posewire_status posewire_presenter_drive(posewire_presenter *presenter,
+                                         uint32_t node,
+                                         const posewire_transform *transform,
+                                         const posewire_scene *scene,
+                                         posewire_error *error);
+
+// As `posewire_render_clock_set_time_scale`.
+posewire_status posewire_presenter_set_time_scale(posewire_presenter *presenter,
+                                                  float scale,
+                                                  posewire_error *error);
+
+// Tells whether a node is to be drawn: the picture has reached its entity's first tick and not
+// its end, and it has somewhere to stand. It stays false for an entity that has had no
+// transform here, unless it is driven.
 posewire_status posewire_presenter_is_placed(const posewire_presenter *presenter,
                                              uint32_t node,
                                              bool *placed,
@@ -2022,6 +2085,14 @@ posewire_status posewire_presenter_pose(const posewire_presenter *presenter,
                                         uint32_t node,
                                         posewire_pose *pose,
                                         posewire_error *error);
+
+// Gives one part of a character, by its layout's place among the spec's layouts of poses. All
+// parts are of one instant. Its `count` is 0 if it is not sent.
+posewire_status posewire_presenter_pose_part(const posewire_presenter *presenter,
+                                             uint32_t node,
+                                             size_t part,
+                                             posewire_pose *pose,
+                                             posewire_error *error);
 
 // Gives the instant that a node was last drawn at, which is what the server must rewind it to.
 posewire_status posewire_presenter_drawn_at(const posewire_presenter *presenter,
@@ -2051,6 +2122,13 @@ posewire_status posewire_smoother_init(void *block,
                                        const posewire_track_spec *spec,
                                        posewire_smoother **smoother,
                                        posewire_error *error);
+
+// Says what layout a node's placements come from. Motion of less than a step a tick is then
+// drawn as motion, and jumps are judged in the layout's unit.
+posewire_status posewire_smoother_set_layout(posewire_smoother *smoother,
+                                             uint32_t node,
+                                             const posewire_layout *layout,
+                                             posewire_error *error);
 
 // Notes that a node's newest sample was still true at `tick`, so that it is known to rest.
 posewire_status posewire_smoother_rest_until(posewire_smoother *smoother,
@@ -2134,6 +2212,20 @@ posewire_status posewire_rewinder_add_pose(posewire_rewinder *rewinder,
                                            const posewire_pose *pose,
                                            posewire_error *error);
 
+// Adds the first `count` parts of a node's character at `tick`. Any others are empty.
+posewire_status posewire_rewinder_add_poses(posewire_rewinder *rewinder,
+                                            uint32_t node,
+                                            uint32_t tick,
+                                            const posewire_pose *poses,
+                                            size_t count,
+                                            posewire_error *error);
+
+// Says how finely positions are sent, if not as in the usual layout. Clients judge by that
+// whether a sudden move is a jump, and so does rewinding.
+posewire_status posewire_rewinder_set_layout(posewire_rewinder *rewinder,
+                                             const posewire_layout *layout,
+                                             posewire_error *error);
+
 // Gives where a node was in the world at `time`, with its parents rewound too. The scene gives
 // ids, scales and the ancestors that have no record.
 posewire_status posewire_rewinder_rewind(const posewire_rewinder *rewinder,
@@ -2150,6 +2242,14 @@ posewire_status posewire_rewinder_rewind_pose(const posewire_rewinder *rewinder,
                                               posewire_pose *pose,
                                               posewire_error *error);
 
+// Gives the first `count` parts of a node's character at `time`, all from the same two ticks.
+posewire_status posewire_rewinder_rewind_poses(const posewire_rewinder *rewinder,
+                                               uint32_t node,
+                                               posewire_time time,
+                                               posewire_pose *poses,
+                                               size_t count,
+                                               posewire_error *error);
+
 // Gives the oldest and the newest tick that a node can be rewound to.
 posewire_status posewire_rewinder_ticks(const posewire_rewinder *rewinder,
                                         uint32_t node,
@@ -2161,6 +2261,67 @@ posewire_status posewire_rewinder_ticks(const posewire_rewinder *rewinder,
 posewire_status posewire_rewinder_remove(posewire_rewinder *rewinder,
                                          uint32_t node,
                                          posewire_error *error);
+
+// =================================================================================================
+// Playing what owners send into a server's world, at an even pace.
+// =================================================================================================
+
+// The description of a playout.
+typedef struct posewire_playout_spec {
+    // How many entities are owned at once, among all clients. No pointer to it is kept.
+    const posewire_capacity *capacity;
+    // Layouts of transforms, which must outlive the playout.
+    const posewire_layout *const *layouts;
+    // How many there are.
+    size_t layout_count;
+    // The clients'.
+    posewire_motion_settings motion;
+    // Zero.
+    size_t reserved[5];
+} posewire_playout_spec;
+
+// Puts what clients write to the entities that they own into a server's history, evenly. It takes
+// the place of `posewire_history_adopt`: an owner's jitter and loss then reach nobody else, and an
+// entity keeps moving while it changes hands.
+typedef struct posewire_playout posewire_playout;
+
+// Gives the block that a playout needs.
+posewire_status posewire_playout_memory(const posewire_playout_spec *spec,
+                                        posewire_memory *memory,
+                                        posewire_error *error);
+
+// Makes a playout that knows of no owner.
+posewire_status posewire_playout_init(void *block,
+                                      size_t size,
+                                      const posewire_playout_spec *spec,
+                                      posewire_playout **playout,
+                                      posewire_error *error);
+
+// As `posewire_history_grant`. If the server has been moving the entity, its captures count
+// until the owner's writes take over.
+posewire_status posewire_playout_grant(posewire_playout *playout,
+                                       posewire_history *history,
+                                       uint32_t id,
+                                       uint32_t client,
+                                       posewire_record_set records,
+                                       posewire_error *error);
+
+// Takes in what `client` has written, after each packet that its `receiver` accepts. The
+// entities in `disbelieved` are passed over: look at the values first, if they are not to be
+// trusted. A write outside the client's present grant is refused whole, and counted.
+posewire_status posewire_playout_receive(posewire_playout *playout,
+                                         const posewire_history *history,
+                                         uint32_t client,
+                                         const posewire_receiver *receiver,
+                                         const uint32_t *disbelieved,
+                                         size_t disbelieved_count,
+                                         posewire_error *error);
+
+// Gives each owned entity its values for this tick. Call it once a tick, after the captures
+// and grants and before `posewire_history_end_tick`.
+posewire_status posewire_playout_play(posewire_playout *playout,
+                                      posewire_history *history,
+                                      posewire_error *error);
 
 // =================================================================================================
 // What each object has counted.
@@ -2292,6 +2453,9 @@ typedef uint32_t posewire_counter;
 // Poses dropped because more entities had one than there is room for.
 #define POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM 1000
 
+// The game's own records that had to wait for room.
+#define POSEWIRE_COUNTER_PRESENTER_RECORDS_WITHOUT_ROOM 1001
+
 // `POSEWIRE_COUNTER_SMOOTHER_STALE` of its transforms.
 #define POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE 1020
 
@@ -2324,6 +2488,9 @@ typedef uint32_t posewire_counter;
 
 // As `POSEWIRE_COUNTER_PLACER_ORPHANS`.
 #define POSEWIRE_COUNTER_PRESENTER_ORPHANS 1063
+
+// Clients' writes that were outside their grant, or under another parent.
+#define POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED 1500
 
 // Gives one of an object's counts since it was made. The object must be of the counter's type.
 posewire_status posewire_counter_value(const void *object,

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::history::posewire_history;
 use crate::object::open;
 use crate::placer::posewire_placer;
+use crate::playout::posewire_playout;
 use crate::presenter::posewire_presenter;
 use crate::publisher::posewire_publisher;
 use crate::receiver::posewire_receiver;
@@ -110,6 +111,8 @@ pub const POSEWIRE_COUNTER_REWINDER_STALE: posewire_counter = 900;
 
 /// Poses dropped because more entities had one than there is room for.
 pub const POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM: posewire_counter = 1000;
+/// The game's own records that had to wait for room.
+pub const POSEWIRE_COUNTER_PRESENTER_RECORDS_WITHOUT_ROOM: posewire_counter = 1001;
 /// `POSEWIRE_COUNTER_SMOOTHER_STALE` of its transforms.
 pub const POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE: posewire_counter = 1020;
 /// `POSEWIRE_COUNTER_SMOOTHER_INTERPOLATED` of its transforms.
@@ -132,6 +135,9 @@ pub const POSEWIRE_COUNTER_PRESENTER_BROKEN_CHAINS: posewire_counter = 1061;
 pub const POSEWIRE_COUNTER_PRESENTER_SINGULAR_FRAMES: posewire_counter = 1062;
 /// As `POSEWIRE_COUNTER_PLACER_ORPHANS`.
 pub const POSEWIRE_COUNTER_PRESENTER_ORPHANS: posewire_counter = 1063;
+
+/// Clients' writes that were outside their grant, or under another parent.
+pub const POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED: posewire_counter = 1500;
 
 /// Defines `read` from a table of each type's counters.
 macro_rules! counters {
@@ -213,8 +219,12 @@ counters! {
     posewire_rewinder, |rewinder| rewinder.counters() => {
         POSEWIRE_COUNTER_REWINDER_STALE: stale,
     }
+    posewire_playout, |playout| playout.playout.counters() => {
+        POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED: writes_refused,
+    }
     posewire_presenter, |presenter| presenter.presenter.counters() => {
         POSEWIRE_COUNTER_PRESENTER_POSES_WITHOUT_ROOM: poses_without_room,
+        POSEWIRE_COUNTER_PRESENTER_RECORDS_WITHOUT_ROOM: records_without_room,
         POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_STALE: placements.stale,
         POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED: placements.interpolated,
         POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_EXTRAPOLATED: placements.extrapolated,

@@ -7,8 +7,10 @@ use posewire::record::{
     AnimatorParametersLayout, AnimatorStateLayout, Axes, Codec, Field, FieldKind, Layout,
     PoseLayout, RotationLayout, TransformLayout,
 };
+use posewire::scene::Scale;
 
-use crate::error::Result;
+use crate::argument::Name;
+use crate::error::{Fault, Result};
 use crate::object::{Block, Object, memory_for};
 use crate::quantize::{
     POSEWIRE_GRID_CENTERED, check_grid, posewire_grid, posewire_range, posewire_rotation,
@@ -29,6 +31,9 @@ pub const POSEWIRE_RECORD_ANIMATOR_STATE: posewire_record_kind = 4;
 pub const POSEWIRE_RECORD_ANIMATOR_PARAMETERS: posewire_record_kind = 5;
 /// A struct of the game's own, with the 32-bit members that its fields call for, in their order.
 pub const POSEWIRE_RECORD_CUSTOM: posewire_record_kind = 6;
+/// `posewire_vec3`s, sent exactly. Under its usual name, a presenter gives it to the node as its
+/// scale.
+pub const POSEWIRE_RECORD_SCALE: posewire_record_kind = 7;
 
 /// What a field of a custom record holds: a `POSEWIRE_FIELD_*`.
 pub type posewire_field_kind = u32;
@@ -143,6 +148,19 @@ impl Typed<'_> {
     }
 }
 
+impl posewire_layout {
+    /// Refuses a layout of anything but transforms.
+    pub(crate) fn transforms(
+        &'static self,
+        name: Name,
+    ) -> Result<&'static TransformLayout<'static>> {
+        match &self.0 {
+            Typed::Transform(layout) => Ok(layout),
+            _ => Err(Fault::Other("is not of transforms").of(name)),
+        }
+    }
+}
+
 impl Codec for posewire_layout {
     fn layout(&self) -> Layout<'_> {
         self.0.layout()
@@ -213,7 +231,11 @@ impl Draft {
             Some(Typed::Pose(layout)) => Typed::Pose(named!(layout)),
             Some(Typed::AnimatorState(layout)) => Typed::AnimatorState(named!(layout)),
             Some(Typed::AnimatorParameters(layout)) => Typed::AnimatorParameters(named!(layout)),
-            _ => Typed::Custom(declared!(Layout::new(name.unwrap_or_default(), fields)?)),
+            Some(Typed::Custom(layout)) => Typed::Custom(declared!(Layout::new(
+                name.unwrap_or(layout.name()),
+                layout.fields()
+            )?)),
+            None => Typed::Custom(declared!(Layout::new(name.unwrap_or_default(), fields)?)),
         })
     }
 }
@@ -233,6 +255,7 @@ fn built_in(spec: &posewire_layout_spec) -> Result<Option<Typed<'static>>> {
         POSEWIRE_RECORD_ANIMATOR_PARAMETERS => {
             Typed::AnimatorParameters(AnimatorParametersLayout::DEFAULT)
         }
+        POSEWIRE_RECORD_SCALE => Typed::Custom(Scale::LAYOUT.layout()),
         POSEWIRE_RECORD_CUSTOM => return Ok(None),
         _ => return Err(bad_enum!(spec.kind)),
     }))

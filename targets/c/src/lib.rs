@@ -33,6 +33,7 @@ pub mod manifest;
 pub mod motion;
 pub mod ownership;
 pub mod placer;
+pub mod playout;
 pub mod presenter;
 pub mod publisher;
 pub mod quantize;

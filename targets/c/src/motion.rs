@@ -30,11 +30,12 @@ pub struct posewire_motion_settings {
     pub max_jitter_ticks: f32,
     /// The most that is added for an entity that is seldom updated.
     pub max_gap_delay_ticks: f32,
-    /// For how long a position runs on past its newest sample.
+    /// For how long an entity runs on past its newest sample.
     pub extrapolation_ticks: f32,
     /// For how long it then stays there before it glides back to that sample.
     pub hold_ticks: f32,
-    /// Two samples further apart than this are not blended.
+    /// Two samples further apart than this are never blended. It is usually infinite, which leaves
+    /// it to each entity's own motion to say what is a jump.
     pub snap_distance: f32,
     /// Zero.
     pub reserved: [u32; 9],
@@ -67,8 +68,10 @@ pub struct posewire_track_spec {
     pub kind: posewire_track_kind,
     /// How it is blended.
     pub motion: posewire_motion_settings,
+    /// For a rewinder of poses, the most parts that a character has; 0 means 1.
+    pub parts: u32,
     /// Zero.
-    pub reserved: [u32; 3],
+    pub reserved: [u32; 2],
 }
 
 /// Something for either kind of track.
@@ -112,7 +115,8 @@ impl posewire_track_spec {
     }
 }
 
-/// Follows the server's ticks through jitter and drift, a little behind, and never runs backwards.
+/// Follows the server's ticks a little behind, through jitter, pauses and changes of speed. After a
+/// pause it takes back the time that it ran on for, but never a tick that had arrived.
 /// After the server restarts, make it anew.
 pub struct posewire_render_clock(RenderClock);
 
@@ -177,6 +181,12 @@ exports!(
     ) {
         let (clock, time) = (&mut object_mut!(clock).0, output!(time));
         time.write(clock.advance(seconds).ok_or(Failure::not_ready("no tick has come"))?.to_bits());
+    }
+
+    /// Says that the server now runs at `scale` times its tick rate, or with 0 that it is paused.
+    /// The clock would find that out by itself, but only after some uneven frames.
+    fn posewire_render_clock_set_time_scale(clock: *mut posewire_render_clock, scale: f32) {
+        object_mut!(clock).0.set_time_scale(scale);
     }
 
     /// Gives how many ticks behind the arriving ones the clock aims to run, jitter included.

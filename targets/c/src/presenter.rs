@@ -1,42 +1,50 @@
 //! From what a receiver holds to what a client draws.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use bytemuck::must_cast;
 use posewire::motion::{MotionSettings, Presenter};
-use posewire::record::{Manifest, ManifestError, Pose, PoseLayout, TransformLayout};
+use posewire::record::{Layout, Manifest, ManifestError, Pose, PoseLayout, TransformLayout};
+use posewire::replicate::Capacity;
+use posewire::scene::NO_PARENT;
 
+use crate::argument::fill;
+use crate::capacity::posewire_capacity;
 use crate::error::{Fault, NO_PACKET, NOT_DRAWN, Result};
 use crate::layout::{Typed, posewire_layout};
 use crate::motion::{posewire_motion_settings, posewire_time};
 use crate::object::{Block, Object, Storage, bytes_of_words, memory_for};
-use crate::receiver::posewire_receiver;
+use crate::receiver::{posewire_event, posewire_receiver};
 use crate::scene::posewire_scene;
-use crate::values::{posewire_memory, posewire_pose};
+use crate::values::{posewire_memory, posewire_pose, posewire_transform};
 
 /// The description of a presenter.
 #[repr(C)]
 pub struct posewire_presenter_spec {
     /// The `entities` of the receiver's capacity.
     pub nodes: usize,
-    /// How many of them have a pose at once.
+    /// How many pose records they have at once.
     pub poses: usize,
-    /// Layouts of transforms and poses, which must outlive the presenter. An entity is drawn by the
-    /// first of each kind that it has.
+    /// Layouts of transforms and poses, which must outlive the presenter. An entity is placed by the
+    /// first transform that it has, and each pose that it has is a part of its character.
     pub layouts: *const *const posewire_layout,
     /// How many there are.
     pub layout_count: usize,
     /// How they are blended.
     pub motion: posewire_motion_settings,
+    /// The receiver's capacity, or null. With it the presenter keeps the game's own records too,
+    /// and `nodes` and `poses` are not read. No pointer to it is kept.
+    pub capacity: *const posewire_capacity,
     /// Zero.
-    pub reserved: [usize; 4],
+    pub reserved: [usize; 3],
 }
 
-/// Moves a client's nodes smoothly to where a receiver's entities are. It does the work of a render
-/// clock, two smoothers and a placer.
+/// Shows a receiver's entities on one timeline, a little behind the newest packet. An entity comes,
+/// moves, changes and goes, each when the picture reaches the tick at which it did.
 ///
 /// An entity's node is the one at the index of its `slot`. After each packet: receive. Once a
-/// frame: advance. It only reads the receiver, whose events are still the game's to take.
+/// frame: advance, then take the events. It only reads the receiver.
 pub struct posewire_presenter {
     pub(crate) presenter: Presenter<Storage>,
     transforms: &'static [TransformLayout<'static>],
@@ -55,6 +63,7 @@ const _: () = assert!(align_of::<TransformLayout<'_>>() >= align_of::<PoseLayout
 struct Draft {
     nodes: usize,
     poses: usize,
+    capacity: Option<Capacity<'static>>,
     settings: MotionSettings,
     layouts: [Option<&'static Typed<'static>>; Manifest::MAX_TYPES],
 }
@@ -70,7 +79,14 @@ impl Draft {
                 _ => return Err(Fault::Other("is not of transforms or poses").of(name!(layout))),
             };
         }
-        Ok(Self { nodes: spec.nodes, poses: spec.poses, settings: spec.motion.check()?, layouts })
+        let capacity = optional_input!(spec.capacity).map(posewire_capacity::check).transpose()?;
+        Ok(Self {
+            nodes: spec.nodes,
+            poses: spec.poses,
+            capacity,
+            settings: spec.motion.check()?,
+            layouts,
+        })
     }
 
     fn transforms(&self) -> impl Iterator<Item = TransformLayout<'static>> {
@@ -90,15 +106,21 @@ impl Draft {
     fn tail(&self) -> usize {
         let lists = self.transforms().count() * size_of::<TransformLayout<'_>>()
             + self.poses().count() * size_of::<PoseLayout<'_>>();
-        bytes_of_words(Presenter::storage_words(self.nodes, self.poses, &self.settings))
-            .saturating_add(lists)
+        let words = match &self.capacity {
+            Some(capacity) => Presenter::storage_words_for(capacity, &self.settings),
+            None => Presenter::storage_words(self.nodes, self.poses, &self.settings),
+        };
+        bytes_of_words(words).saturating_add(lists)
     }
 
     fn store(&self, block: &mut Block<posewire_presenter>) -> Result<posewire_presenter> {
         let transforms = block.store(self.transforms().count(), self.transforms());
         let poses = block.store(self.poses().count(), self.poses());
         block.furnish(|storage| {
-            let presenter = Presenter::new(self.nodes, self.poses, self.settings, storage)?;
+            let presenter = match &self.capacity {
+                Some(capacity) => Presenter::for_capacity(capacity, self.settings, storage)?,
+                None => Presenter::new(self.nodes, self.poses, self.settings, storage)?,
+            };
             Ok(posewire_presenter { presenter, transforms, poses })
         })
     }
@@ -126,12 +148,11 @@ exports!(
         presenter.write(block.finish(made));
     }
 
-    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts,
-    /// and before setting up nodes for its events.
+    /// Takes in what has come, changed and gone. Call it after each packet that `receiver` accepts.
     ///
-    /// The node of an entity that has gone becomes a root at the origin. An entity with no
-    /// transform here is the game's to move. If a slot is beyond the nodes, the others are still
-    /// taken in.
+    /// A new entity's node gets its first transform now, unless the slot's last entity is still
+    /// being drawn. An entity with no transform here is the game's to move. If a slot is beyond the
+    /// nodes, the others are still taken in.
     fn posewire_presenter_receive(
         presenter: *mut posewire_presenter,
         receiver: *const posewire_receiver,
@@ -144,7 +165,7 @@ exports!(
 
     /// Lets `seconds` pass, and moves the nodes and the poses to the instant that it gives in
     /// `time`, which may be null. Until a packet has been received it is
-    /// `POSEWIRE_ERROR_NOT_READY`.
+    /// `POSEWIRE_ERROR_NOT_READY`. The node of an entity that goes becomes a root at the origin.
     fn posewire_presenter_advance(
         presenter: *mut posewire_presenter,
         seconds: f32,
@@ -156,8 +177,75 @@ exports!(
         time.write(now.ok_or(NO_PACKET)?.to_bits());
     }
 
-    /// Tells whether a node has been given a place. Do not draw it until then. It stays false for
-    /// an entity with no transform here.
+    /// Takes up to `room` events, removals first: the receiver's, each when the picture reaches its
+    /// tick. What merely moves is not told of. `slot` is the node.
+    fn posewire_presenter_take_events(
+        presenter: *mut posewire_presenter,
+        events: *mut posewire_event,
+        room: usize,
+        count: *mut usize,
+    ) {
+        let presenter = &mut object_mut!(presenter).presenter;
+        let (events, count) = (outputs!(events, room), output!(count));
+        fill(
+            events,
+            count,
+            core::iter::from_fn(|| presenter.next_event()).take(room).map(Into::into),
+            c"events",
+        )?;
+    }
+
+    /// Gives the id of the entity that a node shows; 0 if there is none.
+    fn posewire_presenter_id(presenter: *const posewire_presenter, node: u32, id: *mut u32) {
+        output!(id).write(object!(presenter).presenter.id(node).unwrap_or(0));
+    }
+
+    /// Gives the node that shows an entity; `POSEWIRE_NO_PARENT` if there is none.
+    fn posewire_presenter_node(presenter: *const posewire_presenter, id: u32, node: *mut u32) {
+        output!(node).write(object!(presenter).presenter.node(id).unwrap_or(NO_PARENT));
+    }
+
+    /// Writes to `record`, of `size` bytes, one of the game's records of the entity that a node
+    /// shows, as of the picture. Floats and rotations are blended; integers and flags step. If it
+    /// has none, or the spec had no `capacity`, `found` is false and `record` is left alone.
+    fn posewire_presenter_record(
+        presenter: *const posewire_presenter,
+        layout: *const posewire_layout,
+        node: u32,
+        record: *mut c_void,
+        size: usize,
+        found: *mut bool,
+    ) {
+        let (presenter, layout, found) =
+            (&object!(presenter).presenter, object!(layout), output!(found));
+        let (record, mut words) = (record.cast::<u8>(), [0; Layout::MAX_LEVELS]);
+        let (record, words) = (outputs!(record, size), presenter.words(layout, node, &mut words));
+        let bytes = words.unwrap_or(&[]).iter().flat_map(|word| word.to_ne_bytes());
+        fill(record, &mut MaybeUninit::uninit(), bytes, c"record")?;
+        found.write(words.is_some());
+    }
+
+    /// Puts the node of an entity that this client owns at `transform`, after a glide from where
+    /// the picture had it. Call it each frame after advancing, for as long as the grant lasts.
+    fn posewire_presenter_drive(
+        presenter: *mut posewire_presenter,
+        node: u32,
+        transform: *const posewire_transform,
+        scene: *const posewire_scene,
+    ) {
+        let (presenter, transform) =
+            (&mut object_mut!(presenter).presenter, must_cast(*input!(transform)));
+        presenter.drive(node, transform, &mut input!(scene).check_unnamed()?);
+    }
+
+    /// As `posewire_render_clock_set_time_scale`.
+    fn posewire_presenter_set_time_scale(presenter: *mut posewire_presenter, scale: f32) {
+        object_mut!(presenter).presenter.set_time_scale(scale);
+    }
+
+    /// Tells whether a node is to be drawn: the picture has reached its entity's first tick and not
+    /// its end, and it has somewhere to stand. It stays false for an entity that has had no
+    /// transform here, unless it is driven.
     fn posewire_presenter_is_placed(
         presenter: *const posewire_presenter,
         node: u32,
@@ -173,6 +261,18 @@ exports!(
         pose: *mut posewire_pose,
     ) {
         let drawn = object!(presenter).presenter.pose(node);
+        output!(pose).write(must_cast(*drawn.unwrap_or(&Pose::EMPTY)));
+    }
+
+    /// Gives one part of a character, by its layout's place among the spec's layouts of poses. All
+    /// parts are of one instant. Its `count` is 0 if it is not sent.
+    fn posewire_presenter_pose_part(
+        presenter: *const posewire_presenter,
+        node: u32,
+        part: usize,
+        pose: *mut posewire_pose,
+    ) {
+        let drawn = object!(presenter).presenter.pose_part(node, part);
         output!(pose).write(must_cast(*drawn.unwrap_or(&Pose::EMPTY)));
     }
 

@@ -7,7 +7,7 @@ use posewire::scene::{InterestSet, Publisher};
 
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
-use crate::values::{posewire_memory, posewire_transform};
+use crate::values::{posewire_memory, posewire_transform, posewire_vec3};
 
 /// An entry for each networked node, in arrays that are the publisher's until its next capture.
 #[repr(C)]
@@ -22,8 +22,10 @@ pub struct posewire_published {
     pub parent_ids: *const u32,
     /// Their transforms, in those parents' spaces.
     pub transforms: *const posewire_transform,
+    /// Their own scales, for a game that sends them.
+    pub scales: *const posewire_vec3,
     /// Zero.
-    pub reserved: [usize; 3],
+    pub reserved: [usize; 2],
 }
 
 /// Works out what to send for each networked node. A child of a networked parent goes as an offset
@@ -75,7 +77,8 @@ exports!(
             ids: found.ids.as_ptr(),
             parent_ids: found.parent_ids.as_ptr(),
             transforms: must_cast_slice(found.transforms).as_ptr(),
-            reserved: [0; 3],
+            scales: must_cast_slice(found.scales).as_ptr(),
+            reserved: [0; 2],
         });
     }
 

@@ -17,7 +17,7 @@ pub const POSEWIRE_NO_PARENT: u32 = u32::MAX;
 const _: () = assert!(POSEWIRE_NO_PARENT == NO_PARENT);
 
 /// An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
-/// never to `scales` or `ids`. An unused entry is a root with an id of 0.
+/// never to `ids`. An unused entry is a root with an id of 0.
 #[repr(C)]
 pub struct posewire_scene {
     /// How many values each column has.
@@ -28,7 +28,7 @@ pub struct posewire_scene {
     pub rotations: posewire_column_mut,
     /// `uint32_t` teleport counters; may be null.
     pub teleports: posewire_column_mut,
-    /// `posewire_vec3`s; may be null. Scale is not sent: each end has its own.
+    /// `posewire_vec3`s; may be null. A presenter writes those of entities with a scale record.
     pub scales: posewire_column_mut,
     /// `uint32_t` indices, or `POSEWIRE_NO_PARENT`.
     pub parents: posewire_column_mut,
@@ -124,6 +124,12 @@ impl NodesMut for Scene {
         self.rotations.set(index, transform.rotation);
         if let Some(teleports) = self.teleports {
             teleports.set(index, transform.teleports);
+        }
+    }
+
+    fn set_scale(&mut self, index: u32, scale: Vec3) {
+        if let Some(scales) = self.scales {
+            scales.set(index as usize, scale);
         }
     }
 }

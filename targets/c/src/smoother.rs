@@ -10,6 +10,7 @@ use posewire::scene::Placement;
 
 use crate::argument::zeroed;
 use crate::error::{NOT_DRAWN, Result};
+use crate::layout::posewire_layout;
 use crate::motion::{ByKind, either_kind, of_kind, posewire_time, posewire_track_spec};
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
@@ -69,6 +70,17 @@ exports!(
                 ByKind::Poses(()) => ByKind::Poses(Smoother::new(nodes, depth, settings, storage)?),
             }))
         });
+    }
+
+    /// Says what layout a node's placements come from. Motion of less than a step a tick is then
+    /// drawn as motion, and jumps are judged in the layout's unit.
+    fn posewire_smoother_set_layout(
+        smoother: *mut posewire_smoother,
+        node: u32,
+        layout: *const posewire_layout,
+    ) {
+        let smoother = of_kind!(Placements, &mut object_mut!(smoother).0, name!(smoother));
+        smoother.set_layout(node, object!(layout).transforms(name!(layout))?)?;
     }
 
     /// Notes that a node's newest sample was still true at `tick`, so that it is known to rest.

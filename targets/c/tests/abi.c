@@ -35,6 +35,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_motion_settings, 64);
     SIZE(posewire_parameter, 12);
     SIZE(posewire_placement, 40);
+    SIZE(posewire_playout_spec, 128);
     SIZE(posewire_pose, 388);
     SIZE(posewire_precision, 536);
     SIZE(posewire_presenter_spec, 128);

@@ -176,7 +176,31 @@ static void presenters(const posewire_layout *layout, const posewire_receiver *r
     TRY(posewire_presenter_advance, object(presenter), 0, typed(&scene), maybe(&wide));
     TRY(posewire_presenter_is_placed, object(presenter), 0, bytes(&flag));
     TRY(posewire_presenter_pose, object(presenter), 0, typed(&pose));
+    TRY(posewire_presenter_pose_part, object(presenter), 0, 0, typed(&pose));
     TRY(posewire_presenter_drawn_at, object(presenter), 0, typed(&wide));
+    TRY(posewire_presenter_id, object(presenter), 0, typed(&word));
+    TRY(posewire_presenter_node, object(presenter), 1, typed(&word));
+    TRY(posewire_presenter_set_time_scale, object(presenter), 1);
+    const posewire_transform place = at(1, 2, 3);
+    TRY(posewire_presenter_drive, object(presenter), 0, typed(&place), typed(&scene));
+    TRY(posewire_presenter_record, object(presenter), object(layout), 0, bytes(&wide), many(8),
+        bytes(&flag));
+    posewire_event event;
+    TRY(posewire_presenter_take_events, object(presenter), typed(&event), many(1), typed(&length));
+}
+
+static void playouts(const posewire_layout *layout, const posewire_capacity *capacity,
+                     posewire_history *history, const posewire_receiver *receiver) {
+    const posewire_playout_spec spec = {.capacity = capacity,
+                                        .layouts = &layout,
+                                        .layout_count = 1,
+                                        .motion = posewire_motion_defaults(30)};
+    posewire_playout *playout;
+    TRY_MAKE(posewire_playout_memory, posewire_playout_init, playout, typed(&spec));
+    TRY(posewire_playout_grant, object(playout), object(history), id, 0, 0);
+    TRY(posewire_playout_receive, object(playout), object(history), 1, object(receiver), typed(&id),
+        many(1));
+    TRY(posewire_playout_play, object(playout), object(history));
 }
 
 static void replication(const posewire_layout *layout, const posewire_capacity *capacity) {
@@ -237,6 +261,7 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
 
     OK(posewire_history_begin_tick(history, 2, &error));
     TRY(posewire_history_adopt, object(history), id, 1, object(receiver));
+    playouts(layout, capacity, history, receiver);
     TRY(posewire_history_claim, object(history), id, typed(&entity.grant));
     TRY(posewire_history_remove_record, object(history), object(layout), id);
     TRY(posewire_history_despawn, object(history), id);
@@ -342,11 +367,14 @@ static void motion(const posewire_scene *scene) {
     TRY_MAKE(posewire_render_clock_memory, posewire_render_clock_init, clock, typed(&spec.motion));
     TRY(posewire_render_clock_observe, object(clock), 1);
     TRY(posewire_render_clock_advance, object(clock), 0, typed(&wide));
+    TRY(posewire_render_clock_set_time_scale, object(clock), 1);
     TRY(posewire_render_clock_delay_ticks, object(clock), typed(&real));
 
     posewire_smoother *smoother;
     posewire_placement placement = {0, 0, transform};
     TRY_MAKE(posewire_smoother_memory, posewire_smoother_init, smoother, typed(&spec));
+    const posewire_layout *layout = usual_layout(POSEWIRE_RECORD_TRANSFORM);
+    TRY(posewire_smoother_set_layout, object(smoother), 0, object(layout));
     TRY(posewire_smoother_add, object(smoother), 1, typed(&placement));
     TRY(posewire_smoother_rest_until, object(smoother), 0, 2);
     TRY(posewire_smoother_sample, object(smoother), time, typed(scene), typed(&placement), many(1),
@@ -361,6 +389,7 @@ static void motion(const posewire_scene *scene) {
 
     posewire_rewinder *rewinder;
     TRY_MAKE(posewire_rewinder_memory, posewire_rewinder_init, rewinder, typed(&spec));
+    TRY(posewire_rewinder_set_layout, object(rewinder), object(layout));
     TRY(posewire_rewinder_add, object(rewinder), 1, typed(&published));
     TRY(posewire_rewinder_rewind, object(rewinder), 0, time, typed(scene), typed(&transform));
     TRY(posewire_rewinder_ticks, object(rewinder), 0, typed(&word), typed(&other_word));
@@ -373,6 +402,8 @@ static void motion(const posewire_scene *scene) {
     TRY(posewire_smoother_sample_poses, object(smoother), time, typed(&pose), many(1));
     TRY(posewire_rewinder_add_pose, object(rewinder), 0, 1, typed(&pose));
     TRY(posewire_rewinder_rewind_pose, object(rewinder), 0, time, typed(&pose));
+    TRY(posewire_rewinder_add_poses, object(rewinder), 0, 2, typed(&pose), many(1));
+    TRY(posewire_rewinder_rewind_poses, object(rewinder), 0, time, typed(&pose), many(1));
 }
 
 static void dumps(const posewire_capacity *capacity) {

@@ -373,6 +373,91 @@ static void a_presenter_draws_transforms_and_poses(void) {
     CHECK(counted(presenter, POSEWIRE_COUNTER_PRESENTER_PLACEMENTS_INTERPOLATED) > 0);
 }
 
+// Entity 7 lives from tick 5 to tick 15, and grows. The picture is two and a half ticks behind.
+static void a_presenter_tells_and_reads_at_the_drawn_instant(void) {
+    const posewire_layout *scale = usual_layout(POSEWIRE_RECORD_SCALE);
+    const posewire_capacity room = capacity_for(transform, scale, 2);
+    posewire_presenter_spec spec = {.layouts = &transform,
+                                    .layout_count = 1,
+                                    .capacity = &room,
+                                    .motion = posewire_motion_defaults(30)};
+    spec.motion.delay_ticks = 2.5F;
+    posewire_presenter *presenter;
+    MAKE(posewire_presenter, presenter, &spec);
+    node nodes[2];
+    const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
+
+    stream link = open_stream_of(&room);
+    for (uint32_t tick = 0; tick < 20; ++tick) {
+        const posewire_vec3 sent = {(float)tick, 1, 1};
+        move(&link, 9, (float)tick);
+        if (tick >= 5 && tick < 15) {
+            move(&link, 7, 0);
+            put(&link, scale, 7, &sent);
+        } else if (tick == 15) {
+            OK(posewire_history_despawn(link.history, 7, &error));
+        }
+        exchange(&link);
+        OK(posewire_presenter_receive(presenter, link.receiver, &scene, &error));
+        OK(posewire_presenter_advance(presenter, 1.0F / 30, &scene, NULL, &error));
+
+        posewire_event event;
+        size_t count;
+        uint32_t index, id;
+        OK(posewire_presenter_take_events(presenter, &event, 1, &count, &error));
+        CHECK((count == 1 && event.id == 7 && event.kind == POSEWIRE_EVENT_SPAWNED) == (tick == 8));
+        CHECK((count == 1 && event.kind == POSEWIRE_EVENT_DESPAWNED) == (tick == 18));
+        OK(posewire_presenter_node(presenter, 7, &index, &error));
+        CHECK((index != POSEWIRE_NO_PARENT) == (tick >= 8 && tick < 18));
+        if (tick >= 8 && tick < 17) {
+            posewire_vec3 drawn;
+            bool found;
+            FAILS(posewire_presenter_record(presenter, scale, index, &drawn, 8, &found, &error),
+                  BUFFER_TOO_SMALL);
+            OK(posewire_presenter_record(presenter, scale, index, &drawn, sizeof drawn, &found,
+                                         &error));
+            OK(posewire_presenter_id(presenter, index, &id, &error));
+            NEAR(drawn.x, (float)tick - 2.5F, 0.01F);
+            CHECK(found && id == 7 && nodes[index].scale.x == drawn.x);
+        }
+    }
+}
+
+// The owner's packets are read two at a time, at every second tick.
+static void a_playout_evens_out_an_owner(void) {
+    const posewire_playout_spec spec = {.capacity = &capacity,
+                                        .layouts = &transform,
+                                        .layout_count = 1,
+                                        .motion = posewire_motion_defaults(30)};
+    posewire_playout *playout;
+    MAKE(posewire_playout, playout, &spec);
+    stream down = open_stream(), up = open_stream(), bystander = open_stream();
+    bystander.history = down.history;
+    OK(posewire_sender_set_client(down.sender, 3, &error));
+    move(&down, 7, 0);
+    OK(posewire_playout_grant(playout, down.history, 7, 3, ~(1U << ammo_index), &error));
+    exchange(&down);
+    const posewire_grant grant = entity_of(&down, 7).grant;
+    OK(posewire_history_claim(up.history, 7, &grant, &error));
+
+    bystander.tick = down.tick;
+    float last = 0;
+    for (uint32_t tick = 0; tick < 60; ++tick) {
+        for (uint32_t write = 0; write < tick % 2 * 2; ++write) {
+            move(&up, 7, (float)up.tick);
+            exchange(&up);
+            OK(posewire_playout_receive(playout, down.history, 3, up.receiver, NULL, 0, &error));
+        }
+        OK(posewire_playout_play(playout, down.history, &error));
+        exchange(&bystander);
+        posewire_transform seen;
+        CHECK(get(&bystander, transform, 7, &seen));
+        NEAR(tick < 10 ? 1 : seen.position.x - last, 1, 0.1F);
+        last = seen.position.x;
+    }
+    CHECK(counted(playout, POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED) == 0);
+}
+
 int main(void) {
     transform = usual_layout(POSEWIRE_RECORD_TRANSFORM);
     ammo = word_layout("ammo", 8);
@@ -391,6 +476,8 @@ int main(void) {
     CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEFAULT_DEAD_BAND) == 0);
     each_packets_fate_is_told_once();
     a_presenter_draws_transforms_and_poses();
+    a_presenter_tells_and_reads_at_the_drawn_instant();
+    a_playout_evens_out_an_owner();
     either_end_may_restart();
     a_receiver_that_starts_again_with_the_same_epoch_is_noticed();
     a_receiver_tunes_in_to_a_one_way_sender();

@@ -250,6 +250,26 @@ static void a_pose_is_rewound_to_what_was_drawn(void) {
     CHECK(drawn.count == 1 && rewound.rotations[0].y == drawn.rotations[0].y);
 }
 
+static void a_character_is_rewound_whole(void) {
+    posewire_track_spec spec = tracks_of(POSEWIRE_TRACK_POSES);
+    spec.parts = 2;
+    const posewire_pose straight = {1, {identity}}, bent = {1, {quarter_turn}};
+    const posewire_pose before[] = {straight, straight, straight}, after[] = {straight, bent};
+    posewire_rewinder *rewinder;
+    MAKE(posewire_rewinder, rewinder, &spec);
+    FAILS(posewire_rewinder_add_poses(rewinder, 0, 0, before, 3, &error), BAD_ARGUMENT);
+    OK(posewire_rewinder_add_poses(rewinder, 0, 0, before, 2, &error));
+    OK(posewire_rewinder_add_poses(rewinder, 0, 1, after, 2, &error));
+    OK(posewire_rewinder_add_pose(rewinder, 0, 2, &bent, &error));
+
+    posewire_pose parts[2];
+    OK(posewire_rewinder_rewind_poses(rewinder, 0, posewire_time_at(0, 0.5F), parts, 2, &error));
+    NEAR(parts[0].rotations[0].y, 0, 1e-4F);
+    NEAR(parts[1].rotations[0].y, 0.3826834F, 1e-4F);
+    OK(posewire_rewinder_rewind_poses(rewinder, 0, posewire_time_at(2, 0), parts, 2, &error));
+    CHECK(parts[0].count == 1 && parts[1].count == 0);
+}
+
 int main(void) {
     matrices_go_into_the_same_structs();
     a_parent_is_named_if_it_can_be();
@@ -259,5 +279,6 @@ int main(void) {
     the_clock_runs_behind_the_packets();
     a_placement_is_rewound_to_what_was_drawn();
     a_pose_is_rewound_to_what_was_drawn();
+    a_character_is_rewound_whole();
     return EXIT_SUCCESS;
 }

@@ -35,7 +35,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "fixed point", body: fixed::run, pinned: 0xca97_bc0b_2a6a_1fb4 },
     Section { name: "link", body: link::run, pinned: 0x0789_fb7e_270e_8f29 },
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
-    Section { name: "motion", body: motion::run, pinned: 0x9c7b_0aa7_80a7_cf67 },
+    Section { name: "motion", body: motion::run, pinned: 0x87e1_50c0_728f_a854 },
     Section { name: "sync", body: sync::run, pinned: 0xe797_fad1_4d1c_cd8c },
     Section { name: "dump", body: dump::run, pinned: 0x01bb_5fee_7d92_e10d },
 ];

@@ -3,7 +3,7 @@
 use core::array;
 
 use posewire::motion::{MotionSettings, RenderClock, Rewinder, Smoother, Time};
-use posewire::record::Pose;
+use posewire::record::{Pose, TransformLayout};
 use posewire::scene::{Node, Placement};
 
 use crate::{Outcome, Run, ensure};
@@ -23,6 +23,7 @@ fn placements(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let mut smoother = Smoother::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage)?;
     let storage = &mut [0; Rewinder::<Placement, _>::storage_words(NODES, DEPTH)];
     let mut past = Rewinder::<Placement, _>::new(NODES, DEPTH, SETTINGS, storage)?;
+    smoother.set_layout(1, &TransformLayout::DEFAULT)?;
     let mut clock = RenderClock::new(SETTINGS);
     let mut nodes: [Node; NODES] =
         array::from_fn(|index| Node::new(index as u32 + 1, inputs.transform(2.0)));

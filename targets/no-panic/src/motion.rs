@@ -1,11 +1,12 @@
 use posewire::motion::{self, *};
-use posewire::record::Pose;
-use posewire::replicate::Receiver;
-use posewire::scene::{Nodes, NodesMut, Placement};
+use posewire::record::{Layout, Pose, RecordLayout};
+use posewire::replicate::{Entity, History, Receiver};
+use posewire::scene::{Nodes, NodesMut, Placement, Scale};
 
 use crate::opaque::Storage;
 
 type Presenter<S = Storage> = motion::Presenter<S>;
+type Playout<S = Storage> = motion::Playout<S>;
 type Smoother<T, S = Storage> = motion::Smoother<T, S>;
 type Rewinder<T, S = Storage> = motion::Rewinder<T, S>;
 
@@ -21,7 +22,13 @@ pub fn reach() {
         Time::to_bits,
         Time::from_bits,
     ];
-    reach![RenderClock::new, RenderClock::observe, RenderClock::advance, RenderClock::delay_ticks,];
+    reach![
+        RenderClock::new,
+        RenderClock::observe,
+        RenderClock::advance,
+        RenderClock::delay_ticks,
+        RenderClock::set_time_scale
+    ];
     reach![
         Smoother::<Placement, ()>::storage_words,
         Smoother::<Placement>::new,
@@ -29,6 +36,7 @@ pub fn reach() {
         Smoother::<Placement>::remove,
         Smoother::<Placement>::drawn_at,
         Smoother::<Placement>::counters,
+        Smoother::<Placement>::set_layout,
         Smoother::<Placement>::add,
         |smoother, time, nodes: &dyn Nodes, out| Smoother::<Placement>::sample(
             smoother, time, nodes, out
@@ -43,7 +51,23 @@ pub fn reach() {
     ];
     reach![
         Presenter::storage_words,
+        Presenter::storage_words_for,
         Presenter::<Storage>::new,
+        Presenter::<Storage>::for_capacity,
+        Presenter::<Storage>::next_event,
+        Presenter::<Storage>::set_time_scale,
+        Presenter::<Storage>::id,
+        Presenter::<Storage>::node,
+        Presenter::<Storage>::pose_part,
+        |presenter, layout: &RecordLayout<Scale>, node| Presenter::<Storage>::get::<Scale>(
+            presenter, layout, node
+        ),
+        |presenter, layout: &Layout<'_>, node, out| Presenter::<Storage>::words(
+            presenter, layout, node, out
+        ),
+        |presenter, node, transform, nodes: &mut dyn NodesMut| {
+            Presenter::<Storage>::drive(presenter, node, transform, nodes)
+        },
         Presenter::<Storage>::is_placed,
         Presenter::<Storage>::pose,
         Presenter::<Storage>::drawn_at,
@@ -68,5 +92,32 @@ pub fn reach() {
         ),
         Rewinder::<Pose>::add,
         Rewinder::<Pose>::rewind_pose,
+        Rewinder::<[Pose; 2]>::rewind_poses::<2>,
+        Rewinder::<EntityState>::set_layout,
+    ];
+    reach![
+        Playout::storage_words,
+        Playout::<Storage>::new,
+        Playout::<Storage>::counters,
+        |playout, history: &mut History<Storage>, id, client, records| {
+            Playout::<Storage>::grant(playout, history, id, client, records)
+        },
+        |playout,
+         (history, receiver): (&History<Storage>, &Receiver<Storage>),
+         client,
+         transforms,
+         is_believable: &mut dyn FnMut(&Entity) -> bool| {
+            Playout::<Storage>::receive(
+                playout,
+                history,
+                client,
+                receiver,
+                transforms,
+                is_believable,
+            )
+        },
+        |playout, history: &mut History<Storage>, transforms| Playout::<Storage>::play(
+            playout, history, transforms
+        ),
     ];
 }

@@ -17,7 +17,7 @@ const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
     "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
     "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator", "motion",
-    "presenter", "smoother", "rewinder", "counters", "dump",
+    "presenter", "smoother", "rewinder", "playout", "counters", "dump",
 ];
 
 fn main() -> Result<()> {

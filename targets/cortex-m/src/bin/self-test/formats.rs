@@ -32,6 +32,7 @@ const _: () = {
     is_loggable::<scene::PlacerCounters>();
     is_loggable::<scene::PublisherCounters>();
     is_loggable::<scene::RigCounters>();
+    is_loggable::<motion::PlayoutCounters>();
     is_loggable::<motion::PresenterCounters>();
     is_loggable::<motion::RewinderCounters>();
     is_loggable::<motion::SmootherCounters>();

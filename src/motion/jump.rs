@@ -1,0 +1,63 @@
+//! Telling a jump from fast motion, in a world of any unit.
+//!
+//! A move is a jump if it is far faster than the entity went the same way just before and just
+//! after. Something must also be allowed to start and stop within one sample, and for that the
+//! layout's step is the yardstick, since it grows and shrinks with the unit.
+
+use super::MotionSettings;
+use super::key::Key;
+use crate::Vec3;
+
+/// The steps a second that anything may go with no warning: 125 m/s in the default layout.
+const SUDDEN_SPEED: f32 = 4096.0;
+/// How many times that a thing may go whose motion is not known at all, such as a new bullet.
+const UNKNOWN_RATIO: f32 = 8.0;
+/// How many times faster than before or after it a move may be.
+const NEIGHBOUR_RATIO: f32 = 4.0;
+
+/// A move that may be a jump.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub(super) way: Vec3,
+    /// The distance that it could be with no warning.
+    allowance: f32,
+    ticks: f32,
+}
+
+impl Move {
+    /// One that ends at `key`.
+    #[inline]
+    pub(super) fn new(way: Vec3, ticks: f32, key: &Key, settings: &MotionSettings) -> Self {
+        Self {
+            way,
+            ticks,
+            allowance: key.steps.longest() * SUDDEN_SPEED / settings.second() * ticks,
+        }
+    }
+
+    /// `neighbours` gives the velocities before and after it, where they are known.
+    #[inline(always)]
+    pub(super) fn is_jump(
+        self,
+        settings: &MotionSettings,
+        neighbours: impl FnOnce() -> [Option<Vec3>; 2],
+    ) -> bool {
+        let (squared, cap) = (self.way.dot(self.way), settings.snap_distance);
+        if squared > cap * cap || !squared.is_finite() {
+            return true;
+        }
+        squared > self.allowance * self.allowance && !self.is_borne_out(neighbours())
+    }
+
+    #[cold]
+    fn is_borne_out(self, neighbours: [Option<Vec3>; 2]) -> bool {
+        let distance = self.way.length();
+        let speeds =
+            neighbours.into_iter().flatten().map(|velocity| velocity.dot(self.way) / distance);
+        distance
+            <= match speeds.reduce(f32::max) {
+                Some(speed) => self.allowance + NEIGHBOUR_RATIO * speed.max(0.0) * self.ticks,
+                None => UNKNOWN_RATIO * self.allowance,
+            }
+    }
+}

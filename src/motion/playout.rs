@@ -1,0 +1,477 @@
+//! Playing what owners send into a server's world, at an even pace.
+//!
+//! An owner's packets arrive unevenly. Taken as they come, one of the server's ticks would get two
+//! of the owner's and the next none, and every other client would be shown that. So each owned
+//! entity has a short ring and a clock of its own, and is sampled once a tick as a client samples it
+//! once a frame.
+
+use bytemuck::{Pod, Zeroable};
+use posewire_simd::invariant;
+
+use super::change::Change;
+use super::clock::Playhead;
+use super::glide::{Glide, Haste};
+use super::key::{Key, Source, has_teleported};
+use super::path::{Levels, Moment, Paths};
+use super::rows::{Plan, RowsMut, RowsSize, bit, records_in};
+use super::tracks::{Shape, ring};
+use super::{MotionSettings, Time};
+use crate::id_table::{self, buckets_for};
+use crate::record::{Layout, Quantize, RecordSet, TransformLayout};
+use crate::replicate::{Capacity, CaptureError, Entity, History, Receiver};
+use crate::scene::{NO_PARENT, Node, Worklist};
+use crate::storage::{claim, take_mut, words_for};
+use crate::{Storage, StorageError, Transform};
+
+/// How far behind an owner's newest write its entity is played, before jitter adds to that. It
+/// covers the wait for the server's next tick, and most of one lost packet.
+const DELAY_TICKS: f32 = 1.5;
+/// For how many seconds an entity goes on by itself while its new owner is not heard from.
+const LONGEST_COAST: f32 = 0.75;
+
+/// What a [`Playout`] has refused since it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct PlayoutCounters {
+    /// Writes outside the client's present grant, or under another parent. A few follow a handover.
+    pub writes_refused: u64,
+}
+
+/// Puts what clients write to the entities that they own into a server's [`History`], evenly.
+///
+/// It takes the place of [`History::adopt`], at the price of about two ticks of delay. An owner's
+/// jitter and loss then reach nobody else, and an entity keeps moving while it changes hands.
+///
+/// | When | Call |
+/// |---|---|
+/// | To give an entity away | [`grant`](Self::grant) |
+/// | After each packet from a client | [`receive`](Self::receive) |
+/// | Each tick, after the captures | [`play`](Self::play) |
+#[derive(Clone, Debug)]
+pub struct Playout<S> {
+    storage: S,
+    shape: Shape,
+    rows: RowsSize,
+    /// Its hash.
+    manifest: u64,
+    settings: MotionSettings,
+    counters: PlayoutCounters,
+}
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+struct Stage(u32);
+
+impl Stage {
+    /// The owner's writes have not begun, and the server's captures still count.
+    const WATCHING: Self = Self(0);
+    /// They have not begun, and it goes on as its last owner left it.
+    const COASTING: Self = Self(1);
+    const PLAYING: Self = Self(2);
+}
+
+/// One owned entity.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Owned {
+    id: u32,
+    /// What the samples were written under.
+    client: u32,
+    grant: u32,
+    parent_id: u32,
+    /// At the last look: the entity's `changed_at`, and the receiver's count of packets.
+    changed_at: u32,
+    packets: u32,
+    stage: Stage,
+    /// The ticks since the stage began.
+    age: u32,
+    playhead: Playhead,
+    /// The owner's instant that was last played.
+    played: Time,
+    /// What the world had on the last tick, and how that moved.
+    transform: Transform,
+    velocity: Change,
+    glide: Glide,
+}
+
+/// The settings that owners are played with.
+const fn for_owners(settings: &MotionSettings) -> MotionSettings {
+    MotionSettings { delay_ticks: DELAY_TICKS, ..*settings }
+}
+
+const fn sizes(capacity: &Capacity<'_>, settings: &MotionSettings) -> (Shape, RowsSize) {
+    let shape = Shape::new(capacity.entities(), for_owners(settings).smoother_depth());
+    (shape, Plan::of(capacity).size(shape))
+}
+
+impl Playout<()> {
+    /// The storage for as many owned entities as `capacity` has room for, among all clients.
+    pub const fn storage_words(capacity: &Capacity<'_>, settings: &MotionSettings) -> usize {
+        let (shape, rows) = sizes(capacity, settings);
+        let entities = words_for::<Owned>(shape.nodes)
+            .saturating_add(words_for::<[u32; 2]>(buckets_for(shape.nodes)))
+            .saturating_add(Worklist::words(shape.nodes).saturating_mul(2));
+        Paths::words(shape)
+            .saturating_add(rows.words())
+            .saturating_add(shape.samples())
+            .saturating_add(entities)
+    }
+}
+
+impl<S: Storage> Playout<S> {
+    /// A playout for as many owned entities as `capacity` has room for, among all clients. Its
+    /// manifest is the History's, and `settings` are the clients'.
+    ///
+    /// # Errors
+    /// If the storage is shorter than [`storage_words`](Playout::storage_words).
+    pub fn new(
+        capacity: &Capacity<'_>,
+        settings: MotionSettings,
+        mut storage: S,
+    ) -> Result<Self, StorageError> {
+        claim(storage.as_mut(), Playout::storage_words(capacity, &settings))?;
+        let ((shape, rows), settings) = (sizes(capacity, &settings), for_owners(&settings));
+        let (manifest, counters) = (capacity.manifest().hash(), PlayoutCounters::default());
+        let mut playout = Self { storage, shape, rows, manifest, settings, counters };
+        let (mut parts, _) = playout.parts();
+        parts.rows.furnish(&Plan::of(capacity), shape.depth);
+        shape.indices().for_each(|index| _ = parts.free.insert(index));
+        Ok(playout)
+    }
+
+    /// As [`History::grant`]. If the server has been moving the entity, it should go on capturing
+    /// it, and its captures count until the owner's writes take over.
+    ///
+    /// # Errors
+    /// Those of `History::grant`, or `EntitiesFull` if as many are owned as there is room for.
+    /// Nothing is then granted.
+    pub fn grant(
+        &mut self,
+        history: &mut History<impl Storage>,
+        id: u32,
+        client: u32,
+        records: RecordSet,
+    ) -> Result<(), CaptureError> {
+        if client != 0 {
+            let (mut parts, mut used) = self.parts();
+            parts.find_or_add(id, &mut used).ok_or(CaptureError::EntitiesFull { id })?;
+        }
+        history.grant(id, client, records)
+    }
+
+    /// Takes in what `client` has written, from the `receiver` that reads its packets. Call it after
+    /// each packet, at any time.
+    ///
+    /// `is_believable` is asked about each entity with new values, which it can look at in the
+    /// receiver. A write outside the client's present grant, or under another parent than the
+    /// History has, is refused whole and counted.
+    ///
+    /// # Errors
+    /// `OtherManifest`, or `EntitiesFull` or `RecordsFull` for the first entity without room.
+    pub fn receive(
+        &mut self,
+        history: &History<impl Storage>,
+        client: u32,
+        receiver: &Receiver<impl Storage>,
+        transforms: &[TransformLayout<'_>],
+        mut is_believable: impl FnMut(&Entity) -> bool,
+    ) -> Result<(), CaptureError> {
+        if receiver.manifest() != self.manifest {
+            return Err(CaptureError::OtherManifest);
+        }
+        let ((mut parts, mut used), mut outcome, mut refused) = (self.parts(), Ok(()), 0);
+        for entity in receiver.entities() {
+            let (id, claimed) = (entity.id, entity.grant.map(|grant| grant.number()));
+            let is_granted = client != 0
+                && history.owner(id) == client
+                && history.parent(id) == entity.parent_id
+                && history.grant_of(id).is_some_and(|grant| {
+                    Some(grant.number()) == claimed && grant.records().contains(entity.records)
+                });
+            if !is_granted {
+                refused += u64::from(receiver.tick() == Some(entity.changed_at));
+                continue;
+            }
+            let taken = parts
+                .find_or_add(id, &mut used)
+                .ok_or(CaptureError::EntitiesFull { id })
+                .and_then(|index| {
+                    parts.follow_grant(index, history);
+                    parts.take(index, &entity, receiver, transforms, &mut is_believable)
+                });
+            outcome = outcome.and(taken);
+        }
+        self.counters.writes_refused += refused;
+        outcome
+    }
+
+    /// Gives each owned entity its values for this tick. Call it once a tick, after the captures and
+    /// grants and before `end_tick`.
+    pub fn play(
+        &mut self,
+        history: &mut History<impl Storage>,
+        transforms: &[TransformLayout<'_>],
+    ) {
+        let (mut parts, mut used) = self.parts();
+        used.retain(|index| {
+            let is_owned = parts.follow_grant(index, history).is_some();
+            match is_owned {
+                true => parts.play(index, history, transforms),
+                false => parts.release(index),
+            };
+            is_owned
+        });
+    }
+
+    /// What has been refused so far.
+    pub fn counters(&self) -> PlayoutCounters {
+        self.counters
+    }
+
+    /// Also gives the list of the indices that are in use.
+    fn parts(&mut self) -> (Parts<'_>, Worklist<'_>) {
+        let (words, shape) = (&mut self.storage.as_mut(), self.shape);
+        let parts = Parts {
+            settings: &self.settings,
+            depth: shape.depth,
+            paths: Paths::take(words, shape, &self.settings),
+            rows: RowsMut::take(words, &self.rows),
+            kept: take_mut(words, shape.samples()),
+            owned: take_mut(words, shape.nodes),
+            index_of: take_mut(words, buckets_for(shape.nodes)),
+            free: Worklist::take(words, shape.nodes),
+        };
+        (parts, Worklist::take(words, shape.nodes))
+    }
+}
+
+/// A playout's storage, carved up.
+struct Parts<'a> {
+    settings: &'a MotionSettings,
+    depth: usize,
+    paths: Paths<'a>,
+    rows: RowsMut<'a>,
+    /// Beside the paths' rings: the record types that each sample has in rows.
+    kept: &'a mut [u32],
+    owned: &'a mut [Owned],
+    index_of: &'a mut [[u32; 2]],
+    free: Worklist<'a>,
+}
+
+impl Parts<'_> {
+    fn find_or_add(&mut self, id: u32, used: &mut Worklist<'_>) -> Option<u32> {
+        id_table::find(self.index_of, id).or_else(|| {
+            let index = self.free.pop()?;
+            *invariant!(self.owned.get_mut(index as usize))? = Owned { id, ..Owned::zeroed() };
+            id_table::insert(self.index_of, id, index);
+            used.insert(index);
+            Some(index)
+        })
+    }
+
+    fn release(&mut self, index: u32) -> Option<()> {
+        id_table::remove(self.index_of, self.owned.get(index as usize)?.id);
+        self.forget_samples(index);
+        self.free.insert(index)
+    }
+
+    fn forget_samples(&mut self, index: u32) {
+        self.paths.rings.clear(index);
+        self.rows.give_back(index, 0);
+    }
+
+    /// Drops what was written under another grant or parent. `None` if the entity is not owned.
+    fn follow_grant(&mut self, index: u32, history: &History<impl Storage>) -> Option<()> {
+        let owned = self.owned.get_mut(index as usize)?;
+        let (client, parent_id) = (history.owner(owned.id), history.parent(owned.id));
+        let grant = history.grant_of(owned.id).filter(|_| client != 0)?.number();
+        if (grant, parent_id) == (owned.grant, owned.parent_id) {
+            return Some(());
+        }
+        // A new grant to the same client is how a server puts an owner right.
+        let is_passed_on = owned.stage != Stage::WATCHING
+            && client != owned.client
+            && parent_id == owned.parent_id;
+        let stage = if is_passed_on { Stage::COASTING } else { Stage::WATCHING };
+        *owned = Owned {
+            client,
+            grant,
+            parent_id,
+            stage,
+            age: 0,
+            playhead: Playhead::new(1.0),
+            ..*owned
+        };
+        self.forget_samples(index);
+        Some(())
+    }
+
+    /// Adds what the owner has written since the last look.
+    fn take(
+        &mut self,
+        index: u32,
+        entity: &Entity,
+        receiver: &Receiver<impl Storage>,
+        transforms: &[TransformLayout<'_>],
+        is_believable: &mut impl FnMut(&Entity) -> bool,
+    ) -> Result<(), CaptureError> {
+        let Some(owned) = self.owned.get_mut(index as usize) else { return Ok(()) };
+        let Ok(mut track) = self.paths.rings.get_mut(index) else { return Ok(()) };
+        let packets = receiver.counters().packets as u32;
+        let saw_every_packet =
+            packets.wrapping_sub(core::mem::replace(&mut owned.packets, packets)) <= 1;
+        let is_first = track.shared().sample(0).is_none();
+        if !is_first && entity.changed_at == owned.changed_at {
+            track.rest_until(entity.current_at);
+            owned.playhead.observe(entity.current_at);
+            return Ok(());
+        }
+        if !is_believable(entity) {
+            return Ok(());
+        }
+        if entity.held_until == entity.changed_at || !track.is_news(entity.changed_at) {
+            // The owner has restarted, and counts its ticks anew.
+            owned.playhead = Playhead::new(1.0);
+            if owned.stage == Stage::PLAYING {
+                owned.stage = Stage::WATCHING;
+            }
+            self.paths.rings.clear(index);
+        } else if saw_every_packet {
+            track.rest_until(entity.held_until);
+        }
+        owned.changed_at = entity.changed_at;
+        owned.playhead.observe(entity.changed_at);
+        let played = Some(owned.played).filter(|_| owned.stage == Stage::PLAYING);
+
+        let records = entity.records.bits();
+        let source = self.source(transforms, |_, record| records & bit(record) != 0);
+        let levels = |record| receiver.levels_at(entity.slot, record);
+        let key = source.and_then(|source| Some(source.key(0, levels(source.record)?)));
+        let key = (key.unwrap_or(Key::blank(0)), Levels::Known);
+        let _ = invariant!(self.paths.add(index, entity.changed_at, key, played));
+
+        let position = self.paths.rings.shared().get(index).and_then(|track| track.position(0));
+        let kept = self.kept.get_mut(ring(index, self.depth)).zip(position);
+        let Some((kept, position)) = kept.and_then(|(kept, at)| Some((kept.get_mut(at)?, at)))
+        else {
+            return Ok(());
+        };
+        *kept = 0;
+        for record in records_in(records & !source.map_or(0, |source| bit(source.record))) {
+            let full = CaptureError::RecordsFull { id: entity.id, record: record as u8 };
+            let row = self.rows.borrow(index, record, record).ok_or(full)?;
+            self.rows.store(row, position, levels(record).unwrap_or(&[]));
+            *kept |= bit(record);
+        }
+        Ok(())
+    }
+
+    /// The first of `transforms` for which `has` holds, given its index.
+    fn source<'t>(
+        &self,
+        transforms: &'t [TransformLayout<'t>],
+        has: impl Fn(&TransformLayout<'_>, usize) -> bool,
+    ) -> Option<Source<'t>> {
+        transforms.iter().find_map(|layout| {
+            let record = self.rows.shared().index_of(layout.layout())?;
+            has(layout, record).then(|| Source::new(layout, record))
+        })
+    }
+
+    fn play(
+        &mut self,
+        index: u32,
+        history: &mut History<impl Storage>,
+        transforms: &[TransformLayout<'_>],
+    ) -> Option<()> {
+        let id = self.owned.get(index as usize)?.id;
+        let (drawn, granted) = (self.advance(index), history.grant_of(id)?.records().bits());
+        if drawn.is_some() {
+            self.play_records(index, history);
+        }
+
+        let is_granted = |record| granted & bit(record) != 0;
+        let source = self
+            .source(transforms, |layout, record| {
+                is_granted(record) && history.levels(layout, id).is_some()
+            })
+            .or_else(|| self.source(transforms, |_, record| is_granted(record)))?;
+        let captured = history.levels(source.layout, id).map(|levels| source.transform(levels));
+        let owned = self.owned.get_mut(index as usize)?;
+        let (last, is_coasting) =
+            (owned.transform, (owned.age as f32) < LONGEST_COAST * self.settings.second());
+        let without_owner = match owned.stage {
+            Stage::WATCHING => captured.unwrap_or(last),
+            _ if is_coasting => owned.velocity.apply(last),
+            _ => last,
+        };
+        let nodes: &[Node] = &[];
+        let written = drawn.and_then(|moment| self.paths.draw(index, moment, nodes));
+        owned.transform = match written.map(|blend| blend.finish().transform) {
+            Some(written) if has_teleported(&last, &written) => {
+                owned.glide = Glide::NONE;
+                written
+            }
+            Some(written) if owned.stage != Stage::PLAYING => {
+                // What stood still need not be where its owner begins.
+                let offset = Change::between(&written, &without_owner);
+                let glide =
+                    Glide::new(offset, owned.velocity.sizes(), Haste::HANDOVER, self.settings);
+                owned.glide = if owned.velocity == Change::NONE { Glide::NONE } else { glide };
+                owned.glide.apply(written)
+            }
+            Some(written) => {
+                owned.glide.pass(1.0);
+                owned.glide.apply(written)
+            }
+            None => without_owner,
+        };
+        let is_continuous = (owned.age > 0 || owned.stage != Stage::WATCHING)
+            && !has_teleported(&last, &owned.transform);
+        owned.velocity =
+            if is_continuous { Change::between(&last, &owned.transform) } else { Change::NONE };
+        owned.age = owned.age.saturating_add(1);
+        if written.is_some() {
+            owned.stage = Stage::PLAYING;
+        } else if owned.stage != Stage::COASTING {
+            return None;
+        }
+
+        let mut levels = [0; Layout::MAX_LEVELS];
+        let levels = levels.get_mut(..source.layout.level_count())?;
+        source.layout.quantize(&[owned.transform], 0, levels);
+        history.overwrite(id, source.record, levels, written.is_some())
+    }
+
+    /// Lets a tick pass on an owner's clock. `None` until that has reached its first sample.
+    fn advance(&mut self, index: u32) -> Option<Moment> {
+        let owned = self.owned.get_mut(index as usize)?;
+        let time = owned.playhead.advance(1.0, self.settings)?;
+        let moment =
+            Moment { time, elapsed: time.since(core::mem::replace(&mut owned.played, time)) };
+        if owned.stage == Stage::PLAYING {
+            self.paths.keep_time(index, NO_PARENT, moment);
+            return Some(moment);
+        }
+        let track = self.paths.rings.shared().get(index)?;
+        track.position(track.count_after(time.tick())).map(|_| Moment { time, elapsed: 1.0 })
+    }
+
+    /// Writes the owner's records other than the transform, as they were sent.
+    fn play_records(&self, index: u32, history: &mut History<impl Storage>) -> Option<()> {
+        let (owned, track) =
+            (self.owned.get(index as usize)?, self.paths.rings.shared().get(index)?);
+        let position = track.position(track.span(track.own_time(owned.played))?.back)?;
+        let rows = self.rows.shared();
+        for record in records_in(*self.kept.get(ring(index, self.depth))?.get(position)?) {
+            history.overwrite(
+                owned.id,
+                record,
+                rows.cell(rows.row(index, record)?, position)?,
+                true,
+            );
+        }
+        Some(())
+    }
+}

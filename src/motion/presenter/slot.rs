@@ -1,0 +1,111 @@
+//! What a presenter knows of one slot.
+//!
+//! A slot's ring holds the samples of one entity after another, in the order of their ticks, with a
+//! blank sample where each went. Packets add at one end, and the picture moves along behind them.
+//!
+//! ```text
+//!   A   A   A  gone  B   B
+//!       ▲ current        ▲ newest       ahead = 4
+//! ```
+
+use bytemuck::{Pod, Zeroable};
+
+use super::hand::Hand;
+use super::notice::{Departure, Notice};
+use crate::motion::key::Steps;
+use crate::scene::{Node, Nodes, NodesMut};
+use crate::{Transform, Vec3, id_table};
+
+/// What a sample says of its entity, beside where it is.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Facts {
+    /// 0 if the entity has gone.
+    pub(super) id: u32,
+    /// Counts the slot's entities, since the next may have the same id.
+    pub(super) life: u16,
+    /// Why the last one to go went.
+    pub(super) departure: Departure,
+    /// The record types that it has, those that are kept in rows, and those of the game's that have
+    /// changed since the sample before.
+    pub(super) records: u32,
+    pub(super) kept: u32,
+    pub(super) changed: u32,
+    /// The number of its grant, or 0.
+    pub(super) grant: u32,
+    /// If it has that record.
+    pub(super) scale: Vec3,
+}
+
+impl Facts {
+    /// Whether this is a sample of the same entity as `other`.
+    #[inline]
+    pub(super) fn is_of(&self, other: &Self) -> bool {
+        (self.id, self.life) == (other.id, other.life)
+    }
+}
+
+/// Whether an entity has the slot's node.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Presence(u16);
+
+impl Presence {
+    pub(super) const VACANT: Self = Self(0);
+    /// It stands at its first place, but the picture has not reached its first tick.
+    pub(super) const COMING: Self = Self(1);
+    pub(super) const SHOWN: Self = Self(2);
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Slot {
+    /// How many samples the picture has not reached. The current one is that far back.
+    pub(super) ahead: u32,
+    pub(super) presence: Presence,
+    /// 1 if the current sample is not the one that `occupant` was copied from.
+    pub(super) is_outdated: u16,
+    /// The entity that has the node, as of the picture, and its parent and layout then.
+    pub(super) occupant: Facts,
+    pub(super) parent_id: u32,
+    pub(super) steps: Steps,
+    /// The entity that the receiver has, and its `changed_at`.
+    pub(super) newest: Facts,
+    pub(super) changed_at: u32,
+    /// 1 if that is its own parent, which says that the id of its real one is now another's.
+    pub(super) is_disowned: u32,
+    /// The record types for which it has rows.
+    pub(super) rows: u32,
+    pub(super) notice: Notice,
+    pub(super) hand: Hand,
+}
+
+/// The game's nodes, under the ids of the entities that have them.
+pub(super) struct Named<'a, N: ?Sized> {
+    pub(super) slots: &'a [Slot],
+    pub(super) slot_of: &'a [[u32; 2]],
+    pub(super) nodes: &'a mut N,
+}
+
+impl<N: Nodes + ?Sized> Nodes for Named<'_, N> {
+    fn count(&self) -> u32 {
+        self.nodes.count()
+    }
+
+    #[inline]
+    fn node(&self, index: u32) -> Option<Node> {
+        let id = self.slots.get(index as usize).map_or(0, |slot| slot.occupant.id);
+        Some(Node { id, ..self.nodes.node(index)? })
+    }
+
+    fn find(&self, id: u32) -> Option<u32> {
+        id_table::find(self.slot_of, id)
+    }
+}
+
+impl<N: NodesMut + ?Sized> NodesMut for Named<'_, N> {
+    #[inline]
+    fn place(&mut self, index: u32, parent: u32, transform: Transform) {
+        self.nodes.place(index, parent, transform);
+    }
+}
