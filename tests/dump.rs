@@ -171,7 +171,7 @@ fn too_little_room_for_the_manifest_is_an_error() {
     assert_eq!(dump::read(&pieces()[0], &mut fields, &mut layouts).err(), Some(DumpError::NoRoom));
 }
 
-/// The blackout stalls the Sender, whose repeated headers set numbers and sequence apart.
+/// The blackout stalls the Sender, and a packet that comes after it was given up is told as lost.
 #[test]
 fn the_fates_that_a_server_hears_make_a_dump_that_decodes() {
     const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
@@ -183,18 +183,24 @@ fn the_fates_that_a_server_hears_make_a_dump_that_decodes() {
     let (mut client, mut random) = (new_receiver(), SmallRng::seed_from_u64(3));
     let (mut sent, mut acks, mut fates) = (Vec::new(), VecDeque::new(), Vec::new());
 
+    let mut late = None;
     for tick in 0..400 {
         let ball = Transform::new(Vec3::new(random.random(), tick as f32, 0.0), Quat::IDENTITY);
         history.begin_tick(tick).unwrap();
         history.capture(&TRANSFORM, &[1], &[ball]).unwrap();
         history.end_tick();
+        let captured = history.levels(&TRANSFORM, 1).unwrap().to_vec();
         while let Some(packet) = sender.write(&history, &mut [0; 100]).unwrap() {
             let arrives = !(100..220).contains(&tick) && random.random_bool(0.7);
-            let held = arrives.then(|| {
+            if arrives && tick > 300 && late.is_none() {
+                late = Some((sent.len(), tick + 6));
+            } else if arrives {
                 client.read(packet).unwrap();
-                client.get::<Transform>(&TRANSFORM, 1)
-            });
-            sent.push((packet.to_vec(), held));
+            }
+            sent.push((packet.to_vec(), arrives, (tick, captured.clone())));
+        }
+        if let Some((number, _)) = late.filter(|&(_, due)| due == tick) {
+            client.read(&sent[number].0).unwrap();
         }
         acks.push_back(client.ack());
         if let Some(ack) = acks.pop_front_if(|_| tick >= 3).filter(|_| random.random_bool(0.7)) {
@@ -203,17 +209,18 @@ fn the_fates_that_a_server_hears_make_a_dump_that_decodes() {
         }
     }
 
-    assert!(sender.counters().stalls > 0 && fates.len() > 300 && fates.len() < sent.len() - 8);
-    assert!(fates.is_sorted_by(|earlier, later| earlier.0 < later.0));
-    let (mut reader, mut disagreements) = (new_receiver(), 0);
+    assert!(sender.counters().stalls > 0 && client.counters().packets_late == 1);
+    assert!(fates.len() > 300 && fates.iter().map(|fate| fate.0).eq(0..fates.len()));
+    let (mut reader, mut disagreements) = (new_receiver(), Vec::new());
     for (number, arrived) in fates {
-        let (packet, held) = &sent[number];
-        disagreements += usize::from(arrived != held.is_some());
+        let (packet, was_read, (tick, captured)) = &sent[number];
+        disagreements.extend((arrived != *was_read).then_some(number));
         if arrived {
-            reader.read(packet).unwrap();
-            assert!(held.is_none_or(|held| held == reader.get(&TRANSFORM, 1)));
+            assert_eq!(reader.read(packet), Ok(*tick));
+            let is_current = reader.entity(1).is_some_and(|ball| ball.tick == *tick);
+            assert!(!is_current || reader.levels(&TRANSFORM, 1) == Some(captured));
         }
     }
-    // The first of the repeated headers stands for the one that got through.
-    assert_eq!(disagreements, 1);
+    assert_eq!(disagreements, [late.unwrap().0]);
+    assert!(reader.entity(1).unwrap().tick > 380);
 }

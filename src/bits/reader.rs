@@ -159,7 +159,7 @@ impl<'a> BitReader<'a> {
         let at = position / 8;
         let word = match self.bytes.get(at..at + 8).and_then(<[u8]>::as_array) {
             Some(chunk) if WIDE_ACCESS => u64::from_le_bytes(*chunk),
-            _ => load_bytewise(invariant!(self.bytes.get(at..)).unwrap_or_default()),
+            _ => load_bytewise(self.bytes.get(at..).unwrap_or(&[])),
         };
         word >> (position % 8)
     }

@@ -13,6 +13,7 @@ use crate::rig::Rig;
 pub(crate) struct Connection<'a> {
     /// The receiver's.
     pub(crate) capacity: Capacity<'a>,
+    pub(crate) packet_format: u8,
     pub(crate) tick_rate: f32,
     pub(crate) budget: Option<u32>,
     pub(crate) entity_names: HashMap<u32, String>,

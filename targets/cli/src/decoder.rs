@@ -11,7 +11,7 @@ use posewire::replicate::{Part, ReadError, ReadErrorKind, Receiver};
 pub(crate) struct Span {
     pub(crate) start: usize,
     pub(crate) bits: usize,
-    /// 0 if it is about no entity.
+    /// 0 if it is about no entity, or several.
     pub(crate) id: u32,
     pub(crate) part: Part,
 }
@@ -42,6 +42,13 @@ pub(crate) enum Refusal {
     Unreadable(String),
 }
 
+/// Whether a packet of `tick` has been overtaken by one of `newest`. Further back than a receiver
+/// takes it, its sender has begun anew.
+pub(crate) fn is_late(tick: u32, newest: u32) -> bool {
+    const MOST_TICKS_LATE: u32 = 8;
+    (1..=MOST_TICKS_LATE).contains(&newest.wrapping_sub(tick))
+}
+
 pub(crate) trait Decoder {
     /// Takes in a packet, all of it or none.
     fn read(&mut self, packet: &[u8]) -> Result<(), Refusal>;
@@ -59,6 +66,11 @@ pub(crate) trait Decoder {
 
     /// A `Presenter` takes nothing but the library's own.
     fn as_receiver(&mut self) -> Option<&mut Receiver<Vec<u32>>> {
+        None
+    }
+
+    /// The newest tick, if it takes packets of earlier ones.
+    fn tick(&self) -> Option<u32> {
         None
     }
 
@@ -105,6 +117,10 @@ impl Decoder for Receiver<Vec<u32>> {
 
     fn as_receiver(&mut self) -> Option<&mut Self> {
         Some(self)
+    }
+
+    fn tick(&self) -> Option<u32> {
+        Receiver::tick(self)
     }
 
     fn held(&self) -> impl Iterator<Item = Held> {

@@ -2,7 +2,9 @@
 
 mod export;
 mod mirror;
+mod pieces;
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,7 +12,7 @@ use posewire::Backend;
 use posewire::replicate::{Part, Receiver};
 
 use crate::connection::Connection;
-use crate::decoder::{Decoder, Span, Update};
+use crate::decoder::{Decoder, Refusal, Span, Update, is_late};
 use crate::film::Recorder;
 use crate::output::Output;
 use crate::snapshot::Snapshot;
@@ -19,6 +21,7 @@ use crate::traffic::Traffic;
 use crate::world::World;
 use export::Export;
 use mirror::Mirror;
+use pieces::{Joined, Pieces};
 
 /// The ticks without any event that are filmed after one, while the player's picture catches up.
 const FILMED_IDLE_TICKS: usize = 16;
@@ -38,6 +41,7 @@ pub(crate) struct Client<'a, D = Receiver<Vec<u32>>> {
     /// Spent in reading packets and dequantizing.
     pub(crate) busy: Duration,
     spans: Vec<Span>,
+    pieces: Pieces,
     mirror: Mirror<'a>,
     is_mirror_stale: bool,
     world: Option<World>,
@@ -76,6 +80,7 @@ impl<'a, D: Decoder> Client<'a, D> {
             recorder: wanted.playback.then(|| Recorder::new(connection)).transpose()?,
             busy: Duration::ZERO,
             spans: Vec::new(),
+            pieces: Pieces::default(),
             mirror: Mirror::new(connection, backend),
             is_mirror_stale: false,
             world: needs_world.then(|| World::new(connection.capacity.entities())).transpose()?,
@@ -85,26 +90,48 @@ impl<'a, D: Decoder> Client<'a, D> {
         })
     }
 
-    /// Counts a packet as it is sent, when the receiver holds all that it builds on. One that
-    /// cannot be decoded has no spans.
+    /// Counts a packet as it is sent, when the receiver holds all that it builds on, and tells
+    /// `updates` its tick with each record. One that cannot be decoded has no spans, and a piece that
+    /// completes a packet has that packet's.
     pub(crate) fn count(
         &mut self,
-        packet: &[u8],
+        frame: &[u8],
         is_lost: bool,
-        updates: impl FnMut(Update<'_>),
+        mut updates: impl FnMut(u32, Update<'_>),
     ) -> &[Span] {
-        self.spans.clear();
-        let explained = self.receiver.explain(packet, |span| self.spans.push(span), updates);
-        if explained.is_err() {
-            self.spans.clear();
+        let explained = self.explain(frame, &mut updates);
+        self.traffic.add(self.tick, frame.len(), is_lost, explained.map(|()| &self.spans[..]));
+        if let [Span { part: Part::Piece, .. }] = self.spans[..]
+            && let Some(Joined { packet, wire_bytes }) = self.pieces.add(frame)
+        {
+            let explained = self.explain(&packet, &mut updates);
+            self.traffic.join(wire_bytes, packet.len(), explained.map(|()| &self.spans[..]));
         }
         if let Some(recorder) = &mut self.recorder
-            && let Some(Span { part: Part::Header { tick }, .. }) = self.spans.first()
+            && let Some(&Span { part: Part::Header { tick }, .. }) = self.spans.first()
+            && !self.receiver.tick().is_some_and(|newest| is_late(tick, newest))
         {
-            recorder.name_tick(self.tick, *tick);
+            recorder.name_tick(self.tick, tick);
         }
-        self.traffic.add(self.tick, packet.len(), is_lost, explained.map(|()| &self.spans[..]));
         &self.spans
+    }
+
+    fn explain(
+        &mut self,
+        packet: &[u8],
+        updates: &mut impl FnMut(u32, Update<'_>),
+    ) -> Result<(), Refusal> {
+        self.spans.clear();
+        let header = Cell::new(None);
+        let note = |span: Span| {
+            if let Part::Header { tick } = span.part {
+                header.set(Some(tick));
+            }
+            self.spans.push(span);
+        };
+        // A piece has no header. Its records are told once the packet has been put together.
+        let tell = |update: Update<'_>| header.get().into_iter().for_each(|it| updates(it, update));
+        self.receiver.explain(packet, note, tell).inspect_err(|_| self.spans.clear())
     }
 
     /// A packet that comes too late or twice is refused, as in any game.

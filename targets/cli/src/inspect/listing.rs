@@ -77,7 +77,7 @@ impl Listing {
                 pattern: (start..start + bits).map(bit).collect(),
                 entity: Some(id).filter(|&id| id != 0),
                 record: record.map(String::from),
-                part: singular(part).unwrap_or(field).to_owned() + detail + share.label(),
+                part: field.to_owned() + detail + share.label(),
                 level: lane.map(|(_, level)| level),
                 value: lane.map(|(lane, level)| lane.value(level)),
             }
@@ -134,18 +134,6 @@ impl Listing {
         }
         Ok(())
     }
-}
-
-fn singular(part: Part) -> Option<&'static str> {
-    Some(match part {
-        Part::Header { .. } => "header",
-        Part::Delta => "entity, as a delta",
-        Part::Whole => "entity, whole",
-        Part::Removal => "removal",
-        Part::Control => "control code",
-        Part::End => "end mark and padding",
-        _ => return None,
-    })
 }
 
 /// How much of a lane's code a span holds.

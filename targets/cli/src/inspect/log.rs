@@ -43,6 +43,7 @@ impl<'a> Log<'a> {
         ensure!(limits::TICK_RATES.contains(&rate), "the tick rate, {rate}, is beyond the limits");
         let connection = Connection {
             capacity: header.capacity,
+            packet_format: header.packet_format(),
             tick_rate: header.tick_rate,
             budget: header.budget,
             entity_names: HashMap::new(),
@@ -110,14 +111,19 @@ impl<'a> Log<'a> {
     }
 
     /// A packet of which nothing is said was lost if a later one arrived. Otherwise the dump ended
-    /// first, or its writer tells of losses only, and it is taken to have arrived at once.
+    /// first, or its writer tells of losses only, and it is taken to have arrived as soon as it could
+    /// without overtaking another. A server gives the time of the acknowledgement, and an overtaken
+    /// packet would be no baseline.
     fn settle_fates(&mut self, timed: &mut Vec<(Moment, Event)>) {
         let last_arrival = self.packets.iter().rposition(|packet| packet.arrived.is_some());
+        let arrivals = self.packets.iter().filter_map(|packet| packet.arrived);
+        let latest = arrivals.map(|at| at.micros).max().unwrap_or(0);
         for (index, packet) in self.packets.iter_mut().enumerate() {
             packet.is_lost =
                 packet.arrived.is_none() && (packet.is_lost || Some(index) < last_arrival);
             if packet.arrived.is_none() && !packet.is_lost {
-                timed.push((packet.sent, Event::Arrived(index)));
+                let micros = packet.sent.micros.max(latest);
+                timed.push((Moment { micros, ..packet.sent }, Event::Arrived(index)));
             }
         }
     }

@@ -177,9 +177,9 @@ fn play(
                     if listed == Some(index) {
                         listing = Some(Listing::new(log, &mut client.receiver, index, tick)?);
                     }
-                    let spans = client.count(packet.bytes, packet.is_lost, |update| {
+                    let spans = client.count(packet.bytes, packet.is_lost, |tick, update| {
                         if is_filmed {
-                            sent.update(update);
+                            sent.update(tick, update);
                         }
                     });
                     sent.remove(spans);

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use posewire::Backend;
+use posewire::dump::{Header, Moment};
 use posewire::record::Manifest;
 use posewire::replicate::Capacity;
 
@@ -111,6 +112,7 @@ fn connect<'a>(
     let (tick_rate, budget) = (args.tick_rate, args.link.budget);
     Connection {
         capacity,
+        packet_format: Header::new(&capacity, tick_rate, Moment::default()).packet_format(),
         tick_rate,
         budget,
         entity_names: HashMap::new(),

@@ -133,7 +133,7 @@ impl<'a> Simulation<'a> {
             let number = self.packets_sent;
             self.packets_sent += 1;
             let is_lost = !self.packets.send(tick, (number, packet.into()));
-            self.client.count(packet, is_lost, |_| {});
+            self.client.count(packet, is_lost, |_, _| {});
             self.dump.add(Entry::Sent { number, at: self.dump.at(start), packet })?;
             if is_lost {
                 self.dump.add(Entry::Lost { number })?;

@@ -3,6 +3,7 @@
 use posewire::replicate::Part;
 
 use crate::connection::Connection;
+use crate::format1::Format1;
 
 /// A record type, or the packets' own overhead.
 pub(super) struct Account {
@@ -15,19 +16,44 @@ pub(super) struct Account {
 /// An account's index, and that of one of its fields.
 pub(super) type Heading = (usize, usize);
 
-/// The record types by their index, and then the overhead.
-pub(crate) struct Accounts(pub(super) Vec<Account>);
+pub(crate) struct Accounts {
+    /// The record types by their index, and then the overhead.
+    pub(super) all: Vec<Account>,
+    is_format_1: bool,
+}
 
-const OVERHEAD: [&str; 8] = [
-    "packet headers",
-    "naming changed entities",
-    "introducing whole entities",
-    "removals",
-    "control codes",
-    "end marks and padding",
-    "could not be decoded",
-    "came late or twice",
-];
+/// The fields of the overhead's account.
+#[derive(Clone, Copy)]
+pub(super) enum Overhead {
+    Headers,
+    Naming,
+    Introductions,
+    Removals,
+    Control,
+    Ends,
+    Framing,
+    LoosePieces,
+    Unreadable,
+    Stale,
+}
+
+impl Overhead {
+    /// In the order of the variants.
+    const fn names(is_format_1: bool) -> [&'static str; 10] {
+        [
+            "packet headers",
+            "naming changed entities",
+            "introducing whole entities",
+            "removals",
+            "control codes",
+            if is_format_1 { "end marks and padding" } else { "end marks, padding and checks" },
+            "framing of pieces",
+            "pieces of unfinished packets",
+            "could not be decoded",
+            if is_format_1 { "came late or twice" } else { "came too late or twice" },
+        ]
+    }
+}
 
 impl Accounts {
     pub(crate) fn new(connection: &Connection<'_>) -> Self {
@@ -41,39 +67,53 @@ impl Accounts {
             }
             Account { name: layout.name().into(), is_overhead: false, fields, field_of_lane }
         };
+        let is_format_1 = connection.packet_format == Format1::NUMBER;
         let overhead = Account {
             name: "overhead".into(),
             is_overhead: true,
-            fields: OVERHEAD.map(String::from).into(),
+            fields: Overhead::names(is_format_1).map(String::from).into(),
             field_of_lane: Vec::new(),
         };
-        Self(connection.layouts().map(of_type).chain([overhead]).collect())
+        Self { all: connection.layouts().map(of_type).chain([overhead]).collect(), is_format_1 }
     }
 
     pub(super) fn of(&self, part: Part) -> Heading {
-        let overhead = |field| (self.0.len() - 1, field);
-        match part {
-            Part::Flags { record } => (record.into(), 0),
+        self.overhead(match part {
+            Part::Flags { record } => return (record.into(), 0),
             Part::Lane { record, lane } => {
-                (record.into(), self.0[usize::from(record)].field_of_lane[lane])
+                return (record.into(), self.all[usize::from(record)].field_of_lane[lane]);
             }
-            Part::Header { .. } => overhead(0),
-            Part::Delta => overhead(1),
-            Part::Whole => overhead(2),
-            Part::Removal => overhead(3),
-            Part::End => overhead(5),
-            _ => overhead(4),
-        }
+            Part::Header { .. } => Overhead::Headers,
+            Part::Delta => Overhead::Naming,
+            Part::Control if !self.is_format_1 => Overhead::Naming,
+            Part::Whole => Overhead::Introductions,
+            Part::Removal => Overhead::Removals,
+            Part::End => Overhead::Ends,
+            Part::Piece => Overhead::LoosePieces,
+            _ => Overhead::Control,
+        })
     }
 
-    pub(super) fn refused(&self, is_stale: bool) -> Heading {
-        (self.0.len() - 1, if is_stale { 7 } else { 6 })
+    pub(super) fn overhead(&self, field: Overhead) -> Heading {
+        (self.all.len() - 1, field as usize)
     }
 
-    /// The names of a part's record type, if it has one, and of its field.
+    /// For one span: the name of its record type, if it has one, and what it holds.
     pub(crate) fn names(&self, part: Part) -> (Option<&str>, &str) {
         let (account, field) = self.of(part);
-        let account = &self.0[account];
-        ((!account.is_overhead).then_some(&account.name), &account.fields[field])
+        let account = &self.all[account];
+        let what = match part {
+            Part::Header { .. } => "header",
+            Part::Delta => "entity, as a delta",
+            Part::Whole => "entity, whole",
+            Part::Removal => "removal",
+            Part::Control if self.is_format_1 => "control code",
+            Part::Control => "which entities follow",
+            Part::End if self.is_format_1 => "end mark and padding",
+            Part::End => "end mark, padding and check",
+            Part::Piece => "piece of a longer packet",
+            _ => &account.fields[field],
+        };
+        ((!account.is_overhead).then_some(&account.name), what)
     }
 }

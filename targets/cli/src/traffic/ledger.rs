@@ -55,7 +55,7 @@ pub(crate) struct Parts {
 
 impl Ledger {
     pub(super) fn new(accounts: &Accounts) -> Self {
-        let by_heading = accounts.0.iter().map(|account| vec![0; account.fields.len()]).collect();
+        let by_heading = accounts.all.iter().map(|account| vec![0; account.fields.len()]).collect();
         Self { by_heading, by_entity: HashMap::new() }
     }
 
@@ -64,6 +64,12 @@ impl Ledger {
         let spending = self.by_entity.entry(entity).or_default();
         spending.bits += bits;
         spending.updates += u64::from(spending.latest_packet.replace(packet) != Some(packet));
+    }
+
+    /// Undoes the adding of bits that concerned no entity.
+    pub(super) fn take_back(&mut self, from: Heading, bits: u64) {
+        self.by_heading[from.0][from.1] -= bits;
+        self.by_entity.entry(None).or_default().bits -= bits;
     }
 
     pub(super) fn entities(&self) -> usize {
@@ -76,7 +82,7 @@ impl Ledger {
         names: &HashMap<u32, String>,
         listed: usize,
     ) -> Parts {
-        let accounts = accounts.0.iter().zip(&self.by_heading);
+        let accounts = accounts.all.iter().zip(&self.by_heading);
         let mut by_record_type: Vec<_> = accounts.map(|(it, bits)| it.part(bits)).collect();
         by_record_type.retain(|part| part.bits > 0);
         by_record_type.sort_by_key(|part| (part.detail.overhead, Reverse(part.bits)));

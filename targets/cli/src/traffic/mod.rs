@@ -11,6 +11,7 @@ use crate::connection::Connection;
 use crate::decoder::{Refusal, Span};
 use crate::terminal::grouped;
 pub(crate) use accounts::Accounts;
+use accounts::Overhead;
 use ledger::Ledger;
 pub(crate) use ledger::Parts;
 pub(crate) use timeline::Timeline;
@@ -70,21 +71,41 @@ impl Traffic {
         is_lost: bool,
         spans: Result<&[Span], Refusal>,
     ) {
-        for span in spans.as_deref().unwrap_or_default() {
-            let entity = Some(span.id).filter(|&id| id != 0);
-            self.ledger.add(self.packets, self.accounts.of(span.part), entity, span.bits as u64);
-        }
-        if let Err(refusal) = spans {
-            // A client's own dump has these on any real network.
-            let is_stale = matches!(refusal, Refusal::Stale);
-            self.ledger.add(self.packets, self.accounts.refused(is_stale), None, 8 * bytes as u64);
-            self.unreadable_packets += u64::from(!is_stale);
-        }
+        self.book(self.packets, bytes, spans);
         self.timeline.add(tick, bytes as u64, is_lost);
         self.packets += 1;
         self.lost_packets += u64::from(is_lost);
         self.bytes += bytes as u64;
         self.busy_ticks = tick + 1;
+    }
+
+    /// Pieces of `wire_bytes`, which have been counted, turn out to hold a packet of `bytes`.
+    pub(crate) fn join(
+        &mut self,
+        wire_bytes: usize,
+        bytes: usize,
+        spans: Result<&[Span], Refusal>,
+    ) {
+        let Self { ledger, accounts, .. } = self;
+        ledger.take_back(accounts.overhead(Overhead::LoosePieces), 8 * wire_bytes as u64);
+        let framing = 8 * (wire_bytes - bytes) as u64;
+        ledger.add(self.packets, accounts.overhead(Overhead::Framing), None, framing);
+        // It stands under its last piece, so that the next packet counts as another update.
+        self.book(self.packets - 1, bytes, spans);
+    }
+
+    fn book(&mut self, packet: u64, bytes: usize, spans: Result<&[Span], Refusal>) {
+        for span in spans.as_deref().unwrap_or_default() {
+            let entity = Some(span.id).filter(|&id| id != 0);
+            self.ledger.add(packet, self.accounts.of(span.part), entity, span.bits as u64);
+        }
+        if let Err(refusal) = spans {
+            // A client's own dump has these on any real network.
+            let is_stale = matches!(refusal, Refusal::Stale);
+            let field = if is_stale { Overhead::Stale } else { Overhead::Unreadable };
+            self.ledger.add(packet, self.accounts.overhead(field), None, 8 * bytes as u64);
+            self.unreadable_packets += u64::from(!is_stale);
+        }
     }
 
     pub(crate) fn totals(&self, connection: &Connection<'_>, ticks_run: u32) -> Totals {

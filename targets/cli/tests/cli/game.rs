@@ -69,8 +69,8 @@ pub(crate) fn dump(has_transforms: bool) -> Vec<u8> {
     file
 }
 
-/// For the report's tests in a browser. `format-1.pwr` came from here too, and a later format gets
-/// a file of its own beside it.
+/// For the report's tests in a browser. `format-1.pwr` and `format-2.pwr` came from here too, and a
+/// later format gets a file of its own beside them.
 #[test]
 #[ignore = "writes files"]
 fn write_a_dump_in_the_present_format() {

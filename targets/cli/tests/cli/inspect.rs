@@ -78,7 +78,7 @@ fn the_first_dump_shows_what_the_game_did() {
 
 /// It writes its header before it knows the server's tick, and packets as they come.
 #[test]
-fn a_clients_dump_keeps_its_ticks_when_it_joins_late_and_packets_swap() {
+fn a_clients_dump_keeps_its_ticks_when_it_joins_late_and_packets_come_too_late() {
     let (sandbox, dump) = (Sandbox::new(), game::dump(true));
     let mut fields = [Field::new("", FieldKind::Bool); 5];
     let mut layouts = [TransformLayout::DEFAULT.layout(); 2];
@@ -88,8 +88,10 @@ fn a_clients_dump_keeps_its_ticks_when_it_joins_late_and_packets_swap() {
         _ => None,
     };
     let mut packets: Vec<_> = entries.flatten().filter_map(sent).collect();
-    // Those that the game lost come after their successors.
-    [2, 7, 12, 17, 22].into_iter().for_each(|lost| packets.swap(lost, lost + 1));
+    // Of those that the game lost, the first two come long after the rest.
+    let stragglers = [packets[2], packets[7]];
+    packets.retain(|(number, _)| number % 5 != 2);
+    packets.extend(stragglers);
 
     let (buffer, first) = (&mut [0; 500], 50_000_000);
     let header = Header::new(&header.capacity, 20.0, Moment::default());
@@ -105,7 +107,7 @@ fn a_clients_dump_keeps_its_ticks_when_it_joins_late_and_packets_swap() {
     let summary = sandbox.json("inspect client.pwr --out out.csv");
     assert_parts_add_up(&summary);
     assert!(summary["ticks"] == TICKS && summary["warnings"] == serde_json::json!([]), "{summary}");
-    assert!(summary["by_record_type"].to_string().contains("came late or twice"));
+    assert!(summary["by_record_type"].to_string().contains("came too late or twice"));
     let x = table(&sandbox.text("out.csv"))[&(i64::from(first) + 20, 5)].position.x;
     assert!((x as f32 - game::x_at(20)).abs() < 0.016);
 }
@@ -133,7 +135,8 @@ fn a_listing_shows_every_bit_of_a_packet_once() {
         let byte = |bits: &[u8]| bits.iter().rfold(0, |byte, bit| byte << 1 | (bit - b'0'));
         let bytes: Vec<u8> = bits.as_bytes().chunks(8).map(byte).collect();
         assert!(listing["bytes"] == bytes.len() && dump.windows(bytes.len()).any(|it| it == bytes));
-        let health = spans.iter().find(|span: &&Value| span["part"] == "health").unwrap();
+        let is_health = |span: &&Value| span["part"].as_str().unwrap().starts_with("health");
+        let health = spans.iter().rfind(is_health).unwrap();
         assert_eq!(health["value"], f64::from(100 - index));
     }
     assert!(sandbox.run("inspect game.pwr --packet 7").contains("lost"));

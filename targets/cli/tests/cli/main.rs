@@ -8,6 +8,7 @@ mod inspect;
 mod manners;
 mod recorded;
 mod replay;
+mod rough;
 mod sandbox;
 mod stored;
 mod traces;

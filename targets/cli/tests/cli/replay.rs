@@ -130,10 +130,10 @@ fn a_hopeless_link_is_given_up() {
 
 #[test]
 fn a_sender_that_had_to_wait_says_which_option_helps() {
-    assert!(warns(
-        &Sandbox::new().json("replay in.csv --packet-size 32 --lag 40"),
-        "--packet-size"
-    ));
+    let rows = (0..60).flat_map(|tick| (1..13).map(move |id| format!("{tick},{id},{tick},0,0\n")));
+    let sandbox = Sandbox::new();
+    sandbox.write("crowd.csv", "tick,entity,x,y,z\n".to_owned() + &rows.collect::<String>());
+    assert!(warns(&sandbox.json("replay crowd.csv --packet-size 32 --lag 100"), "--packet-size"));
 }
 
 #[test]

@@ -27,15 +27,31 @@ fn a_clips_dump_of_format_1_decodes_as_it_did() {
     assert_decodes_to(include_bytes!("format-1-clip.pwr"), include_str!("format-1-clip.txt"));
 }
 
+/// The same game as the first.
+#[test]
+fn a_games_dump_of_format_2_decodes_as_it_did() {
+    assert_decodes_to(include_bytes!("format-2.pwr"), include_str!("format-2.txt"));
+}
+
+/// A client's own dump, with pieces, and packets that come late, twice or never.
+#[test]
+fn a_rough_links_dump_of_format_2_decodes_as_it_did() {
+    assert_sums_up_to(include_bytes!("format-2-rough.pwr"), include_str!("format-2-rough.txt"));
+}
+
 /// Three record types over a link that loses, repeats and reorders, with a long rest, a restart of
 /// each end, and then one-way traffic.
 const ROUGH: &[u8] = include_bytes!("format-1-rough.pwr");
 
-/// Its `.txt` has the bits of every part, and every eleventh row of what the receiver held.
 #[test]
 fn a_rough_links_dump_of_format_1_decodes_as_it_did() {
+    assert_sums_up_to(ROUGH, include_str!("format-1-rough.txt"));
+}
+
+/// `expected` has the bits of every part, and every eleventh row of what the receiver held.
+fn assert_sums_up_to(dump: &[u8], expected: &str) {
     let sandbox = Sandbox::new();
-    sandbox.write("stored.pwr", ROUGH);
+    sandbox.write("stored.pwr", dump);
     let summary = sandbox.json("inspect stored.pwr --out out.csv");
     let list = |value: &serde_json::Value| value.as_array().unwrap().clone();
     let mut lines = Vec::new();
@@ -48,7 +64,7 @@ fn a_rough_links_dump_of_format_1_decodes_as_it_did() {
         lines.push(format!("entity {id}: {bits} bits, {updates} updates"));
     }
     lines.extend(sandbox.text("out.csv").lines().step_by(11).map(String::from));
-    assert_eq!(lines, include_str!("format-1-rough.txt").lines().collect::<Vec<_>>());
+    assert_same_lines(dump, &(lines.join("\n") + "\n"), expected);
 }
 
 /// Format 1 has no check of its own, so most of this damage is decoded, to nonsense.
@@ -77,10 +93,13 @@ fn damaged_packets_of_format_1_are_all_accounted_for() {
 }
 
 fn assert_decodes_to(dump: &[u8], expected: &str) {
-    let found = transcript(dump);
+    assert_same_lines(dump, &transcript(dump), expected);
+}
+
+fn assert_same_lines(dump: &[u8], found: &str, expected: &str) {
     if !found.lines().eq(expected.lines()) {
         let file = format!("{}/dump-of-{}-bytes.txt", env!("CARGO_TARGET_TMPDIR"), dump.len());
-        fs::write(&file, &found).unwrap();
+        fs::write(&file, found).unwrap();
         let first = found.lines().zip(expected.lines()).find(|(found, stored)| found != stored);
         panic!("found and stored differ, first in {first:#?}; {file} has what was found");
     }
