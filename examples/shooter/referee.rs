@@ -53,7 +53,7 @@ pub(crate) fn judge(host: &Host<usize>, bots: &[Bot], tick_rate: u32) -> Result 
         let is_right = |Entity { id: other, .. }| {
             let private =
                 [receiver.levels(&Ammo::LAYOUT, other), receiver.levels(&Body::LAYOUT, other)];
-            other % 2 == id % 2 && private.iter().all(|record| record.is_some() || other != id)
+            other % 2 == id % 2 && private.iter().all(|record| record.is_some() == (other == id))
         };
         check(receiver.entities().count() == 4, "does not see its own fight");
         check(receiver.entities().all(is_right), "is sent what it should not be");

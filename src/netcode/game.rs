@@ -7,7 +7,7 @@ use super::time::{Micros, SECOND, micros};
 use crate::constant::{nth, nth_mut};
 use crate::motion::MotionSettings;
 use crate::quantize::{LayoutError, Range, Rotation};
-use crate::record::{Layout, Manifest, PoseLayout, TransformLayout};
+use crate::record::{Layout, Manifest, PoseLayout, RecordSet, TransformLayout};
 use crate::replicate::Capacity;
 
 /// The transform of a world that reaches `radius` from the origin along each axis, in which no
@@ -224,6 +224,12 @@ impl Game {
         self.capacity_with_leavers(self.owned)
     }
 
+    /// For what all clients own together.
+    pub(super) const fn playout_capacity(&self) -> Capacity<'static> {
+        let owned = self.owned.saturating_mul(self.clients);
+        self.capacity(if owned < self.entities { owned } else { self.entities }, 1)
+    }
+
     /// An entity that leaves a client keeps its place for a round trip, while the one that replaces
     /// it already needs another.
     const fn capacity_with_leavers(&self, entities: usize) -> Capacity<'static> {
@@ -267,6 +273,11 @@ impl Game {
 
     pub(super) fn transforms(&self) -> impl Iterator<Item = TransformLayout<'static>> + use<> {
         self.records.layouts().filter_map(TransformLayout::from_layout)
+    }
+
+    pub(super) fn public_records(&self) -> RecordSet {
+        let public = self.records.layouts().zip(0..).filter(|(layout, _)| !layout.is_private());
+        RecordSet::from_bits(public.fold(0, |bits, (_, index)| bits | 1u32.unbounded_shl(index)))
     }
 
     pub(super) fn poses(&self) -> impl Iterator<Item = PoseLayout<'static>> + use<> {

@@ -182,4 +182,5 @@ fn a_paused_server_keeps_its_clients_and_play_goes_on() {
     arena.run(1000);
     assert_eq!((arena.take_missed(), arena.notices.len()), (0.0, 1));
     assert_eq!(arena.peers[0].client.counters().corrections, corrections);
+    assert!((3..10).contains(&(arena.peers[0].tick - arena.tick)));
 }

@@ -52,15 +52,17 @@ fn reliable_events_come_once_and_in_order_and_unreliable_ones_at_most_once() {
 
 #[test]
 fn numbers_wrap() {
-    let mut arena = Arena::with(game(60).with_event_queue(2048), 1, 10, 0, 0.0);
-    for first in (0..68_000).step_by(2000) {
-        (first..first + 2000)
-            .for_each(|number| arena.server.send(To::All, &Spark { number }).unwrap());
-        (first..first + 2000)
-            .for_each(|number| arena.server.send(To::All, &letter(number)).unwrap());
-        arena.run(200);
-        let (letters, sparks) = numbers(&std::mem::take(&mut arena.peers[0].events));
-        assert!(letters.into_iter().eq(first..first + 2000) && sparks.len() == 2000);
+    posewire::record! { struct Bit as "bit" { is_set: bool } }
+    let game =
+        game(60).with_event_queue(4096).with_reliable_events(posewire::manifest![Bit::LAYOUT]);
+    let mut arena = Arena::with(game, 1, 10, 0, 0.0);
+    let pattern = || (0..4000).map(|at: u32| at.count_ones() % 2);
+    for _ in 0..17 {
+        pattern().for_each(|bit| {
+            arena.server.send_levels(To::All, Bit::LAYOUT.layout(), &[bit]).unwrap()
+        });
+        arena.run(100);
+        assert!(arena.peers[0].events.drain(..).map(|event| event.levels()[0]).eq(pattern()));
     }
 }
 

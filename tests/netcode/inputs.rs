@@ -34,7 +34,6 @@ fn inputs_are_in_time_with_little_to_spare() {
 fn the_link_is_measured_at_both_ends() {
     let mut arena = Arena::with(game(128), 1, 120, 10, 0.0);
     let peer = &mut arena.peers[0];
-    (peer.down.jitter, peer.up.jitter) = (MS, 14 * MS);
     (peer.frame, peer.down.loss, peer.up.loss) = (1, 0.04, 0.2);
     arena.run(12_000);
     let peer = &arena.peers[0];

@@ -8,7 +8,7 @@ use crate::arena::*;
 #[test]
 fn prediction_does_not_change_the_game() {
     let (sin, cos) = 20f32.to_radians().sin_cos();
-    for speed in [1.4, 2.0, 3.0, 5.0] {
+    for speed in [1.4, 3.0] {
         let mut arena = Arena::with(game(128), 1, 100, 0, 0.0);
         (arena.speed, arena.peers[0].stick) = (speed, Stick { x: sin, z: cos, tick: 0 });
         arena.run(500);

@@ -105,3 +105,35 @@ fn a_game_gives_its_own_list() {
     arena.run_with(300, |server, _| server.capture(&WORLD, &[1, 2], &[at(0.0); 2]).unwrap());
     assert_eq!((arena.peers[0].ids(), arena.peers[1].ids()), (vec![2, PLAYERS], vec![PLAYERS + 1]));
 }
+
+fn holds_private(arena: &Arena, id: u32) -> bool {
+    arena.peers[0].client.receiver().levels(&Walker::LAYOUT, id).is_some()
+}
+
+#[test]
+fn a_client_is_sent_the_private_records_of_its_present_player_alone() {
+    for has_list in [false, true] {
+        let mut arena = Arena::with(game(30), 2, 20, 0, 0.0);
+        let client = arena.peers[0].number();
+        if has_list {
+            arena.server.set_interest(client, [PLAYERS, PLAYERS + 1, 1]).unwrap();
+        }
+        let spawn = |server: &mut TestServer, _| {
+            server.capture(&WORLD, &[1], &[at(0.0)]).unwrap();
+            server.capture(&Walker::LAYOUT, &[1], &[Walker::default()]).unwrap();
+        };
+        let held = |arena: &Arena| [PLAYERS, PLAYERS + 1, 1].map(|id| holds_private(arena, id));
+        arena.run_with(300, spawn);
+        assert_eq!(held(&arena), [true, false, false]);
+
+        arena.server.set_player(client, 1).unwrap();
+        arena.run(300);
+        assert_eq!((held(&arena), arena.peers[0].client.player()), ([false, false, true], Some(1)));
+
+        // Another entity takes the id.
+        arena.run_with(100, |server, _| _ = server.world_mut().despawn(1));
+        arena.run_with(300, spawn);
+        assert_eq!((held(&arena), arena.peers[0].client.player()), ([false; 3], None));
+        assert_eq!(arena.peers[0].ids(), [1, PLAYERS, PLAYERS + 1]);
+    }
+}

@@ -39,6 +39,7 @@ fn a_client_writes_what_it_is_granted_and_nothing_else() {
         let owned = client.owned().unwrap();
         if owned.ids().eq([BALL]) {
             owned.capture(&WORLD, &[BALL], &[at(20.0)]).unwrap();
+            client.drive(BALL, at(20.0));
         }
     };
     arena.peers[1].on_tick = |client, _| {
@@ -48,19 +49,47 @@ fn a_client_writes_what_it_is_granted_and_nothing_else() {
     };
     let hold = |server: &mut TestServer, _| {
         server.capture(&WORLD, &[BALL], &[at(10.0)]).unwrap();
-        server.adopt(|_, id, written| written.get::<Transform>(&WORLD, id).is_some());
+        server.adopt(|_, id, written| written.get::<Transform>(&WORLD, id).is_some()).unwrap();
     };
     arena.run_with(500, hold);
     assert_eq!(ball_at(&arena, 2), 10.0);
-    assert!(arena.server.world().counters().writes_refused > 0);
+    assert!(arena.server.counters().writes_refused > 0);
 
     arena.run_with(3000, |server, tick| {
-        server.world_mut().grant(BALL, owner, MOVING).unwrap();
+        server.grant(BALL, owner, MOVING).unwrap();
         hold(server, tick);
     });
-    assert_eq!(ball_at(&arena, 2), 20.0);
+    assert_eq!([0, 2].map(|peer| ball_at(&arena, peer)), [20.0; 2]);
 
     arena.peers[0].client.disconnect();
     arena.run_with(3000, hold);
     assert_eq!((arena.server.world().owner(BALL), ball_at(&arena, 2)), (0, 10.0));
+}
+
+#[test]
+fn an_entity_comes_changes_and_goes_with_the_picture() {
+    posewire::record! { struct Fuse as "fuse" { lit_at: u32 } }
+    let mut arena = Arena::with(
+        game_of(30, posewire::manifest![WORLD, Walker::LAYOUT, Fuse::LAYOUT]),
+        1,
+        60,
+        0,
+        0.0,
+    );
+    while arena.peers[0].client.next_change().is_some() {}
+    let (first, mut told) = (arena.tick + 1, Vec::new());
+    for _ in 0..100 {
+        arena.run_with(8, |server, tick| match tick - first {
+            0 | 5 => server.capture(&Fuse::LAYOUT, &[1], &[Fuse { lit_at: tick }]).unwrap(),
+            10 => server.world_mut().despawn(1).unwrap(),
+            _ => {}
+        });
+        let client = &mut arena.peers[0].client;
+        while let Some(change) = client.next_change() {
+            let lit_at = client.get(1).map(|Fuse { lit_at }| lit_at - first);
+            told.push((change.kind, client.drawn_at().unwrap().tick() - first, lit_at));
+        }
+    }
+    use posewire::replicate::EventKind::{Changed, Despawned, Spawned};
+    assert_eq!(told, [(Spawned, 0, Some(0)), (Changed, 5, Some(5)), (Despawned, 10, None)]);
 }

@@ -243,7 +243,7 @@ impl Play {
                 let address = server.address(client).unwrap();
                 self.players[address] = Some((client, Body { x: 0.0 }));
                 server.set_player(client, address as u32 + 1).unwrap();
-                server.world_mut().grant(BALL, client, RecordSet::ALL).unwrap();
+                server.grant(BALL, client, RecordSet::ALL).unwrap();
             } else if let Notice::Disconnected { client, .. } = notice {
                 assert_ne!(client, 1);
                 self.players[SUSPECT].take_if(|it| it.0 == client);
@@ -253,7 +253,7 @@ impl Play {
             assert!(event.seen.since(Time::at(tick)) <= 0.0);
             let _ = (event.get::<Letter>(), server.rewind(BALL, event.seen));
         }
-        server.adopt(|_, _, _| true);
+        server.adopt(|_, _, _| true).unwrap();
         for ((client, body), id) in
             self.players.iter_mut().zip(1..).filter_map(|(it, id)| Some((it.as_mut()?, id)))
         {

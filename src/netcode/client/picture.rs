@@ -22,7 +22,7 @@ pub(super) struct Picture<S> {
 }
 
 const fn presenter_words(game: &Game) -> usize {
-    Presenter::storage_words(game.client_capacity().entities(), 0, &game.motion)
+    Presenter::storage_words_for(&game.client_capacity(), &game.motion)
 }
 
 pub(super) const fn picture_words(game: &Game) -> usize {
@@ -39,9 +39,8 @@ impl<S: Storage> Picture<S> {
         let capacity = game.client_capacity();
         let mut picture = Self {
             receiver: Receiver::new(&capacity, supply(Receiver::storage_words(&capacity)))?,
-            presenter: Presenter::new(
-                capacity.entities(),
-                0,
+            presenter: Presenter::for_capacity(
+                &capacity,
                 game.motion,
                 supply(presenter_words(game)),
             )?,
@@ -57,7 +56,7 @@ impl<S: Storage> Picture<S> {
     }
 
     pub(super) fn clear(&mut self) {
-        self.receiver.restart(0);
+        self.receiver.reset();
         self.time = None;
         self.present();
     }
@@ -76,10 +75,6 @@ impl<S: Storage> Picture<S> {
         self.time = self.presenter.advance(elapsed, &mut *self.nodes);
     }
 
-    pub(super) fn node(&self, id: u32) -> Option<u32> {
-        self.receiver.entity(id).map(|entity| entity.slot as u32)
-    }
-
     /// Where a node is drawn in the world.
     pub(super) fn transform(&self, node: u32) -> Option<Transform> {
         let node = self.nodes.get(node as usize).filter(|_| self.presenter.is_placed(node))?;
@@ -88,7 +83,7 @@ impl<S: Storage> Picture<S> {
 
     /// Draws an entity at a place in the world, and whatever it carries with it.
     pub(super) fn place(&mut self, id: u32, world: Transform) -> Option<()> {
-        let node = self.node(id)? as usize;
+        let node = self.presenter.node(id)? as usize;
         let local =
             Frame::of(&*self.nodes, self.nodes.get(node)?.parent).ok()?.to_local(world).ok()?;
         self.nodes.get_mut(node)?.transform = local;

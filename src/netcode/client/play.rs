@@ -79,8 +79,11 @@ impl<S: Storage> Client<S> {
 
     /// How long before `tick` lies what is being drawn.
     fn age(&self, tick: u32) -> u32 {
-        let target =
-            self.picture.node(self.target).and_then(|node| self.picture.presenter.drawn_at(node));
+        let target = self
+            .picture
+            .presenter
+            .node(self.target)
+            .and_then(|node| self.picture.presenter.drawn_at(node));
         age(tick, target.or(self.picture.time).unwrap_or(Time::at(tick)))
     }
 

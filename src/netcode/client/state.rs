@@ -134,7 +134,7 @@ impl<S: Storage> Client<S> {
         self.prediction.stop();
         self.events.clear();
         if let Some(owned) = &mut self.owned {
-            owned.sender.restart(0);
+            owned.sender.reset();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::state::Client;
 use crate::motion::{Presenter, Time};
+use crate::record::Record;
 use crate::replicate::{self, Receiver};
 use crate::scene::Node;
 use crate::{Storage, Transform};
@@ -12,13 +13,27 @@ impl<S: Storage> Client<S> {
     pub fn transform(&self, id: u32) -> Option<Transform> {
         match self.drawn_player() {
             Some((player, transform)) if player == id => Some(transform),
-            _ => self.picture.transform(self.picture.node(id)?),
+            _ => self.picture.transform(self.picture.presenter.node(id)?),
         }
     }
 
-    /// The next entity that has come, changed or gone.
+    /// One of an entity's records as of the picture. Numbers, vectors and rotations are blended, and
+    /// integers and flags step.
+    pub fn get<T: Record>(&self, id: u32) -> Option<T> {
+        self.picture.presenter.get(&T::LAYOUT, self.picture.presenter.node(id)?)
+    }
+
+    /// Draws an entity that this client [owns](Self::owned) at `transform`, in its parent's space. Call
+    /// it each frame, after [`advance`](Self::advance). At a handover the entity glides there.
+    pub fn drive(&mut self, id: u32, transform: Transform) {
+        if let Some(node) = self.picture.presenter.node(id) {
+            self.picture.presenter.drive(node, transform, &mut *self.picture.nodes);
+        }
+    }
+
+    /// The next entity that has come, changed or gone in the picture. What only moves is not told of.
     pub fn next_change(&mut self) -> Option<replicate::Event> {
-        self.picture.receiver.next_event()
+        self.picture.presenter.next_event()
     }
 
     /// The instant that is drawn this frame.

@@ -63,7 +63,10 @@ impl<C: Seats> Server<C> {
     /// its private records, and looks from it. It need not have been captured yet, and is the
     /// player until it despawns.
     pub fn set_player(&mut self, client: u32, id: u32) -> Result<(), NetError> {
-        find_mut(&mut self.seats, client).ok_or(NetError::NotConnected)?.view.set_player(id);
+        find_mut(&mut self.seats, client)
+            .ok_or(NetError::NotConnected)?
+            .view
+            .set_player(id, &self.shared.game);
         Ok(())
     }
 

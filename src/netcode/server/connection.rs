@@ -77,6 +77,8 @@ pub(super) struct Connection<A, S> {
     pub inputs: InputQueue<S>,
     /// Of the entities that the client owns.
     pub writes: Option<Receiver<S>>,
+    /// Whether that has had a packet since the game last adopted.
+    pub has_written: bool,
     pub meter: Meter,
     pacer: Pacer,
     review_at: Micros,
@@ -115,6 +117,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         Ok(Self {
             phase: Phase::Vacant,
             guest: None,
+            has_written: false,
             writes: writes.transpose()?,
             view: View::new(game, supply)?,
             events: Channels::new(game, supply)?,
@@ -139,7 +142,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         self.events.clear();
         self.inputs.reset(shared.inputs.neutral());
         if let Some(writes) = &mut self.writes {
-            writes.restart(0);
+            writes.reset();
         }
         self.meter = Meter::new(now, round_trip, game.tick_seconds());
         (self.pacer, self.review_at) = (Pacer::new(game, self.view.sender.counters(), now), now);
@@ -258,7 +261,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             let _ = self.view.sender.acknowledge(ack);
         }
         if let Some(writes) = self.writes.as_mut().filter(|_| !packet.is_empty()) {
-            let _ = writes.read(packet);
+            self.has_written |= writes.read(packet).is_ok();
             self.owes.ack = true;
         }
         if reader.read_bool()? {
@@ -278,6 +281,9 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         if shared.now >= self.review_at {
             self.review(shared);
         }
+        if self.owes.state {
+            self.view.sender.set_budget(Some(self.pacer.begin_tick()));
+        }
         if let Phase::Closing(farewell) = &mut self.phase {
             match farewell.next(shared.now, self.events.is_flushed()) {
                 Some(closes) => self.owes.close = closes,
@@ -296,7 +302,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         self.owes.report = now.saturating_sub(self.sent_at) >= KEEP_ALIVE
             || self.meter.has_news(now, tick, game.input.is_some());
 
-        self.pacer.review(&mut self.view.sender, &mut self.meter, game, now);
+        self.pacer.review(&self.view.sender, &mut self.meter, game, now);
     }
 
     /// Writes the round's next datagram, and returns its length.
@@ -358,8 +364,11 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             return None;
         }
         match self.view.sender.write(world, buffer) {
-            Ok(Some(packet)) => return Some(packet.len()),
-            // A slow link is no fault of the game's.
+            Ok(Some(packet)) => {
+                self.pacer.spend(packet.len());
+                return Some(packet.len());
+            }
+            // The pacer saves up for what is too large.
             Ok(None) | Err(SendError::OpenTick | SendError::BudgetTooSmall { .. }) => {}
             Err(error) => self.trouble = Some(Notice::Unsent { client: self.client(), error }),
         }

@@ -67,4 +67,6 @@ pub struct ServerCounters {
     pub inputs_in_time: u64,
     /// Ticks for which a client's last input was repeated.
     pub inputs_repeated: u64,
+    /// Clients' writes to what they are not granted. A few follow each handover.
+    pub writes_refused: u64,
 }

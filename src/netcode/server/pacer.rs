@@ -19,15 +19,25 @@ pub(super) struct Pacer {
     before: SenderCounters,
     /// Until when entities count as kept waiting by the budget.
     holds_back_until: Micros,
+    /// In bytes a tick.
+    budget: usize,
+    /// What may still be spent. Up to `most_saved` is carried over, so that in time there is room for
+    /// an entity that is larger than a tick's budget.
+    credit: usize,
+    most_saved: usize,
 }
 
 impl Pacer {
-    pub(super) const fn new(game: &Game, before: SenderCounters, now: Micros) -> Self {
+    pub(super) fn new(game: &Game, before: SenderCounters, now: Micros) -> Self {
         Self {
             congestion: Congestion::new(game.bytes_per_second),
             since: now,
             before,
             holds_back_until: 0,
+            budget: 0,
+            credit: 0,
+            // Deltas of noise, and pieces' headers, may double the size of the largest.
+            most_saved: 2 * game.records.layouts().fold(PLAYER_BYTES, |sum, it| sum + it.bytes()),
         }
     }
 
@@ -35,9 +45,21 @@ impl Pacer {
         now < self.holds_back_until
     }
 
+    /// The bytes that the next tick may take.
+    #[inline]
+    pub(super) fn begin_tick(&mut self) -> usize {
+        self.credit = self.credit.min(self.most_saved).saturating_add(self.budget);
+        self.credit
+    }
+
+    #[inline]
+    pub(super) const fn spend(&mut self, bytes: usize) {
+        self.credit = self.credit.saturating_sub(bytes);
+    }
+
     pub(super) fn review(
         &mut self,
-        sender: &mut Sender<impl Storage>,
+        sender: &Sender<impl Storage>,
         meter: &mut Meter,
         game: &Game,
         now: Micros,
@@ -63,6 +85,6 @@ impl Pacer {
         }
         // The player goes first, so a budget that it could fill would stop the rest of the world.
         let least = 2 * (PLAYER_BYTES + game.predicted.map_or(0, |layout| layout.bytes()));
-        sender.set_budget(Some(((self.congestion.rate() * tick) as u32 as usize).max(least)));
+        self.budget = ((self.congestion.rate() * tick) as u32 as usize).max(least);
     }
 }

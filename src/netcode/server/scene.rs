@@ -10,11 +10,11 @@ use crate::motion::{Rewinder, Time};
 use crate::netcode::game::{Game, MAX_TRANSFORMS, Sight};
 use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
 use crate::netcode::time::SECOND;
-use crate::record::{Dequantize, TransformLayout};
+use crate::record::{Dequantize, Record, TransformLayout};
 use crate::replicate::History;
-use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement};
+use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement, Scale};
 use crate::storage::words_for;
-use crate::{Storage, StorageError, Transform, Vec3};
+use crate::{Affine, Storage, StorageError, Transform, Vec3};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -28,7 +28,8 @@ struct Entry {
 }
 
 pub(super) struct Scene<S> {
-    layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
+    pub layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
+    has_scales: bool,
     entries: Array<Entry, S>,
     index_of: IdMap<S>,
     /// No entry from here on has been used.
@@ -58,6 +59,7 @@ impl<S: Storage> Scene<S> {
         let words = Rewinder::<Placement, ()>::storage_words(nodes, window);
         Ok(Self {
             layouts,
+            has_scales: game.records.index_of(Scale::LAYOUT.layout()).is_some(),
             entries: Array::new(nodes, supply)?,
             index_of: IdMap::new(nodes, supply)?,
             end: 0,
@@ -91,8 +93,9 @@ impl<S: Storage> Scene<S> {
             let id @ 1.. = entry.node.id else { continue };
             let (parent_id, own) = (world.parent(id), local(&self.layouts, world, id));
             let (transform, has_position) = own.unwrap_or((Transform::IDENTITY, false));
+            let scale = if self.has_scales { scale_of(world, id) } else { Vec3::ONE };
             let parent = Some(parent_id).filter(|&id| id != 0).and_then(|id| self.index_of.get(id));
-            entry.node = Node { transform, parent: parent.unwrap_or(NO_PARENT), ..entry.node };
+            entry.node = Node { transform, scale, parent: parent.unwrap_or(NO_PARENT), id };
             entry.has_position = has_position.into();
             if own.is_some() {
                 let placement = Placement { node, parent_id, transform };
@@ -130,10 +133,15 @@ impl<S: Storage> Scene<S> {
     pub(super) fn position_in(&self, world: &History<S>, id: u32) -> Option<Vec3> {
         let parent = |&id: &u32| Some(world.parent(id)).filter(|&parent| parent != 0);
         let line = core::iter::successors(Some(id), parent).take(Frame::MAX_DEPTH);
-        let locals = line.filter_map(|id| local(&self.layouts, world, id));
-        let (place, has_position) =
-            locals.reduce(|child, parent| (parent.0 * child.0, parent.1 | child.1))?;
-        has_position.then_some(place.position)
+        let (mut point, mut is_placed) = (Vec3::ZERO, false);
+        for id in line {
+            let (own, has_position) =
+                local(&self.layouts, world, id).unwrap_or((Transform::IDENTITY, false));
+            point =
+                Affine::new(own.position, own.rotation, scale_of(world, id)).transform_point(point);
+            is_placed |= has_position;
+        }
+        is_placed.then_some(point)
     }
 
     pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Transform> {
@@ -150,6 +158,10 @@ pub(super) fn between(time: Time, earliest: Time, latest: Time) -> Time {
         _ if time.since(latest) > 0.0 => latest,
         _ => time,
     }
+}
+
+fn scale_of(world: &History<impl Storage>, id: u32) -> Vec3 {
+    world.levels(&Scale::LAYOUT, id).map_or(Vec3::ONE, |levels| Scale::from_levels(levels).into())
 }
 
 /// An entity's own transform, and whether a position is part of that.

@@ -11,6 +11,7 @@ use super::scene::{Scene, scene_words};
 use super::seat::{Seat, Seats};
 use super::strays::{Strays, strays_words};
 use super::view::Surroundings;
+use crate::motion::Playout;
 use crate::netcode::error::SetupError;
 use crate::netcode::game::Game;
 use crate::netcode::memory::{Buffer, buffer_words, total};
@@ -35,6 +36,7 @@ pub struct Server<C: Seats> {
     pub(super) shared: Shared,
     pub(super) door: Door,
     pub(super) around: Surroundings<C::Storage>,
+    pub(super) playout: Playout<C::Storage>,
     pub(super) strays: Strays<C::Storage>,
     pub(super) buffer: Buffer<C::Storage>,
     /// When the ticks' schedule began, and how many have been begun since; `None` before the first.
@@ -65,6 +67,7 @@ impl Game {
             History::storage_words(&self.world_capacity()),
             scene_words(self),
             grid_words(self),
+            Playout::storage_words(&self.playout_capacity(), &self.motion),
             strays_words(self.entities),
             buffer_words(self.datagram_bytes),
             connection_words(self).saturating_mul(self.clients),
@@ -101,7 +104,8 @@ impl<C: Seats> Server<C> {
         if seats.len() < game.clients {
             return Err(SetupError::Limit { setting: "a seat for each client" });
         }
-        let (supply, capacity) = (&mut storage, game.world_capacity());
+        let (supply, capacity, owned) =
+            (&mut storage, game.world_capacity(), game.playout_capacity());
         for (at, seat) in seats.iter_mut().enumerate() {
             *seat = Seat((at < game.clients).then(|| Connection::new(game, supply)).transpose()?);
         }
@@ -123,6 +127,11 @@ impl<C: Seats> Server<C> {
                 scene: Scene::new(game, supply)?,
                 grid: Grid::new(game, supply)?,
             },
+            playout: Playout::new(
+                &owned,
+                game.motion,
+                supply(Playout::storage_words(&owned, &game.motion)),
+            )?,
             strays: Strays::new(game.entities, supply)?,
             buffer: Buffer::new(game.datagram_bytes, supply)?,
             schedule: None,
@@ -134,8 +143,11 @@ impl<C: Seats> Server<C> {
     }
 
     /// What it has done so far.
-    pub const fn counters(&self) -> ServerCounters {
-        self.shared.counters
+    pub fn counters(&self) -> ServerCounters {
+        ServerCounters {
+            writes_refused: self.playout.counters().writes_refused,
+            ..self.shared.counters
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::scene::Scene;
 use crate::netcode::game::{Game, Sight};
 use crate::netcode::memory::{IdMap, Supply, id_map_words, total};
 use crate::netcode::wire::header::Assignment;
+use crate::record::RecordSet;
 use crate::replicate::{History, Interest, SendError, Sender};
 use crate::scene::Nodes;
 use crate::{Storage, StorageError, Vec3};
@@ -63,6 +64,11 @@ pub(super) fn digest(interests: impl Iterator<Item = Interest>) -> u64 {
     })
 }
 
+/// The player goes every tick and before all else, since prediction is checked against it.
+const fn own(player: u32) -> Interest {
+    Interest::new(player).showing(RecordSet::ALL).with_weight(Interest::ALWAYS).confirmed()
+}
+
 impl<S: Storage> View<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let capacity = game.client_capacity();
@@ -73,21 +79,30 @@ impl<S: Storage> View<S> {
 
     pub(super) fn reset(&mut self, game: &Game, client: u32) {
         self.outlook = Outlook::default();
-        let _ = self.give(iter::empty());
-        self.sender.restart(0);
+        self.ids.clear();
+        self.sender.reset();
         self.sender.set_client(client);
         // The client's clocks and the timing of round trips go by packets.
         self.sender.set_heartbeat(game.tick_rate.div_ceil(4));
     }
 
-    pub(super) fn set_player(&mut self, id: u32) {
-        let Outlook { player, has_spawned, list, .. } = &mut self.outlook;
-        if id != player.id {
-            *player = Assignment { serial: player.serial.wrapping_add(1), id };
-            *has_spawned = false;
-            if *list != List::Given {
-                *list = List::Stale;
-            }
+    pub(super) fn set_player(&mut self, id: u32, game: &Game) {
+        let (serial, former) = (self.outlook.player.serial.wrapping_add(1), self.outlook.player.id);
+        if id == former {
+            return;
+        }
+        (self.outlook.player, self.outlook.has_spawned) = (Assignment { serial, id }, false);
+        if self.outlook.list != List::Given {
+            self.outlook.list = List::Stale;
+            return;
+        }
+        // The game's list is not kept, so it is amended. Without room, the game's next one says so.
+        if former != 0 {
+            let _ =
+                self.sender.add_interest(Interest::new(former).with_records(game.public_records()));
+        }
+        if id != 0 {
+            let _ = self.sender.add_interest(own(id));
         }
     }
 
@@ -136,7 +151,7 @@ impl<S: Storage> View<S> {
         let mut layouts = game.predicted.into_iter().chain(game.records.layouts());
         let exists = layouts.any(|layout| world.levels(&layout, id).is_some());
         if core::mem::replace(&mut self.outlook.has_spawned, exists) && !exists {
-            self.set_player(0);
+            self.set_player(0, game);
         }
     }
 
@@ -168,22 +183,20 @@ impl<S: Storage> View<S> {
         self.outlook.list != List::Stale
     }
 
-    /// The player goes every tick and before all else, since prediction is checked against it.
     fn give(&mut self, interests: impl Iterator<Item = Interest>) -> Result<(), SendError> {
         let (player, ids, mut room) = (self.outlook.player.id, &mut self.ids, self.room);
-        let own = Interest::new(player).with_weight(Interest::ALWAYS).confirmed();
         let others = interests.filter(|interest| player == 0 || interest.id() != player);
         let longest = &mut self.outlook.longest_interval;
         *longest = 0;
         ids.clear();
-        self.sender.set_interest((player != 0).then_some(own).into_iter().chain(others).inspect(
-            |it| {
+        self.sender.set_interest(
+            (player != 0).then_some(own(player)).into_iter().chain(others).inspect(|it| {
                 *longest = it.interval().max(*longest);
                 if let Some(left) = room.checked_sub(1) {
                     ids.insert(it.id(), 0);
                     room = left;
                 }
-            },
-        ))
+            }),
+        )
     }
 }

@@ -11,7 +11,7 @@ use crate::motion::Time;
 use crate::netcode::game::Sight;
 use crate::netcode::time::{LONGEST_CATCH_UP, Micros, SECOND, micros};
 use crate::record::{Quantize, RecordSet};
-use crate::replicate::{CaptureError, History, Interest, Receiver};
+use crate::replicate::{CaptureError, Entity, History, Interest, Receiver};
 
 impl<C: Seats> Server<C> {
     /// When the next tick is due. An engine with a fixed step of its own may ignore this.
@@ -66,26 +66,47 @@ impl<C: Seats> Server<C> {
         &self.around.world
     }
 
-    /// The world, to despawn, set parents, remove records and grant within a tick. Its ticks are
+    /// The world, to despawn, set parents and remove records within a tick. Its ticks are
     /// the server's to begin and end.
     pub const fn world_mut(&mut self) -> &mut History<C::Storage> {
         &mut self.around.world
     }
 
-    /// Within a tick, puts what clients have written to the entities that they are granted into
-    /// the world. `is_plausible` is given the client, the entity's id and where to read its values.
-    /// A write outside a grant is refused whatever it says.
-    pub fn adopt(&mut self, mut is_plausible: impl FnMut(u32, u32, &Receiver<C::Storage>) -> bool) {
+    /// Lets `client` write those `records` of an entity, in place of any earlier owner, or with 0
+    /// takes them back. The server's captures count until the client's first write is played.
+    pub fn grant(&mut self, id: u32, client: u32, records: RecordSet) -> Result<(), CaptureError> {
+        self.playout.grant(&mut self.around.world, id, client, records)
+    }
+
+    /// Puts what clients write to the entities that they are granted into the world, evenly, as a
+    /// [`Playout`](crate::motion::Playout) does. Call it each tick, after the captures.
+    ///
+    /// `is_plausible` is given the client, an entity's id and where to read its new values. A write
+    /// outside a grant is refused whatever it says.
+    ///
+    /// # Errors
+    /// If more is granted than the game has room for. The rest is played.
+    pub fn adopt(
+        &mut self,
+        mut is_plausible: impl FnMut(u32, u32, &Receiver<C::Storage>) -> bool,
+    ) -> Result<(), CaptureError> {
+        let (Surroundings { world, scene, .. }, mut outcome) = (&mut self.around, Ok(()));
         for connection in connections(&mut self.seats).filter(|it| it.is_playing()) {
-            let client = connection.client();
-            let Some(writes) = &mut connection.writes else { return };
-            while let Some(event) = writes.next_event() {
-                if !event.kind.is_removal() && is_plausible(client, event.id, writes) {
-                    // The History counts what it refuses.
-                    let _ = self.around.world.adopt(event.id, client, writes);
-                }
+            let (client, has_written) =
+                (connection.client(), core::mem::take(&mut connection.has_written));
+            if let Some(writes) = connection.writes.as_ref().filter(|_| has_written) {
+                let is_believable = |entity: &Entity| is_plausible(client, entity.id, writes);
+                outcome = outcome.and(self.playout.receive(
+                    world,
+                    client,
+                    writes,
+                    &scene.layouts,
+                    is_believable,
+                ));
             }
         }
+        self.playout.play(world, &scene.layouts);
+        outcome
     }
 
     /// Ends the tick, and works out what each client sees of it.

@@ -81,6 +81,7 @@ pub fn reach() {
         Server::world,
         Server::world_mut,
         |server, inspect: fn(u32, u32, &Receiver<Storage>) -> bool| Server::adopt(server, inspect),
+        Server::grant,
         Server::end_tick,
         Server::rewind,
         Server::next_notice,
@@ -125,6 +126,8 @@ pub fn reach() {
             Client::predict_levels(client, step, place)
         },
         Client::transform,
+        Client::get::<Body>,
+        Client::drive,
         Client::next_change,
         Client::drawn_at,
         Client::nodes,
