@@ -50,7 +50,7 @@ fn a_queue_is_drained_and_the_rate_comes_back() {
         assert!(queue < 150 * MS, "{queue:?}");
     }
     assert!(sent > 0.7 * free / 3.0, "{sent} of {free}");
-    assert!(arena.take_missed() < 0.01);
+    assert_eq!(arena.take_missed(), 0.0);
 
     arena.peers[0].bottleneck = None;
     run(&mut arena, 4);

@@ -23,6 +23,8 @@ const SETTLING: f32 = 0.2;
 /// The seconds added to the lead for each report of missed inputs, and given back each second.
 const CAUTION_STEP: f32 = 0.008;
 const CAUTION_DECAY: f32 = 0.003;
+/// The seconds that a report of a longer round trip takes to have its effect.
+const LAG_MEMORY: f32 = 0.5;
 /// A longer frame is a hitch, which no lead should allow for.
 const LONGEST_FRAME: f32 = 0.1;
 /// The seconds that play goes on for with no word from the server.
@@ -31,10 +33,12 @@ const LONGEST_SILENCE: f32 = 0.75;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlayClock {
     arriving: RenderClock,
+    arrived: Option<Time>,
     /// These are in seconds.
     lead: Option<f32>,
     frame: f32,
     caution: f32,
+    lag: f32,
     pub now: Option<Time>,
 }
 
@@ -44,6 +48,8 @@ impl PlayClock {
         (undelayed.delay_ticks, undelayed.max_jitter_ticks) = (0.0, 0.0);
         Self {
             arriving: RenderClock::new(undelayed),
+            arrived: None,
+            lag: 0.0,
             lead: None,
             frame: 0.0,
             caution: 0.0,
@@ -78,8 +84,15 @@ impl PlayClock {
         let rate = game.tick_rate as f32;
         let last = Time::at(newest).plus((LONGEST_SILENCE * rate).max(2.0));
         self.arriving.observe(newest);
-        let arriving = self.arriving.advance(elapsed);
-        self.now =
-            arriving.map(|it| if it.since(last) > 0.0 { last } else { it }.plus(lead * rate));
+        let Some(arriving) = self.arriving.advance(elapsed) else { return };
+        let arriving = if arriving.since(last) > 0.0 { last } else { arriving };
+
+        // Ticks that begin to arrive later, as from a queue, do not mean that inputs may. So the lead
+        // takes up that lag until the longer round trip has been reported.
+        let passed =
+            self.arrived.replace(arriving).map_or(elapsed, |before| arriving.since(before) / rate);
+        let kept = LAG_MEMORY / (LAG_MEMORY + elapsed);
+        self.lag = (self.lag * kept + elapsed - passed).clamp(0.0, MOST_CAUTION);
+        self.now = Some(arriving.plus((lead + self.lag) * rate));
     }
 }
