@@ -52,6 +52,7 @@ pub struct Client<S> {
     pub(super) counters: ClientCounters,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one, and no heap to put it on")]
 pub(super) enum Phase {
     Dialing(Dialer),
     Connected(Session),
