@@ -2,9 +2,12 @@
 
 mod arena;
 mod bad_input;
+mod character;
 mod congestion;
 mod connections;
 mod events;
+#[path = "../scene/figure.rs"]
+mod figure;
 mod inputs;
 #[path = "../../examples/shooter/link.rs"]
 mod link;
