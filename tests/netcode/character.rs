@@ -79,7 +79,7 @@ fn watch(rig: &Figure, tick_rate: u32, loss: f64, shown: Interest) -> Vec<Drawn>
             continue;
         }
 
-        down.deliver(now).into_iter().for_each(|datagram| _ = client.receive(&datagram));
+        down.deliver(now).for_each(|datagram| _ = client.receive(&datagram));
         client.advance(now);
         while client.begin_tick().is_some() {}
         while let Some(datagram) = client.transmit() {
