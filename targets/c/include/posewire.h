@@ -139,15 +139,16 @@ enum posewire_status
     POSEWIRE_ERROR_OTHER_PARENT = 308,
     // The entity `place` alone takes a budget of `needed` bytes.
     POSEWIRE_ERROR_BUDGET_TOO_SMALL = 309,
-    // The packet came twice or after a later one, as happens every day.
+    // The packet came twice or more than 8 ticks late, as happens every day.
     POSEWIRE_ERROR_STALE = 310,
     // The packet or acknowledgement is from before a restart.
     POSEWIRE_ERROR_OTHER_CONNECTION = 311,
     // The delta at bit `place` is from a value that the receiver does not have.
     POSEWIRE_ERROR_UNKNOWN_BASELINE = 312,
-    // The receiver has lost its state without raising its epoch, so it takes no more packets.
-    // `posewire_sender_restart` with a higher epoch mends that.
+    // One end has lost its state and no higher epoch is left. Make both ends anew.
     POSEWIRE_ERROR_FORGOTTEN = 313,
+    // The packet's check does not match: it was changed or cut on the way, or is another sender's.
+    POSEWIRE_ERROR_DAMAGED = 314,
     // The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
     // `place` is the index of no node or, for a hierarchy, a node whose parent index is.
@@ -798,7 +799,8 @@ typedef struct posewire_manifest_spec {
     const posewire_layout *const *layouts;
     // How many there are.
     size_t layout_count;
-    // The earlier values of each entity that a receiver keeps: 2 to 255, or 0 for the usual 8.
+    // For how many ticks both ends keep past values: 2 to 255, of which at most 240 are used, or 0
+    // for the usual 80. They are most of the memory. Over a longer round trip, entities go whole.
     uint32_t baselines;
     // Zero.
     uint32_t reserved[7];
@@ -869,7 +871,8 @@ typedef struct posewire_capacity {
     const posewire_limit *limits;
     // How many of those there are.
     size_t limit_count;
-    // The values of each record that a history keeps: 1 to 255, or 0 for the usual 16.
+    // The past ticks that a history keeps, if fewer than the manifest's `baselines`: 1 to 255, or 0
+    // for as many.
     uint32_t depth;
     // Zero.
     uint32_t reserved[7];
@@ -972,8 +975,8 @@ posewire_status posewire_history_ids(const posewire_history *history,
 // A budget that limits nothing.
 #define POSEWIRE_NO_BUDGET UINT32_MAX
 
-// What a client is to see of an entity, and how urgently. With all but `id` zero, it is everything
-// at normal weight on every tick.
+// What a client is to see of an entity, and how urgently. With all but `id` zero, it is all but the
+// private records, at normal weight on every tick.
 typedef struct posewire_interest {
     // The entity, which need not exist yet.
     uint32_t id;
@@ -985,8 +988,9 @@ typedef struct posewire_interest {
     uint8_t interval;
     // `POSEWIRE_INTEREST_*`, or-ed together.
     uint8_t flags;
-    // Zero.
-    uint32_t reserved[1];
+    // Private records that the client gets too, which grants no writes. It is about the entity
+    // that has the id now, or else the next to have it: one that takes the id later is not shown.
+    posewire_record_set shown;
 } posewire_interest;
 
 // Is told whether the packet with that number arrived.
@@ -1059,7 +1063,8 @@ posewire_status posewire_sender_set_interest_ids(posewire_sender *sender,
 // a `length` of 0, which a failure gives too, means that this tick has no more. Each call may
 // overwrite all of `buffer`.
 //
-// An entity too large for any packet does not stop the others: its error comes after the last.
+// An entity that is longer than `size` goes in pieces. One that is over the budget does not
+// stop the others: its error comes after the last.
 posewire_status posewire_sender_write(posewire_sender *sender,
                                       const posewire_history *history,
                                       uint8_t *buffer,
@@ -1077,7 +1082,8 @@ posewire_status posewire_sender_acknowledge(posewire_sender *sender,
 // first: for a dump, or to time the round trip. It must not throw, or use the sender.
 //
 // A packet's number is how many the sender wrote before it, and wraps. No fate is told twice,
-// and none for what a restart cuts off or for a stalled sender's repeated headers.
+// and none for what a restart cuts off. A packet that came after the receiver had given it up
+// counts as lost, and so do all pieces of one that lacks any.
 posewire_status posewire_sender_acknowledge_with(posewire_sender *sender,
                                                  const uint8_t *ack,
                                                  size_t length,
@@ -1085,8 +1091,8 @@ posewire_status posewire_sender_acknowledge_with(posewire_sender *sender,
                                                  void *context,
                                                  posewire_error *error);
 
-// Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver
-// may remember: a boot count or the time will do, and a new sender has 0.
+// Begins the stream anew. Any `epoch` will do. After a reboot, one that is higher than at any
+// earlier start, such as a boot count, saves a round trip.
 posewire_status posewire_sender_restart(posewire_sender *sender,
                                         uint32_t epoch,
                                         posewire_error *error);
@@ -1195,6 +1201,9 @@ posewire_status posewire_receiver_init(void *block,
                                        posewire_error *error);
 
 // Takes in a packet, all of it or none, and gives its `tick`, which may be null.
+//
+// It may be up to 8 ticks late, and then changes only entities that have nothing newer. A piece
+// of an entity has no effect until the last is here, and gives the newest tick so far, or 0.
 posewire_status posewire_receiver_read(posewire_receiver *receiver,
                                        const uint8_t *packet,
                                        size_t length,
@@ -1245,8 +1254,8 @@ posewire_status posewire_receiver_dequantize(const posewire_receiver *receiver,
                                              posewire_error *error);
 
 // Drops all entities, and has the sender begin anew once an acknowledgement gets through.
-// `epoch` must be higher than at any earlier start that the sender may remember; a new
-// receiver has 0.
+// Any `epoch` will do. After a reboot, one that is higher than at any earlier start, such as a
+// boot count, saves a round trip.
 posewire_status posewire_receiver_restart(posewire_receiver *receiver,
                                           uint32_t epoch,
                                           posewire_error *error);
@@ -2342,7 +2351,11 @@ typedef uint32_t posewire_counter;
 // Clients' writes that were not adopted.
 #define POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED 103
 
-// Packets written.
+// Not a count: in the last capture that had a value that was clamped, not finite or too short, the
+// id of the first entity with one; 0 if there has been none.
+#define POSEWIRE_COUNTER_HISTORY_FIRST_REPLACED 104
+
+// Packets written. Each piece of an entity counts as one.
 #define POSEWIRE_COUNTER_SENDER_PACKETS 200
 
 // Their bytes.
@@ -2354,7 +2367,7 @@ typedef uint32_t posewire_counter;
 // Packets known to have been accepted.
 #define POSEWIRE_COUNTER_SENDER_PACKETS_ARRIVED 203
 
-// Packets known to have been lost or refused.
+// Packets that were lost, refused, unreported, or later than the receiver had come to expect.
 #define POSEWIRE_COUNTER_SENDER_PACKETS_LOST 204
 
 // Each tick that an entity was due and found no room.
@@ -2369,10 +2382,16 @@ typedef uint32_t posewire_counter;
 // Acknowledgements refused.
 #define POSEWIRE_COUNTER_SENDER_ACKS_REFUSED 208
 
-// Times that the stream began again because the receiver had restarted.
+// Times that the stream began again because one end had restarted.
 #define POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS 209
 
-// Packets accepted.
+// Those of the lost packets that no acknowledgement had room to tell of.
+#define POSEWIRE_COUNTER_SENDER_PACKETS_UNREPORTED 210
+
+// Updates that went whole because the round trip was longer than the ticks that are kept.
+#define POSEWIRE_COUNTER_SENDER_BEYOND_BASELINES 211
+
+// Packets accepted. Each piece of an entity counts as one.
 #define POSEWIRE_COUNTER_RECEIVER_PACKETS 300
 
 // Their bytes.
@@ -2381,7 +2400,7 @@ typedef uint32_t posewire_counter;
 // Packets that had not come when a later one did.
 #define POSEWIRE_COUNTER_RECEIVER_PACKETS_MISSED 302
 
-// Packets refused for coming twice or late.
+// Packets refused for coming twice, or more than 8 ticks late.
 #define POSEWIRE_COUNTER_RECEIVER_PACKETS_STALE 303
 
 // Packets refused for any other reason.
@@ -2389,6 +2408,9 @@ typedef uint32_t posewire_counter;
 
 // Connections begun, the first included.
 #define POSEWIRE_COUNTER_RECEIVER_CONNECTIONS 305
+
+// Packets accepted although one of a later tick had come.
+#define POSEWIRE_COUNTER_RECEIVER_PACKETS_LATE 306
 
 // Children published in world space because their parent has no network id.
 #define POSEWIRE_COUNTER_PUBLISHER_UNNAMEABLE_FRAMES 400

@@ -30,7 +30,8 @@ pub struct posewire_capacity {
     pub limits: *const posewire_limit,
     /// How many of those there are.
     pub limit_count: usize,
-    /// The values of each record that a history keeps: 1 to 255, or 0 for the usual 16.
+    /// The past ticks that a history keeps, if fewer than the manifest's `baselines`: 1 to 255, or 0
+    /// for as many.
     pub depth: u32,
     /// Zero.
     pub reserved: [u32; 7],

@@ -28,8 +28,11 @@ pub const POSEWIRE_COUNTER_HISTORY_NON_FINITE: posewire_counter = 101;
 pub const POSEWIRE_COUNTER_HISTORY_ZERO_ROTATIONS: posewire_counter = 102;
 /// Clients' writes that were not adopted.
 pub const POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED: posewire_counter = 103;
+/// Not a count: in the last capture that had a value that was clamped, not finite or too short, the
+/// id of the first entity with one; 0 if there has been none.
+pub const POSEWIRE_COUNTER_HISTORY_FIRST_REPLACED: posewire_counter = 104;
 
-/// Packets written.
+/// Packets written. Each piece of an entity counts as one.
 pub const POSEWIRE_COUNTER_SENDER_PACKETS: posewire_counter = 200;
 /// Their bytes.
 pub const POSEWIRE_COUNTER_SENDER_BYTES: posewire_counter = 201;
@@ -37,7 +40,7 @@ pub const POSEWIRE_COUNTER_SENDER_BYTES: posewire_counter = 201;
 pub const POSEWIRE_COUNTER_SENDER_UPDATES: posewire_counter = 202;
 /// Packets known to have been accepted.
 pub const POSEWIRE_COUNTER_SENDER_PACKETS_ARRIVED: posewire_counter = 203;
-/// Packets known to have been lost or refused.
+/// Packets that were lost, refused, unreported, or later than the receiver had come to expect.
 pub const POSEWIRE_COUNTER_SENDER_PACKETS_LOST: posewire_counter = 204;
 /// Each tick that an entity was due and found no room.
 pub const POSEWIRE_COUNTER_SENDER_HELD_BACK: posewire_counter = 205;
@@ -47,21 +50,27 @@ pub const POSEWIRE_COUNTER_SENDER_DEFERRED: posewire_counter = 206;
 pub const POSEWIRE_COUNTER_SENDER_STALLS: posewire_counter = 207;
 /// Acknowledgements refused.
 pub const POSEWIRE_COUNTER_SENDER_ACKS_REFUSED: posewire_counter = 208;
-/// Times that the stream began again because the receiver had restarted.
+/// Times that the stream began again because one end had restarted.
 pub const POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS: posewire_counter = 209;
+/// Those of the lost packets that no acknowledgement had room to tell of.
+pub const POSEWIRE_COUNTER_SENDER_PACKETS_UNREPORTED: posewire_counter = 210;
+/// Updates that went whole because the round trip was longer than the ticks that are kept.
+pub const POSEWIRE_COUNTER_SENDER_BEYOND_BASELINES: posewire_counter = 211;
 
-/// Packets accepted.
+/// Packets accepted. Each piece of an entity counts as one.
 pub const POSEWIRE_COUNTER_RECEIVER_PACKETS: posewire_counter = 300;
 /// Their bytes.
 pub const POSEWIRE_COUNTER_RECEIVER_BYTES: posewire_counter = 301;
 /// Packets that had not come when a later one did.
 pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_MISSED: posewire_counter = 302;
-/// Packets refused for coming twice or late.
+/// Packets refused for coming twice, or more than 8 ticks late.
 pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_STALE: posewire_counter = 303;
 /// Packets refused for any other reason.
 pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_REFUSED: posewire_counter = 304;
 /// Connections begun, the first included.
 pub const POSEWIRE_COUNTER_RECEIVER_CONNECTIONS: posewire_counter = 305;
+/// Packets accepted although one of a later tick had come.
+pub const POSEWIRE_COUNTER_RECEIVER_PACKETS_LATE: posewire_counter = 306;
 
 /// Children published in world space because their parent has no network id.
 pub const POSEWIRE_COUNTER_PUBLISHER_UNNAMEABLE_FRAMES: posewire_counter = 400;
@@ -151,7 +160,7 @@ macro_rules! counters {
                 match counter {
                     $($($counter => {
                         let $owner = open::<$type>(object.cast(), name)?;
-                        $counters$(.$field)+
+                        u64::from($counters$(.$field)+)
                     })*)*
                     _ => return Err(bad_enum!(counter)),
                 }
@@ -166,6 +175,7 @@ counters! {
         POSEWIRE_COUNTER_HISTORY_NON_FINITE: non_finite,
         POSEWIRE_COUNTER_HISTORY_ZERO_ROTATIONS: zero_rotations,
         POSEWIRE_COUNTER_HISTORY_WRITES_REFUSED: writes_refused,
+        POSEWIRE_COUNTER_HISTORY_FIRST_REPLACED: first_replaced,
     }
     posewire_sender, |sender| sender.0.counters() => {
         POSEWIRE_COUNTER_SENDER_PACKETS: packets,
@@ -178,6 +188,8 @@ counters! {
         POSEWIRE_COUNTER_SENDER_STALLS: stalls,
         POSEWIRE_COUNTER_SENDER_ACKS_REFUSED: acks_refused,
         POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS: receiver_restarts,
+        POSEWIRE_COUNTER_SENDER_PACKETS_UNREPORTED: packets_unreported,
+        POSEWIRE_COUNTER_SENDER_BEYOND_BASELINES: beyond_baselines,
     }
     posewire_receiver, |receiver| receiver.0.counters() => {
         POSEWIRE_COUNTER_RECEIVER_PACKETS: packets,
@@ -186,6 +198,7 @@ counters! {
         POSEWIRE_COUNTER_RECEIVER_PACKETS_STALE: packets_stale,
         POSEWIRE_COUNTER_RECEIVER_PACKETS_REFUSED: packets_refused,
         POSEWIRE_COUNTER_RECEIVER_CONNECTIONS: connections,
+        POSEWIRE_COUNTER_RECEIVER_PACKETS_LATE: packets_late,
     }
     posewire_publisher, |publisher| publisher.0.counters() => {
         POSEWIRE_COUNTER_PUBLISHER_UNNAMEABLE_FRAMES: unnameable_frames,

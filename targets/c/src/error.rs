@@ -348,6 +348,7 @@ fn of_read(kind: ReadErrorKind) -> posewire_status {
         ReadErrorKind::Stale => POSEWIRE_ERROR_STALE,
         ReadErrorKind::OtherConnection => POSEWIRE_ERROR_OTHER_CONNECTION,
         ReadErrorKind::OtherManifest => POSEWIRE_ERROR_OTHER_MANIFEST,
+        ReadErrorKind::Damaged => POSEWIRE_ERROR_DAMAGED,
         ReadErrorKind::Truncated => POSEWIRE_ERROR_TRUNCATED,
         ReadErrorKind::Malformed => POSEWIRE_ERROR_MALFORMED,
         ReadErrorKind::UnknownBaseline => POSEWIRE_ERROR_UNKNOWN_BASELINE,

@@ -25,7 +25,8 @@ pub struct posewire_manifest_spec {
     pub layouts: *const *const posewire_layout,
     /// How many there are.
     pub layout_count: usize,
-    /// The earlier values of each entity that a receiver keeps: 2 to 255, or 0 for the usual 8.
+    /// For how many ticks both ends keep past values: 2 to 255, of which at most 240 are used, or 0
+    /// for the usual 80. They are most of the memory. Over a longer round trip, entities go whole.
     pub baselines: u32,
     /// Zero.
     pub reserved: [u32; 7],

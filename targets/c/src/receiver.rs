@@ -157,6 +157,9 @@ exports!(
     }
 
     /// Takes in a packet, all of it or none, and gives its `tick`, which may be null.
+    ///
+    /// It may be up to 8 ticks late, and then changes only entities that have nothing newer. A piece
+    /// of an entity has no effect until the last is here, and gives the newest tick so far, or 0.
     fn posewire_receiver_read(
         receiver: *mut posewire_receiver,
         packet: *const u8,
@@ -238,8 +241,8 @@ exports!(
     }
 
     /// Drops all entities, and has the sender begin anew once an acknowledgement gets through.
-    /// `epoch` must be higher than at any earlier start that the sender may remember; a new
-    /// receiver has 0.
+    /// Any `epoch` will do. After a reboot, one that is higher than at any earlier start, such as a
+    /// boot count, saves a round trip.
     fn posewire_receiver_restart(receiver: *mut posewire_receiver, epoch: u32) {
         object_mut!(receiver).0.restart(epoch);
     }

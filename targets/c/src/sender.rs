@@ -26,8 +26,8 @@ pub const POSEWIRE_NO_BUDGET: u32 = u32::MAX;
 const _: () = assert!(POSEWIRE_WEIGHT_NORMAL == Interest::NORMAL);
 const _: () = assert!(POSEWIRE_WEIGHT_ALWAYS == Interest::ALWAYS);
 
-/// What a client is to see of an entity, and how urgently. With all but `id` zero, it is everything
-/// at normal weight on every tick.
+/// What a client is to see of an entity, and how urgently. With all but `id` zero, it is all but the
+/// private records, at normal weight on every tick.
 #[repr(C)]
 pub struct posewire_interest {
     /// The entity, which need not exist yet.
@@ -40,14 +40,14 @@ pub struct posewire_interest {
     pub interval: u8,
     /// `POSEWIRE_INTEREST_*`, or-ed together.
     pub flags: u8,
-    /// Zero.
-    pub reserved: [u32; 1],
+    /// Private records that the client gets too, which grants no writes. It is about the entity
+    /// that has the id now, or else the next to have it: one that takes the id later is not shown.
+    pub shown: posewire_record_set,
 }
 
 impl posewire_interest {
     fn check(&self) -> Result {
         let interest = self;
-        check_reserved!(interest);
         match interest.flags & !POSEWIRE_INTEREST_CONFIRMED {
             0 => Ok(()),
             _ => Err(bad_enum!(interest.flags)),
@@ -59,6 +59,7 @@ impl From<&posewire_interest> for Interest {
     fn from(given: &posewire_interest) -> Self {
         let interest = Self::new(given.id)
             .with_records(RecordSet::from_bits(!given.hidden))
+            .showing(RecordSet::from_bits(given.shown))
             .with_weight(if given.weight == 0 { Self::NORMAL } else { given.weight })
             .with_interval(given.interval);
         if given.flags & POSEWIRE_INTEREST_CONFIRMED == 0 { interest } else { interest.confirmed() }
@@ -167,7 +168,8 @@ exports!(
     /// a `length` of 0, which a failure gives too, means that this tick has no more. Each call may
     /// overwrite all of `buffer`.
     ///
-    /// An entity too large for any packet does not stop the others: its error comes after the last.
+    /// An entity that is longer than `size` goes in pieces. One that is over the budget does not
+    /// stop the others: its error comes after the last.
     fn posewire_sender_write(
         sender: *mut posewire_sender,
         history: *const posewire_history,
@@ -190,7 +192,8 @@ exports!(
     /// first: for a dump, or to time the round trip. It must not throw, or use the sender.
     ///
     /// A packet's number is how many the sender wrote before it, and wraps. No fate is told twice,
-    /// and none for what a restart cuts off or for a stalled sender's repeated headers.
+    /// and none for what a restart cuts off. A packet that came after the receiver had given it up
+    /// counts as lost, and so do all pieces of one that lacks any.
     fn posewire_sender_acknowledge_with(
         sender: *mut posewire_sender,
         ack: *const u8,
@@ -204,8 +207,8 @@ exports!(
         object_mut!(sender).0.acknowledge_with(slice!(ack, length), tell)?;
     }
 
-    /// Begins the stream anew. `epoch` must be higher than at any earlier start that the receiver
-    /// may remember: a boot count or the time will do, and a new sender has 0.
+    /// Begins the stream anew. Any `epoch` will do. After a reboot, one that is higher than at any
+    /// earlier start, such as a boot count, saves a round trip.
     fn posewire_sender_restart(sender: *mut posewire_sender, epoch: u32) {
         object_mut!(sender).0.restart(epoch);
     }

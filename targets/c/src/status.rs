@@ -92,15 +92,16 @@ pub enum posewire_status {
     POSEWIRE_ERROR_OTHER_PARENT = 308,
     /// The entity `place` alone takes a budget of `needed` bytes.
     POSEWIRE_ERROR_BUDGET_TOO_SMALL = 309,
-    /// The packet came twice or after a later one, as happens every day.
+    /// The packet came twice or more than 8 ticks late, as happens every day.
     POSEWIRE_ERROR_STALE = 310,
     /// The packet or acknowledgement is from before a restart.
     POSEWIRE_ERROR_OTHER_CONNECTION = 311,
     /// The delta at bit `place` is from a value that the receiver does not have.
     POSEWIRE_ERROR_UNKNOWN_BASELINE = 312,
-    /// The receiver has lost its state without raising its epoch, so it takes no more packets.
-    /// `posewire_sender_restart` with a higher epoch mends that.
+    /// One end has lost its state and no higher epoch is left. Make both ends anew.
     POSEWIRE_ERROR_FORGOTTEN = 313,
+    /// The packet's check does not match: it was changed or cut on the way, or is another sender's.
+    POSEWIRE_ERROR_DAMAGED = 314,
 
     /// The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
@@ -145,6 +146,7 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
         POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
         POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN POSEWIRE_ERROR_TOO_TIGHT
+        POSEWIRE_ERROR_DAMAGED
     };
     name.as_ptr()
 }

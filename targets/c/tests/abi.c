@@ -60,6 +60,7 @@ static void codes_keep_their_numbers_and_names(void) {
     CHECK(strcmp(posewire_status_name(0), "POSEWIRE_OK") == 0);
     CHECK(strcmp(posewire_status_name(4), "POSEWIRE_ERROR_BAD_ENUM") == 0);
     CHECK(strcmp(posewire_status_name(310), "POSEWIRE_ERROR_STALE") == 0);
+    CHECK(strcmp(posewire_status_name(314), "POSEWIRE_ERROR_DAMAGED") == 0);
     CHECK(strcmp(posewire_status_name(-1), "POSEWIRE_UNKNOWN_STATUS") == 0);
     CHECK(posewire_history_end_tick(NULL, NULL) == POSEWIRE_ERROR_NULL_POINTER);
 }

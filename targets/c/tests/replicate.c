@@ -150,6 +150,8 @@ static void misuse_and_bad_packets_are_named(void) {
 
     const size_t whole = write_tick(&link);
     link.length = whole - 4;
+    FAILS(deliver(&link), DAMAGED);
+    link.length = 5;
     FAILS(deliver(&link), TRUNCATED);
     CHECK(error.place > 0 && error.place <= 8 * link.length && !sees(&link, 7, 0));
     link.length = whole;
@@ -184,6 +186,86 @@ static void a_hidden_record_changes_no_byte(void) {
     exchange(&links[1]);
     OK(posewire_sender_record_bits(links[1].sender, ammo_index, &bits, &error));
     CHECK(get(&links[1], ammo, 7, &rounds) && rounds == 1 && bits >= 8);
+}
+
+static void a_private_record_goes_only_where_it_is_shown(void) {
+    const posewire_field field = {.name = "word", .kind = POSEWIRE_FIELD_BITS, .bits = 8};
+    const posewire_layout_spec spec = {.kind = POSEWIRE_RECORD_CUSTOM,
+                                       .name = "hand",
+                                       .fields = &field,
+                                       .field_count = 1,
+                                       .is_private = 1};
+    posewire_layout *hand;
+    MAKE(posewire_layout, hand, &spec);
+    const posewire_capacity room = capacity_for(transform, hand, 2);
+    uint32_t index, cards = 5;
+    OK(posewire_manifest_index(room.manifest, hand, &index, &error));
+
+    stream link = open_stream_of(&room);
+    put(&link, hand, 7, &cards);
+    put(&link, hand, 9, &cards);
+    exchange(&link);
+    CHECK(!get(&link, hand, 7, &cards) && !get(&link, hand, 9, &cards));
+    const posewire_interest interests[] = {{.id = 7, .shown = 1U << index}, {.id = 9}};
+    OK(posewire_sender_set_interest(link.sender, interests, 2, &error));
+    exchange(&link);
+    cards = 0;
+    CHECK(get(&link, hand, 7, &cards) && cards == 5 && !get(&link, hand, 9, &cards));
+}
+
+static void a_late_packet_is_used(void) {
+    stream link = open_stream();
+    move(&link, 7, 1);
+    write_tick(&link);
+    stream overtaken = link;
+    move(&link, 9, 2);
+    exchange(&link);
+    CHECK(!sees(&link, 7, 1));
+    OK(deliver(&overtaken));
+    CHECK(sees(&link, 7, 1) && sees(&link, 9, 2));
+    CHECK(counted(link.receiver, POSEWIRE_COUNTER_RECEIVER_PACKETS_LATE) == 1);
+}
+
+static void an_entity_that_is_longer_than_a_frame_goes_in_pieces(void) {
+    stream link = open_stream();
+    move(&link, 7, 1);
+    OK(posewire_history_end_tick(link.history, &error));
+    FAILS(posewire_sender_write(link.sender, link.history, link.packet, 4, &link.length, &error),
+          BUFFER_TOO_SMALL);
+    const size_t frame = (size_t)error.needed;
+    OK(posewire_history_begin_tick(link.history, 1, &error));
+    OK(posewire_history_end_tick(link.history, &error));
+    while (!sees(&link, 7, 1)) {
+        OK(posewire_sender_write(link.sender, link.history, link.packet, frame, &link.length,
+                                 &error));
+        OK(deliver(&link));
+    }
+    CHECK(counted(link.receiver, POSEWIRE_COUNTER_RECEIVER_PACKETS) > 1);
+}
+
+static void counters_name_a_bad_value_and_a_round_trip_that_is_too_long(void) {
+    posewire_capacity shallow = capacity;
+    shallow.depth = 2;
+    stream link = open_stream_of(&shallow);
+    move(&link, 9, 1e9F);
+    CHECK(counted(link.history, POSEWIRE_COUNTER_HISTORY_FIRST_REPLACED) == 9);
+    for (uint32_t tick = 0; tick < 4; ++tick) {
+        move(&link, 7, (float)tick);
+        write_tick(&link);
+    }
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_BEYOND_BASELINES) > 0);
+}
+
+static void counters_name_losses_that_no_acknowledgement_has_room_for(void) {
+    stream link = open_stream();
+    for (uint32_t tick = 0; tick < 200; ++tick) {
+        move(&link, 7, (float)tick);
+        if (write_tick(&link) != 0 && tick % 2 == 0) {
+            OK(deliver(&link));
+        }
+    }
+    acknowledge(&link);
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_PACKETS_UNREPORTED) > 0);
 }
 
 static void a_far_entity_waits_and_a_confirmed_one_keeps_up(void) {
@@ -274,21 +356,17 @@ static void either_end_may_restart(void) {
     CHECK(sees(&link, 7, 3) && counted(link.receiver, POSEWIRE_COUNTER_RECEIVER_CONNECTIONS) == 2);
 }
 
-static void a_receiver_that_starts_again_with_the_same_epoch_is_noticed(void) {
+static void a_receiver_that_starts_again_unannounced_catches_up(void) {
     stream link = open_stream();
     move(&link, 7, 1);
     exchange(&link);
     MAKE(posewire_receiver, link.receiver, &capacity);
     acknowledge(&link);
-    while (link.tick < 300) {
-        write_tick(&link);
+    for (uint32_t tick = 0; tick < 3; ++tick) {
+        exchange(&link);
     }
-    OK(posewire_receiver_write_ack(link.receiver, link.ack, sizeof link.ack, &link.ack_length,
-                                   &error));
-    FAILS(posewire_sender_acknowledge(link.sender, link.ack, link.ack_length, &error), FORGOTTEN);
-    OK(posewire_sender_restart(link.sender, 1, &error));
-    exchange(&link);
     CHECK(sees(&link, 7, 1));
+    CHECK(counted(link.sender, POSEWIRE_COUNTER_SENDER_RECEIVER_RESTARTS) == 1);
 }
 
 static void a_receiver_tunes_in_to_a_one_way_sender(void) {
@@ -471,6 +549,11 @@ int main(void) {
     entities_come_change_and_go();
     misuse_and_bad_packets_are_named();
     a_hidden_record_changes_no_byte();
+    a_private_record_goes_only_where_it_is_shown();
+    a_late_packet_is_used();
+    an_entity_that_is_longer_than_a_frame_goes_in_pieces();
+    counters_name_a_bad_value_and_a_round_trip_that_is_too_long();
+    counters_name_losses_that_no_acknowledgement_has_room_for();
     a_far_entity_waits_and_a_confirmed_one_keeps_up();
     an_owner_writes_until_its_grant_ends();
     CHECK(cost_of_trembling(0) > 0 && cost_of_trembling(POSEWIRE_DEFAULT_DEAD_BAND) == 0);
@@ -479,7 +562,7 @@ int main(void) {
     a_presenter_tells_and_reads_at_the_drawn_instant();
     a_playout_evens_out_an_owner();
     either_end_may_restart();
-    a_receiver_that_starts_again_with_the_same_epoch_is_noticed();
+    a_receiver_that_starts_again_unannounced_catches_up();
     a_receiver_tunes_in_to_a_one_way_sender();
     return EXIT_SUCCESS;
 }
