@@ -1,12 +1,14 @@
 //! What the fuzz targets share.
 
 pub mod bounds;
+pub mod client;
 pub mod schema;
 mod script;
 pub mod server;
 mod share;
 #[cfg(feature = "command")]
 pub mod text;
+pub mod wire;
 
 use std::fs;
 use std::path::Path;

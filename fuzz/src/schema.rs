@@ -8,10 +8,11 @@ use posewire::record::{
 };
 
 pub const TRANSFORM: Layout = TransformLayout::DEFAULT.layout();
-const POSE: PoseLayout = checked!(PoseLayout::new(5, &[10, 4, 6, 8, 5]));
+/// Its last eight slots make a series of like blocks.
+const POSE: PoseLayout = checked!(PoseLayout::new(10, &[10, 4, 6, 6, 6, 6, 6, 6, 6, 6]));
 const GEAR: Layout = checked!(Layout::new("gear", GEAR_FIELDS));
 
-/// Every kind of lane, some of 32 bits, and a rotation that lies across two blocks.
+/// Every kind of lane, some of 32 bits, in several blocks.
 const GEAR_FIELDS: &[Field] = &[
     Field::new("serial", FieldKind::Bits(32)),
     Field::new("heat", FieldKind::Float),
@@ -32,7 +33,7 @@ const ALL: &[Layout] = &[
 const WITHOUT_TRANSFORMS: &[Layout] = &[GEAR, POSE.layout()];
 
 pub const MANIFESTS: [Manifest; 4] = [
-    checked!(Manifest::new(ALL)),
+    checked!(Manifest::new(ALL)).with_baselines(12),
     checked!(Manifest::new(ALL)).with_baselines(2),
     checked!(Manifest::new(&[TRANSFORM])),
     checked!(Manifest::new(WITHOUT_TRANSFORMS)).with_baselines(4),

@@ -1,14 +1,14 @@
 //! A world that an input plays, and the Senders that watch it.
 
 use posewire::record::{Layout, Manifest, RecordSet, Role, Words};
-use posewire::replicate::{Capacity, History, Interest, Receiver, SendError, Sender};
+use posewire::replicate::{Capacity, History, Interest, SendError, Sender};
 
 use crate::Script;
 use crate::bounds::without_heap;
 use crate::schema::{MANIFESTS, TRANSFORM};
 
-/// More than a batch of the fast paths.
-pub const ENTITIES: usize = 20;
+/// More than a group, and than a word of slots.
+pub const ENTITIES: usize = 36;
 
 pub struct Server {
     pub capacity: Capacity<'static>,
@@ -37,7 +37,8 @@ impl Server {
             History::new(&capacity, vec![0; History::storage_words(&capacity)]).unwrap();
         history.begin_tick(script.pick(&[0, u32::MAX - 9, (1 << 31) - 9, (1 << 22) - 9])).unwrap();
         history.end_tick();
-        let (count, buffer) = (script.pick(&[3, 1, 9, ENTITIES]), script.pick(&[1200, 100, 250]));
+        let (count, buffer) =
+            (script.pick(&[3, 1, 9, ENTITIES]), script.pick(&[1200, 100, 32, 20]));
         let first = 1 << manifest.index_of(TRANSFORM).unwrap_or(0);
         let things = std::array::from_fn(|index| {
             let id = if index == 2 { u32::MAX } else { index as u32 + 1 };
@@ -96,9 +97,13 @@ impl Server {
             match without_heap(|| sender.write(&self.history, buffer)) {
                 Ok(Some(packet)) => packets.push(packet.to_vec()),
                 Ok(None) | Err(SendError::BudgetTooSmall { .. }) => return packets,
+                // A long header with high numbers does not fit the shortest frames.
+                Err(SendError::BufferTooSmall { needed, .. }) if needed > self.buffer => {
+                    return packets;
+                }
                 Err(error) => panic!("{error}"),
             }
-            assert!(packets.len() <= 2 * ENTITIES, "the tick's packets do not end");
+            assert!(Some(packets.len()) <= self.capacity.most_frames(self.buffer));
         }
     }
 
@@ -129,11 +134,6 @@ impl Server {
             }
         }
     }
-}
-
-/// A Receiver that holds nothing.
-pub fn receiver(capacity: &Capacity<'_>) -> Receiver<Vec<u32>> {
-    Receiver::new(capacity, vec![0; Receiver::storage_words(capacity)]).unwrap()
 }
 
 /// Each lane goes to and fro at its own pace, and some rest.

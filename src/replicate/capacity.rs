@@ -80,6 +80,36 @@ impl<'a> Capacity<'a> {
         if let Some(&limit) = nth(&self.records, index) { limit } else { 0 }
     }
 
+    /// The most frames of `frame_bytes` that a Sender writes for one tick, whatever the ids, values
+    /// and losses; `None` if they are too short for a piece.
+    ///
+    /// It allows every number its longest form, so most ticks take far fewer.
+    pub const fn most_frames(&self, frame_bytes: usize) -> Option<usize> {
+        let pieces = self.pieces();
+        let longest = pieces.longest_packet();
+        let Some(payload) = pieces.payload(frame_bytes) else { return None };
+        let frames = if longest <= frame_bytes {
+            // A packet is closed when the next entity does not fit, or it is eight ninths full.
+            let room = (frame_bytes - Header::MAX_BYTES) / 9 * 8;
+            match room.checked_div(longest.saturating_sub(Header::MAX_BYTES)) {
+                // The slots may go in two ranges, which share no packet.
+                Some(held @ 2..) => self.entities.div_ceil(held).saturating_add(1),
+                _ => self.entities,
+            }
+        } else {
+            // Each entity has a packet of its own, whose last frame may be all but empty.
+            let each = payload.get().saturating_add(Header::MAX_BYTES + MOST_NAMING_BITS / 8);
+            let (mut bytes, mut index) = (self.entities.saturating_mul(each), 0);
+            while let Some(layout) = self.manifest.layout(index) {
+                let records = most_bits(layout).div_ceil(8).saturating_mul(self.records(index));
+                (bytes, index) = (bytes.saturating_add(records), index + 1);
+            }
+            bytes / payload.get()
+        };
+        // A bare header may come first.
+        Some(frames.saturating_add(1))
+    }
+
     pub(super) const fn rows(&self, planes: usize) -> RowsSize {
         RowsSize::new(&self.manifest, self.entities, &self.records, planes)
     }
@@ -106,9 +136,14 @@ impl<'a> Capacity<'a> {
     pub(super) const fn pieces(&self) -> PieceSize {
         let (mut bits, mut index) = (MOST_NAMING_BITS, 0);
         while let Some(layout) = self.manifest.layout(index) {
-            bits += layout.bits() as usize + MOST_FLAG_BITS * RowSize::of(layout).blocks;
+            bits += most_bits(layout);
             index += 1;
         }
         PieceSize::new(Header::MAX_BYTES + bits.div_ceil(8))
     }
+}
+
+/// Of one record, whole or as a delta.
+const fn most_bits(layout: Layout<'_>) -> usize {
+    layout.bits() as usize + MOST_FLAG_BITS * RowSize::of(layout).blocks
 }

@@ -1,61 +1,44 @@
 //! Acknowledgements, against a live Sender.
 //!
-//! Whatever story they tell, the Sender's packets must be sound for a client of which that story is
-//! true. So the client here is given exactly the packets that an accepted acknowledgement claims,
-//! must accept each, and must then hold what the server captured. A twin Sender, on the scalar
-//! backend, hears only what the first accepts and must write the same bytes.
+//! The input decides which packets a client gets and when, and which of its acknowledgements are
+//! heard. While those are true, the client must hold nothing but what the server captured. It may
+//! also forge them, and then the Sender must keep its invariants, and be sound again after a restart.
+//! A twin Sender, on the scalar backend, hears only what the first accepts and must write the same
+//! bytes.
 #![no_main]
 
 use std::collections::VecDeque;
 
 use posewire::Backend;
 use posewire::record::{Layout, Manifest};
-use posewire::replicate::{Receiver, Sender, SenderCounters};
+use posewire::replicate::{Ack, Sender};
 use posewire_fuzz::bounds::{within, without_heap};
-use posewire_fuzz::server::{Server, receiver};
+use posewire_fuzz::client::{Receiver, receiver};
+use posewire_fuzz::server::Server;
+use posewire_fuzz::wire::{body, seal_ack};
 use posewire_fuzz::{Script, Share, plant};
 
-static FORGED: Share = Share::of("acknowledgements forged with the connection's key");
-static MADE_UP: Share = Share::of("acknowledgements made of the input alone");
+static FORGED: Share = Share::of("acknowledgements that were changed and given their check");
+static MADE_UP: Share = Share::of("acknowledgements made of the input and a check");
 
 const TICK: u8 = 0;
 const SILENCE: u8 = 1;
 const CLEAN_TICK: u8 = 2;
-const FORGE: u8 = 3;
-const FORGE_AND_DAMAGE: u8 = 4;
-const MAKE_UP: u8 = 5;
+const DELIVER: u8 = 3;
+const ACKNOWLEDGE: u8 = 4;
+const FORGE: u8 = 5;
 const RESTART: u8 = 6;
 const BUDGET: u8 = 7;
 
-/// The most packets that await an acknowledgement. Any more repeat the last one's number.
-const WINDOW: usize = 64;
-
 libfuzzer_sys::fuzz_target!(init: plant("acknowledgements", seeds()), |input: &[u8]| {
-    within(8 << 20, || play(&mut Script(input)));
+    within(16 << 20, || play(&mut Script(input)));
 });
 
 fn play(script: &mut Script<'_>) {
     let mut link = Link::new(Server::new(script));
-    while let Some(step) = script.step().filter(|_| link.truth.len() < 200) {
-        let variant = step / 8 % 4;
-        match step % 8 {
-            TICK => link.tick(script, variant),
-            SILENCE => (0..4 << variant).for_each(|_| link.tick(script, 0)),
-            CLEAN_TICK => link.clean_tick(script, variant),
-            FORGE => FORGED.note(link.hear(&link.forge(script))),
-            FORGE_AND_DAMAGE => {
-                let ack = link.forge(script);
-                FORGED.note(link.hear(&script.damage(&ack)));
-            }
-            MAKE_UP => MADE_UP.note(link.hear(script.bytes())),
-            RESTART => {
-                let epoch = script.word();
-                link.senders.iter_mut().for_each(|sender| sender.restart(epoch));
-                link.begin(0);
-            }
-            BUDGET => link.set_budget([None, Some(12), Some(40), Some(150)][usize::from(variant)]),
-            _ => unreachable!(),
-        }
+    for _ in 0..200 {
+        let Some(step) = script.step().filter(|_| link.truth.len() < 100) else { break };
+        link.step(step % 8, step / 8 % 4, script);
     }
     link.settle();
 }
@@ -64,26 +47,68 @@ struct Link {
     server: Server,
     /// The one under test, and its twin.
     senders: [Sender<Vec<u32>>; 2],
-    client: Receiver<Vec<u32>>,
-    epoch: u32,
-    /// The packets of each number that no acknowledgement has settled.
-    unsettled: VecDeque<Vec<Vec<u8>>>,
-    /// What an acknowledgement calls the first of those.
-    stamp: Option<u32>,
+    client: Receiver,
+    in_flight: VecDeque<Vec<u8>>,
+    /// All that the client has said, to be heard in any order.
+    acks: Vec<Ack>,
+    /// The Sender has believed something that the client never said.
+    is_deceived: bool,
+    /// The packet whose fate was told last.
+    last_fate: Option<u32>,
     /// Each tick, with a digest of each thing's records.
     truth: Vec<(u32, Vec<u64>)>,
 }
 
 impl Link {
     fn new(server: Server) -> Self {
-        let (senders, client) =
-            ([(); 2].map(|()| server.sender(false)), receiver(&server.capacity));
-        Self { server, senders, client, epoch: 0, unsettled: [].into(), stamp: None, truth: vec![] }
+        let client = receiver(&server.capacity);
+        Self {
+            senders: [(); 2].map(|()| server.sender(false)),
+            server,
+            acks: vec![client.ack()],
+            client,
+            in_flight: VecDeque::new(),
+            is_deceived: false,
+            last_fate: None,
+            truth: Vec::new(),
+        }
     }
 
-    fn begin(&mut self, epoch: u32) {
-        self.client.restart(epoch);
-        (self.epoch, self.unsettled, self.stamp) = (epoch, VecDeque::new(), None);
+    fn step(&mut self, step: u8, variant: u8, script: &mut Script<'_>) {
+        match (step, variant) {
+            (TICK, edits) => self.tick(script, edits),
+            (SILENCE, _) => (0..4 << variant).for_each(|_| self.tick(script, 0)),
+            (CLEAN_TICK, edits) => self.clean_tick(script, edits),
+            (DELIVER, 0) => self.deliver(script.word()),
+            (DELIVER, 1) => self.in_flight.rotate_right(self.in_flight.len() / 2),
+            (DELIVER, 2) => self.in_flight.make_contiguous().reverse(),
+            (DELIVER, _) => self.in_flight.clear(),
+            (ACKNOWLEDGE, back) => {
+                let back = if back == 3 { script.byte() } else { back };
+                let ack = self.acks[self.acks.len().saturating_sub(1 + usize::from(back))];
+                self.hear(ack.as_bytes());
+            }
+            (FORGE, 0) => MADE_UP.note(self.lie(&seal_ack(script.bytes()))),
+            (FORGE, 1) => _ = self.lie(script.bytes()),
+            (FORGE, damages) => {
+                // Its digest is right, as a client that has packets can always make it.
+                let (mut liar, lost) = (self.client.clone(), script.word());
+                chosen(&self.in_flight, lost).for_each(|packet| _ = liar.read(packet));
+                let ack = body(liar.ack().as_bytes()).to_vec();
+                let ack = (1..damages).fold(ack, |ack, _| script.damage(&ack));
+                FORGED.note(self.lie(&seal_ack(&ack)));
+            }
+            (RESTART, 0) => self.restart_senders(script.byte().into()),
+            (RESTART, _) => {
+                self.client.restart(script.byte().into());
+                self.acks.push(self.client.ack());
+            }
+            _ => self.set_budget([None, Some(12), Some(40), Some(150)][usize::from(variant)]),
+        }
+    }
+
+    fn restart_senders(&mut self, epoch: u32) {
+        self.senders.iter_mut().for_each(|sender| sender.restart(epoch));
     }
 
     fn set_budget(&mut self, bytes: Option<usize>) {
@@ -103,72 +128,45 @@ impl Link {
         assert_eq!(server.write(twin), packets);
         server.history.set_backend(Backend::detect());
 
-        for packet in packets {
-            if self.stamp.is_none() {
-                self.stamp = Some(self.stamp_of(&packet));
-            }
-            match self.unsettled.get_mut(WINDOW - 1) {
-                Some(last) => last.push(packet),
-                None => self.unsettled.push_back(vec![packet]),
-            }
-        }
+        self.in_flight.extend(packets);
     }
 
-    /// Learns the connection's key as a client does, from its first packet.
-    fn stamp_of(&self, first: &[u8]) -> u32 {
-        let mut probe = receiver(&self.server.capacity);
-        probe.restart(self.epoch);
-        probe.read(first).unwrap();
-        Script(&probe.ack().as_bytes()[1..]).word()
+    /// Delivers what is in flight, less the packets that have a bit in `lost`.
+    fn deliver(&mut self, lost: u32) {
+        chosen(&self.in_flight, lost).for_each(|packet| _ = self.client.read(packet));
+        self.in_flight.clear();
+        self.acks.push(self.client.ack());
+        if !self.is_deceived {
+            self.check_client();
+        }
     }
 
     fn clean_tick(&mut self, script: &mut Script<'_>, edits: u8) {
         self.tick(script, edits);
-        if !self.unsettled.is_empty() {
-            assert!(self.hear(&self.report(0, &[])), "a true acknowledgement was refused");
-        }
+        self.deliver(0);
+        self.hear(self.client.ack().as_bytes());
     }
 
-    fn forge(&self, script: &mut Script<'_>) -> Vec<u8> {
-        let (back, length) = (script.byte() as i8, script.byte() % 9);
-        self.report(back, script.take(length.into()))
+    fn lie(&mut self, ack: &[u8]) -> bool {
+        let is_accepted = self.hear(ack);
+        self.is_deceived |= is_accepted && !self.acks.iter().any(|said| said.as_bytes() == ack);
+        is_accepted
     }
 
-    /// Names the packet that is `back` before the newest.
-    fn report(&self, back: i8, missed: &[u8]) -> Vec<u8> {
-        let offset = self.unsettled.len() as i32 - 1 - i32::from(back);
-        let stamp = self.stamp.unwrap_or(0).wrapping_add_signed(offset);
-        [&[missed.len() as u8], &stamp.to_le_bytes()[..], missed].concat()
-    }
-
-    /// Whether the acknowledgement is accepted. If so, it is made true.
+    /// Whether the acknowledgement is accepted.
     fn hear(&mut self, ack: &[u8]) -> bool {
         let [sender, twin] = &mut self.senders;
         let mut before = sender.counters();
-        if without_heap(|| sender.acknowledge(ack)).is_err() {
+        let fate = |number, _| {
+            assert!(self.last_fate.replace(number) < Some(number), "a fate is told once");
+            assert!(u64::from(number) < before.packets);
+        };
+        if without_heap(|| sender.acknowledge_with(ack, fate)).is_err() {
             before.acks_refused += 1;
             assert_eq!(sender.counters(), before);
             return false;
         }
         twin.acknowledge(ack).unwrap();
-        let (after, fields) = (sender.counters(), &mut Script(&ack[1..]));
-        let (number, missed) = (fields.word(), u64::from_le_bytes(fields.array()));
-        let settled = |it: SenderCounters| it.packets_arrived + it.packets_lost;
-        let count = (settled(after) - settled(before)) as u32;
-        if after.receiver_restarts != before.receiver_restarts {
-            assert!(number > self.epoch);
-            self.begin(number);
-        } else if count != 0 {
-            assert_eq!(self.stamp.unwrap().wrapping_add(count - 1), number);
-            self.stamp = Some(number.wrapping_add(1));
-            for back in (0..count).rev() {
-                let packets = self.unsettled.pop_front().unwrap();
-                if back == 0 || missed >> (back - 1) & 1 == 0 {
-                    packets.iter().for_each(|packet| _ = self.client.read(packet).unwrap());
-                }
-            }
-            self.check_client();
-        }
         true
     }
 
@@ -188,7 +186,16 @@ impl Link {
     fn settle(&mut self) {
         self.server.halt();
         self.set_budget(None);
-        let mut ticks = (0..16).map(|_| {
+        self.server.buffer = 1200;
+        if self.is_deceived {
+            self.restart_senders(0);
+            self.in_flight.clear();
+            self.client = receiver(&self.server.capacity);
+            self.is_deceived = false;
+        }
+        // The first tick tells the Sender where the client stands.
+        self.clean_tick(&mut Script(&[]), 0);
+        let mut ticks = (0..24).map(|_| {
             self.clean_tick(&mut Script(&[]), 0);
             self.senders[0].is_settled()
         });
@@ -200,6 +207,10 @@ impl Link {
             assert_eq!(self.held(thing.id), thing.interest.map_or(0, |_| truth), "{}", thing.id);
         }
     }
+}
+
+fn chosen(packets: &VecDeque<Vec<u8>>, lost: u32) -> impl Iterator<Item = &Vec<u8>> {
+    packets.iter().zip(0..).filter(move |(_, nth)| lost.rotate_right(*nth) & 1 == 0).map(|it| it.0)
 }
 
 /// 0 for an entity without records.
@@ -218,12 +229,13 @@ fn seeds() -> Vec<Vec<u8>> {
     let seed = |number: u8| {
         let mut seed = vec![number % 4, number / 3, number / 4, number];
         seed.extend([CLEAN_TICK, CLEAN_TICK + 16, 0, 0, 255, 1, number, 3, CLEAN_TICK]);
-        seed.extend([SILENCE, FORGE, 1, 1, 0b101, TICK, FORGE_AND_DAMAGE, 0, 1, 1, 0, 41, 0]);
-        seed.extend(match number % 8 {
-            0 => &[SILENCE + 24, SILENCE + 24, SILENCE, FORGE, 0, 2, 255, 7][..],
-            1 => &[MAKE_UP, 5, 255, 1, 0, 0, 0, TICK],
-            2 => &[BUDGET + 16, SILENCE, RESTART, 1, 0, 0, 0, TICK],
-            _ => &[],
+        seed.extend([SILENCE, DELIVER, 0b101, 0, 0, 0, TICK, ACKNOWLEDGE, TICK, DELIVER + 16]);
+        seed.extend(match number % 5 {
+            0 => &[SILENCE + 24, SILENCE + 24, DELIVER, 85, 85, 85, 85, ACKNOWLEDGE][..],
+            1 => &[RESTART + 8, 1, ACKNOWLEDGE, TICK],
+            2 => &[BUDGET + 16, SILENCE, RESTART, 1, TICK],
+            3 => &[SILENCE, FORGE + 16, 2, 0, 0, 0, 0, 41, 0, TICK],
+            _ => &[FORGE, 2, 2, 0, TICK],
         });
         seed
     };

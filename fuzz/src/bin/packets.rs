@@ -1,213 +1,179 @@
-//! Packets, in sequences, against Receivers that hold a live stream. The input plays a server, and
-//! has each of its packets delivered, lost, repeated, damaged or replaced.
+//! A few changed frames, against a Receiver at some moment of a recorded stream. Nothing is played
+//! for an input, so each is cheap.
 //!
-//! There is a Receiver for each backend, and a witness that is shown only what they accept. All must
-//! stay alike, so a refused or explained packet leaves no trace, not even in a hidden baseline.
+//! A witness on another backend is shown only what is accepted. Both then read the stream's next
+//! true frame and must be alike, so a refused frame leaves no trace, not even in a hidden baseline.
 #![no_main]
 
-use std::collections::VecDeque;
+use std::sync::LazyLock;
 
 use posewire::Backend;
-use posewire::record::{Manifest, Words};
-use posewire::replicate::{Capacity, EventKind, Part, Receiver, Sender};
-use posewire_fuzz::bounds::{within, without_heap};
-use posewire_fuzz::server::{ENTITIES, Server, receiver};
+use posewire::record::Manifest;
+use posewire::replicate::{Capacity, ReadError, ReadErrorKind};
+use posewire_fuzz::client::{self, Receiver, Told, receiver};
+use posewire_fuzz::server::{ENTITIES, Server};
+use posewire_fuzz::wire::{Context, body, cut};
 use posewire_fuzz::{Script, Share, plant};
 
-static DAMAGED: Share = Share::of("damaged packets");
-static MADE_UP: Share = Share::of("packets made of the input alone");
+static PAST_THE_CHECK: Share = Share::of("inputs, by the check of a changed frame");
+static ACCEPTED: Share = Share::of("inputs, by the decoder");
 
-const TICK: u8 = 0;
-const DELIVER: u8 = 1;
-const ACKNOWLEDGE: u8 = 2;
-/// The three above at once.
-const CLEAN_TICK: u8 = 3;
-const DAMAGE: u8 = 4;
-const MAKE_UP: u8 = 5;
-const SHUFFLE: u8 = 6;
-const RARE: u8 = 7;
+static MOMENTS: LazyLock<Vec<Moment>> = LazyLock::new(|| (0..STREAMS).flat_map(record).collect());
+static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| Backend::available().collect());
+
+const STREAMS: u8 = 24;
+const TICKS: u32 = 24;
+const MOST_STEPS: usize = 3;
+/// The frames to come that an input may choose from.
+const AHEAD: usize = 4;
+
+const DAMAGE: u8 = 0;
+const DAMAGE_TWICE: u8 = 1;
+const DAMAGE_AND_CUT: u8 = 2;
+const MAKE_UP: u8 = 3;
+const DELIVER: u8 = 4;
+
+/// Between two frames of a stream.
+struct Moment {
+    manifest: Manifest<'static>,
+    receiver: Receiver,
+    context: Context,
+    told: Told,
+    ahead: Vec<Vec<u8>>,
+    /// Once it has read the first of those.
+    then: Receiver,
+}
 
 libfuzzer_sys::fuzz_target!(init: plant("packets", seeds()), |input: &[u8]| {
-    within((1 << 20) + 2000 * input.len(), || play(&mut Script(input)));
+    play(&mut Script(input));
 });
 
 fn play(script: &mut Script<'_>) {
-    let server = Server::new(script);
-    let sender = server.sender(script.byte() % 4 == 1);
-    // A client with less room than the server counts on has more to refuse.
-    let (full, first) = (server.capacity, server.manifest().layout(0).unwrap());
-    let capacity =
-        script.pick(&[full, full.with_records(first, 1), Capacity::new(full.manifest(), 4)]);
-    let mut link =
-        Link { server, sender, in_flight: VecDeque::new(), client: Client::new(&capacity) };
-    for _ in 0..200 {
-        let Some(step) = script.step() else { break };
-        link.step(step % 8, step / 8 % 4, script);
-    }
-    link.client.check_events();
-}
+    let moment = &MOMENTS[usize::from(script.short()) % MOMENTS.len()];
+    let (choices, manifest) = (script.byte(), &moment.manifest);
+    let mut subject = moment.receiver.clone();
+    subject.set_backend(BACKENDS[usize::from(choices) % BACKENDS.len()]);
 
-struct Link {
-    server: Server,
-    sender: Sender<Vec<u32>>,
-    in_flight: VecDeque<Vec<u8>>,
-    client: Client,
-}
-
-impl Link {
-    fn step(&mut self, step: u8, variant: u8, script: &mut Script<'_>) {
-        let Self { server, sender, in_flight, client } = self;
-        match (step, variant) {
-            (TICK, edits) => {
-                server.tick(script, edits);
-                in_flight.extend(server.write(sender));
-            }
-            (DELIVER, 0) => in_flight.drain(..).for_each(|packet| _ = client.read(&packet)),
-            (DELIVER, _) => _ = in_flight.pop_front().map(|packet| client.read(&packet)),
-            (ACKNOWLEDGE, _) => _ = sender.acknowledge(client.witness.ack().as_bytes()),
-            (CLEAN_TICK, edits) => {
-                self.step(TICK, edits, script);
-                self.step(DELIVER, 0, script);
-                self.step(ACKNOWLEDGE, 0, script);
-            }
-            (DAMAGE, more) => {
-                let Some(valid) = in_flight.front() else { return };
-                let packet = (0..=more).fold(valid.clone(), |packet, _| script.damage(&packet));
-                if packet != *valid {
-                    DAMAGED.note(client.read(&packet));
-                }
-            }
-            (MAKE_UP, _) => MADE_UP.note(client.read(script.bytes())),
-            (SHUFFLE, 0) => _ = in_flight.pop_front(),
-            (SHUFFLE, 1) => in_flight.clear(),
-            (SHUFFLE, 2) => _ = in_flight.front().map(|packet| client.read(packet)),
-            (SHUFFLE, _) => _ = in_flight.pop_back().map(|packet| client.read(&packet)),
-            (RARE, 0) => client.check_events(),
-            (RARE, 1) => sender.restart(script.byte().into()),
-            (RARE, 2) => client.restart(script.byte().into()),
-            _ => sender.set_heartbeat(1),
-        }
-    }
-}
-
-struct Client {
-    manifest: Manifest<'static>,
-    receivers: Vec<Receiver<Vec<u32>>>,
-    witness: Receiver<Vec<u32>>,
-    /// The id in each slot, as the events have told it.
-    told: [u32; ENTITIES],
-}
-
-impl Client {
-    fn new(capacity: &Capacity<'static>) -> Self {
-        let on = |backend| {
-            let mut receiver = receiver(capacity);
-            receiver.set_backend(backend);
-            receiver
-        };
-        let (manifest, receivers) = (*capacity.manifest(), Backend::available().map(on).collect());
-        Self { manifest, receivers, witness: receiver(capacity), told: [0; ENTITIES] }
-    }
-
-    /// Whether the packet is accepted.
-    fn read(&mut self, packet: &[u8]) -> bool {
-        let (mut end, mut named, mut updates) = (0, Vec::new(), Vec::new());
-        let explainer = packet.len() % self.receivers.len();
-        let explained = self.receivers[explainer].explain(
-            packet,
-            |span| {
-                assert!(span.start == end && span.bits > 0, "{span:?} after bit {end}");
-                end += span.bits;
-                named.extend(matches!(span.part, Part::Delta | Part::Whole).then_some(span.id));
-            },
-            |it| updates.push((it.id, it.parent_id, it.record, it.levels.to_vec())),
-        );
-        assert!(end <= 8 * packet.len());
-
-        let mut outcomes = self.receivers.iter_mut().map(|it| without_heap(|| it.read(packet)));
-        let outcome = outcomes.next().unwrap();
-        outcomes.for_each(|other| assert_eq!(other, outcome));
-        // Reading takes several codes at once, so it may place a cut a few lanes earlier.
-        assert_eq!(explained.err().map(|it| it.kind), outcome.err().map(|it| it.kind));
-        match outcome {
-            Ok(tick) => {
-                assert_eq!((self.witness.read(packet), end), (Ok(tick), 8 * packet.len()));
-                // An id that a packet puts into two slots stays in one of them.
-                updates.retain(|(id, ..)| named.iter().filter(|other| *other == id).count() == 1);
-                for (id, parent, record, levels) in updates {
-                    let layout = self.manifest.layout(record.into()).unwrap();
-                    assert_eq!(self.witness.levels(&layout, id), Some(&levels[..]));
-                    assert_eq!(self.witness.entity(id).unwrap().parent_id, parent);
-                }
-            }
-            Err(error) => assert!(error.position <= 8 * packet.len(), "{error}"),
-        }
-        self.check_alike();
-        outcome.is_ok()
-    }
-
-    fn restart(&mut self, epoch: u32) {
-        self.receivers.iter_mut().chain([&mut self.witness]).for_each(|it| it.restart(epoch));
-    }
-
-    fn check_alike(&self) {
-        let witness = &self.witness;
-        for receiver in &self.receivers {
-            assert_eq!((receiver.ack(), receiver.tick()), (witness.ack(), witness.tick()));
-            assert!(receiver.entities().eq(witness.entities()));
-        }
-        for entity in witness.entities() {
-            assert_eq!(witness.entity(entity.id), Some(entity));
-            assert_eq!(entity.records.bits() >> self.manifest.type_count(), 0);
-            let layouts = self.manifest.layouts().zip(0..);
-            for (layout, _) in layouts.filter(|(_, at)| entity.records.bits() >> at & 1 != 0) {
-                let levels = witness.levels(&layout, entity.id).unwrap();
-                assert!(
-                    self.receivers.iter().all(|it| it.levels(&layout, entity.id) == Some(levels))
-                );
-            }
-        }
-    }
-
-    /// The events add up to what is held, and what is held can be used.
-    fn check_events(&mut self) {
-        loop {
-            let event = self.witness.next_event();
-            self.receivers.iter_mut().for_each(|it| assert_eq!(it.next_event(), event));
-            let Some(event) = event else { break };
-            let (before, after) = match event.kind {
-                EventKind::Spawned => (0, event.id),
-                EventKind::Changed => (event.id, event.id),
-                _ => (event.id, 0),
+    let (mut counted, mut is_past, mut is_accepted) = (Vec::new(), false, false);
+    for _ in 0..MOST_STEPS {
+        for frame in frames(moment, script) {
+            let outcome = match choices / 4 % 4 {
+                0 => client::explain_and_read(manifest, &mut subject, &frame),
+                _ => client::read(&mut subject, &frame),
             };
-            assert_eq!(std::mem::replace(&mut self.told[event.slot], after), before, "{event:?}");
-        }
-        let told = self.told.into_iter().enumerate().filter(|&(_, id)| id != 0);
-        assert!(told.eq(self.witness.entities().map(|entity| (entity.slot, entity.id))));
-
-        for layout in self.manifest.layouts() {
-            let mut held = 0;
-            for levels in self.told.iter().filter_map(|&id| self.witness.levels(&layout, id)) {
-                let mut lanes = layout.lanes().zip(levels);
-                assert!(lanes.all(|(lane, level)| level.unbounded_shr(lane.width) == 0));
-                held += 1;
+            if !moment.ahead.contains(&frame) {
+                is_past |= is_past_the_check(outcome);
+                is_accepted |= outcome.is_ok();
             }
-            let mut words = Words::new(vec![0; ENTITIES * layout.level_count()], 0);
-            assert_eq!(self.witness.dequantize(&layout, &self.told, &mut words), held);
+            counted.extend(client::counts(&frame, outcome).then_some((frame, outcome)));
         }
+        if script.0.is_empty() {
+            break;
+        }
+    }
+    PAST_THE_CHECK.note(is_past);
+    ACCEPTED.note(is_accepted);
+
+    let next = subject.read(&moment.ahead[0]);
+    if counted.is_empty() {
+        return client::check_alike(manifest, &subject, &moment.then);
+    }
+    let (mut witness, mut told) = (moment.receiver.clone(), moment.told);
+    counted.iter().for_each(|(frame, outcome)| assert_eq!(witness.read(frame), *outcome));
+    assert_eq!(witness.read(&moment.ahead[0]).is_ok(), next.is_ok());
+    client::check_alike(manifest, &subject, &witness);
+    let both = &mut [subject, witness];
+    client::check_events(both, &mut told);
+    if choices / 16 % 4 == 0 {
+        client::check_usable(manifest, &both[0], &told);
     }
 }
 
-/// For each manifest, link and crowd: a stream under way, edits of each kind, and then damage.
-fn seeds() -> Vec<Vec<u8>> {
-    let seed = |number: u8| {
-        let mut seed =
-            vec![number % 4, number / 3, number / 4, number, u8::from(number % 5 == 4), 0];
-        seed.extend([CLEAN_TICK; 4]);
-        seed.extend([CLEAN_TICK + 16, 0, 0, 255, 1, number, 3, CLEAN_TICK, CLEAN_TICK]);
-        seed.extend([TICK, DAMAGE, 0, 60, 0, DAMAGE, 1, 40, 0, 2, 16, 1, DELIVER, TICK, SHUFFLE]);
-        seed.extend([CLEAN_TICK, RARE, TICK, DAMAGE, 2, 40, 0, 3, 1, 2, 3, MAKE_UP, 1, 1, DELIVER]);
-        seed
+/// The frames of one step.
+fn frames(moment: &Moment, script: &mut Script<'_>) -> Vec<Vec<u8>> {
+    let (step, mut context) = (script.byte(), moment.context);
+    let valid = &moment.ahead[usize::from(step / 8) % moment.ahead.len()];
+    let mut changed = match step % 8 {
+        MAKE_UP => script.bytes().to_vec(),
+        DELIVER => return vec![valid.clone()],
+        _ => script.damage(body(valid)),
     };
-    (0..16).map(seed).collect()
+    if step % 8 == DAMAGE_TWICE {
+        changed = script.damage(&changed);
+    }
+    let packet = context.seal(&changed);
+    if step % 8 != DAMAGE_AND_CUT {
+        return vec![packet];
+    }
+    let [number, units, turns] = script.array();
+    let mut pieces = cut(&packet, number, 4 + units % 16);
+    let turns = usize::from(turns) % pieces.len();
+    pieces.rotate_left(turns);
+    pieces
+}
+
+/// It errs low: some refusals of the header and of the groups have the same kind and place, and
+/// none of those counts.
+fn is_past_the_check(outcome: Result<u32, ReadError>) -> bool {
+    /// No header is longer.
+    const HEADER_BITS: usize = 160;
+    outcome.err().is_none_or(|error| match error.kind {
+        ReadErrorKind::Truncated | ReadErrorKind::Malformed => error.position > HEADER_BITS,
+        _ => error.position > 0,
+    })
+}
+
+/// A world with an edit on most ticks, over a link that loses some frames and delays others.
+fn record(stream: u8) -> Vec<Moment> {
+    let random = &mut oorandom::Rand32::new(stream.into());
+    let crowd = if stream % 11 == 2 { 3 } else { stream % 3 };
+    let mut server = Server::new(&mut Script(&[stream, stream / 2, crowd, stream / 6]));
+    let (mut sender, manifest) = (server.sender(stream % 5 == 4), *server.manifest());
+    // A client with less room than the server counts on has more to refuse.
+    let capacity = match stream % 7 {
+        5 => server.capacity.with_records(manifest.layout(0).unwrap(), 3),
+        _ if crowd == 3 => server.capacity,
+        _ => Capacity::new(&manifest, 10),
+    };
+    let (mut client, mut told) = ([receiver(&capacity)], [0; ENTITIES]);
+    let (mut in_flight, mut frames, mut states) = (Vec::new(), Vec::new(), Vec::new());
+    for tick in 0..TICKS {
+        let edit = [9, 8, 256].map(|choices| random.rand_range(0..choices) as u8);
+        server.tick(&mut Script(&edit), (tick % 3 != 0).into());
+        for frame in server.write(&mut sender) {
+            match random.rand_range(0..12) {
+                0 => {}
+                1 | 2 => in_flight.push((tick + random.rand_range(1..5), frame)),
+                _ => in_flight.push((tick, frame)),
+            }
+        }
+        for (_, frame) in in_flight.extract_if(.., |(due, _)| *due == tick) {
+            states.push((client[0].clone(), told));
+            _ = client[0].read(&frame);
+            client::check_events(&mut client, &mut told);
+            frames.push(frame);
+        }
+        _ = sender.acknowledge(client[0].ack().as_bytes());
+    }
+
+    // Small frames make long streams, which would crowd out the others.
+    let stride = states.len().div_ceil(2 * TICKS as usize).max(1);
+    let moment = |(nth, (receiver, told)): (usize, (Receiver, Told))| {
+        let (context, mut then) = (Context::of(manifest.hash(), &receiver), receiver.clone());
+        let ahead: Vec<_> = frames[nth..].iter().take(AHEAD).cloned().collect();
+        _ = then.read(&ahead[0]);
+        Moment { manifest, receiver, context, told, ahead, then }
+    };
+    states.into_iter().enumerate().step_by(stride).map(moment).collect()
+}
+
+fn seeds() -> Vec<Vec<u8>> {
+    let late = MOMENTS.iter().filter(|it| it.then.counters().packets_late > 0).count();
+    let pieces = MOMENTS.iter().filter(|it| posewire_fuzz::wire::is_piece(&it.ahead[0])).count();
+    assert!(late > 0 && pieces > 0);
+    let seed = |moment: u16| {
+        let [low, high] = moment.to_le_bytes();
+        vec![low, high, low, [DAMAGE, DAMAGE_AND_CUT][usize::from(low % 8 == 0)], 0, 50, 0]
+    };
+    (0..MOMENTS.len() as u16).step_by(3).map(seed).collect()
 }

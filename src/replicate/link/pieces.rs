@@ -3,6 +3,8 @@
 //! A piece says where its bytes belong, so they may come in any order. The packet has a check of
 //! its own, which refuses one that was put together from the pieces of two.
 
+use core::num::NonZeroUsize;
+
 use super::check::{CHECK_BYTES, Sealed, seal};
 use super::header::PIECE_MARK;
 use crate::bits::{BitReader, BitWriter};
@@ -43,6 +45,15 @@ impl PieceSize {
     /// The shortest frame that can hold a piece.
     pub(in crate::replicate) const fn least_frame(&self) -> usize {
         self.overhead() + UNIT
+    }
+
+    pub(in crate::replicate) const fn longest_packet(&self) -> usize {
+        self.units * UNIT
+    }
+
+    /// The packet's bytes in each frame but its last.
+    pub(in crate::replicate) const fn payload(&self, frame: usize) -> Option<NonZeroUsize> {
+        NonZeroUsize::new(frame.saturating_sub(self.overhead()) / UNIT * UNIT)
     }
 
     /// The frames that a packet of `length` takes in pieces, and their bytes.

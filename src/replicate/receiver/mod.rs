@@ -35,6 +35,7 @@ use crate::{Backend, id_table};
 /// 1. [`read`](Self::read) the packets that have come;
 /// 2. send an [`ack`](Self::ack) back;
 /// 3. take the [events](Self::next_event), and [`dequantize`](Self::dequantize) what is needed.
+#[derive(Clone)]
 pub struct Receiver<S> {
     storage: S,
     size: Size,

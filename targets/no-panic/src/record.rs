@@ -205,10 +205,8 @@ fn manifests() {
     reach![
         Manifest::new,
         Manifest::with_content,
-        Manifest::with_coding,
         Manifest::with_baselines,
         Manifest::content,
-        Manifest::coding,
         Manifest::baselines,
         Manifest::type_count,
         Manifest::layout,

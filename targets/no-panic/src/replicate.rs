@@ -19,10 +19,12 @@ pub fn reach() {
         Capacity::manifest,
         Capacity::entities,
         Capacity::records,
+        Capacity::most_frames,
     ];
     reach![
         Interest::new,
         Interest::with_records,
+        Interest::showing,
         Interest::with_weight,
         Interest::with_interval,
         Interest::confirmed,

@@ -3,10 +3,13 @@
 //! A bare chunk is its kind, a length of two bytes, and the payload.
 
 use posewire_fuzz::Script;
+use posewire_fuzz::wire::{Context, body};
 
 const PREFIX: &[u8] = b"\x89PWR\r\n\x1A\n\x01\0";
 /// Where the header's payload has the manifest's hash.
 const HASH: usize = 24;
+/// Where it has the packets' format.
+const FORMAT: usize = HASH + 16;
 /// Where a sent packet starts in its payload.
 const PACKET: usize = 16;
 
@@ -28,14 +31,19 @@ pub fn header_end(dump: &[u8]) -> usize {
 }
 
 /// Adds the frames, and puts the manifest's true hash into the header and into each long packet.
+/// A packet of the present format gets its check.
 pub fn dress(bare: &mut Script<'_>) -> Vec<u8> {
-    let (mut dump, mut hash) = (PREFIX.to_vec(), 0);
+    let (mut dump, mut hash, mut context) = (PREFIX.to_vec(), 0, None);
     while let Some(kind) = bare.step() {
         let length = bare.short();
         let mut payload = bare.take(length.into()).to_vec();
         if kind == b'H' && payload.len() >= HASH + 8 {
             hash = manifest_hash(&mut Script(&payload[HASH + 8..]));
             payload[HASH..][..8].copy_from_slice(&hash.to_le_bytes());
+            context = (payload.get(FORMAT) != Some(&1)).then(|| Context::new(hash));
+        } else if let (b'S', Some(context), PACKET..) = (kind, &mut context, payload.len()) {
+            let packet = payload.split_off(PACKET);
+            payload.extend(context.seal(body(&packet)));
         } else if kind == b'S'
             && let Some(start) = payload.get_mut(PACKET..).and_then(<[u8]>::first_chunk_mut)
             && start[0] & 1 != 0
@@ -53,13 +61,15 @@ pub fn dress(bare: &mut Script<'_>) -> Vec<u8> {
     dump
 }
 
-/// As the wire page specifies it, of a stored manifest that need not be valid.
+/// As the packets' pages specify it, of a stored manifest that need not be valid.
 fn manifest_hash(stored: &mut Script<'_>) -> u64 {
-    let (content, [coding, baselines, types]) = (stored.array::<8>(), stored.array());
+    let (content, [format, baselines, types]) = (stored.array::<8>(), stored.array());
     let mut types: Vec<_> = (0..types).map(|_| fingerprint(stored)).collect();
     types.sort_unstable();
     let fingerprints = types.iter().flat_map(|(_, fingerprint)| fingerprint.to_le_bytes());
-    fnv([1, coding, baselines].into_iter().chain(content).chain(fingerprints))
+    // Format 1 also named its coding, of which there was one.
+    let coding = (format == 1).then_some(1);
+    fnv([format].into_iter().chain(coding).chain([baselines]).chain(content).chain(fingerprints))
 }
 
 fn fingerprint<'a>(stored: &mut Script<'a>) -> (&'a [u8], u64) {

@@ -8,8 +8,9 @@ use posewire::dump::{self, DumpError, Entry, Header, Moment};
 use posewire::record::{Field, FieldKind, Manifest};
 use posewire::replicate::Receiver;
 use posewire_fuzz::bounds::{within, without_heap};
+use posewire_fuzz::client::receiver;
 use posewire_fuzz::schema::TRANSFORM;
-use posewire_fuzz::server::{Server, receiver};
+use posewire_fuzz::server::Server;
 use posewire_fuzz::{Script, Share, plant};
 
 static HEADERS: Share = Share::of("headers");
@@ -114,10 +115,15 @@ const REPLAY: &[u8] = br#"{"first_tick":-5,"ticks":6,"world":true,"teleports":"f
 const RIG: &[u8] = br#"{"joints":[{"name":"a","parent":null,"offset":[0,0,0]},
 {"name":"b","parent":0,"offset":[0,1.5,0]}],"slots":[0,1]}"#;
 
+const FORMAT_1: [&[u8]; 2] = [
+    include_bytes!("../../../../targets/cli/tests/cli/format-1.pwr"),
+    include_bytes!("../../../../targets/cli/tests/cli/format-1-clip.pwr"),
+];
+
 /// A short connection for each manifest, as a game and as a replay would record it.
 fn seeds() -> Vec<Vec<u8>> {
     let seed = |number: u8| {
-        let mut server = Server::new(&mut Script(&[number, number / 2]));
+        let mut server = Server::new(&mut Script(&[number, number / 2, 0, number / 2]));
         let (mut sender, mut client) = (server.sender(number == 2), receiver(&server.capacity));
         let now = |server: &Server, micros| Moment { tick: server.history.tick().unwrap(), micros };
         let labels = [
@@ -130,12 +136,13 @@ fn seeds() -> Vec<Vec<u8>> {
         let mut dump = write(&header, &labels[..if number < 4 { 2 } else { 4 }]);
         let mut add = |entry: Entry<'_>| append(&mut dump, |room| entry.write(room));
         let edits = &mut Script(&[0, 0, 255, 1, 4, 1, 0, 5, 1, 2, 0, 0, 0, 3, 9, 0, 6, 0]);
-        for number in 0..7 {
+        let mut numbers = 0..;
+        for tick in 0..7 {
             server.tick(edits, 1);
-            let at = now(&server, u64::from(number) * 33_333);
-            for packet in &server.write(&mut sender) {
+            let at = now(&server, tick * 33_333);
+            for (packet, number) in server.write(&mut sender).iter().zip(&mut numbers) {
                 add(Entry::Sent { number, at, packet });
-                if number == 3 {
+                if tick == 3 {
                     add(Entry::Lost { number });
                 } else {
                     add(Entry::Arrived { number, at });
@@ -147,10 +154,13 @@ fn seeds() -> Vec<Vec<u8>> {
         add(Entry::Restarted { epoch: 1, at: now(&server, 300_000) });
         add(Entry::End { at: now(&server, 300_000) });
 
+        dump
+    };
+    let undress = |dump: Vec<u8>| {
         let bare = frame::strip(&dump);
         assert_eq!(frame::dress(&mut Script(&bare)), dump, "the format has changed");
         posewire_cli::inspect::decode(&dump).unwrap();
         [&[0; 9], &bare[..]].concat()
     };
-    (0..8).map(seed).collect()
+    (0..8).map(seed).chain(FORMAT_1.map(Vec::from)).map(undress).collect()
 }
