@@ -71,6 +71,13 @@ fn time(run: &mut Contender<'_>, calls: u32) -> f64 {
     start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
 }
 
+/// The backend that `POSEWIRE_BACKEND` names for replication, or else the fastest.
+pub(crate) fn backend() -> posewire::Backend {
+    let named =
+        |name: String| posewire::Backend::from_name(&name).expect("a backend of this processor");
+    env::var("POSEWIRE_BACKEND").map_or(posewire::Backend::detect(), named)
+}
+
 /// Writes `results` to a file in Cargo's target folder.
 pub(crate) fn save(name: &str, results: &serde_json::Value) {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent();

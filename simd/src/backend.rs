@@ -4,9 +4,9 @@ use core::fmt;
 
 #[cfg(wide_backend)]
 use crate::lanes::Wide;
-#[cfg(avx2_backend)]
-use crate::lanes::avx2;
 use crate::lanes::{Kernel, Lanes, Scalar};
+#[cfg(avx2_backend)]
+use crate::lanes::{avx2, avx512};
 
 /// An instruction set that this processor can run the batch kernels on.
 ///
@@ -16,7 +16,7 @@ use crate::lanes::{Kernel, Lanes, Scalar};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Backend(Kind);
 
-/// `Avx2` is only ever made once the processor is known to have it.
+/// `Avx2` and `Avx512` are only ever made once the processor is known to have them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Kind {
@@ -25,6 +25,8 @@ enum Kind {
     Wide,
     #[cfg(avx2_backend)]
     Avx2,
+    #[cfg(avx2_backend)]
+    Avx512,
 }
 
 impl Backend {
@@ -46,6 +48,8 @@ impl Backend {
             Some(Kind::Wide),
             #[cfg(avx2_backend)]
             avx2::is_available().then_some(Kind::Avx2),
+            #[cfg(avx2_backend)]
+            avx512::is_available().then_some(Kind::Avx512),
         ];
         kinds.into_iter().flatten().map(Self)
     }
@@ -55,7 +59,8 @@ impl Backend {
         Self::available().find(|backend| backend.name() == name)
     }
 
-    /// `scalar`, `wide` (four lanes of SSE2, NEON or wasm SIMD) or `avx2`.
+    /// `scalar`, `wide` (four lanes of SSE2, NEON or wasm SIMD), `avx2`, or `avx512`, which leaves to
+    /// AVX2 the jobs that it does no faster.
     pub const fn name(self) -> &'static str {
         match self.0 {
             Kind::Scalar => "scalar",
@@ -63,6 +68,8 @@ impl Backend {
             Kind::Wide => "wide",
             #[cfg(avx2_backend)]
             Kind::Avx2 => "avx2",
+            #[cfg(avx2_backend)]
+            Kind::Avx512 => "avx512",
         }
     }
 
@@ -74,7 +81,9 @@ impl Backend {
             #[cfg(wide_backend)]
             _ if count < 4 => Self::SCALAR,
             #[cfg(avx2_backend)]
-            Kind::Avx2 if count < 8 => Self(Kind::Wide),
+            Kind::Avx2 | Kind::Avx512 if count < 8 => Self(Kind::Wide),
+            #[cfg(avx2_backend)]
+            Kind::Avx512 if count < 16 => Self(Kind::Avx2),
             _ => self,
         }
     }
@@ -86,9 +95,12 @@ impl Backend {
             Kind::Scalar => run_on::<Scalar, K>(kernel),
             #[cfg(wide_backend)]
             Kind::Wide => run_on::<Wide, K>(kernel),
-            // SAFETY: this kind is only made where `avx2::is_available()`.
+            // SAFETY: this kind is only made where `avx512::is_available()`.
             #[cfg(avx2_backend)]
-            Kind::Avx2 => unsafe { avx2::run(kernel) },
+            Kind::Avx512 if K::TAKES_SIXTEEN => unsafe { avx512::run(kernel) },
+            // SAFETY: these kinds are only made where `avx2::is_available()`.
+            #[cfg(avx2_backend)]
+            Kind::Avx2 | Kind::Avx512 => unsafe { avx2::run(kernel) },
         }
     }
 }

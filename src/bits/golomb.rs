@@ -13,6 +13,10 @@ impl BitWriter<'_> {
         let biased = u64::from(value) + (1 << order);
         let digits = (biased | 1).ilog2();
         let zeros = digits - order;
+        if zeros + digits < u32::BITS {
+            return self
+                .write_wide(((biased & low_bits(digits)) * 2 + 1) << zeros, zeros + 1 + digits);
+        }
         self.ensure_room((zeros + 1 + digits) as usize)?;
         self.write_wide(1 << zeros, zeros + 1)?;
         self.write_wide(biased & low_bits(digits), digits)

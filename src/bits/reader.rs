@@ -152,7 +152,7 @@ impl<'a> BitReader<'a> {
         self.peek_at(self.position)
     }
 
-    /// The same from any position.
+    /// The same from any position up to the end.
     #[cfg_attr(target_os = "none", inline)]
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn peek_at(&self, position: usize) -> u64 {
@@ -165,6 +165,10 @@ impl<'a> BitReader<'a> {
     }
 
     /// An error at the present position.
+    pub(crate) const fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     #[inline]
     pub(crate) const fn error(&self, kind: BitErrorKind) -> BitError {
         BitError { kind, position: self.position }

@@ -153,6 +153,30 @@ impl<'a> BitWriter<'a> {
         Ok(())
     }
 
+    /// Writes each item's `field` as [`write_wide`](Self::write_wide) does, with the writer in
+    /// registers. After an error, some of them have been written.
+    #[inline(always)]
+    pub(crate) fn write_all<T>(
+        &mut self,
+        mut items: impl Iterator<Item = T>,
+        field: impl Fn(T) -> (u64, u32),
+    ) -> Result<(), BitError> {
+        let (mut at, mut word, mut used) =
+            (self.position / 8, u64::from(self.partial), (self.position % 8) as u32);
+        let bytes = &mut *self.bytes;
+        while WIDE_ACCESS
+            && let Some(chunk) = bytes.get_mut(at..at + 8).and_then(<[u8]>::as_mut_array)
+            && let Some(item) = items.next()
+        {
+            let (bits, width) = field(item);
+            (word, used) = (word | bits << used, used + width);
+            *chunk = word.to_le_bytes();
+            (at, word, used) = (at + used as usize / 8, word.wrapping_shr(used & !7), used % 8);
+        }
+        (self.position, self.partial) = (8 * at + used as usize, word as u8);
+        items.map(field).try_for_each(|(bits, width)| self.write_wide(bits, width))
+    }
+
     /// Fails unless `bits` more bits fit.
     #[inline]
     pub(crate) const fn ensure_room(&self, bits: usize) -> Result<(), BitError> {

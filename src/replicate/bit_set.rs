@@ -43,7 +43,7 @@ impl Iterator for Ones {
 
 /// The lowest run of ones in `bits`.
 #[inline(always)]
-pub(super) const fn first_run(bits: u32) -> Range<usize> {
+const fn first_run(bits: u32) -> Range<usize> {
     let start = bits.trailing_zeros();
     start as usize..(start + bits.unbounded_shr(start).trailing_ones()) as usize
 }
@@ -65,28 +65,4 @@ pub(super) fn words_in(slots: Range<usize>) -> impl Iterator<Item = (usize, u32)
         let within = |slot: usize| lowest(slot.saturating_sub(word * WORD).min(WORD));
         (word, within(slots.end) & !within(slots.start))
     })
-}
-
-/// The bits of `bits` that lie under `mask`, moved down to lie side by side.
-#[inline]
-pub(super) fn extract(bits: u32, mask: u32) -> u32 {
-    let run = first_run(mask);
-    if mask & !lowest(run.end) == 0 || bits & mask == 0 {
-        return (bits & mask).wrapping_shr(run.start as u32);
-    } else if bits & mask == mask {
-        return lowest(mask.count_ones() as usize);
-    }
-    ones(mask).zip(0..).fold(0, |packed, (bit, rank)| packed | (bits >> bit & 1).wrapping_shl(rank))
-}
-
-/// The inverse of [`extract`]: the lowest of `bits`, spread out to lie under `mask`.
-#[inline]
-pub(super) fn deposit(bits: u32, mask: u32) -> u32 {
-    let run = first_run(mask);
-    if mask & !lowest(run.end) == 0 || bits == 0 {
-        return bits.wrapping_shl(run.start as u32) & mask;
-    } else if bits.trailing_ones() >= mask.count_ones() {
-        return mask;
-    }
-    ones(mask).zip(0..).fold(0, |spread, (bit, rank)| spread | (bits.wrapping_shr(rank) & 1) << bit)
 }

@@ -32,7 +32,8 @@ macro_rules! parts {
             /// Splits the slices off the front of `words`.
             #[inline]
             pub(in crate::replicate) fn take(words: &mut &'a [u32], $sizes: &'a $sizes_type) -> Self {
-                Self { size: $sizes, $($field: $crate::storage::take(words, $count),)* }
+                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut(words, $count)?,)* });
+                posewire_simd::invariant!(take()).unwrap_or(Self { size: $sizes, $($field: &[],)* })
             }
         }
 
@@ -44,7 +45,8 @@ macro_rules! parts {
                 words: &mut &'a mut [u32],
                 $sizes: &'a $sizes_type,
             ) -> Self {
-                Self { size: $sizes, $($field: $crate::storage::take_mut(words, $count),)* }
+                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut_mut(words, $count)?,)* });
+                posewire_simd::invariant!(take()).unwrap_or(Self { size: $sizes, $($field: &mut [],)* })
             }
 
             #[inline(always)]
@@ -60,6 +62,27 @@ macro_rules! parts {
     };
 }
 pub(super) use parts;
+
+/// Splits `count` values off the front of `words`. Sizes were checked when the storage was claimed,
+/// so that nothing here overflows.
+#[inline(always)]
+pub(super) fn cut<'a, T: bytemuck::Pod>(words: &mut &'a [u32], count: usize) -> Option<&'a [T]> {
+    bytemuck::try_cast_slice(words.split_off(..words_of::<T>(count))?).ok()
+}
+
+#[inline(always)]
+pub(super) fn cut_mut<'a, T: bytemuck::Pod>(
+    words: &mut &'a mut [u32],
+    count: usize,
+) -> Option<&'a mut [T]> {
+    bytemuck::try_cast_slice_mut(words.split_off_mut(..words_of::<T>(count))?).ok()
+}
+
+/// A count fits a word, which lets the compiler see that the product is whole values.
+#[inline(always)]
+const fn words_of<T>(count: usize) -> usize {
+    (count as u32 as usize).wrapping_mul(size_of::<T>() / 4)
+}
 
 /// A `u64` at the alignment of the storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]

@@ -191,11 +191,14 @@ proptest! {
 #[test]
 fn the_fastest_backend_is_the_default() {
     let names: Vec<_> = Backend::available().map(Backend::name).collect();
-    assert_eq!(names, ["scalar", "wide", "avx2"][..names.len()]);
+    assert_eq!(names, ["scalar", "wide", "avx2", "avx512"][..names.len()]);
     assert_eq!(Backend::from_name(names[names.len() - 1]), Some(Backend::detect()));
     assert_eq!(Backend::from_name("mmx"), None);
     #[cfg(target_arch = "x86_64")]
-    assert_eq!(names.len(), 2 + usize::from(is_x86_feature_detected!("avx2")));
+    {
+        let has = [is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512vbmi2")];
+        assert_eq!(names.len(), 2 + has.into_iter().filter(|&has| has).count());
+    }
     #[cfg(target_arch = "aarch64")]
     assert_eq!(names.len(), 2);
 }

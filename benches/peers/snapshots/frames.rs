@@ -56,7 +56,7 @@ pub(crate) fn moving(motion: &Motion, ticks: usize) -> Vec<Vec<Transform>> {
 
 /// Declares the peer's levels of one value, from their fields and the two conversions.
 macro_rules! row {
-    ($row:ident { $($field:ident: $type:ty),* } of $value:ty, $of:expr, $back:expr) => {
+    ($row:ident { $($field:ident: $type:ty),* } of $value:ty, |$from:pat_param| $of:expr, |$to:pat_param| $back:expr) => {
         #[derive(Clone, Copy, Default, PartialEq, Encode, Decode)]
         pub(crate) struct $row {
             $($field: $type),*
@@ -66,13 +66,14 @@ macro_rules! row {
             type Value = $value;
 
             #[inline(always)]
-            fn of(value: &$value) -> Self {
-                $of(value)
+            fn of($from: &$value) -> Self {
+                $of
             }
 
             #[inline(always)]
             fn value(self) -> $value {
-                $back(self)
+                let $to = self;
+                $back
             }
 
             #[inline(always)]
@@ -89,7 +90,7 @@ macro_rules! row {
 }
 
 row!(Turn { a: i16, b: i16, c: i16, dropped: i8 } of Quat,
-    |&rotation: &Quat| {
+    |&rotation| {
         let packed = quantize_rotation(rotation, &Slot::FULL);
         let [a, b, c] = [2, 12, 22].map(|shift| (packed >> shift & 0x3FF) as i16);
         Turn { a, b, c, dropped: (packed & 3) as i8 }
@@ -100,7 +101,7 @@ row!(Turn { a: i16, b: i16, c: i16, dropped: i8 } of Quat,
 );
 
 row!(Kit { x: i16, y: i16, z: i16, a: i16, b: i16, c: i16, dropped: i8, health: i8, alive: i8 } of Soldier,
-    |&Soldier { alive, health, velocity: Vec3 { x, y, z }, aim }: &Soldier| {
+    |&Soldier { alive, health, velocity: Vec3 { x, y, z }, aim }| {
         let ([x, y, z], Turn { a, b, c, dropped }) = ([x, y, z].map(|axis| Scalar::<200, 12>::quantize_axis(axis) as i16), Turn::of(&aim));
         Kit { x, y, z, a, b, c, dropped, health: health.min(100) as i8, alive: alive.into() }
     },
@@ -114,7 +115,7 @@ row!(Kit { x: i16, y: i16, z: i16, a: i16, b: i16, c: i16, dropped: i8, health: 
 macro_rules! bodies {
     ($frame:ident, $row:ident, $layout:ident, $scalar:ty, $signed:ty, $unsigned:ty) => {
         row!($row { x: $signed, y: $signed, z: $signed, a: i16, b: i16, c: i16, dropped: i8, teleports: i8 } of Transform,
-            |&Transform { position: Vec3 { x, y, z }, rotation, teleports }: &Transform| {
+            |&Transform { position: Vec3 { x, y, z }, rotation, teleports }| {
                 let ([x, y, z], Turn { a, b, c, dropped }) = ([x, y, z].map(|axis| <$scalar>::quantize_axis(axis) as $signed), Turn::of(&rotation));
                 $row { x, y, z, a, b, c, dropped, teleports: teleports as i8 }
             },

@@ -13,6 +13,7 @@ use posewire::replicate::{Ack, History, Receiver, Sender};
 
 use self::frames::{Bodies, Frame, Soldiers, WideBodies};
 use self::peer::{LAG, Peer};
+use crate::common::backend;
 use crate::{Bench, ENTITIES};
 
 /// One call plays this many ticks, from a new connection on.
@@ -107,6 +108,7 @@ fn write_all<F: Frame>(
 #[inline(never)]
 fn read_all<F: Frame>(ids: &[u32], packets: &[Vec<Vec<u8>>], frame: &mut F, words: &mut [u32]) {
     let mut receiver = Receiver::new(&F::CAPACITY, words).expect("room");
+    receiver.set_backend(backend());
     for sent in packets {
         sent.iter().for_each(|packet| _ = receiver.read(packet).expect("a good packet"));
         black_box(&mut *frame).dequantize(&receiver, ids);
@@ -122,7 +124,8 @@ struct Server<'a> {
 
 impl<'a> Server<'a> {
     fn new<F: Frame>(ids: &'a [u32], [history, sender]: &'a mut [Vec<u32>; 2]) -> Self {
-        let history = History::new(&F::CAPACITY, &mut history[..]).expect("room");
+        let mut history = History::new(&F::CAPACITY, &mut history[..]).expect("room");
+        history.set_backend(backend());
         let mut sender = Sender::new(&F::CAPACITY, &mut sender[..]).expect("room");
         sender.set_interest(ids).expect("room");
         Self { ids, history, sender, buffer: [0; 1200] }

@@ -54,9 +54,6 @@ pub struct Block {
     pub teleports: u32,
 }
 
-/// The words of a block, for a vector of rows.
-pub(super) type Words<L> = [<L as Lanes>::U32; Block::WORDS];
-
 impl Block {
     /// The most lanes.
     pub const LANES: usize = 8;
@@ -88,17 +85,10 @@ impl Lane {
         Some(words.get(self.word as usize)?.wrapping_shr(self.shift) & self.top)
     }
 
+    /// Its levels, from the words that hold them.
     #[inline(always)]
-    pub(super) fn extract<L: Lanes>(&self, words: &Words<L>) -> L::U32 {
-        L::shr(*wrapped(words, self.word as usize), self.shift) & L::splat_u32(self.top)
-    }
-
-    /// Replaces its level with the low bits of `level`.
-    #[inline(always)]
-    pub(super) fn insert<L: Lanes>(&self, words: &mut Words<L>, level: L::U32) {
-        let word = wrapped_mut(words, self.word as usize);
-        let field = L::splat_u32(self.top.wrapping_shl(self.shift));
-        *word = *word ^ ((*word ^ L::shl(level, self.shift)) & field);
+    pub(super) fn extract<L: Lanes>(&self, words: L::U32) -> L::U32 {
+        L::shr(words, self.shift) & L::splat_u32(self.top)
     }
 }
 

@@ -1,11 +1,13 @@
 //! From codes and baselines back to rows.
 
-use super::block::{Block, Words, wrapped, wrapped_mut};
-use super::forecast::{
-    Baselines, Column, Flags, Forecast, HALVES, Items, PART_BITS, SUFFIX_BITS, all_of, any_in,
-    any_in_rotation, is_nonzero, next_lane, vector, vectors,
+use super::block::{Block, wrapped, wrapped_mut};
+use super::chunk::{
+    Batch, ByLane, Column, Scratch, Vectors, Words, all_of, next_lane, put_vector, vector, zeros,
 };
-use crate::lanes::{Kernel, Lanes, MAX_WIDTH};
+use super::encode::Codes;
+use super::forecast::{Baselines, Flags, HALVES, Items, PART_BITS, SUFFIX_BITS};
+use super::quads::store_quads;
+use crate::lanes::Lanes;
 
 /// Codes are longer than any encoder writes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,219 +17,282 @@ pub struct Malformed;
 pub type Shape = [Option<u32>; Block::LANES];
 
 /// Decodes one block of a chunk of rows, into their target plane.
-pub struct Decode<'a, 'o, P> {
+pub struct Decode<'a, 'o> {
     /// The block.
     pub block: &'a Block,
-    /// All planes.
+    /// All planes, and then four spare words.
     pub ring: &'a mut [u32],
     /// The rows.
     pub items: Items<'a>,
     /// Those that are not plain.
     pub flags: Flags,
-    /// For a row that has turned, the index that each rotation drops, two bits each.
-    pub turns: &'a Column,
+    /// Has the turns, and is room for the rest.
+    pub codes: &'a mut Codes,
     /// The rows to write. Raw ones are never written.
     pub wanted: u32,
     /// The bit where the first code starts.
     pub position: usize,
-    /// Gives at least 56 bits from a position on, with zeros past the end.
-    pub peek: P,
+    /// What the codes are in.
+    pub bytes: &'a [u8],
     /// Is told each row's shape in turn, on the one-lane backend alone.
     pub observer: Option<&'o mut dyn FnMut(Shape)>,
 }
 
-impl<P> core::fmt::Debug for Decode<'_, '_, P> {
+impl core::fmt::Debug for Decode<'_, '_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("Decode").field("position", &self.position).finish_non_exhaustive()
     }
 }
 
-/// What is expected of a vector of rows.
-struct Expected<L: Lanes> {
+/// What is expected of a batch of rows.
+struct Expected<'a, L: Lanes> {
     /// By lane. Only those of the lanes in `coded` are meant.
-    levels: [L::U32; Block::LANES],
-    orders: [L::U32; Block::LANES],
-    /// All ones where the lane has a code.
-    masks: [L::U32; Block::LANES],
+    levels: &'a mut ByLane<L>,
+    /// Each lane's share of a row's totals: 1 above its order plus one, or 0 if it has no code.
+    shortest: &'a mut ByLane<L>,
     /// A bit for each lane that may have a code in any row.
     coded: u32,
-    /// For each row, how many codes it has, and the sum of their orders.
-    codes: L::U32,
-    order_sum: L::U32,
-    /// All ones for the rows that are woken, and for those that have no codes.
-    woken: L::U32,
-    absent: L::U32,
 }
 
-impl<P: Fn(usize) -> u64> Kernel for Decode<'_, '_, P> {
-    /// The bit after the last code.
-    type Output = Result<usize, Malformed>;
+/// A row's count of codes is kept above the sum of their shortest lengths.
+const COUNT_SHIFT: u32 = 16;
 
+impl Decode<'_, '_> {
+    /// Returns the bit after the last code, which may lie past the bytes' end.
     #[inline(always)]
-    fn run<L: Lanes>(mut self) -> Self::Output {
-        let zero = L::splat_u32(0);
-        let lanes = [zero; Block::LANES];
-        let mut expected = Expected::<L> {
-            levels: lanes,
-            orders: lanes,
-            masks: lanes,
-            coded: 0,
-            codes: zero,
-            order_sum: zero,
-            woken: zero,
-            absent: zero,
-        };
-        let present = all_of(self.items.count) & !self.flags.raw;
-        let mut position = self.position;
-        for first in vectors::<L>(self.items.count) {
-            let baselines = Baselines::<L>::load(self.ring, &self.items, first);
-            expected.woken = L::mask_to_u32(L::from_bitmask(self.flags.woken >> first));
-            expected.absent = L::mask_to_u32(L::from_bitmask(!present >> first));
-            let mut words = self.expect(&baselines, first, &mut expected);
+    pub fn run<L: Lanes>(self, scratch: &mut Scratch<'_, L>) -> Result<usize, Malformed> {
+        let Self { block, ring, items, flags, codes, wanted, mut position, bytes, mut observer } =
+            self;
+        let Scratch { baselines, rebased, target: words, by_lane: [levels, shortest] } = scratch;
+        let mut baselines = Baselines { words: baselines, rebased };
+        let mut expected = Expected::<L> { levels, shortest, coded: 0 };
+        let present = all_of(items.count) & !flags.raw;
+        for batch in Batch::all::<L>(items.count) {
+            let mut moving = baselines.load(ring, &items, batch).lanes(block);
+            batch.vectors().for_each(
+                #[inline(always)]
+                |vector| words.set(vector, baselines.words[0].get(vector)),
+            );
+            if batch.among::<L>(flags.turned) != 0 {
+                turn(block, batch, (flags.turned, &codes.turns), words);
+                moving |= block.rotations * 0b1111;
+            }
+            if batch.among::<L>(flags.woken) != 0 {
+                moving |= block.codable();
+            }
+            let totals = expected.forecast(
+                (block, &items),
+                batch,
+                (moving, words),
+                &mut baselines,
+                (flags.woken, present),
+            );
             if L::WIDTH == 1
-                && let Some(observer) = &mut self.observer
+                && let Some(observer) = &mut observer
             {
-                observer(expected.shape());
+                batch.vectors().for_each(|vector| observer(expected.shape(vector)));
             }
             if expected.coded != 0 {
-                let bits = expected.fetch(&self.peek, &mut position)?;
-                expected.restore(self.block, bits, &mut words)?;
+                batch.vectors().for_each(
+                    #[inline(always)]
+                    |vector| {
+                        put_vector::<L>(
+                            &mut codes.lengths,
+                            batch.row::<L>(vector),
+                            *wrapped(&totals, vector),
+                        )
+                    },
+                );
+                position = fetch::<L>(batch, codes, bytes, position)?;
+                expected.restore(block, batch, codes, words)?;
             }
-            let wanted = (self.wanted & present) >> first;
-            L::store_quads(
-                self.ring,
-                baselines.target,
-                words,
-                self.block.word_count as usize,
-                wanted,
-            );
+            for vector in batch.vectors() {
+                let first = batch.row::<L>(vector);
+                store_quads::<L>(
+                    ring,
+                    items.targets::<L>(first),
+                    words.get(vector),
+                    block.word_count as usize,
+                    (wanted & present) >> first,
+                );
+            }
         }
         Ok(position)
     }
 }
 
-impl<P> Decode<'_, '_, P> {
-    /// Forecasts the lanes that move, and returns rows in which all others are right.
-    #[inline(always)]
-    fn expect<L: Lanes>(
-        &self,
-        baselines: &Baselines<L>,
-        first: usize,
-        expected: &mut Expected<L>,
-    ) -> Words<L> {
-        let (block, motion, mut words) = (self.block, baselines.motion(), baselines.words[0]);
-        let in_vector = (1 << L::WIDTH) - 1;
-        let (woken, turned) =
-            (self.flags.woken >> first & in_vector, self.flags.turned >> first & in_vector);
-        (expected.coded, expected.codes, expected.order_sum) =
-            (0, L::splat_u32(0), L::splat_u32(0));
-        let (mut index, mut turns) = (0, vector::<L>(self.turns, first));
-        while index < block.lane_count as usize {
-            let lane = block.lane(index);
-            if block.rotations >> index & 1 == 0 {
-                if woken != 0 || any_in::<L>(lane, &motion) {
-                    expected.note(index, baselines.forecast(lane, baselines.levels(lane)));
-                }
-                index += 1;
-                continue;
-            }
-            if woken | turned != 0 || any_in_rotation::<L>(block, index, &motion) {
-                let mut dropped = lane.extract::<L>(&words);
-                if turned != 0 {
-                    dropped =
-                        L::select_u32(L::from_bitmask(turned), turns & L::splat_u32(3), dropped);
-                    lane.insert::<L>(&mut words, dropped);
-                }
-                for (levels, index) in
-                    baselines.components(block, index, dropped).iter().zip(index + 1..)
-                {
-                    expected.note(index, baselines.forecast(block.lane(index), *levels));
-                }
-            }
-            (index, turns) = (index + 4, L::shr(turns, 2));
+/// Gives the `turned` rows the dropped indices of their `turns`.
+#[inline(always)]
+fn turn<L: Lanes>(
+    block: &Block,
+    batch: Batch,
+    (turned, turns): (u32, &Column),
+    words: &mut Words<L>,
+) {
+    let (mut rotations, mut shift) = (block.rotations, 0);
+    while let Some(index) = next_lane(&mut rotations) {
+        let lane = *block.lane(index);
+        for at in batch.vectors() {
+            let first = batch.row::<L>(at);
+            let new = L::shr(vector::<L>(turns, first), shift);
+            lane.write(
+                words,
+                at,
+                L::select_u32(L::from_bitmask(turned >> first), new, lane.read(words, at)),
+            );
         }
-        words
+        shift += 2;
     }
 }
 
-impl<L: Lanes> Expected<L> {
-    #[inline(always)]
-    fn note(&mut self, index: usize, forecast: Forecast<L>) {
-        let all = L::splat_u32(u32::MAX);
-        let mask = ((forecast.still ^ all) | self.woken) & (self.absent ^ all);
-        *wrapped_mut(&mut self.levels, index) = forecast.level;
-        *wrapped_mut(&mut self.orders, index) = forecast.order & mask;
-        *wrapped_mut(&mut self.masks, index) = mask;
-        self.coded |= 1 << (index % Block::LANES);
-        self.codes = self.codes - mask;
-        self.order_sum = self.order_sum + (forecast.order & mask);
+/// Finds each row's prefixes and the two words of its suffixes, and returns where they end.
+///
+/// This is the only serial step. A row's prefixes end at its last code's stop bit, and each of their
+/// zeros adds a bit to the suffixes.
+#[inline(always)]
+fn fetch<L: Lanes>(
+    batch: Batch,
+    codes: &mut Codes,
+    bytes: &[u8],
+    mut position: usize,
+) -> Result<usize, Malformed> {
+    let mut padded = [0; 8];
+    if bytes.len() < padded.len() {
+        padded.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
     }
+    let bytes = if bytes.len() < padded.len() { &padded } else { bytes };
+    let (Codes { words: [prefixes, low, high], lengths: totals, .. }, mut longest) = (codes, 0);
+    for row in batch.row::<L>(0)..batch.row::<L>(batch.vectors().end) {
+        let (bits, totals) = (peek(bytes, position) as u32, *wrapped(totals, row));
+        let (count, shortest) = (totals >> COUNT_SHIFT, totals % (1 << COUNT_SHIFT));
+        let length = L::length_with_ones(bits, count) as usize;
+        let suffixes = peek(bytes, position.wrapping_add(length));
+        (*wrapped_mut(prefixes, row), *wrapped_mut(low, row), *wrapped_mut(high, row)) =
+            (bits, suffixes as u32, (suffixes >> 32) as u32);
+        position = position
+            .wrapping_add(shortest as usize)
+            .wrapping_sub(2 * count as usize)
+            .wrapping_add(2 * length);
+        longest |= length;
+    }
+    if longest > PART_BITS as usize { Err(Malformed) } else { Ok(position) }
+}
 
-    /// Finds each row's prefixes, and the two words of its suffixes.
-    ///
-    /// This is the only serial step. A row's prefixes end at its last code's stop bit, and their
-    /// zeros are as many as the suffixes' bits beyond their orders.
+/// At least 56 bits from `position` on, with zeros past the end, of at least 8 `bytes`.
+#[inline(always)]
+fn peek(bytes: &[u8], position: usize) -> u64 {
+    match bytes.get(position / 8..position / 8 + 8).and_then(<[u8]>::as_array) {
+        Some(word) => u64::from_le_bytes(*word) >> (position % 8),
+        None => {
+            core::hint::cold_path();
+            let (last, past) = (
+                bytes.last_chunk().map_or(0, |word| u64::from_le_bytes(*word)),
+                position.wrapping_add(64).wrapping_sub(8 * bytes.len()),
+            );
+            last.unbounded_shr(past.min(64) as u32)
+        }
+    }
+}
+
+impl<L: Lanes> Expected<'_, L> {
+    /// Returns each row's count of codes, above the sum of their shortest lengths.
     #[inline(always)]
-    fn fetch(
-        &self,
-        peek: &impl Fn(usize) -> u64,
-        position: &mut usize,
-    ) -> Result<[L::U32; 3], Malformed> {
-        let (counts, extras) = (L::to_array(self.codes), L::to_array(self.order_sum - self.codes));
-        let ([mut prefixes, mut low, mut high], mut longest) = ([[0; MAX_WIDTH]; 3], 0);
-        for row in 0..L::WIDTH {
-            let bits = peek(*position) as u32;
-            let length = L::length_with_ones(bits, *wrapped(&counts, row));
-            let suffixes = peek(position.wrapping_add(length as usize));
-            *wrapped_mut(&mut prefixes, row) = bits;
-            *wrapped_mut(&mut low, row) = suffixes as u32;
-            *wrapped_mut(&mut high, row) = (suffixes >> 32) as u32;
-            *position =
-                position.wrapping_add((2 * length).wrapping_add(*wrapped(&extras, row)) as usize);
-            longest |= length;
+    fn forecast(
+        &mut self,
+        (block, items): (&Block, &Items<'_>),
+        batch: Batch,
+        moving: (u32, &Words<L>),
+        baselines: &mut Baselines<'_, L>,
+        (woken, present): (u32, u32),
+    ) -> Vectors<L> {
+        let [mut totals, mut asleep, mut is_present] = [zeros::<L>(); 3];
+        for vector in batch.vectors() {
+            *wrapped_mut(&mut asleep, vector) =
+                L::mask_to_u32(L::from_bitmask(!woken >> batch.row::<L>(vector)));
+            *wrapped_mut(&mut is_present, vector) =
+                L::mask_to_u32(L::from_bitmask(present >> batch.row::<L>(vector)));
         }
-        if longest > PART_BITS {
-            return Err(Malformed);
-        }
-        Ok([L::load(&prefixes), L::load(&low), L::load(&high)])
+        self.coded = moving.0 & !block.rotations;
+        baselines.forecast(
+            (block, items),
+            batch,
+            moving,
+            #[inline(always)]
+            |index, _, vector, forecast| {
+                let has_code = ((forecast.still & *wrapped(&asleep, vector))
+                    ^ L::splat_u32(u32::MAX))
+                    & *wrapped(&is_present, vector);
+                let share = (forecast.order + L::splat_u32(1 | 1 << COUNT_SHIFT)) & has_code;
+                *wrapped_mut(wrapped_mut(self.levels, index), vector) = forecast.level;
+                *wrapped_mut(wrapped_mut(self.shortest, index), vector) = share;
+                *wrapped_mut(&mut totals, vector) = *wrapped(&totals, vector) + share;
+            },
+        );
+        totals
     }
 
     #[inline(always)]
     fn restore(
         &self,
         block: &Block,
-        [mut prefixes, low, high]: [L::U32; 3],
+        batch: Batch,
+        codes: &Codes,
         words: &mut Words<L>,
     ) -> Result<(), Malformed> {
         let (zero, one) = (L::splat_u32(0), L::splat_u32(1));
-        let (mut suffixes, mut total, mut longest) = (low, zero, zero);
-        for half in HALVES {
-            let (mut lanes, mut used) = (self.coded & half, zero);
-            while let Some(index) = next_lane(&mut lanes) {
-                let (mask, order) = (*wrapped(&self.masks, index), *wrapped(&self.orders, index));
-                let zeros = L::ilog2(prefixes & (zero - prefixes)) & mask;
-                prefixes = L::shr_each(prefixes, zeros - mask);
-                let digits = zeros + order;
-                let top = L::shl_each(one, digits);
-                let biased = (L::shr_each(suffixes, used) & (top - one)) | top;
-                let residual = biased - L::shl_each(one, order);
-                let miss = L::shr(residual, 1) ^ (zero - (residual & one));
-                block.lane(index).insert::<L>(words, *wrapped(&self.levels, index) + miss);
-                used = used + digits;
-            }
-            suffixes = L::shr_each(low, used) | L::shl_each(high + high, used ^ L::splat_u32(31));
-            (total, longest) = (total + used, longest | used);
+        let ([mut prefixes, mut suffixes, mut total], mut excess) = ([zeros::<L>(); 3], zero);
+        for at in batch.vectors() {
+            *wrapped_mut(&mut prefixes, at) = vector::<L>(&codes.words[0], batch.row::<L>(at));
+            *wrapped_mut(&mut suffixes, at) = vector::<L>(&codes.words[1], batch.row::<L>(at));
         }
-        let too_long = L::lt_i32(L::splat_u32(PART_BITS), longest)
-            | L::lt_i32(L::splat_u32(SUFFIX_BITS), total);
-        if L::any(too_long) { Err(Malformed) } else { Ok(()) }
+        for half in HALVES {
+            let (mut lanes, mut used) = (self.coded & half, zeros::<L>());
+            while let Some(index) = next_lane(&mut lanes) {
+                let lane = *block.lane(index);
+                for at in batch.vectors() {
+                    let (share, prefixes, used) = (
+                        *wrapped(wrapped(self.shortest, index), at),
+                        wrapped_mut(&mut prefixes, at),
+                        wrapped_mut(&mut used, at),
+                    );
+                    let stop = L::shr(share, COUNT_SHIFT);
+                    let order = (share & L::splat_u32(0xFF)) - stop;
+                    // Where there is no code, a made-up stop bit gives no zeros.
+                    let bits = *prefixes | (stop ^ one);
+                    let zeros = L::ilog2(bits & (zero - bits));
+                    let top = L::shl_each(one, zeros + order);
+                    let residual = (L::shr_each(*wrapped(&suffixes, at), *used) & (top - one))
+                        + top
+                        - L::shl_each(one, order);
+                    let miss = L::shr(residual, 1) ^ (zero - (residual & one));
+                    lane.write(words, at, *wrapped(wrapped(self.levels, index), at) + miss);
+                    (*prefixes, *used) =
+                        (L::shr_each(*prefixes, zeros + stop), *used + zeros + order);
+                }
+            }
+            for at in batch.vectors() {
+                let (used, high) =
+                    (*wrapped(&used, at), vector::<L>(&codes.words[2], batch.row::<L>(at)));
+                let (suffixes, total) =
+                    (wrapped_mut(&mut suffixes, at), wrapped_mut(&mut total, at));
+                *suffixes = L::shr_each(*suffixes, used)
+                    | L::shl_each(high + high, used ^ L::splat_u32(31));
+                *total = *total + used;
+                // Negative where a limit is passed.
+                excess = excess
+                    | (L::splat_u32(PART_BITS) - used)
+                    | (L::splat_u32(SUFFIX_BITS) - *total);
+            }
+        }
+        if L::any(L::lt_i32(excess, zero)) { Err(Malformed) } else { Ok(()) }
     }
 
-    /// Of the first row.
-    fn shape(&self) -> Shape {
+    /// Of the first row of a vector.
+    fn shape(&self, vector: usize) -> Shape {
         core::array::from_fn(|index| {
-            let is_coded = self.coded >> index & is_nonzero::<L>(*wrapped(&self.masks, index)) & 1;
-            (is_coded != 0).then_some(L::to_array(*wrapped(&self.orders, index))[0])
+            let shortest = L::to_array(*wrapped(wrapped(self.shortest, index), vector))[0]
+                % (1 << COUNT_SHIFT);
+            shortest.checked_sub(1).filter(|_| self.coded >> index & 1 != 0)
         })
     }
 }

@@ -1,12 +1,13 @@
 //! From rows and their baselines to codes.
 
-use super::block::{Block, Lane, wrapped, wrapped_mut};
-use super::forecast::{
-    Baselines, CHUNK, Column, Flags, Forecast, HALVES, Items, PART_BITS, RESIDUAL_BITS,
-    SUFFIX_BITS, all_of, any_in, any_in_rotation, differences, either, is_nonzero, next_lane,
-    pushed_out, put_vector, vectors,
+use super::block::{Block, wrapped, wrapped_mut};
+use super::chunk::{
+    Batch, ByLane, CHUNK, Column, Scratch, Vectors, Words, all_of, is_nonzero, next_lane,
+    put_vector, vector, zeros,
 };
-use crate::lanes::{Kernel, Lanes};
+use super::forecast::{Baselines, Flags, HALVES, Items, PART_BITS, RESIDUAL_BITS, SUFFIX_BITS};
+use super::quads::load_quads;
+use crate::lanes::Lanes;
 
 /// Each row's codes for one block: all prefixes, and then all suffixes.
 #[derive(Clone, Debug)]
@@ -15,11 +16,16 @@ pub struct Codes {
     pub words: [Column; 3],
     /// How many there are: none for a raw row.
     pub lengths: Column,
+    /// A bit for each row whose codes are too long for one store at any bit of a byte.
+    pub long: u32,
+    /// For a row that has turned, the index that each rotation drops, two bits each.
+    pub turns: Column,
 }
 
 impl Codes {
     /// Room for a chunk's.
-    pub const EMPTY: Self = Self { words: [[0; CHUNK]; 3], lengths: [0; CHUNK] };
+    pub const EMPTY: Self =
+        Self { words: [[0; CHUNK]; 3], lengths: [0; CHUNK], long: 0, turns: [0; CHUNK] };
 }
 
 /// Codes one block of a chunk of rows.
@@ -35,42 +41,66 @@ pub struct Encode<'a> {
     pub codes: &'a mut Codes,
 }
 
-/// What the forecasts of a vector of rows missed.
-struct Misses<L: Lanes> {
+/// What the forecasts of a batch of rows missed.
+struct Misses<'a, L: Lanes> {
     /// By lane, zigzagged. Only those of the `moving` lanes are meant.
-    residuals: [L::U32; Block::LANES],
-    orders: [L::U32; Block::LANES],
-    stills: [L::U32; Block::LANES],
-    /// A bit for each lane that is not at rest in all rows.
+    residuals: &'a mut ByLane<L>,
+    /// Each code's order, or -1 for a still lane, whose order is 0.
+    orders: &'a mut ByLane<L>,
+    /// A bit for each lane that is not at rest in all rows, and is no dropped index.
     moving: u32,
     /// Not zero where a still lane has moved.
-    woken: L::U32,
-    /// All residuals together.
-    any: L::U32,
+    woken: Vectors<L>,
 }
 
-impl Kernel for Encode<'_> {
-    type Output = Flags;
-
+impl Encode<'_> {
+    /// Returns the rows that are not plain.
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Flags {
-        let Self { block, ring, items, codes } = self;
-        let zero = L::splat_u32(0);
-        let lanes = [zero; Block::LANES];
-        let mut misses = Misses::<L> {
-            residuals: lanes,
-            orders: lanes,
-            stills: lanes,
-            moving: 0,
-            woken: zero,
-            any: zero,
-        };
-        let mut flags = Flags::default();
-        for first in vectors::<L>(items.count) {
-            let turned = misses.measure(block, ring, &items, first);
-            flags.turned |= turned << first;
-            flags.woken |= is_nonzero::<L>(misses.woken) << first;
-            flags.raw |= misses.code(block, codes, first) << first;
+    pub fn run<L: Lanes>(self, scratch: &mut Scratch<'_, L>) -> Flags {
+        let (Self { block, ring, items, codes }, mut flags) = (self, Flags::default());
+        let Scratch { baselines, rebased, target, by_lane: [residuals, orders] } = scratch;
+        let mut baselines = Baselines { words: baselines, rebased };
+        let mut misses = Misses::<L> { residuals, orders, moving: 0, woken: zeros::<L>() };
+        codes.long = 0;
+        for batch in Batch::all::<L>(items.count) {
+            let mut motion = baselines.load(ring, &items, batch);
+            for vector in batch.vectors() {
+                target
+                    .set(vector, load_quads::<L>(ring, items.targets::<L>(batch.row::<L>(vector))));
+                motion.add(target.get(vector), baselines.words[0].get(vector));
+            }
+            let moving = motion.lanes(block);
+            (misses.moving, misses.woken) = (moving & !block.rotations, zeros::<L>());
+            baselines.forecast(
+                (block, &items),
+                batch,
+                (moving, target),
+                #[inline(always)]
+                |index, lane, vector, forecast| {
+                    let miss = L::shl(
+                        L::shr(
+                            *wrapped(wrapped(&target.0, lane.word as usize), vector),
+                            lane.shift,
+                        ) - forecast.level,
+                        lane.unused,
+                    );
+                    let residual = L::shr((miss + miss) ^ L::sar(miss, 31), lane.unused);
+                    *wrapped_mut(wrapped_mut(misses.residuals, index), vector) = residual;
+                    *wrapped_mut(wrapped_mut(misses.orders, index), vector) =
+                        forecast.order | forecast.still;
+                    let woken = wrapped_mut(&mut misses.woken, vector);
+                    *woken = *woken | (residual & forecast.still);
+                },
+            );
+            for vector in batch.vectors() {
+                let first = batch.row::<L>(vector);
+                flags.woken |= is_nonzero::<L>(*wrapped(&misses.woken, vector)) << first;
+                flags.raw |= misses.code(block, vector, codes, first) << first;
+            }
+            if moving & block.rotations != 0 {
+                flags.turned |=
+                    turns(block, batch, [target, &baselines.words[0]], &mut codes.turns);
+            }
         }
         let raw = flags.raw & all_of(items.count);
         let coded = all_of(items.count) & !raw;
@@ -78,79 +108,59 @@ impl Kernel for Encode<'_> {
     }
 }
 
-impl<L: Lanes> Misses<L> {
-    /// Compares a vector of rows with their forecasts, and returns those that have turned.
-    #[inline(always)]
-    fn measure(&mut self, block: &Block, ring: &[u32], items: &Items<'_>, first: usize) -> u32 {
-        let baselines = Baselines::<L>::load(ring, items, first);
-        let (target, newest) = (L::load_quads(ring, baselines.target), &baselines.words[0]);
-        let motion = either::<L>(baselines.motion(), differences::<L>(&target, newest));
-        (self.moving, self.woken, self.any) = (0, L::splat_u32(0), L::splat_u32(0));
-        let (mut index, mut turned) = (0, 0);
-        while index < block.lane_count as usize {
-            let lane = block.lane(index);
-            if block.rotations >> index & 1 == 0 {
-                if any_in::<L>(lane, &motion) {
-                    let forecast = baselines.forecast(lane, baselines.levels(lane));
-                    self.note(index, lane, forecast, lane.extract::<L>(&target));
-                }
-                index += 1;
-                continue;
-            }
-            if any_in_rotation::<L>(block, index, &motion) {
-                let dropped = lane.extract::<L>(&target);
-                turned |= is_nonzero::<L>(dropped ^ lane.extract::<L>(newest));
-                for (levels, index) in
-                    baselines.components(block, index, dropped).iter().zip(index + 1..)
-                {
-                    let lane = block.lane(index);
-                    self.note(
-                        index,
-                        lane,
-                        baselines.forecast(lane, *levels),
-                        lane.extract::<L>(&target),
-                    );
-                }
-            }
-            index += 4;
+/// Notes the dropped indices of a block's rotations, and returns the rows where any is not as before.
+#[inline(always)]
+fn turns<L: Lanes>(
+    block: &Block,
+    batch: Batch,
+    [new, old]: [&Words<L>; 2],
+    turns: &mut Column,
+) -> u32 {
+    let (mut rotations, mut shift, mut turned) = (block.rotations, 0, 0);
+    while let Some(index) = next_lane(&mut rotations) {
+        let (lane, earlier) = (*block.lane(index), L::splat_u32((1 << shift) - 1));
+        for at in batch.vectors() {
+            let (first, dropped) = (batch.row::<L>(at), lane.read(new, at));
+            put_vector::<L>(
+                turns,
+                first,
+                (vector::<L>(turns, first) & earlier) | L::shl(dropped, shift),
+            );
+            turned |= is_nonzero::<L>(dropped ^ lane.read(old, at)) << first;
         }
-        turned
+        shift = 2;
     }
+    turned
+}
 
-    #[inline(always)]
-    fn note(&mut self, index: usize, lane: &Lane, forecast: Forecast<L>, level: L::U32) {
-        let miss = L::shl(level - forecast.level, lane.unused);
-        let residual = L::shr((miss + miss) ^ L::sar(miss, 31), lane.unused);
-        *wrapped_mut(&mut self.residuals, index) = residual;
-        *wrapped_mut(&mut self.orders, index) = forecast.order;
-        *wrapped_mut(&mut self.stills, index) = forecast.still;
-        self.moving |= 1 << (index % Block::LANES);
-        self.woken = self.woken | (residual & forecast.still);
-        self.any = self.any | residual;
-    }
-
+impl<L: Lanes> Misses<'_, L> {
     /// Joins each row's exponential Golomb codes, and returns the rows that must go raw. Their
     /// shifts may run past a word, and what that gives is not used.
     #[inline(always)]
-    fn code(&self, block: &Block, codes: &mut Codes, first: usize) -> u32 {
+    fn code(&self, block: &Block, vector: usize, codes: &mut Codes, first: usize) -> u32 {
         let (zero, one) = (L::splat_u32(0), L::splat_u32(1));
-        let woken = L::mask_to_u32(!L::eq_u32(self.woken, zero)) & one;
-        let lanes = if is_nonzero::<L>(woken) == 0 { self.moving } else { block.codable() };
-        let (mut prefixes, mut prefix_bits) = (zero, zero);
+        let woken = L::min_u32(*wrapped(&self.woken, vector), one);
+        let coded = if is_nonzero::<L>(woken) == 0 { self.moving } else { block.codable() };
+        let (mut prefixes, mut prefix_bits, mut any) = (zero, zero, zero);
         let mut halves = [(zero, zero); 2];
         for ((suffixes, suffix_bits), half) in halves.iter_mut().zip(HALVES) {
-            let mut lanes = lanes & half;
+            let mut lanes = coded & half;
             while let Some(index) = next_lane(&mut lanes) {
                 let mut stop = woken;
                 if self.moving >> index & 1 != 0 {
-                    let order = *wrapped(&self.orders, index);
-                    let biased = *wrapped(&self.residuals, index) + L::shl_each(one, order);
+                    let (residual, order) = (
+                        *wrapped(wrapped(self.residuals, index), vector),
+                        *wrapped(wrapped(self.orders, index), vector),
+                    );
+                    let still = L::shr(order, 31);
+                    let order = order + still;
+                    let biased = residual + L::shl_each(one, order);
                     let digits = L::ilog2(biased);
                     *suffixes =
                         *suffixes | L::shl_each(biased ^ L::shl_each(one, digits), *suffix_bits);
                     *suffix_bits = *suffix_bits + digits;
-                    prefix_bits = prefix_bits + digits - order;
-                    stop = stop | (*wrapped(&self.stills, index) + one);
+                    (prefix_bits, stop, any) =
+                        (prefix_bits + (digits - order), stop | (still ^ one), any | residual);
                 }
                 prefixes = prefixes | L::shl_each(stop, prefix_bits);
                 prefix_bits = prefix_bits + stop;
@@ -159,18 +169,25 @@ impl<L: Lanes> Misses<L> {
 
         let [(low, low_bits), (high, high_bits)] = halves;
         let length = prefix_bits + low_bits + high_bits;
-        let raw = L::lt_i32(zero, L::shr(self.any, RESIDUAL_BITS))
+        let raw = L::lt_i32(zero, L::shr(any, RESIDUAL_BITS))
             | L::lt_i32(L::splat_u32(PART_BITS), prefix_bits | low_bits | high_bits)
             | L::lt_i32(L::splat_u32(SUFFIX_BITS), low_bits + high_bits)
             | L::lt_i32(L::splat_u32(block.bits), length);
         let (low, high) = (low | L::shl_each(high, low_bits), pushed_out::<L>(high, low_bits));
-        let [first_words, second_words, third_words] = &mut codes.words;
-        let keep = L::mask_to_u32(!raw);
+        let ([first_words, second_words, third_words], keep) =
+            (&mut codes.words, L::mask_to_u32(!raw));
         put_vector::<L>(first_words, first, (prefixes | L::shl_each(low, prefix_bits)) & keep);
         let second = pushed_out::<L>(low, prefix_bits) | L::shl_each(high, prefix_bits);
         put_vector::<L>(second_words, first, second & keep);
-        put_vector::<L>(third_words, first, pushed_out::<L>(high, prefix_bits));
+        put_vector::<L>(third_words, first, pushed_out::<L>(high, prefix_bits) & keep);
         put_vector::<L>(&mut codes.lengths, first, length & keep);
+        codes.long |= L::bitmask(L::lt_i32(L::splat_u32(SUFFIX_BITS), length & keep)) << first;
         L::bitmask(raw)
     }
+}
+
+/// `value >> (32 - by)`, for `by` from 0 to 31: what `value << by` pushes out.
+#[inline(always)]
+fn pushed_out<L: Lanes>(value: L::U32, by: L::U32) -> L::U32 {
+    L::shr_each(L::shr(value, 1), by ^ L::splat_u32(31))
 }

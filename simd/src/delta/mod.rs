@@ -15,13 +15,17 @@
 //! `docs/packet.md` states the formulas.
 
 mod block;
+mod chunk;
 mod decode;
 mod encode;
 mod forecast;
 mod pack;
+mod quads;
+mod rebase;
 
 pub use block::{Block, Lane, Weights};
+pub use chunk::{CHUNK, Column, Scratch, Words, is_nonzero, put_vector, vector, vectors};
 pub use decode::{Decode, Malformed, Shape};
 pub use encode::{Codes, Encode};
-pub use forecast::{CHUNK, Column, Flags, Items};
+pub use forecast::{Flags, Items};
 pub use pack::{Changes, Pack, Places, Unpack};

@@ -1,8 +1,12 @@
 //! Between rows with a word for each level, which games see, and the packed rows of the planes.
+//! Each table ends in four spare words.
 
-use super::block::{Block, Words, wrapped, wrapped_mut};
-use super::forecast::{Column, all_of, differences, is_nonzero, next_lane, vector, vectors};
-use crate::lanes::{Kernel, Lanes};
+use super::block::{Block, wrapped, wrapped_mut};
+use super::chunk::{
+    Batch, Column, Words, all_of, is_nonzero, most_vectors, next_lane, vector, zeros,
+};
+use super::quads::{load_quads, store_quads};
+use crate::lanes::Lanes;
 
 /// Where one block of each row of a chunk lies in a slice: at `start + offsets[row]`.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +22,17 @@ impl Places<'_> {
     fn of<L: Lanes>(&self, first: usize) -> L::U32 {
         L::splat_u32(self.start) + vector::<L>(self.offsets, first)
     }
+
+    /// Fetches four words of each row of a batch, from the `skip`th on.
+    #[inline(always)]
+    fn load<L: Lanes>(&self, table: &[u32], batch: Batch, skip: u32, words: &mut Words<L>) {
+        for vector in batch.vectors() {
+            words.set(
+                vector,
+                load_quads::<L>(table, self.of::<L>(batch.row::<L>(vector)) + L::splat_u32(skip)),
+            );
+        }
+    }
 }
 
 /// The rows of a chunk that now differ from what was there, a bit for each.
@@ -29,19 +44,17 @@ pub struct Changes {
     pub teleports: u32,
 }
 
-/// Stores one block of a chunk of new rows, both packed and as levels.
+/// Packs one block of a chunk of new rows. Of a row that is there twice, the last counts.
 #[derive(Debug)]
 pub struct Pack<'a> {
     /// The block.
     pub block: &'a Block,
     /// How many rows there are.
     pub count: usize,
-    /// The new levels, with three spare words after the last.
-    pub source: (&'a [u32], Places<'a>),
+    /// The new levels.
+    pub levels: (&'a [u32], Places<'a>),
     /// The packed rows.
     pub packed: (&'a mut [u32], Places<'a>),
-    /// The same rows as levels.
-    pub levels: (&'a mut [u32], Places<'a>),
 }
 
 /// Brings one block of a chunk of rows of levels up to date with their packed rows.
@@ -57,81 +70,94 @@ pub struct Unpack<'a> {
     pub levels: (&'a mut [u32], Places<'a>),
 }
 
-/// The levels of a block, as its two halves.
-type Levels<L> = [Words<L>; 2];
-
-impl Kernel for Pack<'_> {
-    type Output = Changes;
-
+impl Pack<'_> {
+    /// Returns the rows that have changed. `scratch` holds nothing that matters.
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Changes {
-        let Self { block, count, source, packed, levels } = self;
-        let (zero, mut changes) = (L::splat_u32(0), Changes::default());
-        for first in vectors::<L>(count) {
-            let new = load::<L>(block, source.0, source.1.of::<L>(first));
-            let mut words = [zero; Block::WORDS];
-            for (lane, &level) in block.lanes().iter().zip(new.as_flattened()) {
-                let word = wrapped_mut(&mut words, lane.word as usize);
-                *word = *word | L::shl(level & L::splat_u32(lane.top), lane.shift);
+    pub fn run<L: Lanes>(self, scratch: &mut Words<L>) -> Changes {
+        let Self { block, count, levels, packed } = self;
+        let (mut changes, half, words) = (Changes::default(), scratch, block.word_count as usize);
+        for batch in Batch::all::<L>(count) {
+            let mut new = Words::<L>::zeros();
+            for (lanes, skip) in block.lanes().chunks(4).zip([0, 4]) {
+                levels.1.load(levels.0, batch, skip, half);
+                for (&lane, levels) in lanes.iter().zip(&half.0) {
+                    for (word, &level) in wrapped_mut(&mut new.0, lane.word as usize)
+                        .iter_mut()
+                        .zip(levels)
+                        .take(most_vectors::<L>())
+                    {
+                        *word = *word | L::shl(level & L::splat_u32(lane.top), lane.shift);
+                    }
+                }
             }
-            let places = packed.1.of::<L>(first);
-            let differences = differences::<L>(&words, &L::load_quads(packed.0, places));
-            let mut any = zero;
-            for &word in differences.iter().take(block.word_count as usize) {
-                any = any | word;
+            let (old, mut differences) = (&mut *half, zeros::<L>());
+            packed.1.load(packed.0, batch, 0, old);
+            for (old, new) in old.0.iter_mut().zip(&new.0).take(words) {
+                for (any, (old, &new)) in
+                    differences.iter_mut().zip(old.iter_mut().zip(new)).take(most_vectors::<L>())
+                {
+                    *old = *old ^ new;
+                    *any = *any | *old;
+                }
             }
-            let changed = is_nonzero::<L>(any) & all_of(count) >> first;
-            if changed == 0 {
-                continue;
+            for vector in batch.vectors() {
+                let first = batch.row::<L>(vector);
+                changes.any |= is_nonzero::<L>(*wrapped(&differences, vector)) << first;
+                if let Some(index) = next_lane(&mut { block.teleports }) {
+                    changes.teleports |=
+                        is_nonzero::<L>(block.lane(index).read(old, vector)) << first;
+                }
+                store_quads::<L>(
+                    packed.0,
+                    packed.1.of::<L>(first),
+                    new.get(vector),
+                    words,
+                    all_of(count) >> first,
+                );
             }
-            changes.any |= changed << first;
-            if let Some(index) = next_lane(&mut { block.teleports }) {
-                let teleported = is_nonzero::<L>(block.lane(index).extract::<L>(&differences));
-                changes.teleports |= (teleported & changed) << first;
-            }
-            // All are written, so that of a row that is there twice the last counts.
-            let rows = all_of(count) >> first;
-            L::store_quads(packed.0, places, words, block.word_count as usize, rows);
-            store::<L>(block, levels.0, levels.1.of::<L>(first), new, rows);
         }
-        changes
+        Changes { any: changes.any & all_of(count), teleports: changes.teleports & all_of(count) }
     }
 }
 
-impl Kernel for Unpack<'_> {
-    /// A bit for each row that has changed.
-    type Output = u32;
-
+impl Unpack<'_> {
+    /// Returns a bit for each row that has changed. `scratch` holds nothing that matters.
     #[inline(always)]
-    fn run<L: Lanes>(self) -> u32 {
+    pub fn run<L: Lanes>(self, scratch: &mut [Words<L>; 2]) -> u32 {
         let Self { block, count, packed, levels } = self;
-        let mut changed = 0;
-        for first in vectors::<L>(count) {
-            let (words, places) =
-                (L::load_quads(packed.0, packed.1.of::<L>(first)), levels.1.of::<L>(first));
-            let (mut held, mut any) = (load::<L>(block, levels.0, places), L::splat_u32(0));
-            for (lane, held) in block.lanes().iter().zip(held.as_flattened_mut()) {
-                let level = lane.extract::<L>(&words);
-                (any, *held) = (any | (*held ^ level), level);
+        let (mut changed, [words, half]) = (0, scratch);
+        for batch in Batch::all::<L>(count) {
+            let mut differences = zeros::<L>();
+            packed.1.load(packed.0, batch, 0, words);
+            for (lanes, skip) in block.lanes().chunks(4).zip([0, 4]) {
+                levels.1.load(levels.0, batch, skip, half);
+                for (&lane, held) in lanes.iter().zip(&mut half.0) {
+                    for ((any, held), &word) in differences
+                        .iter_mut()
+                        .zip(held)
+                        .zip(wrapped(&words.0, lane.word as usize))
+                        .take(most_vectors::<L>())
+                    {
+                        let level = lane.extract::<L>(word);
+                        (*any, *held) = (*any | (*held ^ level), level);
+                    }
+                }
+                for vector in batch.vectors() {
+                    let first = batch.row::<L>(vector);
+                    store_quads::<L>(
+                        levels.0,
+                        levels.1.of::<L>(first) + L::splat_u32(skip),
+                        half.get(vector),
+                        lanes.len(),
+                        all_of(count) >> first,
+                    );
+                }
             }
-            changed |= is_nonzero::<L>(any) << first;
-            store::<L>(block, levels.0, places, held, all_of(count) >> first);
+            for vector in batch.vectors() {
+                changed |=
+                    is_nonzero::<L>(*wrapped(&differences, vector)) << batch.row::<L>(vector);
+            }
         }
         changed & all_of(count)
-    }
-}
-
-#[inline(always)]
-fn load<L: Lanes>(block: &Block, levels: &[u32], places: L::U32) -> Levels<L> {
-    let low = L::load_quads(levels, places);
-    [low, if block.lane_count > 4 { L::load_quads(levels, places + L::splat_u32(4)) } else { low }]
-}
-
-#[inline(always)]
-fn store<L: Lanes>(block: &Block, levels: &mut [u32], places: L::U32, new: Levels<L>, rows: u32) {
-    let lanes = block.lane_count as usize;
-    for half in 0..lanes.div_ceil(4).min(2) {
-        let places = places + L::splat_u32(4 * half as u32);
-        L::store_quads(levels, places, *wrapped(&new, half), lanes - 4 * half, rows);
     }
 }

@@ -8,7 +8,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::cast;
 
-use super::{Kernel, Lanes, MAX_WIDTH, Sealed, inline_fns};
+use super::{Kernel, Lanes, MAX_WIDTH, Sealed, inline_fns, operators};
 
 cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
@@ -40,20 +40,8 @@ macro_rules! avx2 {
     };
 }
 
-macro_rules! operators {
-    ($($type:ident: $trait:ident, $method:ident = $intrinsic:ident;)*) => {$(
-        impl $trait for $type {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(avx2!($intrinsic(self.0, other.0)))
-            }
-        }
-    )*};
-}
-
 operators! {
+    avx2:
     F32: Add, add = _mm256_add_ps;
     F32: Sub, sub = _mm256_sub_ps;
     F32: Mul, mul = _mm256_mul_ps;
@@ -104,8 +92,8 @@ impl Lanes for Avx2 {
 
         fn sar(value: U32, by: u32) -> U32 =
             U32(avx2!(_mm256_srav_epi32(value.0, Self::splat_u32(by).0)));
-        fn shl(value: U32, by: u32) -> U32 = Self::shl_each(value, Self::splat_u32(by));
-        fn shr(value: U32, by: u32) -> U32 = Self::shr_each(value, Self::splat_u32(by));
+        fn shl(value: U32, by: u32) -> U32 = Self::shl_each(value, Self::splat_u32(by % 32));
+        fn shr(value: U32, by: u32) -> U32 = Self::shr_each(value, Self::splat_u32(by % 32));
         fn shl_each(value: U32, by: U32) -> U32 = U32(avx2!(_mm256_sllv_epi32(value.0, by.0)));
         fn shr_each(value: U32, by: U32) -> U32 = U32(avx2!(_mm256_srlv_epi32(value.0, by.0)));
 
@@ -124,16 +112,32 @@ impl Lanes for Avx2 {
         fn gather(word: impl Fn(usize) -> u32) -> U32 =
             U32(cast([word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7)]));
         fn to_array(value: U32) -> [u32; MAX_WIDTH] = cast(value.0);
+        fn load(words: &[u32]) -> U32 = U32(cast(*words.first_chunk().unwrap_or(&[0; 8])));
+        fn store(value: U32, words: &mut [u32]) -> () =
+            *words.first_chunk_mut().unwrap_or(&mut [0; 8]) = cast(value.0);
     }
 
     #[inline(always)]
     fn look_up(table: &[u32], indices: U32) -> U32 {
+        if let Some(words) = Self::following(table, indices) {
+            return words;
+        }
         // The instruction reads its indices as signed.
         let len = Self::splat_u32(table.len().min(i32::MAX as usize) as u32);
         let inside = Self::mask_to_u32(Self::lt_i32(Self::min_u32(indices, len), len));
         let (zeros, base) = (Self::splat_u32(0), table.as_ptr().cast());
         // SAFETY: the processor has AVX2, and only lanes whose index lies inside `table` are read.
         U32(unsafe { _mm256_mask_i32gather_epi32::<4>(zeros.0, base, indices.0, inside.0) })
+    }
+
+    #[inline(always)]
+    fn extract_bits(bits: u32, mask: u32) -> u32 {
+        avx2!(_pext_u32(bits, mask))
+    }
+
+    #[inline(always)]
+    fn deposit_bits(bits: u32, mask: u32) -> u32 {
+        avx2!(_pdep_u32(bits, mask))
     }
 
     #[inline(always)]

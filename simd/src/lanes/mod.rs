@@ -12,6 +12,8 @@ use bytemuck::cast;
 
 #[cfg(avx2_backend)]
 pub(crate) mod avx2;
+#[cfg(avx2_backend)]
+pub(crate) mod avx512;
 #[cfg(wide_backend)]
 mod portable;
 mod scalar;
@@ -20,13 +22,25 @@ mod scalar;
 pub(crate) use portable::Wide;
 pub(crate) use scalar::Scalar;
 
-/// No backend has more lanes than this, and every backend's width divides it.
+/// A kernel gets at most this many lanes, unless it [takes sixteen](Kernel::TAKES_SIXTEEN).
 pub(crate) const MAX_WIDTH: usize = 8;
+/// No backend has more lanes than this, and every backend's width divides it.
+pub(crate) const WIDEST_VECTOR: usize = if cfg!(avx2_backend) {
+    16
+} else if cfg!(wide_backend) {
+    4
+} else {
+    1
+};
 
 /// An algorithm that runs on any backend. See `run_kernel`.
 #[doc(hidden)]
 pub trait Kernel {
     type Output;
+
+    /// Whether it runs on AVX-512 where there is that, and not on AVX2. It must then do without
+    /// [`Lanes::to_array`] and [`Lanes::scatter`].
+    const TAKES_SIXTEEN: bool = false;
 
     /// Implementations must be `#[inline(always)]`.
     fn run<L: Lanes>(self) -> Self::Output;
@@ -105,7 +119,7 @@ pub trait Lanes: Copy + Sealed {
 
     /// Lane `i` is `word(i)`.
     fn gather(word: impl Fn(usize) -> u32) -> Self::U32;
-    /// The lanes, then zeros.
+    /// The first eight lanes, then zeros.
     fn to_array(value: Self::U32) -> [u32; MAX_WIDTH];
     /// Transposes: lane `i` of the four vectors is `row(i)`.
     fn load_word_rows(row: impl Fn(usize) -> [u32; 4]) -> [Self::U32; 4];
@@ -149,6 +163,22 @@ pub trait Lanes: Copy + Sealed {
         )
     }
 
+    /// [`Self::look_up`], if the indices follow each other. They mostly do, and a gather is many times
+    /// slower than a load.
+    #[inline(always)]
+    fn following(table: &[u32], indices: Self::U32) -> Option<Self::U32> {
+        let first = Self::to_array(indices)[0];
+        let follows = Self::eq_u32(indices, Self::splat_u32(first) + Self::indices());
+        let words = table.get(first as usize..)?.get(..Self::WIDTH)?;
+        if Self::any(!follows) { None } else { Some(Self::load(words)) }
+    }
+
+    /// Each lane's own index.
+    #[inline(always)]
+    fn indices() -> Self::U32 {
+        Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+    }
+
     /// The lanes whose bit is set: the inverse of [`Self::bitmask`].
     #[inline(always)]
     fn from_bitmask(bits: u32) -> Self::Mask {
@@ -156,14 +186,14 @@ pub trait Lanes: Copy + Sealed {
         Self::eq_u32(Self::splat_u32(bits) & own_bit, own_bit)
     }
 
-    /// The square root rounded down, for lanes under 2³¹.
+    /// The square root rounded down, for lanes up to 46,340², the last square under 2³¹.
     #[inline(always)]
     fn isqrt(value: Self::U32) -> Self::U32 {
         // Adding 2²³ rounds to the nearest integer, which is the root or one more.
         let shifter = Self::splat((1 << 23) as f32);
         let root =
             Self::to_bits(Self::sqrt(Self::from_signed(value)) + shifter) - Self::to_bits(shifter);
-        root + Self::mask_to_u32(Self::lt_u32(value, Self::mul_u32(root, root)))
+        root + Self::mask_to_u32(Self::lt_i32(value, Self::mul_u32(root, root)))
     }
 
     /// How many of the lowest `bits` it takes to hold `ones` ones; over 32 if they have fewer.
@@ -175,38 +205,16 @@ pub trait Lanes: Copy + Sealed {
         if ones == 0 { 0 } else { bits.trailing_zeros() + 1 }
     }
 
-    /// Transposes: lane `i` of the four vectors is the four words of `table` from `offsets[i]` on.
-    /// An offset that is too near the end reads the last four.
+    /// The bits of `bits` that lie under `mask`, moved down to lie side by side.
     #[inline(always)]
-    fn load_quads(table: &[u32], offsets: Self::U32) -> [Self::U32; 4] {
-        let Some(offsets) = clamp_quads::<Self>(table.len(), offsets) else { return [offsets; 4] };
-        Self::load_word_rows(
-            #[inline(always)]
-            |lane| {
-                let offset = offsets.get(lane).map_or(0, |&offset| offset as usize);
-                // SAFETY: `clamp_quads` leaves four words of `table` after each offset.
-                unsafe { table.as_ptr().add(offset).cast::<[u32; 4]>().read() }
-            },
-        )
+    fn extract_bits(bits: u32, mask: u32) -> u32 {
+        bit_runs(mask).fold(0, |packed, (run, gaps)| packed | (bits & run).wrapping_shr(gaps))
     }
 
-    /// The inverse of [`Self::load_quads`], for the first `count` words of the lanes in `lanes`.
+    /// The inverse of [`Self::extract_bits`].
     #[inline(always)]
-    fn store_quads(
-        table: &mut [u32],
-        offsets: Self::U32,
-        columns: [Self::U32; 4],
-        count: usize,
-        lanes: u32,
-    ) {
-        let Some(offsets) = clamp_quads::<Self>(table.len(), offsets) else { return };
-        // One copy for each length, so that no lane branches on it.
-        match count {
-            0 | 1 => store_fronts::<Self, 1>(table, &offsets, columns, lanes),
-            2 => store_fronts::<Self, 2>(table, &offsets, columns, lanes),
-            3 => store_fronts::<Self, 3>(table, &offsets, columns, lanes),
-            _ => store_fronts::<Self, 4>(table, &offsets, columns, lanes),
-        }
+    fn deposit_bits(bits: u32, mask: u32) -> u32 {
+        bit_runs(mask).fold(0, |spread, (run, gaps)| spread | bits.wrapping_shl(gaps) & run)
     }
 
     /// The first `WIDTH` of `words`, or zeros if there are fewer.
@@ -258,33 +266,17 @@ pub trait Lanes: Copy + Sealed {
     }
 }
 
-/// Offsets after each of which a table of `len` words has four more; none if it is too short.
+/// Each run of ones in `mask`, with the number of zeros below it.
 #[inline(always)]
-fn clamp_quads<L: Lanes>(len: usize, offsets: L::U32) -> Option<[u32; MAX_WIDTH]> {
-    let last = u32::try_from(len.checked_sub(4)?).unwrap_or(u32::MAX);
-    Some(L::to_array(L::min_u32(offsets, L::splat_u32(last))))
-}
-
-/// `offsets` are those of [`clamp_quads`] for `table`.
-#[inline(always)]
-fn store_fronts<L: Lanes, const N: usize>(
-    table: &mut [u32],
-    offsets: &[u32; MAX_WIDTH],
-    columns: [L::U32; 4],
-    lanes: u32,
-) {
-    L::store_word_rows(
-        columns,
-        #[inline(always)]
-        |lane, row| {
-            if let (1, Some(&offset), Some(&front)) =
-                (lanes >> lane & 1, offsets.get(lane), row.first_chunk::<N>())
-            {
-                // SAFETY: `table` has four words after each offset, and a row's front is no longer.
-                unsafe { table.as_mut_ptr().add(offset as usize).cast::<[u32; N]>().write(front) }
-            }
-        },
-    );
+fn bit_runs(mut mask: u32) -> impl Iterator<Item = (u32, u32)> {
+    let mut ones = 0;
+    core::iter::from_fn(move || {
+        let start = (mask != 0).then(|| mask.trailing_zeros())?;
+        let run = mask & !mask.wrapping_add(1u32.wrapping_shl(start));
+        let gaps = start - ones;
+        (mask, ones) = (mask ^ run, ones + run.count_ones());
+        Some((run, gaps))
+    })
 }
 
 /// The sign bit of an `f32` or `i32`.
@@ -300,3 +292,20 @@ macro_rules! inline_fns {
     )*};
 }
 use inline_fns;
+
+/// Implements operators of a backend's types, each by an intrinsic that `$unsafely` evaluates.
+#[cfg(avx2_backend)]
+macro_rules! operators {
+    ($unsafely:ident: $($type:ident: $trait:ident, $method:ident = $intrinsic:ident;)*) => {$(
+        impl $trait for $type {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self($unsafely!($intrinsic(self.0, other.0)))
+            }
+        }
+    )*};
+}
+#[cfg(avx2_backend)]
+use operators;

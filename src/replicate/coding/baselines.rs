@@ -9,11 +9,13 @@
 //!
 //! Slots whose updates fared alike get the same ages, and are found together.
 
+use core::mem::take;
 use core::ops::RangeInclusive;
 
-use posewire_simd::delta::{CHUNK, Column};
+use posewire_simd::Lanes;
+use posewire_simd::delta::{CHUNK, Column, put_vector, vector, vectors};
 
-use crate::replicate::bit_set::{first_run, lowest, ones};
+use crate::replicate::bit_set::ones;
 use crate::replicate::rows::Ring;
 
 /// For one word of slots and each recent tick, the slots whose update arrived.
@@ -25,55 +27,89 @@ pub(in crate::replicate) struct Arrivals<'a> {
 }
 
 /// The ages of three baselines, newest first. Where there are fewer, the last repeats.
-pub(in crate::replicate) type Ages = [u32; 3];
+type Ages = [u32; 3];
 
-impl Arrivals<'_> {
-    /// Tells `found` the baselines within `ages` of each class of `slots`, and returns the slots
-    /// that have none.
-    #[inline]
-    pub(in crate::replicate) fn baselines(
-        &self,
+/// Goes through the classes of some slots: those whose baselines have the same ages.
+pub(in crate::replicate) struct Classes<'a> {
+    arrivals: Arrivals<'a>,
+    oldest: u32,
+    /// For each baseline, the slots that are yet to be given one, and the age to try next.
+    searches: [(u32, u32); 3],
+    /// The ages of the first two baselines of the slots that are being split further, and the least
+    /// gap between theirs.
+    ages: [u32; 3],
+}
+
+impl<'a> Arrivals<'a> {
+    /// The classes of `slots`, by their baselines within `ages`.
+    #[inline(always)]
+    pub(in crate::replicate) const fn classes(
+        self,
         slots: u32,
         ages: RangeInclusive<u32>,
-        mut found: impl FnMut(u32, Ages),
-    ) -> u32 {
-        let oldest = *ages.end();
-        self.newest(slots, ages, |slots, first| {
-            // A slope over a short time is mostly rounding, which a long prediction would multiply.
-            let spacing = (first / 2).min((oldest - first) / 3).max(1);
-            let alone = self.newest(slots, first + spacing..=oldest, |slots, second| {
-                let paired = self.newest(slots, second + spacing..=oldest, |slots, third| {
-                    found(slots, [first, second, third]);
-                });
-                if paired != 0 {
-                    found(paired, [first, second, second]);
-                }
-            });
-            if alone != 0 {
-                found(alone, [first; 3]);
-            }
-        })
+    ) -> Classes<'a> {
+        Classes {
+            arrivals: self,
+            oldest: *ages.end(),
+            searches: [(slots, *ages.start()), (0, 0), (0, 0)],
+            ages: [0; 3],
+        }
     }
 
-    /// Tells `found` the age of each of `slots`' newest update within `ages`, and returns the slots
-    /// that have none.
+    /// Finds the next age up to `oldest` at which any of the search's slots has an update, and takes
+    /// those out of it.
     #[inline(always)]
-    pub(in crate::replicate) fn newest(
+    pub(in crate::replicate) fn next(
         &self,
-        mut slots: u32,
-        ages: RangeInclusive<u32>,
-        mut found: impl FnMut(u32, u32),
-    ) -> u32 {
-        let (mut age, oldest) = ages.into_inner();
-        while slots != 0 && age <= oldest {
-            let arrived = self.sets.get(self.ring.place(age)).map_or(0, |set| set & slots);
+        (slots, age): &mut (u32, u32),
+        oldest: u32,
+    ) -> Option<(u32, u32)> {
+        while *slots != 0 && *age <= oldest {
+            let arrived = self.sets.get(self.ring.place(*age))? & *slots;
+            *age += 1;
             if arrived != 0 {
-                found(arrived, age);
-                slots &= !arrived;
+                *slots ^= arrived;
+                return Some((arrived, *age - 1));
             }
-            age += 1;
         }
-        slots
+        None
+    }
+}
+
+impl Classes<'_> {
+    /// Once all classes are through, the slots that have no baseline.
+    pub(in crate::replicate) const fn without(&self) -> u32 {
+        self.searches[0].0
+    }
+}
+
+impl Iterator for Classes<'_> {
+    type Item = (u32, Ages);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(u32, Ages)> {
+        let Self {
+            arrivals,
+            searches: [firsts, seconds, thirds],
+            ages: [first, second, gap],
+            oldest,
+        } = self;
+        let oldest = *oldest;
+        if seconds.0 | thirds.0 == 0 {
+            let (slots, age) = arrivals.next(firsts, oldest)?;
+            // A slope over a short time is mostly rounding, which a long prediction would multiply.
+            (*first, *gap) = (age, (age / 2).min((oldest - age) / 3).max(1));
+            *seconds = (slots, age + *gap);
+        }
+        if thirds.0 == 0 {
+            let Some((slots, age)) = arrivals.next(seconds, oldest) else {
+                return Some((take(&mut seconds.0), [*first; 3]));
+            };
+            (*second, *thirds) = (age, (slots, age + *gap));
+        }
+        let (slots, third) =
+            arrivals.next(thirds, oldest).unwrap_or_else(|| (take(&mut thirds.0), *second));
+        Some((slots, [*first, *second, third]))
     }
 }
 
@@ -86,34 +122,44 @@ pub(in crate::replicate) struct Baselines {
 impl Baselines {
     pub(in crate::replicate) const EMPTY: Self = Self { planes: [0; CHUNK], stretches: [0; CHUNK] };
 
-    /// Gives `members` the baselines of those `ages`, which lie in those `planes`.
-    #[inline(never)]
-    pub(in crate::replicate) fn set(&mut self, members: u32, ages: Ages, planes: [usize; 3]) {
+    /// Gives `members` the baselines of those `ages`, each in the plane that `plane` names.
+    #[inline(always)]
+    pub(in crate::replicate) fn set<L: Lanes>(
+        &mut self,
+        members: u32,
+        ages: Ages,
+        plane: impl Fn(u32) -> usize,
+    ) {
         let stretch = |age: u32| (16 * ages[0]).checked_div(age.wrapping_sub(ages[0])).unwrap_or(0);
-        let stretches = stretch(ages[1]) | stretch(ages[2]) << 16;
-        let planes = (planes[0] | planes[1] << 8 | planes[2] << 16) as u32;
-        // Mostly a whole group has one class.
-        let run = first_run(members);
-        for (column, value) in [(&mut self.planes, planes), (&mut self.stretches, stretches)] {
-            column.get_mut(run.clone()).unwrap_or(&mut []).fill(value);
-            for member in ones(members & !lowest(run.end)) {
-                if let Some(entry) = column.get_mut(member) {
-                    *entry = value;
-                }
+        let planes = plane(ages[0]) | plane(ages[1]) << 8 | plane(ages[2]) << 16;
+        let (planes, stretches) =
+            (L::splat_u32(planes as u32), L::splat_u32(stretch(ages[1]) | stretch(ages[2]) << 16));
+        for first in vectors::<L>(if L::WIDTH == 1 {
+            CHUNK - members.leading_zeros() as usize
+        } else {
+            CHUNK
+        }) {
+            let is_member = L::from_bitmask(members >> first);
+            for (column, value) in [(&mut self.planes, planes), (&mut self.stretches, stretches)] {
+                put_vector::<L>(
+                    column,
+                    first,
+                    L::select_u32(is_member, value, vector::<L>(column, first)),
+                );
             }
         }
     }
 
-    /// Gives `members` one baseline, in `plane`.
-    pub(in crate::replicate) fn set_alone(&mut self, members: u32, plane: usize) {
-        self.set(members, [0; 3], [plane; 3]);
-    }
-
-    /// Leaves `members` their newest baseline alone.
-    pub(in crate::replicate) fn keep_newest(&mut self, members: u32) {
+    /// Gives `members` one baseline: that in `plane`, or else the newest that they have.
+    #[inline(never)]
+    pub(in crate::replicate) fn set_alone(&mut self, members: u32, plane: Option<usize>) {
         for member in ones(members) {
-            let plane = self.planes.get(member).map_or(0, |&planes| planes as u8);
-            self.set_alone(1 << member, plane.into());
+            if let (Some(planes), Some(stretches)) =
+                (self.planes.get_mut(member), self.stretches.get_mut(member))
+            {
+                (*planes, *stretches) =
+                    (plane.map_or(*planes & 0xFF, |plane| plane as u32) * 0x01_01_01, 0);
+            }
         }
     }
 }

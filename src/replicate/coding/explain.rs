@@ -107,6 +107,11 @@ impl<'a> Tracer<'a> {
         Self { spans, updates, packet: BitReader::new(packet), next: 0, names: [(0, 0); CHUNK] }
     }
 
+    /// The next bits. Codes are told before they are checked, and so may run past the end.
+    fn peek(&self) -> u64 {
+        self.packet.peek_at(self.next.min(self.packet.remaining()))
+    }
+
     fn name_of(&self, member: usize) -> (u32, u32) {
         invariant!(self.names.get(member).copied()).unwrap_or_default()
     }
@@ -161,7 +166,7 @@ impl Observer for Tracer<'_> {
     fn codes(&mut self, subject: Subject, mut shape: Shape) {
         for (index, digits) in shape.iter_mut().enumerate() {
             if let Some(digits) = digits {
-                let zeros = self.packet.peek_at(self.next).trailing_zeros();
+                let zeros = self.peek().trailing_zeros();
                 self.lane(subject, index, zeros + 1);
                 *digits += zeros;
             }
@@ -174,7 +179,7 @@ impl Observer for Tracer<'_> {
     fn whole(&mut self, member: usize, record: usize, segments: &[Segment]) {
         self.update(member, record, segments, |tracer, block, (_, first_lane), index| {
             let top = block.lanes.get(index).map_or(0, |lane| lane.top);
-            let level = tracer.packet.peek_at(tracer.next) as u32 & top;
+            let level = tracer.peek() as u32 & top;
             tracer.lane(
                 Subject { member, record: record as u8, first_lane },
                 index,

@@ -2,46 +2,55 @@
 
 use core::ops::Range;
 
-use posewire_simd::delta::{CHUNK, Column};
+use posewire_simd::Lanes;
+use posewire_simd::delta::{CHUNK, Column, put_vector, vector, vectors};
 
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
-use crate::replicate::bit_set::{WORD, deposit, extract, lowest, runs, words_in};
+use crate::replicate::bit_set::{WORD, lowest, ones};
 
 /// Up to [`CHUNK`] slots in ascending order. A *member* is an index among them.
 pub(in crate::replicate) struct Group {
     pub count: usize,
     /// Each member's slot.
     pub slots: Column,
-    /// The words of slots that it reaches into, and its bits in each.
-    words: [(u32, u32); CHUNK],
-    word_count: usize,
+    shares: [Share; CHUNK],
+    share_count: usize,
 }
 
 /// The part of a group that lies in one word of slots.
 #[derive(Clone, Copy)]
 pub(in crate::replicate) struct Share {
-    pub word: usize,
+    /// The word's first slot plus the first member in it.
+    place: u32,
     pub slots: u32,
-    first_member: u32,
 }
 
 impl Share {
+    #[inline(always)]
+    pub(in crate::replicate) const fn word(&self) -> usize {
+        self.place as usize / CHUNK
+    }
+
     /// The members that `some` of its slots are.
-    #[inline]
-    pub(in crate::replicate) fn members(&self, some: u32) -> u32 {
-        extract(some, self.slots).wrapping_shl(self.first_member)
+    #[inline(always)]
+    pub(in crate::replicate) fn members<L: Lanes>(&self, some: u32) -> u32 {
+        L::extract_bits(some, self.slots).wrapping_shl(self.place)
     }
 
     /// The slots that some `members` have here.
-    #[inline]
-    pub(in crate::replicate) fn slots_of(&self, members: u32) -> u32 {
-        deposit(members.wrapping_shr(self.first_member), self.slots)
+    #[inline(always)]
+    pub(in crate::replicate) fn slots_of<L: Lanes>(&self, members: u32) -> u32 {
+        L::deposit_bits(members.wrapping_shr(self.place), self.slots)
     }
 }
 
 impl Group {
-    pub(in crate::replicate) const EMPTY: Self =
-        Self { count: 0, slots: [0; CHUNK], words: [(0, 0); CHUNK], word_count: 0 };
+    pub(in crate::replicate) const EMPTY: Self = Self {
+        count: 0,
+        slots: [0; CHUNK],
+        shares: [Share { place: 0, slots: 0 }; CHUNK],
+        share_count: 0,
+    };
 
     /// A bit for each member.
     pub(in crate::replicate) const fn members(&self) -> u32 {
@@ -58,76 +67,79 @@ impl Group {
         self.slot(self.count.wrapping_sub(1)) + 1
     }
 
-    #[inline]
-    pub(in crate::replicate) fn shares(&self) -> impl Iterator<Item = Share> {
-        self.words.iter().take(self.word_count).scan(0, |next, &(word, slots)| {
-            let first_member = core::mem::replace(next, *next + slots.count_ones());
-            Some(Share { word: word as usize, slots, first_member })
-        })
+    #[inline(always)]
+    pub(in crate::replicate) fn shares(&self) -> &[Share] {
+        self.shares.get(..self.share_count).unwrap_or(&[])
     }
 
     /// Gives each member its slot's entry of `by_slot`.
-    #[inline]
-    pub(in crate::replicate) fn copy_from(&self, by_slot: &[u32], by_member: &mut Column) {
-        let is_one_run = self.end() - self.slot(0) == self.count;
-        match by_slot.get(self.slot(0)..).and_then(<[u32]>::first_chunk) {
-            Some(run) if is_one_run && self.count > CHUNK / 4 => *by_member = *run,
-            _ => {
-                for (entry, &slot) in by_member.iter_mut().zip(&self.slots).take(self.count) {
-                    *entry = by_slot.get(slot as usize).copied().unwrap_or(0);
-                }
-            }
+    #[inline(always)]
+    pub(in crate::replicate) fn copy_from<L: Lanes>(
+        &self,
+        by_slot: &[u32],
+        by_member: &mut Column,
+    ) {
+        for first in vectors::<L>(self.count) {
+            put_vector::<L>(by_member, first, L::look_up(by_slot, vector::<L>(&self.slots, first)));
         }
     }
 
     /// Makes it the first `most` slots of `set` within `range`.
-    pub(in crate::replicate) fn gather(&mut self, set: &[u32], range: Range<usize>, most: usize) {
-        (self.count, self.word_count) = (0, 0);
-        for (word, within) in words_in(range) {
-            for run in runs(set.get(word).map_or(0, |bits| bits & within)) {
-                let room = most.min(CHUNK) - self.count;
-                self.push(word, run.start..run.end.min(run.start + room));
-                if run.len() >= room {
-                    return;
-                }
+    #[inline(always)]
+    pub(in crate::replicate) fn gather<L: Lanes>(
+        &mut self,
+        set: &[u32],
+        range: Range<usize>,
+        most: usize,
+    ) {
+        (self.count, self.share_count) = (0, 0);
+        let (mut word, mut unseen) = (range.start / WORD, u32::MAX << (range.start % WORD));
+        while self.count < most.min(CHUNK)
+            && let (Some(&slots), Some(left @ 1..)) =
+                (set.get(word), range.end.checked_sub(word * WORD))
+        {
+            let slots = slots & unseen & lowest(left.min(WORD));
+            if slots != 0 {
+                self.push::<L>(word, L::deposit_bits(lowest(most.min(CHUNK) - self.count), slots));
             }
+            (word, unseen) = (word + 1, u32::MAX);
         }
     }
 
     /// Writes a group that is not empty. `cursor` is the slot after the last group's.
+    #[inline(always)]
     pub(in crate::replicate) fn write(
         &self,
         mut cursor: usize,
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        let mut write = |run: Range<usize>, more: bool| {
-            writer.write_golomb((run.start - cursor) as u32, 0)?;
-            writer.write_golomb(run.len() as u32 - 1, 0)?;
-            // A run that is not a group's first cannot start right after another.
-            cursor = run.end + 1;
-            writer.write_bool(more)
-        };
-        let mut open = self.slot(0)..self.slot(0);
-        for &(word, slots) in self.words.iter().take(self.word_count) {
-            for run in runs(slots) {
-                let run = word as usize * WORD + run.start..word as usize * WORD + run.end;
-                if run.start != open.end {
-                    write(core::mem::replace(&mut open, run.clone()), true)?;
-                }
-                open.end = run.end;
+        // A bit for each member that ends a run.
+        let mut ends = 1u32.wrapping_shl(self.count as u32 - 1);
+        if self.end() - self.slot(0) != self.count {
+            for (pair, member) in self.slots.windows(2).zip(0..self.count - 1) {
+                ends |= u32::from(matches!(pair, &[slot, next] if next != slot + 1)) << member;
             }
         }
-        write(open, false)
+        let mut first = 0;
+        for last in ones(ends) {
+            writer.write_golomb((self.slot(first) - cursor) as u32, 0)?;
+            writer.write_golomb((last - first) as u32, 0)?;
+            writer.write_bool(last + 1 < self.count)?;
+            // A run that is not a group's first cannot start right after another.
+            (cursor, first) = (self.slot(last) + 2, last + 1);
+        }
+        Ok(())
     }
 
     /// The inverse of [`write`](Self::write). `Ok(false)` if it names a slot from `capacity` on.
-    pub(in crate::replicate) fn read(
+    #[inline(always)]
+    pub(in crate::replicate) fn read<L: Lanes>(
         &mut self,
         mut cursor: usize,
         capacity: usize,
         reader: &mut BitReader<'_>,
     ) -> Result<bool, BitError> {
-        (self.count, self.word_count) = (0, 0);
+        (self.count, self.share_count) = (0, 0);
         loop {
             let start = cursor.saturating_add(reader.read_golomb(0)? as usize);
             let length = (reader.read_golomb(0)? as usize).saturating_add(1);
@@ -136,10 +148,13 @@ impl Group {
             } else if start.saturating_add(length) > capacity {
                 return Ok(false);
             }
-            let (word, bit) = (start / WORD, start % WORD);
-            self.push(word, bit..(bit + length).min(WORD));
-            if bit + length > WORD {
-                self.push(word + 1, 0..bit + length - WORD);
+            let slots = u64::from(lowest(length)) << (start % WORD);
+            for (word, slots) in
+                [(start / WORD, slots as u32), (start / WORD + 1, (slots >> WORD) as u32)]
+            {
+                if slots != 0 {
+                    self.push::<L>(word, slots);
+                }
             }
             cursor = start + length + 1;
             if !reader.read_bool()? {
@@ -148,28 +163,39 @@ impl Group {
         }
     }
 
-    /// Adds some `bits` of a word, for which there is room.
-    #[inline]
-    fn push(&mut self, word: usize, bits: Range<usize>) {
-        let slots = lowest(bits.end) & !lowest(bits.start);
-        match self.words.get_mut(self.word_count.wrapping_sub(1)) {
-            Some((last, held)) if *last == word as u32 => *held |= slots,
-            _ => {
-                if let Some(entry) = self.words.get_mut(self.word_count) {
-                    (*entry, self.word_count) = ((word as u32, slots), self.word_count + 1);
-                }
-            }
-        }
-        let members = self.count..self.count + bits.len();
-        for (entry, slot) in self
-            .slots
-            .get_mut(members.clone())
-            .unwrap_or(&mut [])
-            .iter_mut()
-            .zip((word * WORD + bits.start) as u32..)
+    /// Adds some `slots` of a word, for which there is room.
+    #[inline(always)]
+    fn push<L: Lanes>(&mut self, word: usize, slots: u32) {
+        let (first_slot, first_member) = ((word * WORD) as u32, self.count as u32);
+        if let Some(last) =
+            self.shares.get_mut(self.share_count.wrapping_sub(1)).filter(|last| last.word() == word)
         {
-            *entry = slot;
+            last.slots |= slots;
+        } else if let Some(share) = self.shares.get_mut(self.share_count) {
+            (*share, self.share_count) =
+                (Share { place: first_slot + first_member, slots }, self.share_count + 1);
         }
-        self.count = members.end;
+        let (start, count) = (slots.trailing_zeros(), slots.count_ones());
+        self.count += count as usize;
+        if L::WIDTH > 1
+            && count >= L::WIDTH as u32
+            && slots.wrapping_shr(start) == lowest(count as usize)
+        {
+            // A long run, whose slots rise with their members.
+            for first in vectors::<L>(CHUNK) {
+                let members = L::splat_u32(first as u32) + L::indices();
+                let run = members + L::splat_u32((first_slot + start).wrapping_sub(first_member));
+                let slots = L::select_u32(
+                    L::lt_i32(members, L::splat_u32(first_member)),
+                    vector::<L>(&self.slots, first),
+                    run,
+                );
+                put_vector::<L>(&mut self.slots, first, slots);
+            }
+            return;
+        }
+        for (entry, bit) in self.slots.iter_mut().skip(first_member as usize).zip(ones(slots)) {
+            *entry = first_slot + bit as u32;
+        }
     }
 }

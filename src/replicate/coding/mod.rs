@@ -19,7 +19,7 @@ mod records;
 mod subset;
 mod write;
 
-pub(super) use baselines::{Ages, Arrivals};
+pub(super) use baselines::Arrivals;
 pub(super) use exception::{Exception, Introduction, Kind, Shape};
 pub(super) use explain::{Observer, Tracer};
 pub use explain::{Part, Span, Update};

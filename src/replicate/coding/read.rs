@@ -1,20 +1,21 @@
 //! Reading a group's deltas.
 
-use posewire_simd::delta::{Block, Column, Decode, Flags, Items, Shape};
-use posewire_simd::{Backend, invariant, run_kernel};
+use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Scratch, Shape};
+use posewire_simd::{Lanes, invariant};
 
 use super::explain::{Observer, Part, Subject};
 use super::raw::read_block;
 use super::records::{Deltas, Workspace, target_of};
 use super::subset::read_subset;
 use crate::bits::{BitError, BitErrorKind, BitReader};
-use crate::replicate::bit_set::{extract, ones};
-use crate::replicate::rows::{RowsMut, chunks};
+use crate::replicate::bit_set::ones;
+use crate::replicate::rows::{Rows, RowsMut, chunks};
 
 /// The rows that deltas are read into.
 pub(in crate::replicate) struct Reading<'a, 'o> {
-    pub backend: Backend,
-    pub rows: RowsMut<'a>,
+    /// Without their planes, which follow.
+    pub rows: Rows<'a>,
+    pub planes: &'a mut [u32],
     /// The plane of the packet's tick.
     pub plane: usize,
     pub observer: Option<&'o mut dyn Observer>,
@@ -29,24 +30,36 @@ struct Blocks<'a> {
     subject: &'a dyn Fn(usize) -> Subject,
 }
 
-impl Reading<'_, '_> {
+impl<'a, 'o> Reading<'a, 'o> {
+    pub(in crate::replicate) fn new(
+        rows: RowsMut<'a>,
+        plane: usize,
+        observer: Option<&'o mut dyn Observer>,
+    ) -> Self {
+        let RowsMut { size, types, row_of, levels, segments, free_rows, planes } = rows;
+        Self {
+            rows: Rows { size, types, row_of, levels, segments, free_rows, planes: &[] },
+            planes,
+            plane,
+            observer,
+        }
+    }
+
     /// Reads all records of `deltas`, and stores those of the `wanted` members.
-    pub(in crate::replicate) fn deltas(
+    #[inline(always)]
+    pub(in crate::replicate) fn deltas<L: Lanes>(
         &mut self,
         deltas: &Deltas,
         wanted: u32,
-        workspace: &mut Workspace,
+        (workspace, scratch): (&mut Workspace, &mut Scratch<'_, L>),
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
         let Workspace { records, spare, codes } = workspace;
-        let (turns, (any, all)) = (&mut codes.lengths, deltas.types());
-        let segments = core::mem::take(&mut self.rows.segments);
-        let outcome = ones(any).try_for_each(|record| {
-            let Some(&kind) = invariant!(self.rows.types.get(record)) else { return Ok(()) };
-            let members = deltas.having(record, all);
-            records.pick(deltas, members, &kind, self.rows.shared().rows_of(record));
-            let wanted = extract(wanted, members);
-            for chunk in chunks(kind.segments(segments), records.count) {
+        for record in ones(deltas.types()) {
+            let Some(kind) = invariant!(self.rows.types.get(record)) else { continue };
+            let members = deltas.having::<L>(record);
+            records.pick::<L>(deltas, members, kind, self.rows.rows_of(record));
+            for chunk in chunks(kind.segments(self.rows.segments), records.count) {
                 let subject = |item| {
                     let (rank, first_lane) = chunk.origin(item);
                     Subject {
@@ -63,20 +76,18 @@ impl Reading<'_, '_> {
                         spare,
                         (self.plane, self.rows.size.stride),
                     ),
-                    wanted: chunk.blocks_of(wanted),
+                    wanted: chunk.blocks_of(L::extract_bits(wanted, members)),
                     record: record as u8,
                     subject: &subject,
                 };
-                let flags = self.flags(&blocks, turns, reader)?;
-                self.codes(&blocks, flags, turns, reader)?;
+                let flags = self.flags(&blocks, &mut codes.turns, reader)?;
+                self.codes(&blocks, flags, (codes, scratch), reader)?;
             }
-            Ok(())
-        });
-        self.rows.segments = segments;
-        outcome
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn flags(
         &mut self,
         blocks: &Blocks<'_>,
@@ -85,51 +96,60 @@ impl Reading<'_, '_> {
     ) -> Result<Flags, BitError> {
         let (block, part, mut flags) =
             (blocks.block, Part::Flags { record: blocks.record }, Flags::default());
-        let flagged = read_subset(blocks.items.count, reader)?;
+        let (flagged, turn_bits) =
+            (read_subset(blocks.items.count, reader)?, 2 * block.rotations.count_ones());
         if let Some(observer) = &mut self.observer {
             observer.span(None, part, reader.position());
         }
         for item in ones(flagged) {
-            let (bit, is_raw) = (1 << item, reader.peek() & 0b11 == 0b11);
-            if !reader.read_bool()? {
-                flags.woken |= bit;
-            } else if reader.read_bool()? {
-                flags.raw |= bit;
-            } else {
-                flags.turned |= bit;
-                flags.woken |= reader.read_bits(1)? << item;
-                let indices = reader.read_bits(2 * block.rotations.count_ones())?;
-                if let Some(turn) = turns.get_mut(item) {
-                    *turn = indices;
-                }
-            }
+            // Whether it has turned is anyone's guess, so nothing branches on that.
+            let code = reader.peek() as u32;
+            let (is_raw, is_turned) = (code & 0b11 == 0b11, code & 1);
+            reader.skip(if is_raw { 2 } else { 1 + (2 + turn_bits) * is_turned } as usize)?;
             if let Some(observer) = &mut self.observer {
-                let subject = (blocks.subject)(item);
-                observer.span(Some(subject.member), part, reader.position());
-                if is_raw {
-                    observer.raw(subject, block);
-                }
+                observer.span(Some((blocks.subject)(item).member), part, reader.position());
             }
-            if is_raw && blocks.wanted & bit == 0 {
-                reader.skip(block.bits as usize)?;
-            } else if is_raw {
-                let words = self.rows.planes.get_mut(target_of(&blocks.items, item)..);
-                read_block(block, invariant!(words).unwrap_or(&mut []), reader)?;
+            if is_raw {
+                flags.raw |= 1 << item;
+                self.raw(blocks, item, reader)?;
+            } else if let Some(turn) = turns.get_mut(item) {
+                flags.turned |= is_turned << item;
+                flags.woken |= ((code >> 2 | !code) & 1) << item;
+                *turn = code >> 3;
             }
         }
         Ok(flags)
     }
 
-    #[inline]
-    fn codes(
+    #[inline(never)]
+    fn raw(
+        &mut self,
+        blocks: &Blocks<'_>,
+        item: usize,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), BitError> {
+        if let Some(observer) = &mut self.observer {
+            observer.raw((blocks.subject)(item), blocks.block);
+        }
+        if blocks.wanted >> item & 1 == 0 {
+            return reader.skip(blocks.block.bits as usize);
+        }
+        read_block(
+            blocks.block,
+            invariant!(self.planes.get_mut(target_of(&blocks.items, item)..)).unwrap_or(&mut []),
+            reader,
+        )
+    }
+
+    #[inline(always)]
+    fn codes<L: Lanes>(
         &mut self,
         blocks: &Blocks<'_>,
         flags: Flags,
-        turns: &Column,
+        (codes, scratch): (&mut Codes, &mut Scratch<'_, L>),
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
-        let (bytes, start, mut item) = (reader.clone(), reader.position(), 0);
-        let backend = if self.observer.is_some() { Backend::SCALAR } else { self.backend };
+        let (start, mut item) = (reader.position(), 0);
         let mut observe = self.observer.as_deref_mut().map(|observer| {
             move |shape: Shape| {
                 observer.codes((blocks.subject)(item), shape);
@@ -138,25 +158,17 @@ impl Reading<'_, '_> {
         });
         let decode = Decode {
             block: blocks.block,
-            ring: self.rows.planes,
+            ring: self.planes,
             items: blocks.items,
             flags,
-            turns,
+            codes,
             wanted: blocks.wanted,
             position: start,
-            peek: inlined(
-                #[inline(always)]
-                move |position| bytes.peek_at(position),
-            ),
+            bytes: reader.bytes(),
             observer: observe.as_mut().map(|observe| observe as _),
         };
-        let end = run_kernel(backend, decode).ok();
+        let end = decode.run(scratch).ok();
         end.and_then(|end| reader.skip(end.wrapping_sub(start)).ok())
             .ok_or(reader.error(BitErrorKind::OutOfRange))
     }
-}
-
-/// Gives a closure a place where it can have an attribute.
-const fn inlined<F: Fn(usize) -> u64>(peek: F) -> F {
-    peek
 }

@@ -1,6 +1,7 @@
 //! Picking out of a group the records of one type, and handing them to the kernels.
 
-use posewire_simd::delta::{CHUNK, Codes, Column, Items};
+use posewire_simd::Lanes;
+use posewire_simd::delta::{CHUNK, Codes, Column, Items, is_nonzero, put_vector, vector, vectors};
 
 use super::baselines::Baselines;
 use crate::replicate::bit_set::{lowest, ones};
@@ -21,21 +22,49 @@ impl Deltas {
     pub(in crate::replicate) const EMPTY: Self =
         Self { count: 0, records: [0; CHUNK], entities: [0; CHUNK], baselines: Baselines::EMPTY };
 
-    /// The record types that any member has, and those that all have.
-    #[inline]
-    pub(super) fn types(&self) -> (u32, u32) {
-        let records = self.records.iter().take(self.count);
-        records.fold((0, u32::MAX), |(any, all), records| (any | records, all & records))
+    /// The record types that any member has.
+    #[inline(always)]
+    pub(in crate::replicate) fn types(&self) -> u32 {
+        self.records.iter().take(self.count).fold(0, |any, records| any | records)
     }
 
-    /// The members that have a record of that type, where `all` have those types.
-    #[inline]
-    pub(super) fn having(&self, record: usize, all: u32) -> u32 {
-        if all >> record & 1 != 0 {
-            return lowest(self.count);
+    /// The members that have a record of that type.
+    #[inline(always)]
+    pub(in crate::replicate) fn having<L: Lanes>(&self, record: usize) -> u32 {
+        let mut members = 0;
+        for first in vectors::<L>(self.count) {
+            members |= is_nonzero::<L>(
+                vector::<L>(&self.records, first) & L::splat_u32(1 << (record % 32)),
+            ) << first;
         }
-        let records = self.records.iter().take(self.count).rev();
-        records.fold(0, |members, records| members << 1 | records >> record & 1)
+        members & lowest(self.count)
+    }
+
+    /// Fills `rows` with the rows that `members` have, which are `by_entity`.
+    #[inline(always)]
+    pub(in crate::replicate) fn rows<L: Lanes>(
+        &self,
+        members: u32,
+        by_entity: &[u32],
+        rows: &mut Column,
+    ) {
+        let count = members.count_ones() as usize;
+        if members != lowest(count) {
+            select(&self.entities, members, rows);
+        }
+        for first in vectors::<L>(count) {
+            let entities =
+                vector::<L>(if members == lowest(count) { &self.entities } else { rows }, first);
+            put_vector::<L>(rows, first, L::look_up(by_entity, entities));
+        }
+    }
+}
+
+/// Puts the entries of some `members` side by side.
+#[inline(never)]
+fn select(by_member: &Column, members: u32, selected: &mut Column) {
+    for (entry, member) in selected.iter_mut().zip(ones(members)) {
+        *entry = by_member.get(member).copied().unwrap_or(0);
     }
 }
 
@@ -66,24 +95,25 @@ impl Workspace {
 }
 
 impl Records {
-    /// Becomes the records that `members` have of `kind`, whose rows are `rows` by entity.
-    #[inline]
-    pub(super) fn pick(&mut self, deltas: &Deltas, members: u32, kind: &RecordType, rows: &[u32]) {
-        let start = |entity: u32| kind.packed_at(rows.get(entity as usize).copied().unwrap_or(0));
+    /// Becomes the records that `members` have of `kind`, whose rows are `by_entity`.
+    #[inline(always)]
+    pub(super) fn pick<L: Lanes>(
+        &mut self,
+        deltas: &Deltas,
+        members: u32,
+        kind: &RecordType,
+        by_entity: &[u32],
+    ) {
         self.count = members.count_ones() as usize;
         self.are_first = members == lowest(self.count);
-        if self.are_first {
-            for (row, &entity) in self.rows.iter_mut().zip(&deltas.entities).take(self.count) {
-                *row = start(entity);
-            }
-            return;
+        deltas.rows::<L>(members, by_entity, &mut self.rows);
+        for first in vectors::<L>(self.count) {
+            let starts = kind.packed_starts::<L>(vector::<L>(&self.rows, first));
+            put_vector::<L>(&mut self.rows, first, starts);
         }
-        let own = self.own.planes.iter_mut().zip(&mut self.own.stretches);
-        for ((row, (planes, stretches)), member) in self.rows.iter_mut().zip(own).zip(ones(members))
-        {
-            let of = |column: &Column| column.get(member).copied().unwrap_or(0);
-            *row = start(of(&deltas.entities));
-            (*planes, *stretches) = (of(&deltas.baselines.planes), of(&deltas.baselines.stretches));
+        if !self.are_first {
+            select(&deltas.baselines.planes, members, &mut self.own.planes);
+            select(&deltas.baselines.stretches, members, &mut self.own.stretches);
         }
     }
 

@@ -8,7 +8,7 @@ const fn index_bits(count: usize) -> u32 {
     u32::BITS - (count as u32).wrapping_sub(1).leading_zeros()
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::replicate) fn write_subset(
     subset: u32,
     count: usize,
@@ -18,6 +18,7 @@ pub(in crate::replicate) fn write_subset(
     if subset == 0 || count == 1 { Ok(()) } else { write_members(subset, count, writer) }
 }
 
+#[inline(always)]
 fn write_members(subset: u32, count: usize, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
     let others = lowest(count) & !subset;
     let lists_others = others.count_ones() < subset.count_ones();
@@ -35,7 +36,7 @@ fn write_members(subset: u32, count: usize, writer: &mut BitWriter<'_>) -> Resul
     writer.write_bool(false)
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(in crate::replicate) fn read_subset(
     count: usize,
     reader: &mut BitReader<'_>,
@@ -46,6 +47,7 @@ pub(in crate::replicate) fn read_subset(
     }
 }
 
+#[inline(always)]
 fn read_members(count: usize, reader: &mut BitReader<'_>) -> Result<u32, BitError> {
     if !reader.read_bool()? {
         return reader.read_bits(count as u32);

@@ -1,22 +1,18 @@
 //! Writing a group's deltas.
 
-use posewire_simd::delta::{Block, Codes, Encode, Flags, Items};
-use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
+use posewire_simd::delta::{Block, CHUNK, Codes, Column, Encode, Flags, Items, Scratch};
+use posewire_simd::{Lanes, invariant};
 
 use super::raw::write_block;
 use super::records::{Deltas, Workspace, target_of};
 use super::subset::write_subset;
 use crate::bits::{BitError, BitWriter};
-use crate::replicate::bit_set::ones;
+use crate::replicate::bit_set::{lowest, ones};
 use crate::replicate::rows::{Rows, chunks};
-
-/// The most bits that a [`BitWriter`] takes at once.
-const WIDE_BITS: u32 = 56;
 
 /// The rows that deltas are written from.
 #[derive(Clone, Copy)]
 pub(in crate::replicate) struct Writing<'a> {
-    pub backend: Backend,
     pub rows: &'a Rows<'a>,
     /// The plane of the present tick.
     pub plane: usize,
@@ -24,101 +20,93 @@ pub(in crate::replicate) struct Writing<'a> {
 
 impl Writing<'_> {
     /// Writes all records of `deltas`, and adds each type's bits to `bits`.
-    pub(in crate::replicate) fn deltas(
+    #[inline(always)]
+    pub(in crate::replicate) fn deltas<L: Lanes>(
         &self,
         deltas: &Deltas,
-        workspace: &mut Workspace,
+        (workspace, scratch): (&mut Workspace, &mut Scratch<'_, L>),
         bits: &mut [u32],
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
         let (Workspace { records, spare, codes }, rows) = (workspace, self.rows);
-        let (any, all) = deltas.types();
-        for record in ones(any) {
+        for record in ones(deltas.types()) {
             let Some((kind, bits)) = invariant!(rows.types.get(record).zip(bits.get_mut(record)))
             else {
                 continue;
             };
-            records.pick(deltas, deltas.having(record, all), kind, rows.rows_of(record));
+            records.pick::<L>(deltas, deltas.having::<L>(record), kind, rows.rows_of(record));
             let start = writer.position();
             for chunk in chunks(kind.segments(rows.segments), records.count) {
                 let block = &chunk.segment.block;
                 let items = records.items(deltas, &chunk, spare, (self.plane, rows.size.stride));
-                let flags =
-                    run_kernel(self.backend, Encode { block, ring: rows.planes, items, codes });
-                self.flags(block, &items, flags, writer)?;
-                run_kernel(self.backend, Emit { codes, count: chunk.count, writer })?;
+                let flags = Encode { block, ring: rows.planes, items, codes }.run(scratch);
+                self.flags(block, &items, (flags, codes), writer)?;
+                write_codes(codes, chunk.count.min(CHUNK), writer)?;
             }
             *bits = bits.wrapping_add((writer.position() - start) as u32);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn flags(
         &self,
         block: &Block,
         items: &Items<'_>,
-        flags: Flags,
+        (flags, codes): (Flags, &Codes),
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        let flagged = flags.woken | flags.turned | flags.raw;
+        let (mut flagged, turn_bits) =
+            (flags.woken | flags.turned | flags.raw, 2 * block.rotations.count_ones());
         write_subset(flagged, items.count, writer)?;
-        for item in ones(flagged) {
-            let has = |flag: u32| flag >> item & 1;
-            if has(flags.turned | flags.raw) == 0 {
-                writer.write_bool(false)?;
-                continue;
-            }
-            let words = invariant!(self.rows.planes.get(target_of(items, item)..)).unwrap_or(&[]);
-            if has(flags.raw) != 0 {
+        while flagged != 0 {
+            // Those before the first raw one go without a branch on their kind, which is anyone's guess.
+            let before_raw = flagged & (flagged & flags.raw).wrapping_sub(1) & !flags.raw;
+            writer.write_all(
+                ones(before_raw),
+                #[inline(always)]
+                |item| {
+                    let (is_turned, turns) =
+                        (flags.turned >> item & 1, codes.turns.get(item).copied().unwrap_or(0));
+                    let code = 0b01 | (flags.woken >> item & 1) << 2 | turns << 3;
+                    (u64::from(code * is_turned), 1 + (2 + turn_bits) * is_turned)
+                },
+            )?;
+            flagged ^= before_raw;
+            if let Some(item) = ones(flagged).next() {
                 writer.write_bits(0b11, 2)?;
-                write_block(block, words, writer)?;
-                continue;
+                write_block(
+                    block,
+                    invariant!(self.rows.planes.get(target_of(items, item)..)).unwrap_or(&[]),
+                    writer,
+                )?;
+                flagged ^= 1 << item;
             }
-            let (mut code, mut width) = (0b01 | has(flags.woken) << 2, 3);
-            for lane in ones(block.rotations).filter_map(|index| block.lanes.get(index)) {
-                (code, width) = (
-                    code | invariant!(lane.level(words)).unwrap_or(0).wrapping_shl(width),
-                    width + 2,
-                );
-            }
-            writer.write_bits(code, width)?;
         }
         Ok(())
     }
 }
 
-/// Strings a chunk's codes together. It is a kernel for the sake of the backend's shifts.
-struct Emit<'a, 'w> {
-    codes: &'a Codes,
-    count: usize,
-    writer: &'a mut BitWriter<'w>,
-}
-
-impl Kernel for Emit<'_, '_> {
-    type Output = Result<(), BitError>;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) -> Self::Output {
-        let Codes { words: [first, second, third], lengths } = self.codes;
-        let words = first.iter().zip(second).zip(third);
-        // A writer of its own stays in registers.
-        let mut writer = core::mem::replace(self.writer, BitWriter::new(&mut []));
-        let mut outcome = Ok(());
-        for (((&first, &second), &third), &length) in words.zip(lengths).take(self.count) {
-            let join = |low: u32, high: u32| u64::from(low) | u64::from(high) << u32::BITS;
-            outcome = if length <= WIDE_BITS {
-                writer.write_wide(join(first, second), length)
-            } else {
-                writer
-                    .write_wide(first.into(), u32::BITS)
-                    .and(writer.write_wide(join(second, third), length - u32::BITS))
-            };
-            if outcome.is_err() {
-                break;
-            }
+/// Strings a chunk's codes together.
+#[inline(always)]
+fn write_codes(codes: &Codes, count: usize, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
+    let (Codes { words: [first, second, third], lengths, long, .. }, mut next) = (codes, 0);
+    let word = |column: &Column, row: usize| column.get(row).copied().unwrap_or(0);
+    let join = |low: &Column, high: &Column, row: usize| {
+        u64::from(word(low, row)) | u64::from(word(high, row)) << u32::BITS
+    };
+    loop {
+        let end = ((long & !lowest(next)).trailing_zeros() as usize).min(count);
+        writer.write_all(
+            next..end,
+            #[inline(always)]
+            |row| (join(first, second, row), word(lengths, row)),
+        )?;
+        if end == count {
+            return Ok(());
         }
-        *self.writer = writer;
-        outcome
+        writer.write_wide(word(first, end).into(), u32::BITS)?;
+        writer.write_wide(join(second, third, end), word(lengths, end).wrapping_sub(u32::BITS))?;
+        next = end + 1;
     }
 }

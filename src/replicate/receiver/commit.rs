@@ -2,12 +2,12 @@
 
 use core::ops::Range;
 
-use posewire_simd::{Backend, invariant};
+use posewire_simd::{Backend, invariant, run_kernel};
 
 use super::decode::Decoded;
 use super::event::EventKind;
 use super::mirror::{MirrorMut, Staged};
-use super::values::Values;
+use super::values::{Change, Show};
 use crate::bits::BitReader;
 use crate::id_table;
 use crate::replicate::bit_set::{WORD, locate, ones};
@@ -76,12 +76,21 @@ impl Commit<'_> {
             }
         }
         let slots = decoded.words.start * WORD..decoded.words.end * WORD;
-        Values { backend, plane: decoded.plane, tick, complete_at }.show(
-            &mut self.mirror,
-            &mut self.rows,
-            slots,
+        let change = Change { tick, complete_at };
+        run_kernel(
+            backend,
+            Show {
+                plane: decoded.plane,
+                change,
+                mirror: &mut self.mirror,
+                rows: &mut self.rows,
+                slots,
+            },
         )?;
-        staged.iter().try_for_each(|staged| self.note_rest(opened, staged))
+        staged
+            .iter()
+            .filter(|staged| staged.has_rest != 0)
+            .try_for_each(|staged| self.note_rest(opened, staged))
     }
 
     /// Forgets which slots the last packet touched.
@@ -152,7 +161,7 @@ impl Commit<'_> {
         if marks.occupied & bit == 0 {
             return Some(());
         }
-        id_table::remove(self.mirror.slot_of, core::mem::take(&mut slot.id));
+        id_table::remove(self.mirror.slot_of, core::mem::take(self.mirror.ids.get_mut(index)?));
         slot.former_records = core::mem::take(self.mirror.records.get_mut(index)?);
         self.rows.free_rows(index, slot.former_records);
         slot.last_fate = why as u8;
@@ -209,20 +218,24 @@ impl Commit<'_> {
 
     /// Gives up what a removal or a whole entity replaces.
     fn make_way(&mut self, opened: &Opened<'_>, staged: &Staged) -> Option<()> {
-        let (index, (exception, new, _)) = (staged.slot as usize, self.reread(opened, staged)?);
+        let (index, id) = (staged.slot as usize, *self.mirror.ids.get(staged.slot as usize)?);
+        if id == 0 || self.is_superseded(index) {
+            return Some(());
+        }
+        let (exception, new, _) = self.reread(opened, staged)?;
         let (slot, records) = (*self.mirror.slots.get(index)?, *self.mirror.records.get(index)?);
         match (exception.kind, new) {
-            _ if self.is_superseded(index) || slot.id == 0 => return Some(()),
             (Kind::Despawned, _) => self.remove(index, EventKind::Despawned)?,
             (Kind::Left, _) => self.remove(index, EventKind::Left)?,
-            (_, Some(new)) if (slot.id, slot.generation) != (new.id, new.generation.into()) => {
+            (_, Some(new)) if (id, slot.generation) != (new.id, new.generation.into()) => {
                 self.remove(index, EventKind::Dropped)?
             }
             (_, Some(new)) if new.shape.records != records => {
                 self.rows.free_rows(index, records & !new.shape.records);
                 self.mirror.slots.get_mut(index)?.former_records = records;
                 *self.mirror.records.get_mut(index)? &= new.shape.records;
-                self.mirror.times.get_mut(index)?.untold |= records ^ new.shape.records;
+                *self.mirror.times.get_mut(index / WORD)?.untold.get_mut(index % WORD)? |=
+                    records ^ new.shape.records;
             }
             _ => return Some(()),
         }
@@ -244,7 +257,7 @@ impl Commit<'_> {
         };
         if self.is_superseded(index) {
             // It is not shown, but may still be a baseline.
-            if (self.mirror.slots.get(index)?.id, *self.mirror.records.get(index)?)
+            if (*self.mirror.ids.get(index)?, *self.mirror.records.get(index)?)
                 != (new.id, new.shape.records)
             {
                 return Some(());
@@ -276,12 +289,11 @@ impl Commit<'_> {
         complete_at: Option<u32>,
     ) -> Option<bool> {
         let ((word, bit), Shape { parent, records, grant, granted }) = (locate(index), new.shape);
-        let is_new = self.mirror.slots.get(index)?.id == 0;
-        if is_new {
+        if *self.mirror.ids.get(index)? == 0 {
             if let Some(other) =
                 id_table::find(self.mirror.slot_of, new.id).map(|other| other as usize)
             {
-                if is_after(self.mirror.times.get(other)?.tick, tick)
+                if is_after(*self.mirror.times.get(other / WORD)?.tick.get(other % WORD)?, tick)
                     && self
                         .mirror
                         .marks
@@ -297,7 +309,8 @@ impl Commit<'_> {
             }
             id_table::insert(self.mirror.slot_of, new.id, index as u32);
             self.reshape(index, tick)?;
-            self.mirror.times.get_mut(index)?.tick = tick;
+            *self.mirror.times.get_mut(word)?.tick.get_mut(index % WORD)? = tick;
+            *self.mirror.ids.get_mut(index)? = new.id;
         }
         let held = core::mem::replace(self.mirror.records.get_mut(index)?, records);
         for record in ones(records & !held) {
@@ -307,11 +320,12 @@ impl Commit<'_> {
         if marks.at(tick).reshaped & bit != 0
             || (slot.parent, slot.grant, slot.granted) != (parent, grant, granted)
         {
-            self.mirror.times.get_mut(index)?.change(tick, complete_at, 0);
+            Change { tick, complete_at }
+                .note_one(self.mirror.times.get_mut(word)?, index % WORD)?;
             marks.news |= bit;
         }
-        (slot.id, slot.parent, slot.grant, slot.granted, slot.generation) =
-            (new.id, parent, grant, granted, new.generation.into());
+        (slot.parent, slot.grant, slot.granted, slot.generation) =
+            (parent, grant, granted, new.generation.into());
         marks.occupied |= bit;
         Some(true)
     }
@@ -319,13 +333,13 @@ impl Commit<'_> {
     /// If what a change has replaced held at some tick of a rest, it held to the rest's end.
     fn note_rest(&mut self, opened: &Opened<'_>, staged: &Staged) -> Option<()> {
         let (tick, rest) = (opened.header.tick, self.reread(opened, staged)?.0.rest);
-        let (times, age) =
-            (self.mirror.times.get_mut(staged.slot as usize)?, |then: u32| tick.wrapping_sub(then));
-        if let Some([first, last]) = rest
-            && times.changed_at == tick
-            && (age(last)..=age(first)).contains(&age(times.held_until))
-        {
-            times.held_until = last;
+        let (index, age) = (staged.slot as usize, |then: u32| tick.wrapping_sub(then));
+        let times = self.mirror.times.get_mut(index / WORD)?;
+        let (changed_at, held_until) =
+            (*times.changed_at.get(index % WORD)?, times.held_until.get_mut(index % WORD)?);
+        let [first, last] = rest?;
+        if changed_at == tick && (age(last)..=age(first)).contains(&age(*held_until)) {
+            *held_until = last;
         }
         Some(())
     }

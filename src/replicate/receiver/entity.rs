@@ -2,6 +2,7 @@
 
 use super::mirror::Mirror;
 use crate::record::RecordSet;
+use crate::replicate::bit_set::WORD;
 use crate::replicate::grant::Grant;
 
 /// An entity that a [`Receiver`](super::Receiver) holds. Its records, its parent and its grant were
@@ -43,18 +44,23 @@ impl Mirror<'_> {
         now: u32,
         complete_at: Option<u32>,
     ) -> Option<Entity> {
-        let (slot, times) =
-            (self.slots.get(index).filter(|slot| slot.id != 0)?, self.times.get(index)?);
-        let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(times.tick);
+        let (id, slot, times) = (
+            *self.ids.get(index).filter(|&&id| id != 0)?,
+            self.slots.get(index)?,
+            self.times.get(index / WORD)?,
+        );
+        let of = |column: &[u32; WORD]| column.get(index % WORD).copied();
+        let tick = of(&times.tick)?;
+        let is_newer = |other: &u32| now.wrapping_sub(*other) < now.wrapping_sub(tick);
         Some(Entity {
-            id: slot.id,
+            id,
             slot: index,
             parent_id: slot.parent,
             records: RecordSet::from_bits(*self.records.get(index)?),
-            tick: times.tick,
-            current_at: complete_at.filter(is_newer).unwrap_or(times.tick),
-            changed_at: times.changed_at,
-            held_until: times.held_until,
+            tick,
+            current_at: complete_at.filter(is_newer).unwrap_or(tick),
+            changed_at: of(&times.changed_at)?,
+            held_until: of(&times.held_until)?,
             grant: Grant::from_parts(slot.grant, RecordSet::from_bits(slot.granted)),
         })
     }

@@ -86,13 +86,16 @@ impl Cursor {
             });
         }
         let index = take_next(marks, &mut self.others, |marks| &mut marks.news)?;
-        let (slot, changed) =
-            (mirror.slots.get_mut(index)?, take(&mut mirror.times.get_mut(index)?.untold));
-        let (kind, records) = match replace(&mut slot.told, slot.id) {
+        let (slot, changed) = (
+            mirror.slots.get_mut(index)?,
+            take(mirror.times.get_mut(index / WORD)?.untold.get_mut(index % WORD)?),
+        );
+        let id = *mirror.ids.get(index)?;
+        let (kind, records) = match replace(&mut slot.told, id) {
             0 => (EventKind::Spawned, *mirror.records.get(index)?),
             _ => (EventKind::Changed, changed),
         };
-        Some(Event { kind, id: slot.id, slot: index, records: RecordSet::from_bits(records) })
+        Some(Event { kind, id, slot: index, records: RecordSet::from_bits(records) })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A Receiver's storage beside its rows: the entities that it holds, by the sender's slots.
 
 use bytemuck::{Pod, Zeroable};
+use posewire_simd::delta::Column;
 
 use crate::id_table::buckets_for;
 use crate::replicate::bit_set::words_of;
@@ -52,8 +53,6 @@ impl Size {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Slot {
-    /// 0 while vacant.
-    pub id: u32,
     pub parent: u32,
     pub grant: u32,
     pub granted: u32,
@@ -67,16 +66,16 @@ pub(super) struct Slot {
     pub last_fate: u8,
 }
 
-/// What each update of a slot writes.
+/// What each update of a slot writes, in columns for a word of slots.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Times {
     /// The tick of the newest values.
-    pub tick: u32,
-    pub changed_at: u32,
-    pub held_until: u32,
+    pub tick: Column,
+    pub changed_at: Column,
+    pub held_until: Column,
     /// The record types that have changed since the game was last told.
-    pub untold: u32,
+    pub untold: Column,
 }
 
 /// The slots of one word that a tick's packets named, and those whose record types that changed.
@@ -133,13 +132,17 @@ pub(super) struct Staged {
     pub slot: u32,
     /// The bit where it starts.
     pub position: u32,
+    /// 1 if it tells of a rest.
+    pub has_rest: u32,
 }
 
 parts! {
     /// A Receiver's slices beside its rows and its link's.
     struct Mirror / MirrorMut(size: Size) {
+        /// By slot; 0 while it is vacant.
+        ids: [u32; size.rows.entities],
         slots: [Slot; size.rows.entities],
-        times: [Times; size.rows.entities],
+        times: [Times; size.words()],
         /// By slot, its entity's record types.
         records: [u32; size.rows.entities],
         marks: [Marks; size.words()],

@@ -2,101 +2,144 @@
 
 use core::ops::Range;
 
-use posewire_simd::delta::{CHUNK, Column, Places, Unpack};
-use posewire_simd::{Backend, run_kernel};
+use posewire_simd::delta::{CHUNK, Column, Places, Unpack, Words, put_vector, vector, vectors};
+use posewire_simd::{Kernel, Lanes};
 
 use super::mirror::{MirrorMut, Times};
-use crate::replicate::bit_set::{deposit, ones};
-use crate::replicate::coding::Group;
+use crate::replicate::bit_set::{WORD, lowest, ones, words_of};
+use crate::replicate::coding::{Deltas, Group};
 use crate::replicate::rows::{RowsMut, chunks};
 
-/// The values of one packet.
-pub(super) struct Values {
-    pub backend: Backend,
-    pub plane: usize,
+/// When a packet changes something.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
     pub tick: u32,
     /// The newest earlier tick at which all that is held is known to have been current.
     pub complete_at: Option<u32>,
 }
 
-impl Times {
-    /// Notes that something has changed at `tick`, with `records` among it.
+impl Change {
+    /// How many ticks ago that was.
     #[inline(always)]
-    pub(super) fn change(&mut self, tick: u32, complete_at: Option<u32>, records: u32) {
-        let known = complete_at.map_or(u32::MAX, |complete| tick.wrapping_sub(complete));
-        self.held_until = tick.wrapping_sub(tick.wrapping_sub(self.tick).min(known));
-        (self.changed_at, self.untold) = (tick, self.untold | records);
+    fn known_age(&self) -> u32 {
+        self.complete_at.map_or(u32::MAX, |complete| self.tick.wrapping_sub(complete))
+    }
+
+    /// Notes it for one slot of a word.
+    pub(super) fn note_one(&self, times: &mut Times, bit: usize) -> Option<()> {
+        let age = self.tick.wrapping_sub(*times.tick.get(bit)?).min(self.known_age());
+        (*times.held_until.get_mut(bit)?, *times.changed_at.get_mut(bit)?) =
+            (self.tick.wrapping_sub(age), self.tick);
+        Some(())
+    }
+
+    /// The same for some `slots`, whose `record` it changes.
+    #[inline(always)]
+    fn note<L: Lanes>(&self, times: &mut Times, slots: u32, record: usize) {
+        let tick = L::splat_u32(self.tick);
+        for first in vectors_with::<L>(slots) {
+            let age =
+                L::min_u32(tick - vector::<L>(&times.tick, first), L::splat_u32(self.known_age()));
+            let untold = vector::<L>(&times.untold, first) | L::splat_u32(1 << (record % 32));
+            replace::<L>(&mut times.held_until, first, slots, tick - age);
+            replace::<L>(&mut times.changed_at, first, slots, tick);
+            replace::<L>(&mut times.untold, first, slots, untold);
+        }
     }
 }
 
-impl Values {
-    /// Shows those of `Mirror::applied` among `slots`.
-    #[inline(never)]
-    pub(super) fn show(
-        &self,
-        mirror: &mut MirrorMut<'_>,
-        rows: &mut RowsMut<'_>,
-        mut slots: Range<usize>,
-    ) -> Option<()> {
-        let (mut group, mut records, mut columns) = (Group::EMPTY, [0; CHUNK], [[0; CHUNK]; 4]);
+/// The first slot of each vector of a word that has any of `slots`.
+#[inline(always)]
+fn vectors_with<L: Lanes>(mut slots: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let first = ones(slots).next()? / L::WIDTH * L::WIDTH;
+            slots &= !(lowest(L::WIDTH) << first);
+            Some(first)
+        },
+    )
+}
+
+#[inline(always)]
+fn replace<L: Lanes>(column: &mut Column, first: usize, slots: u32, value: L::U32) {
+    put_vector::<L>(
+        column,
+        first,
+        L::select_u32(L::from_bitmask(slots >> first), value, vector::<L>(column, first)),
+    );
+}
+
+/// Shows the values of `Mirror::applied` among some slots.
+pub(super) struct Show<'a, 'm> {
+    pub plane: usize,
+    pub change: Change,
+    pub mirror: &'a mut MirrorMut<'m>,
+    pub rows: &'a mut RowsMut<'m>,
+    pub slots: Range<usize>,
+}
+
+impl Kernel for Show<'_, '_> {
+    type Output = Option<()>;
+    const TAKES_SIXTEEN: bool = true;
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self) -> Option<()> {
+        let (mut group, mut updates, mut columns) = (Group::EMPTY, Deltas::EMPTY, [[0; CHUNK]; 4]);
+        let (mut slots, mut scratch) = (self.slots.clone(), [Words::<L>::zeros(); 2]);
         loop {
-            group.gather(mirror.applied, slots.clone(), CHUNK);
+            group.gather::<L>(self.mirror.applied, slots.clone(), CHUNK);
             if group.count == 0 {
-                return Some(());
+                break;
             }
-            slots.start = group.end();
-            group.copy_from(mirror.records, &mut records);
-            let records = records.get(..group.count)?;
-            let (any, all) = records
-                .iter()
-                .fold((0, u32::MAX), |(any, all), records| (any | records, all & records));
-            let mut changed = 0;
-            for record in ones(any) {
-                let has = |members: u32, records: &u32| members << 1 | records >> record & 1;
-                let members = if all >> record & 1 != 0 {
-                    group.members()
-                } else {
-                    records.iter().rev().fold(0, has)
-                };
-                let members = self.unpack(rows, &group, (record, members), &mut columns)?;
-                for member in ones(members) {
-                    mirror.times.get_mut(group.slot(member))?.change(
-                        self.tick,
-                        self.complete_at,
-                        1 << record,
+            (slots.start, updates.count, updates.entities) =
+                (group.end(), group.count, group.slots);
+            group.copy_from::<L>(self.mirror.records, &mut updates.records);
+            for record in ones(updates.types()) {
+                let changed = self.unpack::<L>(&updates, record, (&mut columns, &mut scratch))?;
+                for share in group.shares() {
+                    let changed = share.slots_of::<L>(changed);
+                    self.change.note::<L>(
+                        self.mirror.times.get_mut(share.word())?,
+                        changed,
+                        record,
                     );
+                    self.mirror.marks.get_mut(share.word())?.news |= changed;
                 }
-                changed |= members;
-            }
-            for &slot in group.slots.iter().take(group.count) {
-                mirror.times.get_mut(slot as usize)?.tick = self.tick;
-            }
-            for share in group.shares() {
-                mirror.marks.get_mut(share.word)?.news |= share.slots_of(changed);
             }
         }
+        for word in self.slots.start / WORD..words_of(self.slots.end) {
+            let (applied, times) =
+                (*self.mirror.applied.get(word)?, self.mirror.times.get_mut(word)?);
+            for first in vectors_with::<L>(applied) {
+                replace::<L>(&mut times.tick, first, applied, L::splat_u32(self.change.tick));
+            }
+        }
+        Some(())
     }
+}
 
-    /// Unpacks the `record` of some `members`, and returns those whose levels that changed.
-    #[inline]
-    fn unpack(
-        &self,
-        rows: &mut RowsMut<'_>,
-        group: &Group,
-        (record, members): (usize, u32),
-        columns: &mut [Column; 4],
+impl Show<'_, '_> {
+    /// Unpacks the `record` of the members that have one, and returns those whose levels that changed.
+    #[inline(always)]
+    fn unpack<L: Lanes>(
+        &mut self,
+        updates: &Deltas,
+        record: usize,
+        (columns, scratch): (&mut [Column; 4], &mut [Words<L>; 2]),
     ) -> Option<u32> {
-        let (kind, [packed_rows, level_rows, spare_packed, spare_levels]) =
-            (*rows.types.get(record)?, columns);
-        let row_of = rows.shared().rows_of(record);
-        for ((packed, levels), member) in
-            packed_rows.iter_mut().zip(&mut *level_rows).zip(ones(members))
-        {
-            let row = *row_of.get(group.slot(member))?;
-            (*packed, *levels) = (kind.packed_at(row), kind.levels_at(row));
+        let (rows, [packed_rows, level_rows, spare_packed, spare_levels]) =
+            (&mut *self.rows, columns);
+        let (kind, members) = (rows.types.get(record)?, updates.having::<L>(record));
+        let count = members.count_ones() as usize;
+        updates.rows::<L>(members, rows.shared().rows_of(record), level_rows);
+        for first in vectors::<L>(count) {
+            let own = vector::<L>(level_rows, first);
+            put_vector::<L>(packed_rows, first, kind.packed_starts::<L>(own));
+            put_vector::<L>(level_rows, first, kind.level_starts::<L>(own));
         }
         let (plane, mut changed) = ((self.plane * rows.size.stride) as u32, 0);
-        for chunk in chunks(kind.segments(rows.segments), members.count_ones() as usize) {
+        for chunk in chunks(kind.segments(rows.segments), count) {
             let (segment, block) = (chunk.segment, &chunk.segment.block);
             let packed = Places {
                 start: plane.wrapping_add(segment.first_word),
@@ -112,8 +155,8 @@ impl Values {
                 packed: (rows.planes, packed),
                 levels: (&mut *rows.levels, levels),
             };
-            changed |= chunk.records_with(run_kernel(self.backend, unpack));
+            changed |= chunk.records_with(unpack.run(scratch));
         }
-        Some(deposit(changed, members))
+        Some(L::deposit_bits(changed, members))
     }
 }

@@ -1,7 +1,7 @@
 //! The storage of rows, and which entity has which.
 
 use bytemuck::{Pod, Zeroable};
-use posewire_simd::invariant;
+use posewire_simd::{Lanes, invariant};
 
 use super::segment::{RowSize, Segment};
 use crate::constant::nth;
@@ -9,8 +9,9 @@ use crate::record::{Layout, Manifest};
 use crate::replicate::bit_set::ones;
 use crate::replicate::parts::{Long, parts};
 
-/// Kernels load four words at a time, so this many follow the last row of a slice.
-pub(in crate::replicate) const SPARE_WORDS: usize = 3;
+/// Kernels load four words at a time, and need somewhere to store the lanes that hold no row. So
+/// this many follow the last row of a slice.
+pub(in crate::replicate) const SPARE_WORDS: usize = 4;
 /// Planes that lie a multiple of 4 KiB apart would fight for the same few lines of a cache.
 const PAGE_WORDS: usize = 1024;
 const LINE_WORDS: usize = 16;
@@ -94,6 +95,18 @@ impl RecordType {
     #[inline(always)]
     pub(in crate::replicate) const fn packed_at(&self, row: u32) -> u32 {
         self.first_word.wrapping_add(row.wrapping_mul(self.words))
+    }
+
+    /// The same for a vector of rows.
+    #[inline(always)]
+    pub(in crate::replicate) fn packed_starts<L: Lanes>(&self, rows: L::U32) -> L::U32 {
+        L::splat_u32(self.first_word) + L::mul_u32(rows, L::splat_u32(self.words))
+    }
+
+    /// Where a vector of rows start among the levels.
+    #[inline(always)]
+    pub(in crate::replicate) fn level_starts<L: Lanes>(&self, rows: L::U32) -> L::U32 {
+        L::splat_u32(self.first_level) + L::mul_u32(rows, L::splat_u32(self.lanes))
     }
 
     /// Where a row starts among the levels.
@@ -222,7 +235,7 @@ impl RowsMut<'_> {
         let (front, back) =
             (front.get_mut(from.min(to)..)?.get_mut(..words)?, back.get_mut(..words)?);
         let (source, target) = if from < to { (front, back) } else { (back, front) };
-        target.iter_mut().zip(source).for_each(|(to, from)| *to = *from);
+        target.copy_from_slice(source);
         Some(())
     }
 

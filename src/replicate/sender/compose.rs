@@ -2,15 +2,15 @@
 
 use core::ops::Range;
 
-use posewire_simd::delta::CHUNK;
-use posewire_simd::{Backend, invariant};
+use posewire_simd::delta::{CHUNK, Scratch};
+use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
 use super::view::{View, flag, ticks_of};
 use crate::bits::{BitError, BitWriter};
 use crate::record::Manifest;
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::coding::{
-    Ages, Arrivals, Deltas, Exception, Group, Introduction, Kind, Shape, Workspace, Writing,
+    Arrivals, Deltas, Exception, Group, Introduction, Kind, Shape, Workspace, Writing,
     write_record, write_subset,
 };
 use crate::replicate::history::World;
@@ -60,6 +60,29 @@ struct Kinds {
     rested: u32,
 }
 
+/// Filling a packet is a kernel, so that a group's columns are worked on in the backend's vectors.
+struct Fill<'a, 'w> {
+    composer: &'a Composer<'a>,
+    view: &'a View<'a>,
+    order: &'a Order,
+    packet: &'a mut Packet,
+    writer: &'a mut BitWriter<'w>,
+}
+
+impl Kernel for Fill<'_, '_> {
+    type Output = ();
+    const TAKES_SIXTEEN: bool = true;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { composer, view, order, packet, writer } = self;
+        Scratch::<L>::with(
+            #[inline(always)]
+            |scratch| composer.fill((view, order), packet, scratch, writer),
+        );
+    }
+}
+
 impl Composer<'_> {
     /// `None` if not even a header fits.
     pub(super) fn packet(
@@ -82,7 +105,10 @@ impl Composer<'_> {
             bits_by_type: [0; _],
         };
         if order.most != 0 {
-            self.fill(view, order, &mut packet, &mut writer);
+            run_kernel(
+                self.backend,
+                Fill { composer: self, view, order, packet: &mut packet, writer: &mut writer },
+            );
         }
         packet.is_complete =
             order.to_complete == Some(packet.updates) && self.header.form != Form::OneWay;
@@ -99,21 +125,22 @@ impl Composer<'_> {
     }
 
     /// Writes groups until one has to be cut short.
-    #[inline(never)]
-    fn fill(
+    #[inline(always)]
+    fn fill<L: Lanes>(
         &self,
-        view: &View<'_>,
-        order: &Order,
+        (view, order): (&View<'_>, &Order),
         packet: &mut Packet,
+        scratch: &mut Scratch<'_, L>,
         writer: &mut BitWriter<'_>,
     ) {
-        let (mut group, mut deltas, mut workspace) =
-            (Group::EMPTY, Deltas::EMPTY, Workspace::EMPTY);
+        let mut workspace = Workspace::EMPTY;
+        let (mut group, mut deltas) = (Group::EMPTY, Deltas::EMPTY);
         let (start, mut cursor, mut most) = (writer.position(), 0, CHUNK);
+        let mut bits = packet.bits_by_type;
         loop {
             // A group that does not fit is coded in vain, so go by what the others took, less an eighth.
             let (used, room) = (writer.position() - start, writer.remaining());
-            let likely = if used < room * packet.updates / (2 * CHUNK) {
+            let likely = if 2 * CHUNK * used <= room * packet.updates {
                 CHUNK
             } else {
                 (7 * room * packet.updates).checked_div(8 * used).unwrap_or(CHUNK)
@@ -122,29 +149,26 @@ impl Composer<'_> {
             if most == 0 {
                 return;
             }
-            group.gather(view.due, packet.slots.end..order.slots.end, most);
+            group.gather::<L>(view.due, packet.slots.end..order.slots.end, most);
             if group.count == 0 {
                 packet.slots.end = order.slots.end;
                 return;
             }
-            let (mark, bits) = (writer.position(), packet.bits_by_type);
-            let written = writer.write_bool(true).and_then(|()| group.write(cursor, writer));
-            let written = written.and_then(|()| {
-                self.members(
-                    view,
-                    &group,
-                    (&mut deltas, &mut workspace),
-                    &mut packet.bits_by_type,
-                    writer,
-                )
-            });
+            let mark = writer.position();
+            let written = self.group::<L>(
+                view,
+                (&group, cursor),
+                (&mut deltas, &mut workspace, scratch),
+                &mut bits,
+                writer,
+            );
             if written.is_err() || writer.remaining() < self.end_bits() as usize {
                 writer.rewind(mark);
-                (packet.bits_by_type, packet.unfit, most) =
-                    (bits, Some(group.slot(0)), group.count / 2);
+                (bits, packet.unfit, most) =
+                    (packet.bits_by_type, Some(group.slot(0)), group.count / 2);
                 continue;
             }
-            cursor = group.end();
+            (cursor, packet.bits_by_type) = (group.end(), bits);
             (packet.slots.end, packet.updates, packet.unfit) =
                 (cursor, packet.updates + group.count, None);
             if most < CHUNK && writer.remaining() < used / 8 {
@@ -153,84 +177,101 @@ impl Composer<'_> {
         }
     }
 
-    fn members(
+    /// Writes a group that starts after `cursor`.
+    #[inline(always)]
+    fn group<L: Lanes>(
         &self,
         view: &View<'_>,
-        group: &Group,
-        (deltas, workspace): (&mut Deltas, &mut Workspace),
+        (group, cursor): (&Group, usize),
+        (deltas, workspace, scratch): (&mut Deltas, &mut Workspace, &mut Scratch<'_, L>),
         bits: &mut [u32],
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        let kinds = invariant!(self.classify(view, group, deltas)).unwrap_or_default();
+        writer.write_bool(true)?;
+        group.write(cursor, writer)?;
+        let kinds = invariant!(self.classify::<L>(view, group, deltas)).unwrap_or_default();
         let exceptions = kinds.removed | kinds.whole | kinds.lone | kinds.rested;
         write_subset(exceptions, group.count, writer)?;
         for member in ones(exceptions) {
             invariant!(self.exception(view, group.slot(member), (kinds, member), bits, writer))
                 .unwrap_or(Ok(()))?;
         }
-        let writing = Writing {
-            backend: self.backend,
-            rows: &self.world.rows,
-            plane: self.world.ring.place(0),
-        };
-        writing.deltas(deltas, workspace, bits, writer)
+        let writing = Writing { rows: &self.world.rows, plane: self.world.ring.place(0) };
+        writing.deltas(deltas, (workspace, scratch), bits, writer)
     }
 
     /// Finds the baselines of a group's members, and which cannot go as plain deltas.
-    fn classify(&self, view: &View<'_>, group: &Group, deltas: &mut Deltas) -> Option<Kinds> {
-        let (Header { tick, age, reach, .. }, mut kinds) = (self.header, Kinds::default());
+    #[inline(always)]
+    fn classify<L: Lanes>(
+        &self,
+        view: &View<'_>,
+        group: &Group,
+        deltas: &mut Deltas,
+    ) -> Option<Kinds> {
+        let (Header { tick, age, reach, .. }, planes, mut kinds) =
+            (self.header, self.world.ring, Kinds::default());
         for share in group.shares() {
-            let (marks, ticks) = (view.marks.get(share.word)?, ticks_of(view.size, share.word));
-            // The slots that have had their shape for fewer than that many ticks.
-            let younger = |slots: u32, ticks: u32| {
-                let is_younger = |&bit: &usize| {
-                    view.slots
-                        .get(share.word * WORD + bit)
-                        .is_none_or(|slot| tick.wrapping_sub(slot.since) < ticks)
-                };
-                ones(if tick.wrapping_sub(marks.newest_since) < ticks { slots } else { 0 })
-                    .filter(is_younger)
-                    .fold(0, |slots, bit| slots | 1 << bit)
-            };
+            let (word, ticks) = (share.word(), ticks_of(view.size, share.word()));
+            let marks = view.marks.get(word)?;
             let (mut whole, mut lone) = (share.slots & marks.live, 0);
             if age < reach {
                 let arrivals = Arrivals { sets: view.arrived.get(ticks.clone())?, ring: self.ring };
-                let without = arrivals.baselines(whole, age + 1..=reach, |slots, ages: Ages| {
-                    deltas.baselines.set(
-                        share.members(slots),
+                let mut classes = arrivals.classes(whole, age + 1..=reach);
+                for (slots, ages) in &mut classes {
+                    deltas.baselines.set::<L>(
+                        share.members::<L>(slots),
                         ages,
-                        ages.map(|age| self.world.ring.place(age)),
+                        #[inline(always)]
+                        |age| planes.place(age),
                     );
-                    let young = younger(slots, ages[2]);
-                    let too_young = younger(young, ages[0]);
-                    (whole, lone) = (whole & !slots | too_young, lone | young & !too_young);
-                });
+                    whole &= !slots;
+                    if tick.wrapping_sub(marks.newest_since) < ages[2] {
+                        let too_young = self.younger(view, word, slots, ages[0]);
+                        (whole, lone) = (
+                            whole | too_young,
+                            lone | self.younger(view, word, slots ^ too_young, ages[2]),
+                        );
+                    }
+                }
                 // After a long rest the client still has the value that the oldest tick had.
-                let resting = without
-                    & marks.synced
-                    & !view.changed.get(ticks)?.get(self.ring.place(self.oldest))?;
+                let resting = classes.without() & marks.synced;
                 if resting != 0 {
-                    whole &= !resting | younger(resting, self.oldest + 1);
+                    let resting =
+                        resting & !view.changed.get(ticks)?.get(self.ring.place(self.oldest))?;
+                    whole &= !resting | self.younger(view, word, resting, self.oldest + 1);
                     deltas
                         .baselines
-                        .set_alone(share.members(resting), self.world.ring.place(self.oldest));
+                        .set_alone(share.members::<L>(resting), Some(planes.place(self.oldest)));
                 }
             }
             if (whole | lone | marks.removing | marks.rested) & share.slots != 0 {
-                kinds.removed |= share.members(marks.removing);
-                kinds.whole |= share.members(whole);
-                kinds.lone |= share.members(lone);
-                kinds.rested |= share.members(marks.rested);
+                kinds.removed |= share.members::<L>(marks.removing);
+                kinds.whole |= share.members::<L>(whole);
+                kinds.lone |= share.members::<L>(lone);
+                kinds.rested |= share.members::<L>(marks.rested);
             }
         }
-        deltas.baselines.keep_newest(kinds.lone);
+        if kinds.lone != 0 {
+            deltas.baselines.set_alone(kinds.lone, None);
+        }
         deltas.count = group.count;
-        group.copy_from(view.records, &mut deltas.records);
-        group.copy_from(view.entities.as_flattened(), &mut deltas.entities);
+        group.copy_from::<L>(view.records, &mut deltas.records);
+        group.copy_from::<L>(view.entities.as_flattened(), &mut deltas.entities);
         for member in ones(kinds.removed | kinds.whole) {
             *deltas.records.get_mut(member)? = 0;
         }
         Some(kinds)
+    }
+
+    /// Those of a word's `slots` that have had their shape for fewer than that many ticks.
+    #[inline(never)]
+    fn younger(&self, view: &View<'_>, word: usize, slots: u32, ticks: u32) -> u32 {
+        let since = |bit: usize| {
+            view.slots
+                .get(word * WORD + bit)
+                .map_or(0, |slot| self.header.tick.wrapping_sub(slot.since))
+        };
+        ones(slots).fold(0, |younger, bit| younger | u32::from(since(bit) < ticks) << bit)
     }
 
     #[inline(never)]

@@ -120,10 +120,11 @@ impl<S: Storage> Sender<S> {
             return Err(SendError::TickOrder { tick, previous });
         }
         if previous != Some((tick, true)) {
-            let (state, view) = self.parts();
-            let mut write =
-                Write { state, view, backend: history.backend(), world: history.world(), tick };
-            if let Some(length) = write.frame(buffer) {
+            let (state, mut view) = self.parts();
+            let (backend, world) = (history.backend(), &history.world());
+            if let Some(length) =
+                (Write { state, view: &mut view, backend, world, tick }).frame(buffer)
+            {
                 return Ok(buffer.get(..length));
             }
         }
@@ -191,7 +192,7 @@ impl<S: Storage> Sender<S> {
         view.bits_by_type.get(record).map_or(0, |bits| bits.get())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn parts(&mut self) -> (&mut State, ViewMut<'_>) {
         (&mut self.state, ViewMut::take(&mut self.storage.as_mut(), &self.size))
     }

@@ -1,5 +1,6 @@
 //! Deciding, once a tick, which slots are due.
 
+use posewire_simd::delta::{is_nonzero, put_vector, vector, vectors};
 use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
 use super::review::Reviewer;
@@ -8,6 +9,7 @@ use super::view::{ViewMut, ticks_of};
 use crate::id_table::GOLDEN;
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::history::EDIT;
+use crate::replicate::rows::Ring;
 
 /// A pause of more ticks than this is a rest, whose end the client is told, so that it does not
 /// draw the first move as a slow glide. Shorter ones are not worth the bits.
@@ -19,8 +21,8 @@ pub(super) struct Planner<'a> {
     pub reviewer: Reviewer<'a>,
     /// The tick that was planned before this one.
     pub previous: u32,
-    /// This tick's place among the remembered ones.
-    pub place: usize,
+    /// Of the remembered ticks.
+    pub ring: Ring,
     /// The last tick's packets told the client that all it holds is current. It then sees for
     /// itself where a rest ends.
     pub just_confirmed: bool,
@@ -44,44 +46,58 @@ impl Planner<'_> {
         run_kernel(backend, Planning { planner: self, view, extent })
     }
 
-    /// Finds the slots of a word that have changed.
+    /// Finds the slots of a word that have changed. Returns whether any may be due.
     #[inline(always)]
     fn notice<L: Lanes>(
         &self,
         view: &mut ViewMut<'_>,
         extent: &mut Extent,
         word: usize,
-    ) -> Option<()> {
+    ) -> Option<bool> {
         let (marks, entities, seen) =
             (view.marks.get(word)?, view.entities.get(word)?, view.seen.get_mut(word)?);
-        let (revisions, mut before) = (self.reviewer.world.roster.revisions, [0; WORD]);
-        let (mut same, mut unedited) = (0, 0);
-        for first in (0..(extent.end - word * WORD).min(WORD).div_ceil(L::WIDTH))
-            .map(|vector| vector * L::WIDTH)
-        {
-            let (old, new) = (
-                L::load(seen.get(first..)?),
-                L::look_up(revisions, L::load(entities.get(first..)?)),
-            );
-            L::store(old, before.get_mut(first..)?);
-            L::store(new, seen.get_mut(first..)?);
-            same |= L::bitmask(L::eq_u32(old, new)) << first;
-            unedited |=
-                L::bitmask(L::eq_u32(L::shr(old ^ new, EDIT.ilog2()), L::splat_u32(0))) << first;
+        let (revisions, count) = (
+            self.reviewer.world.roster.revisions,
+            if L::WIDTH == 1 { extent.end - word * WORD } else { WORD },
+        );
+        let (mut now, mut any) = ([0; WORD], L::splat_u32(0));
+        let run =
+            revisions.get((marks.run as usize).wrapping_sub(1)..).and_then(<[u32]>::first_chunk);
+        for first in vectors::<L>(count) {
+            let revisions = match run {
+                Some(run) => vector::<L>(run, first),
+                None => L::look_up(revisions, vector::<L>(entities, first)),
+            };
+            any = any | (revisions ^ vector::<L>(seen, first));
+            put_vector::<L>(&mut now, first, revisions);
         }
-        let (review, was_pending) = (marks.review | marks.live & !unedited, marks.pending);
-        let touched = marks.live & !same & !review;
-        let partial = touched & marks.partial;
+        if is_nonzero::<L>(any) | marks.review | marks.rested == 0 {
+            return Some(marks.pending | marks.confirmed != 0);
+        }
+
+        let (before, mut touched, mut edited) = (core::mem::replace(seen, now), 0, 0);
+        for first in vectors::<L>(count) {
+            let news = vector::<L>(&before, first) ^ vector::<L>(&now, first);
+            touched |= is_nonzero::<L>(news) << first;
+            edited |= is_nonzero::<L>(L::shr(news, EDIT.ilog2())) << first;
+        }
+        let (review, was_pending) = (marks.review | marks.live & edited, marks.pending);
+        let (touched, partial) = (marks.live & touched & !review, marks.partial);
         view.marks.get_mut(word)?.pending |= touched & !partial;
-        if review | partial != 0 {
-            self.look_closely(view, extent, word, (review, partial), &before)?;
+        if review | touched & partial != 0 {
+            self.look_closely(view, extent, word, (review, touched & partial), &before)?;
         }
         let marks = view.marks.get(word)?;
-        let woken = marks.pending & !was_pending & marks.live;
-        if marks.rested != 0 || woken != 0 && !self.just_confirmed {
+        let mut woken =
+            if self.just_confirmed { 0 } else { marks.pending & !was_pending & marks.live };
+        let (changed, mut age) = (view.changed.get(ticks_of(view.size, word))?, 1);
+        while woken != 0 && age <= SHORTEST_REST.min(self.ring.len() - 1) {
+            (woken, age) = (woken & !changed.get(self.ring.place(age))?, age + 1);
+        }
+        if marks.rested | woken != 0 {
             self.note_rests(view, word, woken)?;
         }
-        Some(())
+        Some(true)
     }
 
     #[inline(never)]
@@ -95,6 +111,13 @@ impl Planner<'_> {
     ) -> Option<()> {
         for bit in ones(review) {
             self.reviewer.review(view, extent, word * WORD + bit, *before.get(bit)?)?;
+        }
+        if review != 0 {
+            let (marks, entities) = (view.marks.get_mut(word)?, view.entities.get(word)?);
+            let mut runs = ones(marks.live).filter_map(|bit| {
+                Some(entities.get(bit)?.wrapping_sub(bit as u32).wrapping_add(1))
+            });
+            marks.run = runs.next().filter(|&run| runs.all(|other| other == run)).unwrap_or(0);
         }
         // A change to a hidden record must not show, not even as an update that changes nothing.
         for bit in ones(partial) {
@@ -123,7 +146,7 @@ impl Planner<'_> {
                 marks.rested &= !(1 << bit);
             }
         }
-        for bit in ones(if self.just_confirmed { 0 } else { woken }) {
+        for bit in ones(woken) {
             let sent = *view.last_sent.get(word * WORD + bit)?;
             if self.previous.wrapping_sub(sent) as i32 >= SHORTEST_REST as i32 {
                 view.slots.get_mut(word * WORD + bit)?.rest = [sent, self.previous];
@@ -163,7 +186,7 @@ impl Planner<'_> {
         plan.deferred += (waiting & marks.pending).count_ones();
         plan.due += (wanted & !waiting).count_ones() as usize;
         *view.due.get_mut(word)? = wanted & !waiting;
-        *view.changed.get_mut(ticks_of(view.size, word).start + self.place)? = wanted;
+        *view.changed.get_mut(ticks_of(view.size, word).start + self.ring.place(0))? = wanted;
         Some(())
     }
 }
@@ -177,13 +200,17 @@ struct Planning<'a, 'p, 'v> {
 
 impl Kernel for Planning<'_, '_, '_> {
     type Output = Plan;
+    const TAKES_SIXTEEN: bool = true;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Plan {
         let (Self { planner, view, extent }, mut plan) = (self, Plan::default());
         for word in 0..extent.words() {
-            invariant!(planner.notice::<L>(view, extent, word));
-            invariant!(planner.decide(view, word, &mut plan));
+            if invariant!(planner.notice::<L>(view, extent, word)) == Some(true) {
+                invariant!(planner.decide(view, word, &mut plan));
+            } else if let Some(due) = view.due.get_mut(word) {
+                *due = 0;
+            }
         }
         plan
     }

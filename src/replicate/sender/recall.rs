@@ -48,25 +48,29 @@ impl Recall {
         let forgotten = (reach + 1).saturating_sub(step)..self.span;
         let (old, new, cleared) = (self.ring, self.ring.advanced(step), step.min(self.ring.len()));
 
-        let sets = view
-            .arrived
-            .chunks_exact_mut(view.size.ticks.max(1))
-            .zip(view.changed.chunks_exact_mut(view.size.ticks.max(1)));
-        for (marks, (arrived, changed)) in view.marks.iter_mut().zip(sets).take(words) {
-            for age in forgotten.clone().rev() {
-                let at = |sets: &[u32]| sets.get(old.place(age)).copied().unwrap_or(0);
-                let is_known = age.saturating_add(step) > unknown;
-                marks.synced = marks.synced & !at(changed) | if is_known { at(arrived) } else { 0 };
-            }
-            for place in (0..cleared).map(|age| new.place(age)) {
-                if let Some((arrived, changed)) = arrived.get_mut(place).zip(changed.get_mut(place))
-                {
-                    (*arrived, *changed) = (0, 0);
-                }
+        let (ticks, marks) = (view.size.ticks, view.marks.get_mut(..words).unwrap_or(&mut []));
+        for age in forgotten.rev() {
+            // What is still in flight counts as lost.
+            let (known, mut at) =
+                (if age.saturating_add(step) > unknown { u32::MAX } else { 0 }, old.place(age));
+            for marks in &mut *marks {
+                let Some((arrived, changed)) = view.arrived.get(at).zip(view.changed.get(at))
+                else {
+                    break;
+                };
+                (marks.synced, at) = (marks.synced & !changed | arrived & known, at + ticks);
             }
         }
         for age in 0..cleared {
-            let place = new.place(age);
+            let (place, mut at) = (new.place(age), new.place(age));
+            for _ in 0..words {
+                let Some((arrived, changed)) =
+                    view.arrived.get_mut(at).zip(view.changed.get_mut(at))
+                else {
+                    break;
+                };
+                (*arrived, *changed, at) = (0, 0, at + ticks);
+            }
             if let Some(word) = invariant!(self.planned.get_mut(place / WORD)) {
                 *word = *word & !(1 << (place % WORD)) | u32::from(age == 0) << (place % WORD);
             }

@@ -20,11 +20,11 @@ const PROBE_TICKS: u32 = 5;
 const LOSSY_TICKS: u32 = 64;
 
 /// One call of `Sender::write`.
-pub(super) struct Write<'a> {
+pub(super) struct Write<'a, 'v> {
     pub state: &'a mut State,
-    pub view: ViewMut<'a>,
+    pub view: &'a mut ViewMut<'v>,
     pub backend: Backend,
-    pub world: World<'a>,
+    pub world: &'a World<'a>,
     pub tick: u32,
 }
 
@@ -34,7 +34,7 @@ impl Round {
     }
 }
 
-impl Write<'_> {
+impl Write<'_, '_> {
     /// The length of the next frame, if there is one.
     pub(super) fn frame(&mut self, buffer: &mut [u8]) -> Option<usize> {
         let mut round = match self.state.round.take() {
@@ -67,26 +67,26 @@ impl Write<'_> {
         if let Some(previous) = &mut previous {
             self.give_up(previous);
         }
-        let (tick, state, view) = (self.tick, &mut *self.state, &mut self.view);
+        let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
         let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
         let end = state.extent.end;
         let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
         if let Some(repeat) = &mut state.repeat {
-            invariant!(repeat.take_turns(view, &self.world, end, tick));
+            invariant!(repeat.take_turns(view, self.world, end, tick));
             reach = 0;
         }
         let reach = state.recall.advance(view, state.extent.words(), tick, (reach, age));
         state.last_loss = state.last_loss.filter(|&loss| tick.wrapping_sub(loss) < LOSSY_TICKS);
         let planner = Planner {
             reviewer: Reviewer {
-                world: &self.world,
+                world: self.world,
                 tick,
                 age,
                 client: state.client,
                 private: state.private,
             },
             previous: previous.as_ref().map_or(tick, |round| round.tick),
-            place: state.recall.ring.place(0),
+            ring: state.recall.ring,
             just_confirmed: previous.is_some_and(|round| round.is_confirmed)
                 && state.last_loss.is_none(),
         };
@@ -139,7 +139,7 @@ impl Write<'_> {
         (round.slots, round.then_up_to) = (0..self.state.extent.end, 0);
         let mut rate = self.state.rate;
         let (composer, budget, end) = (
-            composer(self.state, self.backend, &self.world, round),
+            composer(self.state, self.backend, self.world, round),
             round.budget_left,
             round.slots.end,
         );
@@ -165,13 +165,8 @@ impl Write<'_> {
                     .then_some(SendError::BudgetTooSmall { id, needed }))
         };
         let words = self.state.extent.words();
-        let mut ration = Ration {
-            view: &mut self.view,
-            words,
-            budget,
-            trial: &mut trial,
-            too_large: &mut too_large,
-        };
+        let mut ration =
+            Ration { view: self.view, words, budget, trial: &mut trial, too_large: &mut too_large };
         let chosen = ration.choose(round.due, &mut rate);
         (self.state.rate, round.complaint) = (rate, complaint);
         if chosen == round.due {
@@ -207,14 +202,14 @@ impl Write<'_> {
                 (0..round.then_up_to, if round.then_up_to == 0 { 0 } else { round.due });
             round.then_up_to = 0;
         }
-        let composer = composer(self.state, self.backend, &self.world, round);
+        let composer = composer(self.state, self.backend, self.world, round);
         let is_probe = self.state.outbox.must_probe;
         let order = Order {
             slots: round.slots.clone(),
             most: if is_probe { 0 } else { round.due },
             to_complete: (!round.holds_back).then_some(round.due),
         };
-        let mut composed = compose(&composer, &mut self.view, &order, buffer);
+        let mut composed = compose(&composer, self.view, &order, buffer);
         if composed.as_ref().is_ok_and(|&(_, bytes)| bytes > round.budget_left) {
             // The budget was spent otherwise than was tried out, or does not hold a bare header.
             let needed = composed.as_ref().map_or(0, |&(_, bytes)| bytes);
@@ -273,7 +268,7 @@ impl Write<'_> {
 
     /// Takes a packet as sent.
     fn note(&mut self, round: &mut Round, packet: &Packet) -> Option<()> {
-        let (state, view, tick) = (&mut *self.state, &mut self.view, self.tick);
+        let (state, view, tick) = (&mut *self.state, &mut *self.view, self.tick);
         (round.is_silent, round.must_speak, round.is_confirmed) =
             (false, false, packet.is_complete);
         round.due -= packet.updates;

@@ -114,6 +114,9 @@ pub(super) struct Marks {
     pub synced: u32,
     /// Not a set: the newest `since` of its slots.
     pub newest_since: u32,
+    /// Not a set: if its live slots' entities follow each other, one more than the index that its
+    /// first slot's would have; else 0.
+    pub run: u32,
 }
 
 parts! {

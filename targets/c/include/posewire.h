@@ -43,7 +43,7 @@ uint32_t posewire_abi_version(void);
 // The library's release, such as "0.1.0", for a log.
 const char *posewire_version(void);
 
-// What batches run on here: "avx2", "wide" (SSE2, NEON or wasm SIMD) or "scalar". Later
+// What batches run on here: "avx512", "avx2", "wide" (SSE2, NEON or wasm SIMD) or "scalar". Later
 // versions may add names.
 const char *posewire_backend_name(void);
 

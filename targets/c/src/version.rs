@@ -19,11 +19,11 @@ pub extern "C" fn posewire_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// What batches run on here: "avx2", "wide" (SSE2, NEON or wasm SIMD) or "scalar". Later
+/// What batches run on here: "avx512", "avx2", "wide" (SSE2, NEON or wasm SIMD) or "scalar". Later
 /// versions may add names.
 #[unsafe(no_mangle)]
 pub extern "C" fn posewire_backend_name() -> *const c_char {
     let name = Backend::detect().name().as_bytes();
-    let known = [c"avx2", c"wide", c"scalar"].into_iter().find(|known| known.to_bytes() == name);
+    let known = [c"avx512", c"avx2", c"wide", c"scalar"].into_iter().find(|known| known.to_bytes() == name);
     known.unwrap_or(c"other").as_ptr()
 }

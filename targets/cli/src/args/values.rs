@@ -57,7 +57,7 @@ pub(super) fn tick_rate(text: &str) -> Result<f32, String> {
 
 /// The names are the same on every machine, so that help and completions are too.
 pub(super) fn backend() -> impl TypedValueParser<Value = Backend> {
-    PossibleValuesParser::new(["scalar", "wide", "avx2"])
+    PossibleValuesParser::new(["scalar", "wide", "avx2", "avx512"])
         .try_map(|name| Backend::from_name(&name).ok_or("this processor lacks it"))
 }
 

@@ -10,7 +10,7 @@ use std::hint::black_box;
 use posewire::record::{CodecError, Dequantize, Pose, PoseLayout, Quantize, TransformLayout};
 use posewire::{Backend, Quat, Transform, Vec3};
 
-const USAGE: &str = "usage: kernels scalar|wide|avx2 transform|pose encode|decode ROUNDS";
+const USAGE: &str = "usage: kernels scalar|wide|avx2|avx512 transform|pose encode|decode ROUNDS";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();

@@ -1,0 +1,173 @@
+//! The rows that a kernel takes, and how it goes through them.
+//!
+//! A kernel works in stages, each a short loop over a *batch* of a few vectors. One vector's work
+//! from end to end is a chain of dependencies longer than a processor looks ahead.
+
+use super::block::{Block, wrapped, wrapped_mut};
+use crate::lanes::Lanes;
+
+/// The most rows that a kernel takes, so that a set of them is one word.
+pub const CHUNK: usize = 32;
+/// The most vectors of a batch.
+const BATCH: usize = 4;
+
+/// A word for each row of a chunk.
+pub type Column = [u32; CHUNK];
+
+/// A word for each row of a batch.
+pub(super) type Vectors<L> = [<L as Lanes>::U32; BATCH];
+
+/// Some rows of a chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Batch {
+    first: usize,
+    vectors: usize,
+}
+
+impl Batch {
+    /// Those of a chunk of `count` rows.
+    #[inline(always)]
+    pub(super) fn all<L: Lanes>(count: usize) -> impl Iterator<Item = Self> {
+        let vectors = count.min(CHUNK).div_ceil(L::WIDTH);
+        (0..vectors.div_ceil(BATCH)).map(
+            #[inline(always)]
+            move |batch| Self {
+                first: batch * BATCH * L::WIDTH,
+                vectors: (vectors - batch * BATCH).min(most_vectors::<L>()),
+            },
+        )
+    }
+
+    /// The indices of its vectors.
+    #[inline(always)]
+    pub(super) const fn vectors(self) -> core::ops::Range<usize> {
+        0..self.vectors
+    }
+
+    /// The first row of one of them.
+    #[inline(always)]
+    pub(super) const fn row<L: Lanes>(self, vector: usize) -> usize {
+        self.first + vector * L::WIDTH
+    }
+
+    /// Its own among some `rows` of the chunk.
+    #[inline(always)]
+    pub(super) const fn among<L: Lanes>(self, rows: u32) -> u32 {
+        rows & all_of(self.vectors * L::WIDTH).wrapping_shl(self.first as u32)
+    }
+}
+
+/// The words of a block, for each row of a batch.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "vectors have no `Debug`")]
+pub struct Words<L: Lanes>(pub(super) [Vectors<L>; Block::WORDS]);
+
+impl<L: Lanes> Words<L> {
+    /// All zeros.
+    #[inline(always)]
+    pub fn zeros() -> Self {
+        Self([zeros::<L>(); Block::WORDS])
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, vector: usize) -> [L::U32; Block::WORDS] {
+        let [a, b, c, d] = &self.0;
+        [*wrapped(a, vector), *wrapped(b, vector), *wrapped(c, vector), *wrapped(d, vector)]
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, vector: usize, words: [L::U32; Block::WORDS]) {
+        for (column, word) in self.0.iter_mut().zip(words) {
+            *wrapped_mut(column, vector) = word;
+        }
+    }
+}
+
+/// How many of a batch's vectors can be in use.
+#[inline(always)]
+pub(super) const fn most_vectors<L: Lanes>() -> usize {
+    if CHUNK / L::WIDTH < BATCH { CHUNK / L::WIDTH } else { BATCH }
+}
+
+#[inline(always)]
+pub(super) fn zeros<L: Lanes>() -> Vectors<L> {
+    [L::splat_u32(0); BATCH]
+}
+
+/// The first row of each vector of a chunk of `count`.
+#[inline(always)]
+pub fn vectors<L: Lanes>(count: usize) -> impl Iterator<Item = usize> {
+    (0..count.min(CHUNK).div_ceil(L::WIDTH)).map(
+        #[inline(always)]
+        |vector| vector * L::WIDTH,
+    )
+}
+
+/// The vector of a column that starts at row `first`.
+#[inline(always)]
+pub fn vector<L: Lanes>(column: &Column, first: usize) -> L::U32 {
+    L::load(column.get(aligned::<L>(first)..).unwrap_or(&[]))
+}
+
+/// The inverse of [`vector`].
+#[inline(always)]
+pub fn put_vector<L: Lanes>(column: &mut Column, first: usize, value: L::U32) {
+    L::store(value, column.get_mut(aligned::<L>(first)..).unwrap_or(&mut []));
+}
+
+/// A vector's first row, in a form that shows the compiler that it needs no check.
+#[inline(always)]
+const fn aligned<L: Lanes>(first: usize) -> usize {
+    first & (CHUNK - L::WIDTH)
+}
+
+/// A bit for each of the first `count` rows.
+#[inline(always)]
+pub(super) const fn all_of(count: usize) -> u32 {
+    !u32::MAX.unbounded_shl(count as u32)
+}
+
+/// A bit for each lane of a vector that is not zero.
+#[inline(always)]
+pub fn is_nonzero<L: Lanes>(value: L::U32) -> u32 {
+    L::bitmask(L::eq_u32(value, L::splat_u32(0))) ^ ((1 << L::WIDTH) - 1)
+}
+
+/// Takes the lowest of the `lanes`.
+#[inline(always)]
+pub(super) const fn next_lane(lanes: &mut u32) -> Option<usize> {
+    if *lanes == 0 {
+        return None;
+    }
+    let lowest = lanes.trailing_zeros() as usize;
+    *lanes &= *lanes - 1;
+    Some(lowest % Block::LANES)
+}
+
+/// A batch's worth of each of a block's lanes.
+pub(super) type ByLane<L> = [Vectors<L>; Block::LANES];
+
+/// Where the stages of coding hand their results on. It is made once for many chunks, in parts that
+/// are each quick to clear.
+#[expect(missing_debug_implementations, reason = "vectors have no `Debug`")]
+pub struct Scratch<'a, L: Lanes> {
+    pub(super) baselines: &'a mut [Words<L>; 3],
+    /// Of one rotation after re-basing, by component and then by baseline.
+    pub(super) rebased: &'a mut [[Vectors<L>; 3]; 3],
+    pub(super) target: &'a mut Words<L>,
+    pub(super) by_lane: [&'a mut ByLane<L>; 2],
+}
+
+impl<L: Lanes> Scratch<'_, L> {
+    /// Lends `work` one.
+    #[inline(always)]
+    pub fn with<R>(work: impl FnOnce(&mut Scratch<'_, L>) -> R) -> R {
+        let lanes = [zeros::<L>(); Block::LANES];
+        work(&mut Scratch {
+            baselines: &mut [Words::zeros(); 3],
+            rebased: &mut [[zeros::<L>(); 3]; 3],
+            target: &mut Words::zeros(),
+            by_lane: [&mut { lanes }, &mut { lanes }],
+        })
+    }
+}
