@@ -38,9 +38,14 @@ const JITTER_MARGIN: f32 = 2.5;
 pub(super) const MOST_CAUTION: f32 = 0.05;
 
 impl Measures {
-    /// Until it is measured, a link is taken to be a middling one.
+    /// Until it is measured, the jitter is taken to be middling.
     pub(super) fn new(round_trip: Micros) -> Self {
-        Self { round_trip: seconds(round_trip), jitter: 0.008, loss_down: 0.02, loss_up: 0.02 }
+        Self { round_trip: seconds(round_trip), jitter: 0.008, loss_down: 0.0, loss_up: 0.0 }
+    }
+
+    /// The same link, if it lost enough to need a spare copy of each input.
+    pub(super) fn warily(self) -> Self {
+        Self { loss_up: self.loss_up.max(2.0 * TOLERATED_LOSS), ..self }
     }
 
     pub(super) fn stats(&self) -> LinkStats {

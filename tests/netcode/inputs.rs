@@ -49,6 +49,15 @@ fn the_link_is_measured_at_both_ends() {
 }
 
 #[test]
+fn a_clean_link_is_not_said_to_lose_anything() {
+    let arena = Arena::with(game(60), 1, 40, 0, 0.0);
+    let peer = &arena.peers[0];
+    for link in [arena.server.link(peer.number()).unwrap(), peer.client.link().unwrap()] {
+        assert!(link.loss_to_client + link.loss_to_server < 1e-4, "{link:?}");
+    }
+}
+
+#[test]
 fn the_lead_follows_a_route_that_changes() {
     let mut arena = Arena::with(game(60), 1, 40, 2, 0.0);
     arena.peers[0].up.delay = 170 * MS;

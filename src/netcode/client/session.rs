@@ -13,6 +13,8 @@ use crate::tick::{is_after, ticks_after};
 
 /// How often a client with nothing to say speaks. It also repeats its acknowledgement this often.
 pub(super) const KEEP_ALIVE: Micros = 200 * MILLISECOND;
+/// A link is not taken to be clean until it has carried this many.
+const PROVING_DATAGRAMS: u32 = 400;
 /// An input goes in one more datagram than it has time for, which jitter may yet make timely.
 const MOST_COPIES: usize = MOST_SPARES as usize + 2;
 
@@ -97,6 +99,11 @@ impl Session {
     pub(super) fn tick(&self, game: &Game) -> u32 {
         let played = self.ticks.filter(|_| game.input.is_some()).map(|ticks| ticks.newest);
         played.or(self.clock.now.map(|now| now.tick())).unwrap_or(self.first_tick)
+    }
+
+    /// The link that the margins are for. A few losses in a hundred take a while to show.
+    pub(super) fn expected_link(&self) -> Measures {
+        if self.number < PROVING_DATAGRAMS { self.link.warily() } else { self.link }
     }
 
     pub(super) fn hear_header(&mut self, header: &ServerHeader<'_>) {

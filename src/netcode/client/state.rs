@@ -170,7 +170,12 @@ impl<S: Storage> Client<S> {
             Phase::Connected(session) => {
                 session.pass(elapsed);
                 let newest = session.echo.map(|echo| echo.tick);
-                session.clock.advance(seconds(elapsed), newest, &session.link, &self.game);
+                session.clock.advance(
+                    seconds(elapsed),
+                    newest,
+                    &session.expected_link(),
+                    &self.game,
+                );
                 Some(session.silence)
             }
             Phase::Disconnected(_) => None,

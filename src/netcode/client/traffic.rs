@@ -119,7 +119,8 @@ impl<S: Storage> Client<S> {
             assignment: session.owes_assignment.then_some(session.player.serial),
             ack: ack.as_ref().map(AsRef::as_ref),
         };
-        let (ticks, loss) = (session.ticks.as_mut().filter(|_| has_ticked), session.link.loss_up);
+        let (loss, ticks) =
+            (session.expected_link().loss_up, session.ticks.as_mut().filter(|_| has_ticked));
         let run =
             ticks.map(|ticks| (ticks.newest, ticks.send(loss))).filter(|_| game.input.is_some());
         let buffer = self.buffer.bytes();

@@ -225,7 +225,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     /// is later.
     pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
         let (game, measures, now) = (&shared.game, &self.meter.measures, Time::at(shared.tick));
-        let input = measures.lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
+        let input = measures.warily().lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
         let ticks = (input + 3.0 * measures.jitter) / game.tick_seconds() + game.motion.delay_ticks;
         // What is sent seldom is drawn later still.
         let interval = f32::from(self.view.outlook.longest_interval.saturating_sub(1));

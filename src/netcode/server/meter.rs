@@ -8,6 +8,8 @@ use crate::netcode::wire::header::{Echo, NUMBER_BITS, Report};
 const ROUND_TRIP_SAMPLES: u32 = 16;
 const JITTER_SAMPLES: f32 = 32.0;
 const LOSS_SAMPLES: f32 = 256.0;
+/// A new link counts as having delivered this many, so that its first loss is not all of them.
+const FIRST_LOSS_SAMPLES: f32 = 16.0;
 
 const REPORT_PERIOD: Micros = 2 * SECOND;
 const URGENT_REPORT_PERIOD: Micros = 100 * MILLISECOND;
@@ -39,6 +41,8 @@ impl TickTimes {
 pub(super) struct Meter {
     pub measures: Measures,
     samples: u32,
+    samples_up: f32,
+    samples_down: f32,
     /// The shortest round trip since it was last taken, in seconds.
     least: f32,
     /// The number of the client's newest datagram. Bit `i` is set if the one `i` before it has come.
@@ -56,6 +60,8 @@ impl Meter {
         Self {
             measures,
             samples: 1,
+            samples_up: FIRST_LOSS_SAMPLES,
+            samples_down: FIRST_LOSS_SAMPLES,
             least: f32::INFINITY,
             newest: u32::MAX,
             arrived: u16::MAX,
@@ -73,8 +79,7 @@ impl Meter {
         // A datagram is given up once so many later ones have been sent that its bit falls out.
         for _ in 0..ahead.min(LOSS_SAMPLES as i32) {
             let lost = f32::from(u8::from(self.arrived.leading_zeros() > 0));
-            // The least step keeps the mean of a clean link from becoming denormal, and so slow.
-            self.measures.loss_up += (lost + f32::EPSILON - self.measures.loss_up) / LOSS_SAMPLES;
+            mix_in(&mut self.measures.loss_up, &mut self.samples_up, lost, 1.0);
             (self.arrived, self.newest) = (self.arrived << 1, number);
         }
         let bit = 1u16.unbounded_shl(ahead.min(0).unsigned_abs());
@@ -95,8 +100,7 @@ impl Meter {
 
     /// Takes in the fates of some of the server's packets.
     pub(super) fn settle(&mut self, arrived: f32, lost: f32) {
-        let loss = &mut self.measures.loss_down;
-        *loss = (*loss * LOSS_SAMPLES + lost + f32::EPSILON) / (LOSS_SAMPLES + arrived + lost);
+        mix_in(&mut self.measures.loss_down, &mut self.samples_down, lost, arrived + lost);
     }
 
     pub(super) fn take_least(&mut self) -> Option<f32> {
@@ -123,4 +127,12 @@ impl Meter {
         (self.reported_at, self.reported_lead) = (now, self.measures.lead(tick, tick));
         Report { measures: self.measures, missed: core::mem::take(&mut self.missed) }
     }
+}
+
+/// Adds `count` fates to a running share of losses that is over `samples` so far.
+#[inline]
+fn mix_in(loss: &mut f32, samples: &mut f32, lost: f32, count: f32) {
+    // The least step keeps the share of a clean link from becoming denormal, and so slow.
+    *loss = (*loss * *samples + lost + f32::EPSILON) / (*samples + count);
+    *samples = (*samples + count).min(LOSS_SAMPLES);
 }
