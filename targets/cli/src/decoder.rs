@@ -65,7 +65,7 @@ pub(crate) trait Decoder {
     fn restart(&mut self, epoch: u32);
 
     /// A `Presenter` takes nothing but the library's own.
-    fn as_receiver(&mut self) -> Option<&mut Receiver<Vec<u32>>> {
+    fn as_receiver(&self) -> Option<&Receiver<Vec<u32>>> {
         None
     }
 
@@ -115,7 +115,7 @@ impl Decoder for Receiver<Vec<u32>> {
         Receiver::restart(self, epoch);
     }
 
-    fn as_receiver(&mut self) -> Option<&mut Self> {
+    fn as_receiver(&self) -> Option<&Self> {
         Some(self)
     }
 

@@ -9,6 +9,7 @@ import { join, resolve } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { decodeFrames } from "../frames.js";
 
 const folder = mkdtempSync(join(tmpdir(), "posewire-"));
 /** @type {Browser} */
@@ -161,6 +162,38 @@ test("the link's error stands beside the layout's, and leads to where it happene
   assert.equal((await inkOf(page, "--drawn")).count, 0);
 });
 
+/**
+ * The frames of a report's first view.
+ * @param {Page} page
+ */
+const framesOf = async (page) => decodeFrames(JSON.parse(await textOf(page, "#data")).playbacks[0]);
+
+test("through losses, the player sees the car on its track where it was a moment ago", async () => {
+  const { page } = await open("player", [...race(), "--loss", "0.2"]);
+  const frames = (await framesOf(page)).slice(30, 1790);
+  const punctual = frames.filter(({ tick, behind, points: [car] }) => {
+    const [angle, [x, y]] = [(tick - (behind ?? NaN)) / 50, car?.drawn?.at ?? [NaN, NaN]];
+    assert.ok(Math.abs(Math.hypot(x, y) - 50) < 0.3, `off the track at ${tick}`);
+    return Math.hypot(x - 50 * Math.cos(angle), y - 50 * Math.sin(angle)) < 0.1;
+  });
+  // After a run of losses, the presenter draws an entity later still for a while.
+  assert.ok(punctual.length > 0.9 * frames.length);
+});
+
+test("the player sees axes that are not sent, and every part of a long rig", async () => {
+  const rows = Array.from({ length: 20 }, (_, tick) => `${tick},1,${tick},7,3`);
+  writeFileSync(join(folder, "rail.csv"), ["tick,entity,x,y,z", ...rows].join("\n"));
+  const rail = await open("rail", ["replay", join(folder, "rail.csv"), "--axes", "x"]);
+  assert.deepEqual((await framesOf(rail.page))[15]?.points[0]?.drawn?.at.slice(1), [7, 3]);
+
+  const joints = "JOINT link\n{\nOFFSET 0 1 0\nCHANNELS 1 Zrotation\n".repeat(60) + "}\n".repeat(60);
+  const frames = `${"5 ".repeat(60)}\n`.repeat(20);
+  writeFileSync(join(folder, "coil.bvh"), `HIERARCHY\n${joints}MOTION\nFrame Time: 0.033333\n${frames}`);
+  const coil = await open("coil", ["replay", join(folder, "coil.bvh"), "--slots", "all"]);
+  const tip = (await framesOf(coil.page))[15]?.points[59];
+  assert.ok(tip?.drawn?.at.every((value, axis) => Math.abs(value - (tip.received?.at[axis] ?? NaN)) < 0.01));
+});
+
 test("zooming keeps its subject in sight as it moves, and a turn on the spot shows", async () => {
   const { page } = await open("zoom", race());
   for (let step = 0; step < 8; step++) await page.getByLabel("Zoom in").click();
@@ -251,8 +284,8 @@ test("a game's own dump shows its records and names, with or without transforms"
     assert.match(await textOf(page, "#types th"), /vitals.* health/);
     assert.match(await textOf(page, "#entities th"), /5 <script>/);
     assert.equal(await page.locator("#playback").isVisible(), name !== "vitals");
-    // Packets of format 1 give no picture of the player's.
-    if (await page.locator("#drawn-key").isHidden()) continue;
+    assert.equal(await page.locator("#drawn-key").isVisible(), name === "game");
+    if (name !== "game") continue;
     assert.ok((await inkOf(page, "--drawn")).count > 0);
     assert.match(await textOf(page, "#caption"), /picture is \d{2,3} ms behind/);
   }

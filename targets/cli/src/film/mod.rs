@@ -52,7 +52,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// After each packet that the receiver has taken.
-    pub(crate) fn receive(&mut self, receiver: &mut Receiver<Vec<u32>>) {
+    pub(crate) fn receive(&mut self, receiver: &Receiver<Vec<u32>>) {
         self.player.receive(receiver);
     }
 

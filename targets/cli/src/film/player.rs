@@ -1,8 +1,9 @@
 //! What a player would see: the library's `Presenter` at its defaults, drawing a frame each tick.
 
 use anyhow::Result;
+use posewire::Transform;
 use posewire::motion::{MotionSettings, Presenter, Time};
-use posewire::record::{PoseLayout, TransformLayout};
+use posewire::record::{Axes, PoseLayout, TransformLayout};
 use posewire::replicate::{EventKind, Receiver};
 use posewire::scene::{Frame, Node};
 
@@ -65,18 +66,10 @@ impl<'a> Player<'a> {
     }
 
     /// After each packet that the receiver has taken.
-    pub(super) fn receive(&mut self, receiver: &mut Receiver<Vec<u32>>) {
+    pub(super) fn receive(&mut self, receiver: &Receiver<Vec<u32>>) {
         // It fails only for the slots that it has no room for, and takes in the others.
         let _ =
             self.presenter.receive(receiver, &self.transforms, &self.poses, &mut self.nodes[..]);
-        while let Some(event) = receiver.next_event() {
-            if let (EventKind::Spawned, Some(node)) = (event.kind, self.nodes.get_mut(event.slot)) {
-                // Axes that are not sent keep what a level file would have given them.
-                let parent = receiver.entity(event.id).map_or(0, |entity| entity.parent_id);
-                node.transform = self.connection.notes.first_place(event.id, parent);
-                node.id = event.id;
-            }
-        }
     }
 
     /// Draws the frame of `tick`. Ticks never fall from one call to the next.
@@ -87,6 +80,34 @@ impl<'a> Player<'a> {
         let seconds =
             (tick - std::mem::replace(&mut self.tick, tick)) as f32 / self.tick_rate as f32;
         self.drawn = self.presenter.advance(seconds, &mut self.nodes[..]);
+        while let Some(event) = self.presenter.next_event() {
+            if event.kind == EventKind::Spawned {
+                self.set_unsent_axes(event.id, event.slot);
+            }
+        }
+    }
+
+    /// Gives a new entity's node what a level file would.
+    fn set_unsent_axes(&mut self, id: u32, slot: usize) {
+        let sent = self.transforms.iter().fold(Axes::NONE, |axes, layout| axes | layout.axes());
+        let first = self.connection.notes.first_place(id, self.parent_id(&self.nodes[slot]));
+        let Transform { position, rotation, .. } = &mut self.nodes[slot].transform;
+        for (axis, own, first) in [
+            (Axes::X, &mut position.x, first.position.x),
+            (Axes::Y, &mut position.y, first.position.y),
+            (Axes::Z, &mut position.z, first.position.z),
+        ] {
+            if !sent.contains(axis) {
+                *own = first;
+            }
+        }
+        if !sent.contains(Axes::ROTATION) {
+            *rotation = first.rotation;
+        }
+    }
+
+    fn parent_id(&self, node: &Node) -> u32 {
+        self.presenter.id(node.parent).unwrap_or(0)
     }
 
     /// The ticks by which the last frame is older than the server's world.
@@ -96,19 +117,20 @@ impl<'a> Player<'a> {
 
     /// The last frame, in world space.
     pub(super) fn picture(&self) -> Snapshot {
-        let mut named: Vec<(u32, &Node)> =
-            (0..).zip(&self.nodes).filter(|it| it.1.id != 0).collect();
-        named.sort_unstable_by_key(|(_, node)| node.id);
+        let name = |(slot, node)| Some((self.presenter.id(slot)?, slot, node));
+        let mut named: Vec<(u32, u32, &Node)> = (0..).zip(&self.nodes).filter_map(name).collect();
+        named.sort_unstable_by_key(|&(id, ..)| id);
         let mut picture = Snapshot::default();
-        for (slot, node) in named {
+        for (id, slot, node) in named {
             if self.presenter.is_placed(slot)
                 && let Ok(frame) = Frame::of(&self.nodes[..], node.parent)
             {
-                let parent = self.nodes.get(node.parent as usize).map_or(0, |parent| parent.id);
-                picture.push(node.id, parent, frame.to_world(node.transform));
+                picture.push(id, self.parent_id(node), frame.to_world(node.transform));
             }
-            if let Some(pose) = self.presenter.pose(slot) {
-                picture.push_pose(node.id, pose.used().into());
+            let parts = (0..self.poses.len()).filter_map(|it| self.presenter.pose_part(slot, it));
+            let pose: Vec<_> = parts.flat_map(|part| part.used()).copied().collect();
+            if !pose.is_empty() {
+                picture.push_pose(id, pose);
             }
         }
         picture
