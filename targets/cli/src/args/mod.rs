@@ -144,9 +144,9 @@ pub(crate) struct Link {
     /// The most bytes in a packet
     #[arg(long, value_name = "BYTES", default_value_t = 1200, value_parser = value_parser!(u16).range(1..))]
     pub(crate) packet_size: u16,
-    /// Earlier values of each entity that the receiver keeps; 2 more than the lag is enough
-    /// [default: the library's]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=64))]
+    /// For how many ticks both ends keep values to take differences from; 1.5 times the lag, and
+    /// at least 3 more, is enough [default: the library's]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=240))]
     pub(crate) baselines: Option<u8>,
 }
 

@@ -68,6 +68,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let Simulation { server, mut client, dump, errors, .. } = simulation;
     warnings.add_all(clamping(server.history.counters().clamped, &census));
     warnings.add_all(stalling(server.sender.counters().stalls));
+    warnings.add_all(outliving(server.sender.counters().beyond_baselines));
     warnings.add_all(crowding(server.crowded_ticks));
     if !is_settled {
         warnings.add("gave up: the link is hopeless, and not everything was acknowledged");
@@ -139,6 +140,16 @@ fn stalling(stalls: u64) -> Option<String> {
             "in {} the sender had to wait, as too many packets were unacknowledged; \
              a larger --packet-size, a --budget or less --lag makes fewer",
             counted(stalls, "tick")
+        )
+    })
+}
+
+fn outliving(count: u64) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "{} went whole, as the round trip was longer than past values are kept; \
+             more --baselines or less --lag saves bytes",
+            counted(count, "update")
         )
     })
 }

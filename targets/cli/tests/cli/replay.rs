@@ -137,6 +137,14 @@ fn a_sender_that_had_to_wait_says_which_option_helps() {
 }
 
 #[test]
+fn a_round_trip_beyond_the_baselines_is_told() {
+    let sandbox = Sandbox::new();
+    assert!(warns(&sandbox.json("replay in.csv --lag 20 --baselines 8"), "more --baselines"));
+    let far = sandbox.json("replay in.csv --tick-rate 128 --round-trip 400 --jitter 10");
+    assert_eq!(far["warnings"], json!([]));
+}
+
+#[test]
 fn short_lived_entities_all_arrive_however_long_the_lag() {
     let sandbox = Sandbox::new();
     let rows = (0..8000).map(|id| format!("{},{},0,1,2,3,0,0,0,1\n", id / 200, id + 1));
