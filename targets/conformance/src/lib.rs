@@ -33,11 +33,11 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "quantize", body: quantize::run, pinned: 0xa1df_d515_4971_7566 },
     Section { name: "records", body: records::run, pinned: 0x05e3_ce7f_c221_7a16 },
     Section { name: "fixed point", body: fixed::run, pinned: 0xca97_bc0b_2a6a_1fb4 },
-    Section { name: "link", body: link::run, pinned: 0x0789_fb7e_270e_8f29 },
+    Section { name: "link", body: link::run, pinned: 0x4917_21b0_1f6f_b18e },
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
     Section { name: "motion", body: motion::run, pinned: 0x87e1_50c0_728f_a854 },
     Section { name: "sync", body: sync::run, pinned: 0xe797_fad1_4d1c_cd8c },
-    Section { name: "dump", body: dump::run, pinned: 0x01bb_5fee_7d92_e10d },
+    Section { name: "dump", body: dump::run, pinned: 0x91f3_69bb_6643_d6ee },
 ];
 
 /// The run's pass through one layer, so that a difference says where it lies.

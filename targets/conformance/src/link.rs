@@ -1,9 +1,10 @@
 //! A world replicated across the wrap of the tick, over a link that loses, repeats and reorders.
+//! At times its frames are so short that entities go in pieces.
 
 use core::array;
 
 use posewire::record::{Manifest, Pose, PoseLayout, TransformLayout};
-use posewire::replicate::{Capacity, History, Interest, Receiver, Sender};
+use posewire::replicate::{Capacity, History, Interest, Receiver, ReceiverCounters, Sender};
 use posewire::{Transform, checked, manifest};
 
 use crate::{Outcome, Run, ensure};
@@ -19,6 +20,9 @@ const FIRST_TICK: u32 = u32::MAX - 99;
 const LOSSY_TICKS: u32 = 400;
 const CLEAN_TICKS: u32 = 20;
 const PACKET_BYTES: usize = 64;
+const SHORT_FRAME_BYTES: usize = 20;
+/// The first bits of a piece.
+const PIECE_MARK: u8 = 0b101;
 
 type Words<'a> = &'a mut [u32];
 
@@ -39,6 +43,7 @@ pub fn run(run: &mut Run) -> Outcome {
 
     let mut world: [Transform; IDS.len()] = array::from_fn(|_| run.inputs.transform(900.0));
     let mut late = ([0; PACKET_BYTES], 0);
+    let (mut frame_bytes, mut pieces) = (PACKET_BYTES, 0);
     for step in 0..LOSSY_TICKS + CLEAN_TICKS {
         let lossy = step < LOSSY_TICKS;
         history.begin_tick(FIRST_TICK.wrapping_add(step))?;
@@ -53,8 +58,10 @@ pub fn run(run: &mut Run) -> Outcome {
             let hidden = usize::from(lossy && run.inputs.one_in(2));
             sender.set_interest(&seen[hidden..])?;
             sender.set_budget((lossy && run.inputs.one_in(3)).then_some(PACKET_BYTES));
+            frame_bytes = if run.inputs.one_in(3) { SHORT_FRAME_BYTES } else { PACKET_BYTES };
         }
-        while let Some(packet) = sender.write(&history, &mut buffer)? {
+        while let Some(packet) = sender.write(&history, &mut buffer[..frame_bytes])? {
+            pieces += u32::from(packet[0] & 0b111 == PIECE_MARK);
             run.digest.bytes(packet);
             match if lossy { run.inputs.below(10) } else { u32::MAX } {
                 0 | 1 => {}
@@ -80,7 +87,9 @@ pub fn run(run: &mut Run) -> Outcome {
     }
     let counters = sender.counters();
     run.digest.longs(&[counters.updates, counters.packets_lost, counters.held_back]);
-    ensure(counters.packets_lost > 0 && sender.is_settled())
+    let ReceiverCounters { packets_late, packets_stale, .. } = receiver.counters();
+    run.digest.longs(&[packets_late, packets_stale]);
+    ensure(counters.packets_lost > 0 && packets_late > 0 && pieces > 0 && sender.is_settled())
 }
 
 #[inline(never)]
