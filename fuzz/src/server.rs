@@ -52,11 +52,13 @@ impl Server {
         self.capacity.manifest()
     }
 
-    pub fn sender(&self, one_way: bool) -> Sender<Vec<u32>> {
+    /// One-way for a `kind` of 1, lossless for 2, and else two-way.
+    pub fn sender(&self, kind: u8) -> Sender<Vec<u32>> {
         let storage = vec![0; Sender::storage_words(&self.capacity)];
-        let mut sender = match one_way {
-            true => Sender::one_way(&self.capacity, 3, storage).unwrap(),
-            false => Sender::new(&self.capacity, storage).unwrap(),
+        let mut sender = match kind {
+            1 => Sender::one_way(&self.capacity, 3, storage).unwrap(),
+            2 => Sender::lossless(&self.capacity, storage).unwrap(),
+            _ => Sender::new(&self.capacity, storage).unwrap(),
         };
         sender.set_client(1);
         sender

@@ -164,6 +164,9 @@ pub enum ReadErrorKind {
     OtherConnection,
     /// The sender has another manifest.
     OtherManifest,
+    /// The link was to be lossless, but this is not the next packet as it was written: one is
+    /// missing, repeated, out of order or changed.
+    OutOfSequence,
     /// Its check does not match: it was changed on the way, or is not from this sender.
     Damaged,
     /// It ends too soon.
@@ -197,6 +200,9 @@ impl fmt::Display for ReadError {
             ReadErrorKind::Stale => f.write_str("the packet has been read already, or is too late"),
             ReadErrorKind::OtherConnection => f.write_str("the packet is of another connection"),
             ReadErrorKind::OtherManifest => f.write_str("the packet is of another manifest"),
+            ReadErrorKind::OutOfSequence => f.write_str(
+                "a packet of a lossless link is missing, repeated, out of order or changed",
+            ),
             ReadErrorKind::Damaged => f.write_str("the packet is damaged"),
             ReadErrorKind::Truncated => write!(f, "the packet ends inside the field at bit {at}"),
             ReadErrorKind::Malformed => write!(f, "the packet is malformed at bit {at}"),

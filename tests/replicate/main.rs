@@ -14,6 +14,7 @@ mod handshake;
 mod interest;
 mod limits;
 mod links;
+mod lossless;
 mod messages;
 #[path = "../common/movers.rs"]
 mod movers;

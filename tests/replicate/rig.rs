@@ -41,6 +41,14 @@ impl Rig {
         Self { sender, ..Self::new(capacity) }
     }
 
+    /// The same over a link that loses nothing.
+    pub(crate) fn lossless(capacity: &Capacity<'_>) -> Self {
+        let storage = vec![0; Sender::storage_words(capacity)];
+        let mut sender = Sender::lossless(capacity, storage).unwrap();
+        sender.set_interest(1..=capacity.entities() as u32).unwrap();
+        Self { sender, ..Self::new(capacity) }
+    }
+
     pub(crate) fn edit(&mut self, tick: u32, edit: impl FnOnce(&mut Editor)) {
         self.history.begin_tick(tick).unwrap();
         edit(&mut self.history);

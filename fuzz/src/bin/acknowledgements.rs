@@ -63,7 +63,7 @@ impl Link {
     fn new(server: Server) -> Self {
         let client = receiver(&server.capacity);
         Self {
-            senders: [(); 2].map(|()| server.sender(false)),
+            senders: [(); 2].map(|()| server.sender(0)),
             server,
             acks: vec![client.ack()],
             client,

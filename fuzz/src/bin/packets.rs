@@ -128,7 +128,7 @@ fn record(stream: u8) -> Vec<Moment> {
     let random = &mut oorandom::Rand32::new(stream.into());
     let crowd = if stream % 11 == 2 { 3 } else { stream % 3 };
     let mut server = Server::new(&mut Script(&[stream, stream / 2, crowd, stream / 6]));
-    let (mut sender, manifest) = (server.sender(stream % 5 == 4), *server.manifest());
+    let (mut sender, manifest) = (server.sender((stream % 5 == 4).into()), *server.manifest());
     // A client with less room than the server counts on has more to refuse.
     let capacity = match stream % 7 {
         5 => server.capacity.with_records(manifest.layout(0).unwrap(), 3),

@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(init: plant("streams", seeds()), |input: &[u8]| {
 
 fn play(script: &mut Script<'_>) {
     let server = Server::new(script);
-    let sender = server.sender(script.byte() % 4 == 1);
+    let sender = server.sender(script.byte() % 5);
     // A client with less room than the server counts on has more to refuse.
     let (full, first) = (server.capacity, server.manifest().layout(0).unwrap());
     let capacity =

@@ -5,18 +5,22 @@ use bytemuck::{Pod, Zeroable};
 use crate::lanes::Lanes;
 
 /// In sixteenths, the shares of the slopes through the baselines.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct Weights {
     /// Of the slope through the two newest baselines, in the prediction.
-    pub near: u32,
+    pub near: i32,
     /// Of the slope through the newest and the oldest, in the prediction.
-    pub far: u32,
+    pub far: i32,
     /// Of the far slope, in the expected miss.
-    pub speed: u32,
+    pub speed: i32,
     /// Of the difference between the slopes, in the expected miss.
-    pub swerve: u32,
+    pub swerve: i32,
+    /// The least expected miss, in 256ths of a level: from one level to under two.
+    pub bias: i32,
 }
+
+/// The weights of each way that a lane can move.
+pub type Predictor = [Weights; 8];
 
 /// One level of a block. Its fields are whole words, which a vector loads in one instruction.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -30,8 +34,8 @@ pub struct Lane {
     pub top: u32,
     /// 32 less its width.
     pub unused: u32,
-    /// How it is predicted.
-    pub weights: Weights,
+    /// Its row of a [`Predictor`].
+    pub motion: u32,
 }
 
 /// Some neighbouring fields of a record.

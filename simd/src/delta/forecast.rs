@@ -1,6 +1,6 @@
 //! What both ends work out alike: each lane's prediction and the order of its code.
 
-use super::block::{Block, Lane, wrapped, wrapped_mut};
+use super::block::{Block, Lane, Predictor, Weights, wrapped, wrapped_mut};
 use super::chunk::{Batch, Column, Vectors, Words, is_nonzero, vector};
 use super::quads::load_quads;
 use super::rebase::rebase;
@@ -33,6 +33,8 @@ pub struct Items<'a> {
     pub stride: u32,
     /// The plane of the new values.
     pub target: u32,
+    /// How the lanes are predicted.
+    pub predictor: &'a Predictor,
 }
 
 impl Items<'_> {
@@ -155,8 +157,8 @@ impl<L: Lanes> Baselines<'_, L> {
                     lane.top,
                 ),
             };
-            // A copy, which no store can alias.
-            let lane = &{ *lane };
+            // Copies, which no store can alias.
+            let (lane, weights) = (&{ *lane }, *wrapped(items.predictor, lane.motion as usize));
             for vector in batch.vectors() {
                 let level = inlined(
                     #[inline(always)]
@@ -171,7 +173,7 @@ impl<L: Lanes> Baselines<'_, L> {
                     lane,
                     vector,
                     extend::<L>(
-                        lane,
+                        &weights,
                         [level(levels[0]), level(levels[1]), level(levels[2])],
                         stretches,
                     ),
@@ -223,25 +225,29 @@ impl Lane {
 /// Extends the line through a lane's levels, newest first.
 #[inline(always)]
 fn extend<L: Lanes>(
-    lane: &Lane,
+    weights: &Weights,
     [newest, middle, oldest]: [L::U32; 3],
     stretches: [L::U32; 2],
 ) -> Forecast<L> {
     let (near, far) = (newest - middle, newest - oldest);
     let still = L::mask_to_u32(L::eq_u32(near | far, L::splat_u32(0)));
-    let (near, far, weights) =
-        (L::mul_u32(near, stretches[0]), L::mul_u32(far, stretches[1]), &lane.weights);
-    let step =
-        L::mul_u32(near, L::splat_u32(weights.near)) + L::mul_u32(far, L::splat_u32(weights.far));
-    let miss = L::mul_u32(L::abs_i32(far), L::splat_u32(weights.speed))
-        + L::mul_u32(L::abs_i32(near - far), L::splat_u32(weights.swerve));
-    // The bias of one and a half steps also keeps the logarithm's argument above zero.
-    let miss = L::min_u32(miss, L::splat_u32(256 << RESIDUAL_BITS)) + L::splat_u32(384);
+    let (near, far) = (L::mul_u32(near, stretches[0]), L::mul_u32(far, stretches[1]));
+    let step = weigh::<L>(near, weights.near) + weigh::<L>(far, weights.far);
+    let miss = weigh::<L>(L::abs_i32(far), weights.speed)
+        + weigh::<L>(L::abs_i32(near - far), weights.swerve);
+    // The bias also keeps the logarithm's argument above zero.
+    let miss =
+        L::min_u32(miss, L::splat_u32(256 << RESIDUAL_BITS)) + L::splat_u32(weights.bias as u32);
     Forecast {
         level: newest + L::sar(step + L::splat_u32(128), 8),
         order: L::ilog2(L::shr(miss, 8)),
         still,
     }
+}
+
+#[inline(always)]
+fn weigh<L: Lanes>(value: L::U32, weight: i32) -> L::U32 {
+    L::mul_u32(value, L::splat_u32(weight as u32))
 }
 
 /// Gives a closure a place where it can have an attribute.

@@ -23,7 +23,7 @@ mod pack;
 mod quads;
 mod rebase;
 
-pub use block::{Block, Lane, Weights};
+pub use block::{Block, Lane, Predictor, Weights};
 pub use chunk::{CHUNK, Column, Scratch, Words, is_nonzero, put_vector, vector, vectors};
 pub use decode::{Decode, Malformed, Shape};
 pub use encode::{Codes, Encode};

@@ -1,6 +1,6 @@
 //! Reading a group's deltas.
 
-use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Scratch, Shape};
+use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Predictor, Scratch, Shape};
 use posewire_simd::{Lanes, invariant};
 
 use super::explain::{Observer, Part, Subject};
@@ -18,6 +18,7 @@ pub(in crate::replicate) struct Reading<'a, 'o> {
     pub planes: &'a mut [u32],
     /// The plane of the packet's tick.
     pub plane: usize,
+    predictor: &'a Predictor,
     pub observer: Option<&'o mut dyn Observer>,
 }
 
@@ -34,6 +35,7 @@ impl<'a, 'o> Reading<'a, 'o> {
     pub(in crate::replicate) fn new(
         rows: RowsMut<'a>,
         plane: usize,
+        predictor: &'a Predictor,
         observer: Option<&'o mut dyn Observer>,
     ) -> Self {
         let RowsMut { size, types, row_of, levels, segments, free_rows, planes } = rows;
@@ -41,6 +43,7 @@ impl<'a, 'o> Reading<'a, 'o> {
             rows: Rows { size, types, row_of, levels, segments, free_rows, planes: &[] },
             planes,
             plane,
+            predictor,
             observer,
         }
     }
@@ -74,7 +77,7 @@ impl<'a, 'o> Reading<'a, 'o> {
                         deltas,
                         &chunk,
                         spare,
-                        (self.plane, self.rows.size.stride),
+                        (self.plane, self.rows.size.stride, self.predictor),
                     ),
                     wanted: chunk.blocks_of(L::extract_bits(wanted, members)),
                     record: record as u8,

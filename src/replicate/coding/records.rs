@@ -1,7 +1,9 @@
 //! Picking out of a group the records of one type, and handing them to the kernels.
 
 use posewire_simd::Lanes;
-use posewire_simd::delta::{CHUNK, Codes, Column, Items, is_nonzero, put_vector, vector, vectors};
+use posewire_simd::delta::{
+    CHUNK, Codes, Column, Items, Predictor, is_nonzero, put_vector, vector, vectors,
+};
 
 use super::baselines::Baselines;
 use crate::replicate::bit_set::{lowest, ones};
@@ -124,7 +126,7 @@ impl Records {
         deltas: &'a Deltas,
         chunk: &Chunk<'_>,
         [rows, planes, stretches]: &'a mut [Column; 3],
-        (target, stride): (usize, usize),
+        (target, stride, predictor): (usize, usize, &'a Predictor),
     ) -> Items<'a> {
         let baselines = if self.are_first { &deltas.baselines } else { &self.own };
         Items {
@@ -135,6 +137,7 @@ impl Records {
             block_start: chunk.segment.first_word,
             stride: stride as u32,
             target: target as u32,
+            predictor,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Writing a group's deltas.
 
-use posewire_simd::delta::{Block, CHUNK, Codes, Column, Encode, Flags, Items, Scratch};
+use posewire_simd::delta::{Block, CHUNK, Codes, Column, Encode, Flags, Items, Predictor, Scratch};
 use posewire_simd::{Lanes, invariant};
 
 use super::raw::write_block;
@@ -16,6 +16,7 @@ pub(in crate::replicate) struct Writing<'a> {
     pub rows: &'a Rows<'a>,
     /// The plane of the present tick.
     pub plane: usize,
+    pub predictor: &'a Predictor,
 }
 
 impl Writing<'_> {
@@ -38,7 +39,12 @@ impl Writing<'_> {
             let start = writer.position();
             for chunk in chunks(kind.segments(rows.segments), records.count) {
                 let block = &chunk.segment.block;
-                let items = records.items(deltas, &chunk, spare, (self.plane, rows.size.stride));
+                let items = records.items(
+                    deltas,
+                    &chunk,
+                    spare,
+                    (self.plane, rows.size.stride, self.predictor),
+                );
                 let flags = Encode { block, ring: rows.planes, items, codes }.run(scratch);
                 self.flags(block, &items, (flags, codes), writer)?;
                 write_codes(codes, chunk.count.min(CHUNK), writer)?;

@@ -15,6 +15,8 @@ const ONE_WAY_TICK_BITS: u32 = 14;
 /// The first bits of a frame that is a piece of a packet.
 pub(super) const PIECE_MARK: (u32, u32) = (0b101, 3);
 const AGE_ORDER: u32 = 2;
+/// In place of a long header's age, which on a lossless link is always 0.
+const LOSSLESS_MARK: u32 = Header::OLDEST + 1;
 
 /// What both ends have from their manifest.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,17 @@ impl Terms {
     }
 }
 
+/// What a connection relies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::replicate) enum Link {
+    /// Acknowledgements tell which packets have arrived.
+    TwoWay,
+    /// Nothing does, so each packet stands alone.
+    OneWay,
+    /// All arrive, in order.
+    Lossless,
+}
+
 /// How much a header spells out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::replicate) enum Form {
@@ -48,14 +61,27 @@ pub(in crate::replicate) enum Form {
     Long,
     /// No acknowledgements are expected.
     OneWay,
+    /// A long header that begins a lossless connection.
+    Opening,
+    /// Goes on with one, so many ticks after its last packet.
+    Following { step: u32 },
 }
 
 impl Form {
+    pub(in crate::replicate) const fn link(self) -> Link {
+        match self {
+            Self::Narrow | Self::Wide | Self::Long => Link::TwoWay,
+            Self::OneWay => Link::OneWay,
+            Self::Opening | Self::Following { .. } => Link::Lossless,
+        }
+    }
+
     pub(super) const fn number_bits(self) -> u32 {
         match self {
             Self::Narrow | Self::OneWay => 6,
             Self::Wide => 16,
-            Self::Long => u32::BITS,
+            Self::Long | Self::Opening => u32::BITS,
+            Self::Following { .. } => 4,
         }
     }
 }
@@ -83,11 +109,20 @@ impl Header {
     /// The most bytes of a header, an end mark and a check.
     pub(in crate::replicate) const MAX_BYTES: usize = 22;
 
+    /// That of the same tick's next packet.
+    pub(in crate::replicate) fn next(self) -> Self {
+        let is_lossless = self.form.link() == Link::Lossless;
+        let form = if is_lossless { Form::Following { step: 0 } } else { self.form };
+        Self { form, number: self.number.wrapping_add(1), ..self }
+    }
+
     /// What the packet's check covers beside its bytes: all that the header leaves unsaid.
     pub(in crate::replicate) fn key(&self, terms: &Terms) -> u32 {
         match self.form {
-            Form::Narrow | Form::Wide => key_of(&[self.epoch, self.number, self.tick]),
-            Form::Long => 0,
+            Form::Narrow | Form::Wide | Form::Following { .. } => {
+                key_of(&[self.epoch, self.number, self.tick])
+            }
+            Form::Long | Form::Opening => 0,
             Form::OneWay => key_of(&[terms.tag()]),
         }
     }
@@ -104,7 +139,15 @@ impl Header {
                 writer.write_bits(self.tick, SHORT_TICK_BITS)?;
                 writer.write_bits(self.number, self.form.number_bits())?;
             }
-            Form::Long => {
+            Form::Following { step } => {
+                writer.write_bits(self.number << 1, 1 + self.form.number_bits())?;
+                writer.write_bool(step != 1)?;
+                if step != 1 {
+                    writer.write_golomb(step, 0)?;
+                }
+                return self.write_reach(terms, writer);
+            }
+            Form::Long | Form::Opening => {
                 writer.write_bits(0b001 | terms.tag() << 3, 3 + 16)?;
                 writer.write_varint(self.epoch)?;
                 writer.write_varint(self.number)?;
@@ -122,15 +165,24 @@ impl Header {
             }
         }
         writer.write_bool(self.is_first)?;
-        writer.write_golomb(self.age, AGE_ORDER)?;
+        writer.write_golomb(
+            if self.form == Form::Opening { LOSSLESS_MARK } else { self.age },
+            AGE_ORDER,
+        )?;
+        self.write_reach(terms, writer)
+    }
+
+    fn write_reach(&self, terms: &Terms, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
         let is_cut = self.reach != terms.reach;
         writer
             .write_bits(u32::from(is_cut) | self.reach << 1, if is_cut { 1 + u8::BITS } else { 1 })
     }
 
     /// Gives a short header's fields as they are on the wire, and whether the manifest is ours.
+    /// `link` is that of the connection, which says what a short header holds.
     pub(super) fn read(
         terms: &Terms,
+        link: Option<Link>,
         reader: &mut BitReader<'_>,
     ) -> Result<(Self, bool), BitError> {
         let mut header = Self {
@@ -143,7 +195,13 @@ impl Header {
             reach: 0,
         };
         let mut tag = terms.tag();
-        match reader.read_bits(2)? {
+        let is_following = link == Some(Link::Lossless) && reader.peek() & 1 == 0;
+        match reader.read_bits(if is_following { 1 } else { 2 })? {
+            _ if is_following => {
+                header.number = reader.read_bits(Form::Following { step: 0 }.number_bits())?;
+                let step = if reader.read_bool()? { reader.read_golomb(0)? } else { 1 };
+                header.form = Form::Following { step };
+            }
             0b01 => {
                 tag = reader.read_bits(1 + 16)? >> 1;
                 (header.epoch, header.number) = (reader.read_varint()?, reader.read_varint()?);
@@ -166,7 +224,12 @@ impl Header {
                 header.number = reader.read_bits(header.form.number_bits())?;
             }
         }
-        (header.is_first, header.age) = (reader.read_bool()?, reader.read_golomb(AGE_ORDER)?);
+        if !is_following {
+            (header.is_first, header.age) = (reader.read_bool()?, reader.read_golomb(AGE_ORDER)?);
+        }
+        if (header.form, header.age) == (Form::Long, LOSSLESS_MARK) {
+            (header.form, header.age) = (Form::Opening, 0);
+        }
         header.reach = if reader.read_bool()? { reader.read_bits(u8::BITS)? } else { terms.reach };
         if header.age > Self::OLDEST || header.reach > terms.reach && tag == terms.tag() {
             return Err(reader.error(BitErrorKind::OutOfRange));

@@ -2,7 +2,9 @@
 
 use super::ack::{Ack, RECENT_PACKETS, Standing};
 use super::check::Sealed;
-use super::header::{Form, Header, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND, Terms};
+use super::header::{
+    Form, Header, Link, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND, Terms,
+};
 use crate::bits::BitReader;
 use crate::replicate::bit_set::lowest;
 use crate::replicate::error::{ReadError, ReadErrorKind};
@@ -93,7 +95,7 @@ pub(in crate::replicate) struct Inbox {
 
 #[derive(Clone, Copy, Debug)]
 struct Connection {
-    is_one_way: bool,
+    link: Link,
     standing: Standing,
     /// The newest tick, and the number after the newest packet.
     tick: u32,
@@ -144,15 +146,22 @@ impl Inbox {
         let refusal = |kind| ReadError { kind, position: 0 };
         let sealed = Sealed::new(packet).ok_or(refusal(ReadErrorKind::Truncated))?;
         let mut body = BitReader::new(sealed.body);
-        let (mut header, is_ours) = Header::read(terms, &mut body)?;
-        if let Form::Narrow | Form::Wide = header.form {
+        let link = self.connection.as_ref().map(|connection| connection.link);
+        let (mut header, is_ours) = Header::read(terms, link, &mut body)?;
+        if let Form::Narrow | Form::Wide | Form::Following { .. } = header.form {
             self.connection
                 .ok_or(ReadErrorKind::OtherConnection)
                 .and_then(|connection| connection.complete(log, &mut header))
                 .map_err(refusal)?;
         }
         if !sealed.is_intact(header.key(terms)) {
-            return Err(refusal(ReadErrorKind::Damaged));
+            // On a lossless link nothing is damaged, and only its check tells of a long gap.
+            let is_following = matches!(header.form, Form::Following { .. });
+            return Err(refusal(if is_following {
+                ReadErrorKind::OutOfSequence
+            } else {
+                ReadErrorKind::Damaged
+            }));
         } else if !is_ours {
             return Err(refusal(ReadErrorKind::OtherManifest));
         }
@@ -165,7 +174,7 @@ impl Inbox {
     /// Notes a packet that was refused for being old, in case its sender has rebooted and cannot be told.
     pub(in crate::replicate) fn note_old(&mut self, terms: &Terms, packet: &[u8]) {
         if let Ok((Header { form: Form::OneWay, epoch, tick, .. }, _)) =
-            Header::read(terms, &mut BitReader::new(packet))
+            Header::read(terms, None, &mut BitReader::new(packet))
             && self.straggler.is_none_or(|(other, first)| other != epoch || is_after(first, tick))
         {
             self.straggler = Some((epoch, tick));
@@ -173,11 +182,11 @@ impl Inbox {
     }
 
     fn admit(&self, log: &Log<'_>, header: &Header) -> Result<Admission, ReadErrorKind> {
-        let is_one_way = header.form == Form::OneWay;
+        let link = header.form.link();
         let Some(connection) =
             self.connection.filter(|connection| header.epoch <= connection.standing.epoch)
         else {
-            let is_for_us = is_one_way || header.epoch >= self.least_epoch;
+            let is_for_us = link != Link::TwoWay || header.epoch >= self.least_epoch;
             return if is_for_us {
                 Ok(Admission::Fresh)
             } else {
@@ -185,18 +194,26 @@ impl Inbox {
             };
         };
         let ahead = ticks_after(header.tick, connection.tick);
-        let refusal =
-            if (header.epoch, is_one_way) != (connection.standing.epoch, connection.is_one_way) {
-                ReadErrorKind::OtherConnection
-            } else if ahead < -(LATE_TICKS as i32) {
-                ReadErrorKind::Stale
-            } else if is_one_way {
-                return Ok(Admission::Kept);
+        let refusal = if header.form == Form::Opening && ahead > 0 {
+            // Nothing comes late on such a link, so another sender has taken over.
+            return Ok(Admission::Fresh);
+        } else if (header.epoch, link) != (connection.standing.epoch, connection.link) {
+            ReadErrorKind::OtherConnection
+        } else if link == Link::Lossless {
+            return if header.form == Form::Opening {
+                Err(ReadErrorKind::OutOfSequence)
             } else {
-                return connection.admit(log, header.number, ahead);
+                Ok(Admission::Kept)
             };
+        } else if ahead < -(LATE_TICKS as i32) {
+            ReadErrorKind::Stale
+        } else if link == Link::OneWay {
+            return Ok(Admission::Kept);
+        } else {
+            return connection.admit(log, header.number, ahead);
+        };
         let has_rebooted = self.straggler.is_some_and(|(epoch, first)| {
-            is_one_way
+            link == Link::OneWay
                 && epoch == header.epoch
                 && ticks_after(header.tick, first) >= REBOOT_TICKS as i32
         });
@@ -218,8 +235,15 @@ impl Inbox {
             self.connection = Some(Connection::new(log, header));
         }
         let Some(connection) = &mut self.connection else { return 0 };
-        if connection.is_one_way {
-            return connection.accept_one_way(header, opened.ahead);
+        match connection.link {
+            Link::OneWay => return connection.accept_one_way(header, opened.ahead),
+            Link::Lossless => {
+                (connection.tick, connection.end) = (header.tick, header.number.wrapping_add(1));
+                connection.complete_at =
+                    is_complete.then_some(header.tick).or(connection.complete_at);
+                return 0;
+            }
+            Link::TwoWay => {}
         }
         let missed = connection.make_room(log, header.number);
         let kept = if opened.admission == Admission::GivenUp { 0 } else { KEPT };
@@ -241,9 +265,10 @@ impl Inbox {
     pub(in crate::replicate) fn ack(&self, log: &Log<'_>) -> Ack {
         match &self.connection {
             None => Ack::hello(self.least_epoch),
-            Some(connection) if connection.is_one_way => {
-                Ack::hello(connection.standing.epoch.saturating_add(1).max(self.least_epoch))
+            Some(Connection { link: Link::OneWay, standing, .. }) => {
+                Ack::hello(standing.epoch.saturating_add(1).max(self.least_epoch))
             }
+            Some(Connection { link: Link::Lossless, standing, .. }) => Ack::hello(standing.epoch),
             Some(connection) => connection.report(log),
         }
     }
@@ -251,8 +276,8 @@ impl Inbox {
 
 impl Connection {
     fn new(log: &mut LogMut<'_>, header: &Header) -> Self {
-        let is_one_way = header.form == Form::OneWay;
-        let start = if is_one_way {
+        let link = header.form.link();
+        let start = if link == Link::OneWay {
             header.number
         } else {
             header.number.saturating_sub(log.packets.len() as u32)
@@ -260,7 +285,7 @@ impl Connection {
         log.packets.fill(SEEN | KEPT);
         log.ends.fill(start);
         Self {
-            is_one_way,
+            link,
             standing: Standing {
                 epoch: header.epoch,
                 origin: header.number,
@@ -282,7 +307,15 @@ impl Connection {
         let at_least = |least: u32, low_bits: u32, width: u32| {
             least.wrapping_add(low_bits.wrapping_sub(least) & lowest(width as usize))
         };
-        if self.is_one_way
+        if let Form::Following { step } = header.form {
+            if header.number != self.end & lowest(header.form.number_bits() as usize) {
+                return Err(ReadErrorKind::OutOfSequence);
+            }
+            (header.epoch, header.number) = (self.standing.epoch, self.end);
+            header.tick = self.tick.wrapping_add(step);
+            return if step as i32 >= 0 { Ok(()) } else { Err(ReadErrorKind::Malformed) };
+        }
+        if self.link == Link::OneWay
             || header.epoch != self.standing.epoch & lowest(SHORT_EPOCH_BITS as usize)
         {
             return Err(ReadErrorKind::OtherConnection);

@@ -23,7 +23,7 @@ mod pieces;
 pub use ack::Ack;
 pub(super) use ack::Reply;
 pub(super) use check::{CHECK_BYTES, seal};
-pub(super) use header::{Form, Header, Terms};
+pub(super) use header::{Form, Header, Link, Terms};
 pub(super) use inbox::{Admission, Inbox, LATE_TICKS, Log, LogMut, LogSize, Opened, REBOOT_TICKS};
 pub(super) use outbox::{Heard, Outbox, Sent, Verdict};
 pub(super) use pieces::{Assemblies, AssembliesMut, Piece, PieceSize};

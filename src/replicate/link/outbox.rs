@@ -178,6 +178,12 @@ impl Outbox {
         self.count(tick);
     }
 
+    /// Notes a packet on a lossless link, where it is as good as kept.
+    pub(in crate::replicate) const fn sent_surely(&mut self, has_updates: bool) {
+        self.closure = if has_updates { Closure::Open } else { Closure::Closed };
+        self.next = self.next.wrapping_add(1);
+    }
+
     /// Notes a frame of the last packet with updates.
     pub(in crate::replicate) fn sent_frame(&mut self, window: &mut [Sent]) {
         if let Some(sent) =

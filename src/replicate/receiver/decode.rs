@@ -17,8 +17,8 @@ use crate::replicate::coding::{
     Workspace, read_subset,
 };
 use crate::replicate::error::{ReadError, ReadErrorKind};
-use crate::replicate::link::{Admission, Form, Header, Opened};
-use crate::replicate::rows::{Ring, RowsMut};
+use crate::replicate::link::{Admission, Form, Header, Link, Opened};
+use crate::replicate::rows::{Ring, RowsMut, predictor_for};
 
 /// A packet that has been read, and is good.
 pub(super) struct Decoded {
@@ -71,7 +71,12 @@ impl<'a, 'o> Decoder<'a, 'o> {
         let backend = if observer.is_some() { Backend::SCALAR } else { backend };
         Self {
             mirror,
-            reading: Reading::new(rows, plane, observer),
+            reading: Reading::new(
+                rows,
+                plane,
+                predictor_for(opened.header.form.link() == Link::Lossless),
+                observer,
+            ),
             backend,
             header: opened.header,
             is_fresh: opened.admission == Admission::Fresh,

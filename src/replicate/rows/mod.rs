@@ -15,8 +15,10 @@ mod chunk;
 mod ring;
 mod segment;
 mod table;
+mod weights;
 
 pub(super) use chunk::{Chunk, chunks};
 pub(super) use ring::Ring;
 pub(super) use segment::{RowSize, Segment};
 pub(super) use table::{RecordType, Rows, RowsMut, RowsSize, SPARE_WORDS};
+pub(super) use weights::predictor_for;

@@ -1,12 +1,11 @@
-//! Cutting a record into blocks, and choosing how each lane is predicted.
-//!
-//! All of this is part of the packet format.
+//! Cutting a record into blocks. This is part of the packet format.
 
 use bytemuck::{Pod, Zeroable};
-use posewire_simd::delta::{Block, Lane, Weights};
+use posewire_simd::delta::{Block, CHUNK, Lane};
 
+use super::weights::Motion;
 use crate::constant::nth;
-use crate::record::{Field, FieldKind, Layout, Role};
+use crate::record::{Field, FieldKind, Layout};
 
 /// A record with more rotations than this is taken for a skeleton.
 const MOST_RIGID_ROTATIONS: usize = 2;
@@ -18,7 +17,7 @@ const FEWEST_REPEATS: usize = 4;
 #[repr(C)]
 pub(in crate::replicate) struct Segment {
     pub block: Block,
-    /// How many blocks there are.
+    /// How many blocks there are: at most a chunk's.
     pub repeats: u32,
     /// Where the first starts in a packed row.
     pub first_word: u32,
@@ -35,25 +34,6 @@ pub(in crate::replicate) struct RowSize {
     pub blocks: usize,
 }
 
-/// How a lane is expected to move.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Motion {
-    /// Mass keeps a position on its line, and the longer slope has less rounding noise.
-    Coasting = 1,
-    /// A turn, or a quantity such as a velocity, changes its rate sooner.
-    Turning,
-    /// A limb swings back within a few ticks.
-    Swinging,
-    /// A count is likely to stay, and if not, to step by about as much as before.
-    Stepping,
-    /// Flags have no slope.
-    Switching,
-    /// A rotation's dropped index is not predicted.
-    Dropped,
-}
-
-/// The weights of each [`Motion`], from the first on.
-const WEIGHTS: [[u8; 4]; 4] = [[0, 16, 1, 15], [10, 3, 9, 30], [5, 2, 16, 14], [0, 0, 8, 8]];
 /// The bits of a lane's width in its byte of a [`Cut`].
 const WIDTH_BITS: u32 = 5;
 
@@ -143,7 +123,7 @@ impl<'a> Cutter<'a> {
             return None;
         }
         let (mut end, mut repeats) = (cut.end, 1);
-        loop {
+        while repeats < CHUNK {
             let other = self.block_at(end);
             if other.lanes != cut.lanes {
                 break;
@@ -179,19 +159,6 @@ impl<'a> Cutter<'a> {
     }
 }
 
-impl Motion {
-    const fn of(role: Role, is_position: bool, is_joint: bool) -> Self {
-        match role {
-            Role::Range(_) if is_position => Self::Coasting,
-            Role::Component(_) if is_joint => Self::Swinging,
-            Role::Range(_) | Role::Component(_) => Self::Turning,
-            Role::Integer { .. } | Role::Float => Self::Stepping,
-            Role::Flag | Role::Raw => Self::Switching,
-            Role::Dropped => Self::Dropped,
-        }
-    }
-}
-
 impl Cut {
     /// No lane lies across two words.
     const fn push(&mut self, width: u32, motion: Motion) {
@@ -216,14 +183,12 @@ impl Cut {
             if let Some(bits) = block.word_bits.get_mut(placed.words - 1) {
                 *bits = placed.filled as u8;
             }
-            let weights = WEIGHTS.get(motion.wrapping_sub(1)).unwrap_or(&[0; 4]);
-            let [near, far, speed, swerve] = weights.map(u32::from);
             *lane = Lane {
                 word: placed.words as u32 - 1,
                 shift: placed.filled - width,
                 top: u32::MAX >> (u32::BITS - width),
                 unused: u32::BITS - width,
-                weights: Weights { near, far, speed, swerve },
+                motion: motion as u32,
             };
         }
         (block.lane_count, block.word_count) = (self.lane_count as u32, self.words as u32);

@@ -14,8 +14,8 @@ use crate::replicate::coding::{
     write_record, write_subset,
 };
 use crate::replicate::history::World;
-use crate::replicate::link::{CHECK_BYTES, Form, Header, Terms, seal};
-use crate::replicate::rows::Ring;
+use crate::replicate::link::{CHECK_BYTES, Form, Header, Link, Terms, seal};
+use crate::replicate::rows::{Ring, predictor_for};
 
 #[derive(Clone, Copy)]
 pub(super) struct Composer<'a> {
@@ -196,7 +196,11 @@ impl Composer<'_> {
             invariant!(self.exception(view, group.slot(member), (kinds, member), bits, writer))
                 .unwrap_or(Ok(()))?;
         }
-        let writing = Writing { rows: &self.world.rows, plane: self.world.ring.place(0) };
+        let writing = Writing {
+            rows: &self.world.rows,
+            plane: self.world.ring.place(0),
+            predictor: predictor_for(self.header.form.link() == Link::Lossless),
+        };
         writing.deltas(deltas, (workspace, scratch), bits, writer)
     }
 

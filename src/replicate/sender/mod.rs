@@ -22,6 +22,7 @@ use super::capacity::Capacity;
 use super::error::{AckError, SendError};
 use super::history::History;
 use super::interest::Interest;
+use super::link::Link;
 use crate::storage::{Storage, StorageError, claim};
 use crate::tick::is_after;
 
@@ -61,7 +62,18 @@ impl<S: Storage> Sender<S> {
     /// in `period` ticks (0 counts as 1), so a receiver may tune in at any time.
     pub fn one_way(capacity: &Capacity<'_>, period: u32, storage: S) -> Result<Self, StorageError> {
         let mut sender = Self::new(capacity, storage)?;
-        sender.state.repeat = Some(Repeat::new(period));
+        (sender.state.link, sender.state.repeat) = (Link::OneWay, Some(Repeat::new(period)));
+        Ok(sender)
+    }
+
+    /// A Sender for a link that delivers every packet, once and in order: a WebSocket, a QUIC
+    /// stream or a file.
+    ///
+    /// It needs no acknowledgements, and predicts from the tick just sent, which takes about two
+    /// thirds of the bytes. Any Receiver reads it, and refuses a packet that is not the next.
+    pub fn lossless(capacity: &Capacity<'_>, storage: S) -> Result<Self, StorageError> {
+        let mut sender = Self::new(capacity, storage)?;
+        sender.state.link = Link::Lossless;
         Ok(sender)
     }
 

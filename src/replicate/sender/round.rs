@@ -11,7 +11,7 @@ use super::view::{ViewMut, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
-use crate::replicate::link::{Form, Header};
+use crate::replicate::link::{Form, Header, Link};
 
 /// While something is unacknowledged, a silence of this many ticks is broken by a bare header.
 /// Its acknowledgement shows whether the last packet before it was lost.
@@ -39,15 +39,17 @@ impl Write<'_, '_> {
     pub(super) fn frame(&mut self, buffer: &mut [u8]) -> Option<usize> {
         let mut round = match self.state.round.take() {
             Some(round) if round.tick == self.tick => round,
+            // A lossless link cannot leave a packet half sent.
+            Some(round) if self.state.link == Link::Lossless && !round.pieces.is_empty() => round,
             previous => self.begin(previous, buffer),
         };
         let mut length = None;
         while length.is_none() && !round.is_finished() {
-            length = if round.pieces.is_empty() {
-                self.packet(&mut round, buffer)
-            } else {
-                self.piece(&mut round, buffer)
-            };
+            if !round.pieces.is_empty() {
+                length = self.piece(&mut round, buffer);
+                break;
+            }
+            length = self.packet(&mut round, buffer);
         }
         if let Some(length) = length {
             self.state.counters.packets += 1;
@@ -96,7 +98,7 @@ impl Write<'_, '_> {
         let (silence, had_updates) = state
             .last_packet
             .map_or((u32::MAX, false), |(last, any)| (tick.wrapping_sub(last), any));
-        let is_unsure = state.repeat.is_none() && !state.outbox.is_closed();
+        let is_unsure = state.link != Link::OneWay && !state.outbox.is_closed();
         let resume = if resume < end { resume } else { 0 };
         let mut round = Round {
             tick,
@@ -153,7 +155,7 @@ impl Write<'_, '_> {
             {
                 (cost.updates, cost.bytes, order.slots.start) =
                     (cost.updates + packet.updates, cost.bytes + bytes, packet.slots.end);
-                composer.header.number = composer.header.number.wrapping_add(1);
+                composer.header = composer.header.next();
             }
             cost
         };
@@ -258,7 +260,6 @@ impl Write<'_, '_> {
             packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
         else {
             round.complaint = Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
-            round.pieces = 0..0;
             return None;
         };
         round.pieces.start = next;
@@ -273,7 +274,9 @@ impl Write<'_, '_> {
             (false, false, packet.is_complete);
         round.due -= packet.updates;
         state.last_packet = Some((tick, packet.updates != 0));
-        if packet.updates == 0 || state.repeat.is_some() {
+        if state.link == Link::Lossless {
+            state.outbox.sent_surely(packet.updates != 0);
+        } else if packet.updates == 0 || state.link == Link::OneWay {
             state.outbox.sent_bare(tick, round.age);
         } else {
             state.outbox.sent(view.window, tick, packet.slots.clone(), packet.check);
@@ -324,7 +327,14 @@ fn composer<'a>(
     round: &Round,
 ) -> Composer<'a> {
     let outbox = &state.outbox;
-    let form = if state.repeat.is_some() { Form::OneWay } else { outbox.form(round.counted_from) };
+    let form = match (state.link, state.last_packet) {
+        (Link::TwoWay, _) => outbox.form(round.counted_from),
+        (Link::OneWay, _) => Form::OneWay,
+        (Link::Lossless, None) => Form::Opening,
+        (Link::Lossless, Some((last, _))) => {
+            Form::Following { step: round.tick.wrapping_sub(last) }
+        }
+    };
     let Round { tick, age, reach, is_silent, .. } = *round;
     let header = Header {
         form,
@@ -370,11 +380,15 @@ fn compose(
         }
     };
     let long_packet = core::mem::take(&mut view.long_packet);
-    let packet = invariant!(composer.packet(
-        &view.shared(),
-        &Order { most: 1, ..order.clone() },
-        long_packet.as_flattened_mut()
-    ));
+    let packet = invariant!(
+        composer
+            .packet(
+                &view.shared(),
+                &Order { most: 1, ..order.clone() },
+                long_packet.as_flattened_mut()
+            )
+            .filter(|packet| packet.updates != 0)
+    );
     view.long_packet = long_packet;
     let pieces = &view.size.pieces;
     let cost =

@@ -12,7 +12,7 @@ use super::view::{Size, ViewMut};
 use crate::replicate::bit_set::words_in;
 use crate::replicate::capacity::Capacity;
 use crate::replicate::error::{AckError, SendError};
-use crate::replicate::link::{Heard, Outbox, Reply, Terms, Verdict};
+use crate::replicate::link::{Heard, Link, Outbox, Reply, Terms, Verdict};
 
 /// What a [`Sender`](super::Sender) has done since it was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,6 +87,7 @@ pub(super) struct State {
     pub budget: usize,
     pub heartbeat: u32,
     pub client: u32,
+    pub link: Link,
     /// Set if the link is one-way.
     pub repeat: Option<Repeat>,
     pub extent: Extent,
@@ -116,6 +117,7 @@ impl State {
             budget: usize::MAX,
             heartbeat: 0,
             client: 0,
+            link: Link::TwoWay,
             repeat: None,
             extent: Extent::default(),
             counters: SenderCounters::default(),
@@ -136,7 +138,7 @@ impl State {
         fate: &mut dyn FnMut(u32, bool),
     ) -> Result<(), AckError> {
         let reply = Reply::read(ack)?;
-        if self.repeat.is_some() {
+        if self.link == Link::OneWay {
             return Err(AckError::OtherConnection);
         }
         let window = core::mem::take(&mut view.window);

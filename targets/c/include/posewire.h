@@ -149,6 +149,8 @@ enum posewire_status
     POSEWIRE_ERROR_FORGOTTEN = 313,
     // The packet's check does not match: it was changed or cut on the way, or is another sender's.
     POSEWIRE_ERROR_DAMAGED = 314,
+    // The link was to be lossless, but a packet is missing, repeated, out of order or changed.
+    POSEWIRE_ERROR_OUT_OF_SEQUENCE = 315,
     // The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
     // `place` is the index of no node or, for a hierarchy, a node whose parent index is.
@@ -1030,6 +1032,14 @@ posewire_status posewire_sender_init_one_way(void *block,
                                              uint32_t period,
                                              posewire_sender **sender,
                                              posewire_error *error);
+
+// Makes a sender for a link that delivers every packet, once and in order: a WebSocket, a QUIC
+// stream or a file. It needs no acknowledgements, and takes about two thirds of the bytes.
+posewire_status posewire_sender_init_lossless(void *block,
+                                              size_t size,
+                                              const posewire_capacity *capacity,
+                                              posewire_sender **sender,
+                                              posewire_error *error);
 
 // Limits the bytes of all packets of a tick together. It starts as `POSEWIRE_NO_BUDGET`.
 posewire_status posewire_sender_set_budget(posewire_sender *sender,

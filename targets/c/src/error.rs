@@ -349,6 +349,7 @@ fn of_read(kind: ReadErrorKind) -> posewire_status {
         ReadErrorKind::OtherConnection => POSEWIRE_ERROR_OTHER_CONNECTION,
         ReadErrorKind::OtherManifest => POSEWIRE_ERROR_OTHER_MANIFEST,
         ReadErrorKind::Damaged => POSEWIRE_ERROR_DAMAGED,
+        ReadErrorKind::OutOfSequence => POSEWIRE_ERROR_OUT_OF_SEQUENCE,
         ReadErrorKind::Truncated => POSEWIRE_ERROR_TRUNCATED,
         ReadErrorKind::Malformed => POSEWIRE_ERROR_MALFORMED,
         ReadErrorKind::UnknownBaseline => POSEWIRE_ERROR_UNKNOWN_BASELINE,

@@ -128,6 +128,20 @@ exports!(
         });
     }
 
+    /// Makes a sender for a link that delivers every packet, once and in order: a WebSocket, a QUIC
+    /// stream or a file. It needs no acknowledgements, and takes about two thirds of the bytes.
+    fn posewire_sender_init_lossless(
+        block: *mut c_void,
+        size: usize,
+        capacity: *const posewire_capacity,
+        sender: *mut *mut posewire_sender,
+    ) {
+        let capacity = input!(capacity).check()?;
+        make!(block, size, Sender::storage_words(&capacity), sender, |storage| {
+            Sender::lossless(&capacity, storage).map(posewire_sender)
+        });
+    }
+
     /// Limits the bytes of all packets of a tick together. It starts as `POSEWIRE_NO_BUDGET`.
     fn posewire_sender_set_budget(sender: *mut posewire_sender, bytes: u32) {
         object_mut!(sender).0.set_budget((bytes != POSEWIRE_NO_BUDGET).then_some(bytes as usize));

@@ -102,6 +102,8 @@ pub enum posewire_status {
     POSEWIRE_ERROR_FORGOTTEN = 313,
     /// The packet's check does not match: it was changed or cut on the way, or is another sender's.
     POSEWIRE_ERROR_DAMAGED = 314,
+    /// The link was to be lossless, but a packet is missing, repeated, out of order or changed.
+    POSEWIRE_ERROR_OUT_OF_SEQUENCE = 315,
 
     /// The node `place` is beyond a capacity, or beyond the end of an output.
     POSEWIRE_ERROR_NODES_FULL = 400,
@@ -146,7 +148,7 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
         POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
         POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN POSEWIRE_ERROR_TOO_TIGHT
-        POSEWIRE_ERROR_DAMAGED
+        POSEWIRE_ERROR_DAMAGED POSEWIRE_ERROR_OUT_OF_SEQUENCE
     };
     name.as_ptr()
 }

@@ -24,6 +24,7 @@ pub extern "C" fn posewire_version() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn posewire_backend_name() -> *const c_char {
     let name = Backend::detect().name().as_bytes();
-    let known = [c"avx512", c"avx2", c"wide", c"scalar"].into_iter().find(|known| known.to_bytes() == name);
+    let known =
+        [c"avx512", c"avx2", c"wide", c"scalar"].into_iter().find(|known| known.to_bytes() == name);
     known.unwrap_or(c"other").as_ptr()
 }

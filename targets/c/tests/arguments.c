@@ -224,6 +224,9 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
     posewire_sender *beacon;
     TRY(posewire_sender_init_one_way, typed(block), room(memory.size), typed(capacity), 4,
         typed(&beacon));
+    block = allocate(memory);
+    TRY(posewire_sender_init_lossless, typed(block), room(memory.size), typed(capacity),
+        typed(&beacon));
     TRY(posewire_sender_restart, object(sender), 1);
     TRY(posewire_sender_set_budget, object(sender), 100);
     TRY(posewire_sender_set_heartbeat, object(sender), 10);

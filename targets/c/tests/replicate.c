@@ -386,6 +386,24 @@ static void a_receiver_tunes_in_to_a_one_way_sender(void) {
     CHECK(sees(&link, 7, 1) && sees(&link, 9, 2));
 }
 
+static void a_lossless_link_names_a_gap(void) {
+    stream link = open_stream();
+    posewire_memory memory;
+    OK(posewire_sender_memory(&capacity, &memory, &error));
+    OK(posewire_sender_init_lossless(allocate(memory), memory.size, &capacity, &link.sender,
+                                     &error));
+    OK(posewire_sender_set_interest_ids(link.sender, ids, COUNT(ids), &error));
+    move(&link, 7, 1);
+    CHECK(write_tick(&link) != 0);
+    OK(deliver(&link));
+    for (int x = 2; x < 4; ++x) {
+        move(&link, 7, (float)x);
+        CHECK(write_tick(&link) != 0);
+    }
+    FAILS(deliver(&link), OUT_OF_SEQUENCE);
+    CHECK(sees(&link, 7, 1));
+}
+
 // Appends a digit for each packet, and an exclamation mark if it was lost.
 static void note_fate(void *text, uint32_t number, bool arrived) {
     sprintf((char *)text + strlen(text), arrived ? "%u" : "%u!", (unsigned)number);
@@ -564,5 +582,6 @@ int main(void) {
     either_end_may_restart();
     a_receiver_that_starts_again_unannounced_catches_up();
     a_receiver_tunes_in_to_a_one_way_sender();
+    a_lossless_link_names_a_gap();
     return EXIT_SUCCESS;
 }

@@ -52,6 +52,7 @@ pub fn reach() {
     reach![
         Sender::new,
         Sender::one_way,
+        Sender::lossless,
         Sender::set_budget,
         Sender::set_heartbeat,
         Sender::set_client,

@@ -124,7 +124,8 @@ const FORMAT_1: [&[u8]; 2] = [
 fn seeds() -> Vec<Vec<u8>> {
     let seed = |number: u8| {
         let mut server = Server::new(&mut Script(&[number, number / 2, 0, number / 2]));
-        let (mut sender, mut client) = (server.sender(number == 2), receiver(&server.capacity));
+        let (mut sender, mut client) =
+            (server.sender((number == 2).into()), receiver(&server.capacity));
         let now = |server: &Server, micros| Moment { tick: server.history.tick().unwrap(), micros };
         let labels = [
             Entry::EntityName { id: 1, name: "hero" },

@@ -117,6 +117,9 @@ pub(crate) struct Results {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Link")]
 pub(crate) struct Link {
+    /// What carries the packets
+    #[arg(long = "link", value_name = "KIND", default_value = "datagrams", ignore_case = true)]
+    pub(crate) kind: LinkKind,
     /// The acknowledgement of tick t arrives just before tick t+N is written
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(..=10_000))]
     lag: u32,
@@ -148,6 +151,14 @@ pub(crate) struct Link {
     /// at least 3 more, is enough [default: the library's]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(2..=240))]
     pub(crate) baselines: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum LinkKind {
+    /// Each may be lost or late, and they are acknowledged
+    Datagrams,
+    /// A stream or a file: all arrive, in order, and nothing is sent back
+    Lossless,
 }
 
 #[derive(Debug, Args)]

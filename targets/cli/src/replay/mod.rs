@@ -13,7 +13,7 @@ mod tips;
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use posewire::Backend;
 use posewire::dump::{Header, Moment};
 use posewire::record::Manifest;
@@ -38,6 +38,12 @@ use summary::Summary;
 use tips::TipErrors;
 
 pub(crate) fn run(args: &args::Replay) -> Result<()> {
+    let args::Link { kind, loss, reorder, duplicate, jitter, .. } = args.link;
+    ensure!(
+        kind == args::LinkKind::Datagrams || [loss, reorder, duplicate, jitter] == [0.0; 4],
+        "--link lossless delivers every packet once and in order, so it takes no --loss, \
+         --reorder, --duplicate or --jitter"
+    );
     let mut outputs = Outputs::new(args.file.as_deref());
     let out = outputs.open(args.results.out.as_deref())?;
     let dump = outputs.open(args.dump.as_deref())?;

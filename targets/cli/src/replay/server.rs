@@ -35,7 +35,11 @@ impl<'a> Server<'a> {
     ) -> Result<Self> {
         let mut history = History::new(capacity, vec![0; History::storage_words(capacity)])?;
         history.set_backend(backend);
-        let mut sender = Sender::new(capacity, vec![0; Sender::storage_words(capacity)])?;
+        let storage = vec![0; Sender::storage_words(capacity)];
+        let mut sender = match link.kind {
+            args::LinkKind::Datagrams => Sender::new(capacity, storage)?,
+            args::LinkKind::Lossless => Sender::lossless(capacity, storage)?,
+        };
         sender.set_budget(link.budget.map(|bytes| bytes as usize));
         Ok(Self {
             layouts,

@@ -173,7 +173,12 @@ impl<'a> Summary<'a> {
         let args::Link { jitter, loss, reorder, duplicate, seed, budget, .. } = args.link;
         let (lag, rate) = (args.lag(), args.tick_rate);
         let round_trip = f64::from(lag) / args.in_ticks(1.0);
-        let mut link = vec![format!("lag {lag} ticks at {rate} Hz ({round_trip:.0} ms)")];
+        let mut link = vec![match args.link.kind {
+            args::LinkKind::Datagrams => {
+                format!("lag {lag} ticks at {rate} Hz ({round_trip:.0} ms)")
+            }
+            args::LinkKind::Lossless => format!("lossless at {rate} Hz"),
+        }];
         link.extend((jitter > 0.0).then(|| format!("jitter {jitter} ms")));
         let faults = [(loss, "lost"), (reorder, "reordered"), (duplicate, "duplicated")];
         let faults = faults.into_iter().filter(|(chance, _)| *chance > 0.0);

@@ -43,6 +43,7 @@ fn a_bad_link_ends_with_the_same_world() {
     let sandbox = Sandbox::new();
     for link in [
         "--lag 0",
+        "--link lossless --packet-size 32",
         "--lag 100",
         "--loss 0.5 --seed 3",
         "--reorder 0.4 --duplicate 0.4",
