@@ -6,7 +6,7 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (board, flash_kib, ram_kib) = match env::var("TARGET")?.as_str() {
         "thumbv7em-none-eabihf" => ("mps2", 4096, 64),
-        "thumbv6m-none-eabi" => ("microbit", 256, 16),
+        "thumbv6m-none-eabi" => ("microbit", 256, 32),
         _ => return Err("build with --target thumbv7em-none-eabihf or thumbv6m-none-eabi".into()),
     };
     let out = env::var("OUT_DIR")?;

@@ -44,7 +44,7 @@ static __INTERRUPTS: [extern "C" fn(); board::UART_INTERRUPT as usize + 1] = [re
 
 extern "C" fn receive() {
     while let Some(byte) = board::read_byte() {
-        // An overrun damages a frame, which its checksum then shows.
+        // An overrun damages a frame, which its check then shows.
         interrupt::free(|masked| {
             RECEIVED.borrow(masked).try_borrow_mut().ok()?.push_back(byte).ok()
         });

@@ -27,6 +27,10 @@ fn main() -> Result<()> {
     let mut command = Command::new("qemu-system-arm");
     command.args(["-machine", machine, "-kernel", elf, "-display", "none", "-monitor", "none"]);
     command.args(["-semihosting-config", "enable=on,target=native"]);
+    if machine == "microbit" {
+        // The chip's larger variant, for the tests that hold both ends of a link.
+        command.args(["-global", "nrf51-soc.sram-size=32768"]);
+    }
     let folder = tempfile::tempdir()?;
     let socket = folder.path().join("serial");
     let listener = UnixListener::bind(&socket)?;

@@ -6,17 +6,18 @@ use std::os::unix::net::UnixStream;
 use anyhow::{Context, Result, ensure};
 use posewire::quantize::{Range, Rotation};
 use posewire::record::{Pose, Quantize};
-use posewire::replicate::{Ack, ReadErrorKind, Receiver};
+use posewire::replicate::{ReadErrorKind, Receiver};
 use posewire::{Quat, Transform};
 use tracker_link::frame::{self, Deframer};
-use tracker_link::{BODY, CAPACITY, IDS, MAX_PACKET, POSE, TRANSFORM, sensors};
+use tracker_link::sensors::{self, SENSED_POSE, SENSED_TRANSFORM, floats};
+use tracker_link::{BODY, CAPACITY, IDS, POSE, TRANSFORM};
 
 use crate::line::BadLine;
 
 /// Receives until the tracker hangs up, and sums up the run.
 pub fn check(mut port: UnixStream) -> Result<String> {
     let mut receiver = Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)])?;
-    let mut deframer = Deframer::<{ frame::max_len(MAX_PACKET) }>::default();
+    let mut deframer = Deframer::default();
     let (mut down, mut up) = (BadLine::new(1), BadLine::new(2));
     let (mut damaged, mut checked) = (0, 0);
 
@@ -26,20 +27,18 @@ pub fn check(mut port: UnixStream) -> Result<String> {
             sent => [sent?, vec![0]].concat(),
         };
         for byte in down.carry(sent) {
-            let Some(frame) = deframer.push(byte) else { continue };
-            let Ok(packet) = frame else {
-                damaged += 1;
+            let Some(Ok(frame)) = deframer.push(byte) else { continue };
+            let said = receiver.ack();
+            // Damage to a header may show as any refusal.
+            let refusal = receiver.read(frame).err().map(|error| error.kind);
+            damaged += u32::from(refusal == Some(ReadErrorKind::Damaged));
+            if receiver.ack() == said {
                 continue;
-            };
-            match receiver.read(packet) {
-                // Only on a machine so busy that acknowledgements come many ticks late.
-                Err(error) if error.kind == ReadErrorKind::UnknownBaseline => {}
-                outcome => _ = outcome?,
             }
             for entity in receiver.entities() {
                 checked += check_entity(&receiver, entity.id, entity.tick)?;
             }
-            let mut buffer = [0; frame::max_len(Ack::MAX_BYTES)];
+            let mut buffer = [0; frame::MAX_ENCODED_BYTES];
             let ack = frame::encode(receiver.ack().as_bytes(), &mut buffer).context("no room")?;
             // A tracker that has ended reads no more, which the loop's next turn finds out.
             let _ = port.write_all(&up.carry(ack.to_vec()));
@@ -53,12 +52,16 @@ pub fn check(mut port: UnixStream) -> Result<String> {
     let counters = receiver.counters();
     ensure!(down.dropped > 0 && damaged > 0 && up.spoiled > 0, "the line was never bad");
     ensure!(
+        counters.packets_refused <= 2 * u64::from(down.spoiled),
+        "sound frames were refused: {counters:?}"
+    );
+    ensure!(
         counters.packets > u64::from(sensors::MOVING_TICKS) / 4,
         "too little arrived: {counters:?}"
     );
     Ok(format!(
-        "host: {checked} records are right, from {} packets of {} bytes on average; \
-         {} frames were lost and {damaged} damaged, and {} acknowledgements lost or damaged",
+        "host: {checked} records are right, from {} frames of {} bytes on average; \
+         {} frames were lost and {damaged} failed their check, and {} acknowledgements lost or damaged",
         counters.packets,
         counters.bytes / counters.packets,
         down.dropped,
@@ -68,11 +71,12 @@ pub fn check(mut port: UnixStream) -> Result<String> {
 
 /// Compares an entity with what the sensors gave at `tick`, and returns how many records it has.
 fn check_entity(receiver: &Receiver<Vec<u32>>, id: u32, tick: u32) -> Result<usize> {
-    let (sent, mut seen) = ([sensors::transform(id, tick)], [Transform::IDENTITY]);
+    let (sent, mut seen) = ([floats::transform(id, tick)], [Transform::IDENTITY]);
     receiver.dequantize(&TRANSFORM, &[id], &mut seen);
     let off = seen[0].position - sent[0].position;
     ensure!(
-        receiver.levels(&TRANSFORM, id) == Some(&levels(&TRANSFORM, &sent))
+        receiver.levels(&TRANSFORM, id)
+            == Some(&levels(&SENSED_TRANSFORM, &[sensors::transform(id, tick)]))
             && [off.x, off.y, off.z].iter().all(|off| off.abs() <= Range::POSITION.max_error())
             && is_near(seen[0].rotation, sent[0].rotation),
         "entity {id} at tick {tick} is {seen:?} and not {sent:?}"
@@ -81,10 +85,10 @@ fn check_entity(receiver: &Receiver<Vec<u32>>, id: u32, tick: u32) -> Result<usi
         return Ok(1);
     }
 
-    let (sent, mut seen) = ([sensors::pose(tick)], [Pose::EMPTY]);
+    let (sent, mut seen) = ([floats::pose(tick)], [Pose::EMPTY]);
     receiver.dequantize(&POSE, &[id], &mut seen);
     ensure!(
-        receiver.levels(&POSE, id) == Some(&levels(&POSE, &sent))
+        receiver.levels(&POSE, id) == Some(&levels(&SENSED_POSE, &[sensors::pose(tick)]))
             && seen[0].rotations.iter().zip(&sent[0].rotations).all(|(&a, &b)| is_near(a, b)),
         "the pose at tick {tick} is {seen:?} and not {sent:?}"
     );

@@ -1,80 +1,68 @@
-//! Packets on a stream of bytes: the packet and its CRC-32, in COBS, and then a zero.
+//! A radio's frames on a stream of bytes: each in COBS, and then a zero.
 //!
-//! No other byte is zero, so after any damage the next zero is the start of a frame again.
+//! No other byte is zero, so after any damage the next zero is the start of a frame again. There is
+//! no checksum here, since posewire's packets, pieces and acknowledgements have their own.
 
 use core::mem;
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use cobs::{DecodeResult, DecoderState};
 
-/// A table would cost a kilobyte of flash.
-const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+/// The longest frame, as on an nRF24.
+pub const MAX_BYTES: usize = 32;
+/// The most that one takes on the stream.
+pub const MAX_ENCODED_BYTES: usize = cobs::max_encoding_length(MAX_BYTES) + 1;
 
-/// The longest frame of a packet of `len` bytes.
-pub const fn max_len(len: usize) -> usize {
-    cobs::max_encoding_length(len + size_of::<u32>()) + 1
-}
-
-/// Frames `packet` in `buffer`; `None` if it does not fit, which it does in [`max_len`] bytes.
-pub fn encode<'a>(packet: &[u8], buffer: &'a mut [u8]) -> Option<&'a [u8]> {
-    let mut encoder = cobs::CobsEncoder::new(buffer);
-    encoder.push(packet).ok()?;
-    encoder.push(&CRC.checksum(packet).to_le_bytes()).ok()?;
-    let len = encoder.finalize();
+/// What goes on the stream for `frame`; `None` if it is too long.
+pub fn encode<'a>(frame: &[u8], buffer: &'a mut [u8; MAX_ENCODED_BYTES]) -> Option<&'a [u8]> {
+    let len = cobs::try_encode(frame, buffer).ok()?;
     *buffer.get_mut(len)? = 0;
     buffer.get(..=len)
 }
 
-/// A frame was too long, was not COBS or failed its checksum.
+/// What came between two zeros was too long, or was not COBS.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Damaged;
 
-/// Collects frames of up to `MAX_LEN` bytes.
-pub struct Deframer<const MAX_LEN: usize> {
-    bytes: [u8; MAX_LEN],
+/// Collects frames from the stream.
+#[derive(Default)]
+pub struct Deframer {
+    state: DecoderState,
+    bytes: [u8; MAX_BYTES],
     /// Goes on counting past the end of `bytes`.
     len: usize,
 }
 
-impl<const MAX_LEN: usize> Default for Deframer<MAX_LEN> {
-    fn default() -> Self {
-        Self { bytes: [0; MAX_LEN], len: 0 }
-    }
-}
-
-impl<const MAX_LEN: usize> Deframer<MAX_LEN> {
-    /// Takes the next byte of the stream, and gives a packet if that ended its frame.
+impl Deframer {
+    /// Takes the next byte of the stream, and gives the frame that it ends.
     pub fn push(&mut self, byte: u8) -> Option<Result<&[u8], Damaged>> {
-        if byte == 0 {
-            let len = mem::take(&mut self.len);
-            return (len > 0).then(|| self.bytes.get_mut(..len).and_then(decode).ok_or(Damaged));
-        }
-        if let Some(place) = self.bytes.get_mut(self.len) {
-            *place = byte;
-        }
-        self.len = self.len.saturating_add(1);
-        None
+        let is_whole = match self.state.feed(byte) {
+            Ok(DecodeResult::NoData | DecodeResult::DataStart) => return None,
+            Ok(DecodeResult::DataContinue(byte)) => {
+                if let Some(place) = self.bytes.get_mut(self.len) {
+                    *place = byte;
+                }
+                self.len = self.len.saturating_add(1);
+                return None;
+            }
+            end => end.is_ok(),
+        };
+        Some(self.bytes.get(..mem::take(&mut self.len)).filter(|_| is_whole).ok_or(Damaged))
     }
-}
-
-fn decode(frame: &mut [u8]) -> Option<&[u8]> {
-    let len = cobs::decode_in_place(frame).ok()?;
-    let (packet, checksum) = frame.get(..len)?.split_last_chunk()?;
-    (CRC.checksum(packet) == u32::from_le_bytes(*checksum)).then_some(packet)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const PACKET: &[u8] = &[7, 0, 0, 255, 1, 0];
+    const FRAME: &[u8] = &[7, 0, 0, 255, 1, 0];
 
-    fn framed(packet: &[u8]) -> Vec<u8> {
-        encode(packet, &mut vec![0; max_len(packet.len())]).unwrap().to_vec()
+    fn encoded(frame: &[u8]) -> Vec<u8> {
+        encode(frame, &mut [0; _]).unwrap().to_vec()
     }
 
-    /// The packets in `stream`, and how many frames were damaged.
+    /// The frames in `stream`, and how many more were damaged.
     fn receive(stream: &[u8]) -> (Vec<Vec<u8>>, usize) {
-        let mut deframer = Deframer::<{ max_len(300) }>::default();
+        let mut deframer = Deframer::default();
         let frames = stream.iter().filter_map(|&byte| Some(deframer.push(byte)?.map(Vec::from)));
         let (whole, damaged): (Vec<_>, Vec<_>) = frames.partition(Result::is_ok);
         (whole.into_iter().flatten().collect(), damaged.len())
@@ -82,25 +70,24 @@ mod tests {
 
     #[test]
     fn every_length_fits_its_bound_and_comes_back() {
-        for packet in (0..=300).flat_map(|len| [vec![0; len], vec![9; len]]) {
-            assert_eq!(receive(&framed(&packet)), (vec![packet], 0));
+        for frame in (1..=MAX_BYTES).flat_map(|len| [vec![0; len], vec![9; len]]) {
+            assert_eq!(receive(&encoded(&frame)), (vec![frame], 0));
         }
     }
 
     #[test]
-    fn any_flipped_bit_is_noticed_and_the_stream_recovers() {
-        for bit in 0..8 * framed(PACKET).len() {
-            let mut stream = [framed(PACKET), framed(b"next"), framed(b"last")].concat();
+    fn after_any_flipped_bit_the_stream_recovers() {
+        for bit in 0..8 * encoded(FRAME).len() {
+            let mut stream = [encoded(FRAME), encoded(b"next"), encoded(b"last")].concat();
             stream[bit / 8] ^= 1 << (bit % 8);
-            let (packets, damaged) = receive(&stream);
-            assert!(damaged > 0 && !packets.contains(&PACKET.to_vec()), "bit {bit}");
-            assert_eq!(packets.last().unwrap(), b"last");
+            assert_eq!(receive(&stream).0.last().unwrap(), b"last", "bit {bit}");
         }
     }
 
     #[test]
     fn a_frame_that_is_too_long_is_dropped() {
-        let stream = [framed(&[1; 1000]), framed(PACKET)].concat();
-        assert_eq!(receive(&stream), (vec![PACKET.to_vec()], 1));
+        assert_eq!(encode(&[1; MAX_BYTES + 1], &mut [0; _]), None);
+        let stream = [&[1; 1000][..], &[0], &encoded(FRAME)].concat();
+        assert_eq!(receive(&stream), (vec![FRAME.to_vec()], 1));
     }
 }

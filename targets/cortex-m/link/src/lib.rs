@@ -12,8 +12,6 @@ use posewire::replicate::Capacity;
 
 /// Ticks a second. Even with everything sent whole, that fits in 115,200 baud.
 pub const TICK_RATE: u32 = 60;
-/// The longest packet, before it is framed.
-pub const MAX_PACKET: usize = 200;
 
 /// The entity that has the pose.
 pub const BODY: u32 = 1;
@@ -25,8 +23,9 @@ pub const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 /// How the pose's 24 slots cross the wire.
 pub const POSE: PoseLayout = PoseLayout::DEFAULT;
 
-/// A serial line's round trip is two ticks or so, which four past values cover.
+/// A serial line's round trip is two ticks or so, which four past ticks cover.
 const MANIFEST: Manifest = manifest![TRANSFORM, POSE].with_baselines(4);
 /// The limits of both ends.
-pub static CAPACITY: Capacity =
-    Capacity::new(&MANIFEST, IDS.len()).with_records(POSE.layout(), 1).with_depth(4);
+pub static CAPACITY: Capacity = Capacity::new(&MANIFEST, IDS.len()).with_records(POSE.layout(), 1);
+/// No tick takes more frames.
+pub const MOST_FRAMES: usize = CAPACITY.most_frames(frame::MAX_BYTES).unwrap();

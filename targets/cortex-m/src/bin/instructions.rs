@@ -16,8 +16,8 @@ use posewire::record::{Dequantize, FixedLayout, FixedPose, FixedTransform, Pose,
 use posewire::replicate::{History, Receiver, Sender};
 use posewire::{Transform, checked};
 use posewire_firmware::{CORE_HZ, finish, with_loopback};
-use tracker_link::sensors::{self, Reading};
-use tracker_link::{BODY, MAX_PACKET, POSE, TRANSFORM};
+use tracker_link::sensors::{Reading, floats};
+use tracker_link::{BODY, POSE, TRANSFORM, frame};
 
 const SYSTICK_MASK: u32 = 0x00ff_ffff;
 
@@ -58,11 +58,11 @@ fn report(what: &str, instructions: u32, times: usize) {
 fn codec() {
     let mut wire = [0; 100 * TRANSFORM.bytes()];
     let transforms =
-        &mut array::from_fn::<Transform, 100, _>(|at| sensors::transform(BODY, at as u32))[..];
+        &mut array::from_fn::<Transform, 100, _>(|at| floats::transform(BODY, at as u32))[..];
     report("encode a transform", count(|| unwrap!(TRANSFORM.encode(transforms, &mut wire))), 100);
     report("decode a transform", count(|| unwrap!(TRANSFORM.decode(&wire, transforms))), 100);
 
-    let poses = &mut array::from_fn::<Pose, 5, _>(|at| sensors::pose(at as u32))[..];
+    let poses = &mut array::from_fn::<Pose, 5, _>(|at| floats::pose(at as u32))[..];
     report("encode a pose", count(|| unwrap!(POSE.encode(poses, &mut wire))), 5);
     report("decode a pose", count(|| unwrap!(POSE.decode(&wire, poses))), 5);
 }
@@ -75,7 +75,7 @@ fn fixed_point() {
 
     // The same motion as above, by way of the wire.
     let mut wire = [0; 5 * POSE.bytes()];
-    let sensed: [Transform; 40] = array::from_fn(|at| sensors::transform(BODY, at as u32));
+    let sensed: [Transform; 40] = array::from_fn(|at| floats::transform(BODY, at as u32));
     let transforms = &mut [FixedTransform::default(); 40];
     unwrap!(TRANSFORM.encode(&sensed, &mut wire));
     let decoding = count(|| unwrap!(TRANSFORM_Q14.decode(&wire, transforms)));
@@ -83,7 +83,7 @@ fn fixed_point() {
     report("encode a transform from integers", encoding, 40);
     report("decode a transform to integers", decoding, 40);
 
-    unwrap!(POSE.encode(&array::from_fn::<Pose, 5, _>(|at| sensors::pose(at as u32)), &mut wire));
+    unwrap!(POSE.encode(&array::from_fn::<Pose, 5, _>(|at| floats::pose(at as u32)), &mut wire));
     let (narrow, wide) = (&mut [FixedPose::default(); 5], &mut [FixedPose::default(); 5]);
     let decoding = count(|| unwrap!(POSE_Q14.decode(&wire, narrow)));
     unwrap!(POSE_Q30.decode(&wire, wide));
@@ -96,7 +96,7 @@ fn fixed_point() {
 fn blend() {
     let storage = [0; Smoother::<Pose, _>::storage_words(1, 2)];
     let mut smoother = unwrap!(Smoother::<Pose, _>::new(1, 2, MotionSettings::new(30), storage));
-    (10..=11).for_each(|tick| unwrap!(smoother.add(0, tick, &sensors::pose(tick))));
+    (10..=11).for_each(|tick| unwrap!(smoother.add(0, tick, &floats::pose(tick))));
     let mut drawn = [Pose::EMPTY];
     report("blend a pose", count(|| unwrap!(smoother.sample(Time::new(10, 0.3), &mut drawn))), 1);
 }
@@ -108,7 +108,7 @@ fn replication(
 ) {
     const TICKS: usize = 50;
     let (mut capturing, mut writing, mut reading) = (0, 0, 0);
-    let mut buffer = [0; MAX_PACKET];
+    let mut buffer = [0; frame::MAX_BYTES];
     for tick in 0..TICKS as u32 {
         let sensed = Reading::at(tick);
         capturing += count(|| unwrap!(sensed.capture(history)));
@@ -122,5 +122,6 @@ fn replication(
     }
     report("capture the tracker's tick", capturing, TICKS);
     report("send the tracker's tick", writing, TICKS);
+    report("the tracker's whole tick", capturing + writing, TICKS);
     report("receive the tracker's tick", reading, TICKS);
 }

@@ -1,16 +1,16 @@
-//! Streams a pose and a few transforms over the UART, and ends once they rest and the host has
-//! acknowledged all of it.
+//! Streams a pose and a few transforms over the UART in frames of 32 bytes, and ends once they rest
+//! and the host has acknowledged all of it.
 
 #![no_std]
 #![no_main]
 
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
 use posewire::StorageError;
-use posewire::replicate::{Ack, CaptureError, History, SendError, Sender};
+use posewire::replicate::{CaptureError, History, SendError, Sender};
 use posewire_firmware::{CORE_HZ, finish, serial};
 use tracker_link::frame::{self, Deframer};
 use tracker_link::sensors::{MOVING_TICKS, Reading};
-use tracker_link::{CAPACITY, IDS, MAX_PACKET, TICK_RATE};
+use tracker_link::{CAPACITY, IDS, TICK_RATE};
 
 const HISTORY_WORDS: usize = History::storage_words(&CAPACITY);
 const SENDER_WORDS: usize = Sender::storage_words(&CAPACITY);
@@ -37,25 +37,22 @@ fn track(mut ticker: Ticker, history: &mut [u32], sender: &mut [u32]) -> Result<
     let mut history = History::new(&CAPACITY, history).map_err(Fault::Storage)?;
     let mut sender = Sender::new(&CAPACITY, sender).map_err(Fault::Storage)?;
     sender.set_interest(IDS).map_err(Fault::Send)?;
-    let mut acks = Deframer::<{ frame::max_len(Ack::MAX_BYTES) }>::default();
-    let mut damaged = 0;
+    let mut acks = Deframer::default();
 
     let mut tick = 0;
     while tick <= MOVING_TICKS || !sender.is_settled() {
         ticker.wait();
         while let Some(byte) = serial::read() {
-            match acks.push(byte) {
+            if let Some(Ok(ack)) = acks.push(byte) {
                 // The Sender counts an acknowledgement that it refuses.
-                Some(Ok(ack)) => _ = sender.acknowledge(ack),
-                Some(Err(frame::Damaged)) => damaged += 1,
-                None => {}
+                _ = sender.acknowledge(ack);
             }
         }
         capture(&mut history, tick).map_err(Fault::Capture)?;
         send(&mut sender, &history).map_err(Fault::Send)?;
         tick += 1;
     }
-    defmt::info!("{=u32} ticks, {=u32} damaged frames, {}", tick, damaged, sender.counters());
+    defmt::info!("{=u32} ticks, {}", tick, sender.counters());
     Ok(())
 }
 
@@ -67,9 +64,9 @@ fn capture(history: &mut History<&mut [u32]>, tick: u32) -> Result<(), CaptureEr
 
 #[inline(never)]
 fn send(sender: &mut Sender<&mut [u32]>, history: &History<&mut [u32]>) -> Result<(), SendError> {
-    let (mut packet, mut framed) = ([0; MAX_PACKET], [0; frame::max_len(MAX_PACKET)]);
-    while let Some(packet) = sender.write(history, &mut packet)? {
-        serial::write(frame::encode(packet, &mut framed).unwrap_or_default());
+    let (mut buffer, mut encoded) = ([0; frame::MAX_BYTES], [0; frame::MAX_ENCODED_BYTES]);
+    while let Some(packet) = sender.write(history, &mut buffer)? {
+        serial::write(frame::encode(packet, &mut encoded).unwrap_or_default());
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use posewire::scene::{Hierarchy, Node, Placement};
 use posewire::{Affine, Quat, Transform, Vec3};
 use posewire_firmware::{finish, sections, with_loopback};
 use tracker_link::sensors::Reading;
-use tracker_link::{BODY, MAX_PACKET, POSE, TRANSFORM};
+use tracker_link::{BODY, IDS, MOST_FRAMES, POSE, TRANSFORM, frame};
 
 const QUARTER_TURN: Quat = Quat::new(0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2);
 
@@ -44,29 +44,28 @@ fn check(name: &str, passed: bool) -> bool {
     passed
 }
 
-/// The tracker's stream, with every third packet cut short, gives exactly what was captured.
+/// The tracker's stream, with the frames of every third tick cut short, gives exactly what was captured.
 fn receiver(
     history: &mut History<&mut [u32]>,
     sender: &mut Sender<&mut [u32]>,
     receiver: &mut Receiver<&mut [u32]>,
 ) -> bool {
-    let mut buffer = [0; MAX_PACKET];
+    let mut buffer = [0; frame::MAX_BYTES];
     let mut passed = true;
     for tick in 0..60 {
         unwrap!(Reading::at(tick).capture(history));
-        while let Some(packet) = unwrap!(sender.write(history, &mut buffer)) {
-            if tick % 3 == 1 {
-                passed &= receiver.read(&packet[..packet.len() / 2]).is_err();
-            } else {
-                passed &= receiver.read(packet) == Ok(tick)
-                    && receiver.levels(&TRANSFORM, BODY) == history.levels(&TRANSFORM, BODY)
-                    && receiver.levels(&POSE, BODY) == history.levels(&POSE, BODY);
-            }
+        let (is_cut, mut frames) = (tick % 3 == 1, 0);
+        while let Some(frame) = unwrap!(sender.write(history, &mut buffer)) {
+            passed &= receiver.read(&frame[..frame.len() >> u8::from(is_cut)]).is_err() == is_cut;
+            frames += 1;
         }
+        let is_current = |&id| receiver.levels(&TRANSFORM, id) == history.levels(&TRANSFORM, id);
+        let has_pose = receiver.levels(&POSE, BODY) == history.levels(&POSE, BODY);
+        passed &= frames <= MOST_FRAMES && (IDS.iter().all(is_current) && has_pose) != is_cut;
         unwrap!(sender.acknowledge(receiver.ack().as_bytes()));
     }
     info!("{}", receiver.counters());
-    passed && receiver.counters().packets == 40
+    passed
 }
 
 /// A turned parent with a non-uniform scale, which comes after its child.
