@@ -2,7 +2,7 @@
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Frame, Layer, Point, Vector } from "./data.js" */
-import { axesOf } from "./frames.js";
+import { axesOf, offBy } from "./frames.js";
 import { roundStep } from "./plot.js";
 
 /** Each is drawn smaller than the one beneath it, so that all show where they agree. */
@@ -152,12 +152,13 @@ export class Painter {
   }
 
   /**
-   * A line from where each point was sent to where the client has it.
+   * A line from where each point was sent to where the client has it, if that is a pixel or more.
    * @param {Point[]} points
    */
   gaps(points) {
     this.use("--lost", 1);
-    this.lines(points.map(({ sent, received }) => [sent?.at, received?.at]), 1.5);
+    const apart = points.filter((point) => offBy(point) * this.camera.scale >= 1);
+    this.lines(apart.map(({ sent, received }) => [sent?.at, received?.at]), 1.5);
   }
 
   /**
