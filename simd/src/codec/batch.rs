@@ -9,7 +9,7 @@ use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Place, Tally};
 use super::wire::{Packing, Word};
 use crate::invariant;
-use crate::lanes::{Kernel, Lanes};
+use crate::lanes::{Kernel, Lanes, Scalar};
 use crate::{Backend, Strided, StridedMut};
 
 /// Records of `N` levels, four of which are a rotation. That is the slow part, so the loop takes it
@@ -24,7 +24,7 @@ pub(super) trait Records<const N: usize> {
 }
 
 /// Each method works on the records from `first` on, and gives `None` if they do not fill the lanes.
-pub(super) trait Source<const N: usize>: Records<N> {
+pub(super) trait Source<const N: usize>: Records<N> + Copy {
     /// The bits of x, y, z and w.
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]>;
 
@@ -107,12 +107,12 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> Tally {
         // No store can alias a copy, so what derives from it is worked out before the loop.
-        let Self { plan: &plan, records, out } = self;
+        let Self { plan: given_plan @ &plan, records, out } = self;
         let (packing, precision) = (R::packing(&plan), R::precision::<L>(&plan));
         // Stores run past their record, and must not reach what follows the last one.
         let end = W::per_record(packing).wrapping_mul(records.len());
         let out = invariant!(out.get_mut(..end)).unwrap_or_default();
-        let (mut rotations, mut others) = (Tally::CLEAN, Tally::CLEAN);
+        let (mut rotations, mut others, mut clean_records) = (Tally::CLEAN, Tally::CLEAN, 0);
         for run in Runs::<L>::new(records.len()) {
             let lanes = u32::MAX << run.repeated;
             in_stages::<L, _, _>(
@@ -122,22 +122,50 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
                 #[inline(always)]
                 |block, rotation| {
                     let Some(precision) = &precision else { return Some([L::splat_u32(0); 4]) };
-                    let place = Place::From(run.first(block));
+                    let place = run.place(block);
                     let counter = &mut Counter { tally: &mut rotations, lanes, place };
                     Some(precision.quantize(rotation, counter))
                 },
                 #[inline(always)]
                 |block, _, rotation| {
-                    let place = Place::From(run.first(block));
+                    let place = run.place(block);
                     let counter = &mut Counter { tally: &mut others, lanes, place };
                     let levels =
                         records.quantize::<L>(&plan, run.first(block), rotation, counter)?;
                     W::store::<L, N>(levels, packing, out, run.first(block))
                 },
             );
+            if L::WIDTH > 1 && rotations.is_clean() && others.is_clean() {
+                clean_records = run.first(run.blocks);
+            }
         }
-        rotations + others
+        let mut tally = rotations + others;
+        if L::WIDTH > 1 && !tally.is_clean() {
+            tally.first_record = first_replaced(given_plan, records, clean_records);
+        }
+        tally
     }
+}
+
+/// The first record from `start` on that has a value which must be replaced.
+#[cold]
+#[inline(never)]
+fn first_replaced<R: Source<N>, const N: usize>(
+    plan: &R::Plan,
+    records: R,
+    start: usize,
+) -> Option<usize> {
+    let (mut tally, precision) = (Tally::CLEAN, R::precision::<Scalar>(plan));
+    for record in start..records.len() {
+        let counter = &mut Counter::all_lanes(&mut tally, Place::Alone);
+        let rotation = Unnormalized::measure(records.rotation::<Scalar>(record)?);
+        let levels = precision.map(|precision| precision.quantize(rotation, counter));
+        records.quantize::<Scalar>(plan, record, levels.unwrap_or_default(), counter)?;
+        if !tally.is_clean() {
+            return Some(record);
+        }
+    }
+    invariant!(None)
 }
 
 struct Decode<'a, R: Records<N>, W, const N: usize> {
@@ -188,6 +216,12 @@ impl<L: Lanes> Run<L> {
     #[inline(always)]
     fn first(&self, block: usize) -> usize {
         self.first + block * L::WIDTH
+    }
+
+    /// Vectors have no register to spare for it, so [`first_replaced`] searches their run again.
+    #[inline(always)]
+    fn place(&self, block: usize) -> Place {
+        if L::WIDTH == 1 { Place::From(self.first(block)) } else { Place::Alone }
     }
 }
 

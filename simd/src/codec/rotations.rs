@@ -49,6 +49,7 @@ impl RotationsPlan {
 }
 
 /// `DEFAULT` stands for a slice of rotations at the default width.
+#[derive(Clone, Copy)]
 struct Batch<V, const DEFAULT: bool, const DOUBLES: bool>(V);
 
 impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4> for Batch<V, DEFAULT, DOUBLES> {

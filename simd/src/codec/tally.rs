@@ -90,7 +90,7 @@ impl AddAssign for Tally {
 /// Which records of a batch the lanes hold.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
-    /// The value is in no batch.
+    /// The value is in no batch, or its record is found another way.
     Alone,
     /// A record to a lane, from this one on.
     From(usize),

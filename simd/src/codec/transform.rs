@@ -125,6 +125,7 @@ impl TransformPlan {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Batch<V, const SHAPE: u8>(V);
 
 impl<V: Count, const SHAPE: u8> Records<8> for Batch<V, SHAPE> {
