@@ -1,5 +1,6 @@
 //! Replication, from a History to a Receiver.
 
+mod admission;
 mod allocations;
 #[path = "../common/allocator.rs"]
 mod allocator;
@@ -27,5 +28,6 @@ mod private;
 mod restarts;
 mod rig;
 mod schema;
+mod second_decoder;
 mod simulation;
 mod ticks;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use posewire::replicate::{
-    Ack, AckError, EventKind, History, ReadErrorKind, Receiver, Sender, SenderCounters,
+    Ack, AckError, EventKind, History, ReadError, ReadErrorKind, Receiver, Sender, SenderCounters,
 };
 use rand::Rng;
 
@@ -15,6 +15,7 @@ use super::random::Random;
 use super::scenario::{SECOND, Scenario};
 use super::totals::Totals;
 use super::truth::Sight;
+use crate::second_decoder::Shadow;
 
 /// More than a sender raises its epoch by itself between two restarts that are announced.
 const EPOCH_STEP: u32 = 101;
@@ -31,6 +32,8 @@ pub(crate) struct Channel {
     pub(super) audit: Audit,
     /// By seat, what the sender has now.
     pub(super) sights: Vec<Sight>,
+    /// The second decoder, if the scenario is thorough.
+    shadow: Option<Shadow>,
     listener: Listener,
     fates: Fates,
     scenario: Scenario,
@@ -90,6 +93,7 @@ impl Channel {
             longest_wait: 0,
             audit: Audit::new(scenario),
             sights: vec![Sight::Nothing; scenario.ids as usize],
+            shadow: new_shadow(scenario),
             listener: Listener::new(scenario.ids as usize),
             fates: Fates::default(),
             scenario: scenario.clone(),
@@ -127,11 +131,13 @@ impl Channel {
         self.epochs.receiver += 1;
         if is_unannounced {
             self.receiver = new_receiver(&self.scenario, 1);
+            self.shadow = new_shadow(&self.scenario);
             (self.listener, self.has_joined_late) = (self.listener.anew(), true);
             self.down_until = self.step + self.scenario.flight() + 1;
             self.totals.unannounced_restarts += 1;
         } else {
             self.receiver.restart(0);
+            self.shadow.iter_mut().for_each(|shadow| shadow.restart(0));
         }
         (self.newest, self.is_mixed) = (None, false);
         self.audit.forget_held();
@@ -277,7 +283,7 @@ impl Channel {
         {
             match self.packets.damage(&self.sent[origin.serial]) {
                 Some(bytes) => {
-                    assert!(self.receiver.read(&bytes).is_err(), "{origin:?} is damaged")
+                    assert!(self.read(&bytes).is_err(), "{origin:?} is damaged")
                 }
                 None => self.read_packet(origin),
             }
@@ -288,7 +294,7 @@ impl Channel {
     }
 
     fn read_packet(&mut self, origin: Origin) {
-        let (packet, before) = (&self.sent[origin.serial], self.newest);
+        let (packet, before) = (&self.sent[origin.serial].clone(), self.newest);
         let continues = before.is_some_and(|before| before.is_with(&origin)) && !self.is_mixed;
         let late = before.map_or(0, |before| before.clock.saturating_sub(origin.clock));
         let (is_piece, is_short) = (packet[0] & 7 == 5, packet[0] & 1 == 0);
@@ -302,8 +308,7 @@ impl Channel {
             return;
         }
         let (connections, tick) = (self.receiver.counters().connections, self.receiver.tick());
-        let (is_again, outcome) =
-            (self.fates.was_accepted(origin.serial), self.receiver.read(packet));
+        let (is_again, outcome) = (self.fates.was_accepted(origin.serial), self.read(packet));
         let is_fresh = self.receiver.counters().connections != connections;
         if let Err(error) = outcome {
             use ReadErrorKind::{Damaged, OtherConnection, Stale, UnknownBaseline};
@@ -349,6 +354,15 @@ impl Channel {
             assert_eq!(self.receiver.tick(), Some(newest.clock as u32));
             self.audit.check(&self.receiver, newest.clock);
         }
+    }
+
+    fn read(&mut self, frame: &[u8]) -> Result<u32, ReadError> {
+        let outcome = self.receiver.read(frame);
+        if let Some(shadow) = &mut self.shadow {
+            shadow.follow(frame, &self.receiver, outcome);
+            assert!(!shadow.is_lost || self.scenario.unannounced, "the page leaves it unspecified");
+        }
+        outcome
     }
 
     fn hear_acks(&mut self, step: u32) {
@@ -413,4 +427,8 @@ fn new_receiver(scenario: &Scenario, end: usize) -> Receiver<Vec<u32>> {
         Receiver::new(&capacity, vec![!0; Receiver::storage_words(&capacity)]).unwrap();
     receiver.set_backend(scenario.backends[end]);
     receiver
+}
+
+fn new_shadow(scenario: &Scenario) -> Option<Shadow> {
+    scenario.thorough.then(|| Shadow::new(&scenario.capacity()))
 }
