@@ -19,7 +19,22 @@ pub(super) fn key_of(parts: &[u32]) -> u32 {
 /// passes, not even one in a field from which the key is worked out.
 fn check(body: &[u8], key: u32) -> u16 {
     let mask = (key >> 16) as u16;
-    CRC.checksum(body) ^ mask ^ (mask.count_ones() % 2) as u16
+    checksum(body) ^ mask ^ (mask.count_ones() % 2) as u16
+}
+
+/// As `Crc::checksum`, from its tables. Its own loop over blocks keeps bounds checks that can panic.
+fn checksum(bytes: &[u8]) -> u16 {
+    let look_up = |table: &[u16; 256], byte: u8| table.get(usize::from(byte)).copied().unwrap_or(0);
+    let (blocks, rest) = if TABLES > 1 { bytes.as_chunks::<TABLES>() } else { (&[][..], bytes) };
+    let (tables @ [first, ..], mut crc) = (CRC.table(), CRC_16_IBM_SDLC.init);
+    for &(mut block) in blocks {
+        block.iter_mut().zip(crc.to_le_bytes()).for_each(|(byte, carried)| *byte ^= carried);
+        crc = tables.iter().rev().zip(block).fold(0, |crc, (table, at)| crc ^ look_up(table, at));
+    }
+    for byte in rest {
+        crc = look_up(first, crc as u8 ^ byte) ^ crc >> u8::BITS;
+    }
+    crc ^ CRC_16_IBM_SDLC.xorout
 }
 
 /// Puts the check of the first `length` bytes after them, and returns it.
@@ -45,5 +60,18 @@ impl<'a> Sealed<'a> {
 
     pub(super) fn is_intact(&self, key: u32) -> bool {
         check(self.body, key) == self.check
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{CRC, checksum};
+
+    #[test]
+    fn the_checksum_is_the_crates_at_every_length() {
+        let bytes: [u8; 70] = core::array::from_fn(|at| (at * at * 37 + 11) as u8);
+        assert!(
+            (0..=70).all(|length| checksum(&bytes[..length]) == CRC.checksum(&bytes[..length]))
+        );
     }
 }
