@@ -1,5 +1,4 @@
-//! World matrices beside `glam`'s best loop, for each shape of forest, input, output and backend;
-//! and a client's frame of smoothing.
+//! World matrices beside `glam`'s best loop, for each shape of forest, input, output and backend.
 
 mod common;
 
@@ -7,8 +6,7 @@ use std::hint::black_box;
 
 use common::forest::{Forest, check};
 use common::{Harness, Motion};
-use posewire::motion::{MotionSettings, Smoother, Time};
-use posewire::scene::{Locals, Node, Placement, Placer};
+use posewire::scene::Locals;
 use posewire::{Affine, Backend, Mat4};
 
 fn main() {
@@ -33,34 +31,6 @@ fn main() {
             Backend::available().for_each(|backend| race(&harness, name, &forest, backend));
         }
     }
-    if harness.wants("smoothing") {
-        smoothing(&harness, &motion);
-    }
-}
-
-/// Every node is between two samples.
-fn smoothing(harness: &Harness, motion: &Motion) {
-    const COUNT: usize = 1000;
-    const DEPTH: usize = 32;
-    let storage = vec![0; Smoother::<Placement, _>::storage_words(COUNT, DEPTH)];
-    let mut smoother =
-        Smoother::<Placement, _>::new(COUNT, DEPTH, MotionSettings::new(30), storage)
-            .expect("room");
-    for tick in 0..=40 {
-        for (node, transform) in (0..).zip(motion.transforms(COUNT, tick as usize)) {
-            smoother.add(tick, &Placement { node, parent_id: 0, transform }).expect("room");
-        }
-    }
-    let mut placer = Placer::new(COUNT, vec![0; Placer::storage_words(COUNT)]).expect("room");
-    let (scene, time) = (vec![Node::EMPTY; COUNT], Time::new(37, 0.4));
-    let (mut nodes, mut drawn) = (scene.clone(), vec![Placement::default(); COUNT]);
-    let placements = smoother.sample(time, &scene, &mut drawn).expect("room").to_vec();
-    let times = harness.race(&mut [
-        &mut || _ = smoother.sample(black_box(time), &scene, black_box(&mut drawn)),
-        &mut || placer.apply(black_box(&placements), black_box(&mut nodes)),
-    ]);
-    assert!(nodes.iter().zip(&drawn).all(|(node, drawn)| node.transform == drawn.transform));
-    println!("\nsmoothing: sample {:.2}, apply {:.2}", times[0], times[1]);
 }
 
 fn race(harness: &Harness, name: &str, forest: &Forest, backend: Backend) {

@@ -34,6 +34,8 @@ pub(super) struct Blend {
     pub(super) parent_id: u32,
     pub(super) transform: Transform,
     pub(super) outcome: Outcome,
+    /// Whether samples bear it out, so that no later one will change it.
+    pub(super) is_known: bool,
     /// The rotation to turn towards, and the share of the way.
     pub(super) turn: Option<(Quat, f32)>,
 }
@@ -41,14 +43,14 @@ pub(super) struct Blend {
 impl Blend {
     #[inline]
     pub(super) fn fixed(parent_id: u32, transform: Transform, outcome: Outcome) -> Self {
-        Self { parent_id, transform, outcome, turn: None }
+        Self { parent_id, transform, outcome, is_known: false, turn: None }
     }
 
     #[inline(always)]
     fn between(parent_id: u32, start: Transform, end: Transform, weight: f32) -> Self {
         let position = start.position + (end.position - start.position) * weight;
         let (transform, turn) = (Transform { position, ..start }, Some((end.rotation, weight)));
-        Self { parent_id, transform, outcome: Outcome::Interpolated, turn }
+        Self { parent_id, transform, outcome: Outcome::Interpolated, is_known: true, turn }
     }
 
     pub(super) fn finish(mut self) -> Self {
@@ -145,7 +147,12 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
         };
         let (to, elapsed, ticks) = match phase {
             Phase::Between { to, elapsed, ticks } => (to.as_key(&self.steps), elapsed, ticks),
-            Phase::Early | Phase::Held => return Some(held(Outcome::Still)),
+            Phase::Early | Phase::Held => {
+                return Some(Blend {
+                    is_known: !own_time.is_past(stamp.until),
+                    ..held(Outcome::Still)
+                });
+            }
             Phase::Forgotten => return Some(held(Outcome::Starved)),
             Phase::Late(_) if from.is(Key::STOPPED) => return Some(held(Outcome::Still)),
             Phase::Late(late) => return Some(self.run_on(&track, back, from, late)),

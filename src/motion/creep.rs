@@ -52,14 +52,17 @@ impl Trail {
     /// What is left of it `ticks` after its sample.
     #[inline]
     pub(super) fn after(&self, ticks: f32) -> [f32; 3] {
-        let left = |lag: i16, rate: u16| {
-            let (lag, closed) = (f32::from(lag), f32::from(rate) * ticks);
-            let size = lag.abs() - closed;
-            (if size > 0.0 { size } else { 0.0 }).copysign(lag) * (1.0 / ONE)
-        };
+        let left = |lag, rate| closed(lag, rate, ticks) * (1.0 / ONE);
         let ([a, b, c], [p, q, r]) = (self.lags, self.rates);
         [left(a, p), left(b, q), left(c, r)]
     }
+}
+
+/// A lag after it has closed at `rate` for `ticks`.
+#[inline(always)]
+fn closed(lag: i16, rate: u16, ticks: f32) -> f32 {
+    let size = f32::from(lag).abs() - f32::from(rate) * ticks;
+    (if size > 0.0 { size } else { 0.0 }).copysign(lag.into())
 }
 
 /// From one sample to the next.
@@ -95,27 +98,35 @@ impl Creep {
     }
 
     /// The trail of a sample that has `moved` from the one with the trail `earlier`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follow(&mut self, moved: [f32; 3], earlier: &Trail, stride: Stride) -> Trail {
-        let [x, y, z] = moved.map(f32::abs);
-        let fastest = x.max(y).max(z) / stride.ticks;
+        let ([x, y, z], larger) = (moved, |a: f32, b: f32| if a > b { a } else { b });
+        let fastest = larger(larger(x.abs(), y.abs()), z.abs()) / stride.ticks;
         if fastest >= FADE_TO {
             let pace = |speed| Pace { stepped_at: stride.tick, speed, has_stepped: 1 };
-            *self = Self(moved.map(|steps| pace(steps / stride.ticks)));
+            *self = Self([pace(x / stride.ticks), pace(y / stride.ticks), pace(z / stride.ticks)]);
             return Trail::zeroed();
         }
+        self.follow_slowly(moved, earlier, stride, fastest)
+    }
+
+    fn follow_slowly(
+        &mut self,
+        moved: [f32; 3],
+        earlier: &Trail,
+        stride: Stride,
+        fastest: f32,
+    ) -> Trail {
         let strength = ((FADE_TO - fastest) / (FADE_TO - FADE_FROM)).min(1.0);
-        let (left, still) = (earlier.after(stride.rest), earlier.after(stride.rest + stride.ticks));
         let mut trail = *earlier;
         let lanes = trail.lags.iter_mut().zip(&mut trail.rates).zip(&mut self.0);
-        for (((lag, rate), pace), ((steps, left), still)) in
-            lanes.zip(moved.into_iter().zip(left).zip(still))
-        {
+        for (((lag, rate), pace), steps) in lanes.zip(moved) {
             if steps.abs() >= 0.5 {
+                let left = closed(*lag, *rate, stride.rest) * (1.0 / ONE);
                 let (new_lag, new_rate) = trail_of(steps, left, pace.step(steps, stride), stride);
                 (*lag, *rate) = ((new_lag * strength * ONE) as i16, (new_rate * ONE + 1.0) as u16);
-            } else {
-                *lag = (still * ONE) as i16;
+            } else if *lag != 0 {
+                *lag = closed(*lag, *rate, stride.rest + stride.ticks) as i16;
             }
         }
         trail
@@ -140,6 +151,7 @@ impl Pace {
 }
 
 /// The lag and the rate of a lane that has moved `steps`, with `left` of its last lag.
+#[inline(always)]
 fn trail_of(steps: f32, left: f32, speed: f32, stride: Stride) -> (f32, f32) {
     let (sign, way) = (1f32.copysign(steps), speed * stride.ticks);
     // A slow lane has only just crossed into its level, and is drawn half a step behind that.

@@ -41,6 +41,7 @@ impl GapDelay {
     }
 
     /// Notes that the entity had no update to send up to `tick`, so that its rest is not a gap.
+    #[inline]
     pub(super) fn rest_until(&mut self, tick: u32) {
         (self.last_tick, self.started) = (tick, 1);
     }
@@ -51,6 +52,7 @@ impl GapDelay {
     }
 
     /// The larger of the last two gaps between updates, in ticks.
+    #[inline]
     pub(super) fn gap(&self) -> u32 {
         self.gaps[0].max(self.gaps[1]).into()
     }
@@ -85,12 +87,19 @@ impl GapDelay {
         self.delay = ticks.max(0.0) * (1.0 - 8.0 * f32::EPSILON);
     }
 
+    /// Whether it has no delay, and calls for none.
+    #[inline]
+    pub(super) fn is_nil(&self, settings: &MotionSettings) -> bool {
+        self.delay == 0.0 && self.gap() as f32 <= settings.delay_ticks
+    }
+
     /// Whether the delay is what its own gaps call for.
     pub(super) fn is_settled(&self, settings: &MotionSettings) -> bool {
         self.delay == self.target(settings)
     }
 
     /// The present delay, in ticks.
+    #[inline]
     pub(super) fn delay_ticks(&self) -> f32 {
         self.delay
     }

@@ -170,7 +170,7 @@ pub(super) struct Source<'a> {
     pub(super) layout: &'a TransformLayout<'a>,
     /// Its index in the manifest.
     pub(super) record: usize,
-    steps: Steps,
+    pub(super) steps: Steps,
 }
 
 impl<'a> Source<'a> {

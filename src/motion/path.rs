@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Blend, Outcome, Timeline};
 use super::change::Change;
-use super::creep::{Creep, Stride};
+use super::creep::{Creep, Stride, Trail};
 use super::glide::{Glide, Haste};
 use super::jump::Move;
 use super::key::{Key, Smallest, Steps, has_teleported};
@@ -71,7 +71,7 @@ struct Shown {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Follower {
-    /// 1 while there is a teleport that the clock has not reached, and its tick.
+    /// 1 if there is a teleport that has not cut the delay, and its tick.
     has_teleport: u32,
     teleport_at: u32,
     shown: Shown,
@@ -112,55 +112,25 @@ impl<'a> Paths<'a> {
         Self { rings, followers: take_mut(words, shape.nodes), settings }
     }
 
-    /// Adds a key that is no older than the newest. The clock last showed `drawn`.
-    #[inline]
-    pub(super) fn add(
-        &mut self,
-        node: u32,
-        tick: u32,
-        (mut key, levels): (Key, Levels),
-        drawn: Option<Time>,
-    ) -> Result<(), NodeCapacityError> {
-        let (settings, mut track) = (self.settings, self.rings.get_mut(node)?);
-        let Some(follower) = self.followers.get_mut(node as usize) else { return Ok(()) };
-        let waited = drawn.filter(|_| follower.shown.footing == Footing::WAITING);
-        if let Some(drawn) = waited {
-            track.move_off(tick, track.shared().own_time(drawn), settings);
-        }
-
-        let newest = track.shared().sample(0).map(|(stamp, key)| (stamp, *key));
-        match newest {
-            Some((stamp, earlier)) if key.continues(&earlier) && tick != stamp.until => {
-                follower.follow(&mut track, (stamp, &earlier), (tick, &mut key), levels, settings);
-            }
-            Some((_, earlier)) => follower.set_off(tick, &earlier, &key),
-            None => *follower = Follower { creeps: [Creep::since(tick); 2], ..Follower::zeroed() },
-        }
-        // What ends a rest, or comes out of turn, says nothing of how often the entity is updated.
-        match newest {
-            _ if key.is(Key::FIRST) => track.gap().forget_gaps(),
-            Some((stamp, _)) if stamp.rest() > 0 => {}
-            Some((_, earlier)) if key.continues(&earlier) || earlier.is(Key::BLANK) => {
-                track.gap().observe(tick, settings);
-            }
-            _ => {}
-        }
-        track.gap().rest_until(tick);
-        if let Some((drawn, (stamp, _))) = waited.zip(newest) {
-            track.gap().count_wait(drawn.since(Time::at(stamp.until)), settings);
-        }
-        track.push(tick, &key);
-        Ok(())
+    #[inline(always)]
+    pub(super) fn get(&mut self, node: u32) -> Result<Path<'_>, NodeCapacityError> {
+        let error = NodeCapacityError { node, capacity: self.followers.len() };
+        let follower = self.followers.get_mut(node as usize).ok_or(error)?;
+        Ok(Path { track: self.rings.get_mut(node)?, follower, settings: self.settings })
     }
 
     /// Moves a node's gap delay on. A child is carried along at its parent's instant, so it takes
     /// on that delay; `parent` is an index.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep_time(&mut self, node: u32, parent: u32, moment: Moment) -> Option<()> {
         let inherited = self.rings.gap(parent).map_or(0.0, |gap| gap.delay_ticks());
-        let (gap, follower) = (self.rings.gap(node)?, self.followers.get_mut(node as usize)?);
+        let gap = self.rings.gap(node)?;
+        if inherited == 0.0 && gap.is_nil(self.settings) {
+            return None;
+        }
         gap.advance(moment.elapsed, inherited, self.settings);
         // All that teleport in one tick do so in one frame, whatever their delays.
+        let follower = self.followers.get_mut(node as usize)?;
         if follower.has_teleport != 0 && moment.time.has_reached(follower.teleport_at) {
             follower.has_teleport = 0;
             gap.cut_to(gap.delay_ticks().min(moment.time.since(Time::at(follower.teleport_at))));
@@ -183,10 +153,11 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// Notes that a node will stand as it is, without being drawn, until its next sample.
-    pub(super) fn doze(&mut self, node: u32) {
+    /// Notes that a node will stand `at` a place, without being drawn, until its next sample.
+    pub(super) fn doze(&mut self, node: u32, at: &Blend) {
         if let Some(follower) = self.followers.get_mut(node as usize) {
-            follower.shown.footing = Footing::WAITING;
+            let (footing, Blend { parent_id, transform, .. }) = (Footing::WAITING, *at);
+            follower.shown = Shown { footing, parent_id, transform, ..Shown::zeroed() };
         }
     }
 
@@ -218,19 +189,64 @@ impl<'a> Paths<'a> {
         let timeline = Timeline { rings, nodes, settings, steps: Steps::DEFAULT };
         let shown = &mut self.followers.get_mut(node as usize)?.shown;
         let blend = timeline.blend(node, moment.time)?;
-        if blend.outcome == Outcome::Interpolated && shown.footing == Footing::FIRM {
+        if blend.is_known && shown.footing == Footing::FIRM {
             return Some(blend);
         }
         shown.go_on(&timeline, node, moment, blend.finish())
     }
 }
 
+/// One node's path.
+pub(super) struct Path<'a> {
+    pub(super) track: TrackMut<'a, Key>,
+    follower: &'a mut Follower,
+    settings: &'a MotionSettings,
+}
+
+impl Path<'_> {
+    /// Adds a key that is no older than the newest. The clock last showed `drawn`.
+    #[inline(always)]
+    pub(super) fn add(&mut self, tick: u32, (mut key, levels): (Key, Levels), drawn: Option<Time>) {
+        let Self { track, follower, settings } = self;
+        let waited = drawn.filter(|_| follower.shown.footing == Footing::WAITING);
+        if let Some(drawn) = waited {
+            track.move_off(tick, track.shared().own_time(drawn), settings);
+        }
+        let Some((stamp, earlier)) = track.shared().sample(0) else {
+            **follower = Follower { creeps: [Creep::since(tick); 2], ..Follower::zeroed() };
+            track.gap().rest_until(tick);
+            return track.push(tick, &key);
+        };
+
+        let continues = key.continues(earlier) && tick != stamp.until;
+        // What ends a rest, or comes out of turn, says nothing of how often the entity is updated.
+        let is_in_turn = stamp.rest() == 0 && (continues || earlier.is(Key::BLANK));
+        if continues {
+            follower.follow((stamp, earlier), (tick, &mut key), levels, settings);
+            if follower.spin.is_new() {
+                follower.rewind_last(track, tick.wrapping_sub(stamp.until) as f32);
+            }
+        } else {
+            follower.set_off(tick, earlier, &key, drawn);
+        }
+        if key.is(Key::FIRST) {
+            track.gap().forget_gaps();
+        } else if is_in_turn {
+            track.gap().observe(tick, settings);
+        }
+        track.gap().rest_until(tick);
+        if let Some(drawn) = waited {
+            track.gap().count_wait(drawn.since(Time::at(stamp.until)), settings);
+        }
+        track.push(tick, &key);
+    }
+}
+
 impl Follower {
     /// Works out the way to `key`, which continues the newest.
-    #[inline]
+    #[inline(always)]
     fn follow(
         &mut self,
-        track: &mut TrackMut<'_, Key>,
         (stamp, earlier): (Stamp, &Key),
         (tick, key): (u32, &mut Key),
         levels: Levels,
@@ -244,9 +260,6 @@ impl Follower {
         if let Some(rate) = self.spin.follow(from.rotation, to.rotation, ticks) {
             key.wind(rate);
         }
-        if self.spin.is_new() {
-            self.rewind_last(track, ticks);
-        }
         if levels == Levels::Unknown || key.steps != earlier.steps {
             return;
         }
@@ -257,12 +270,18 @@ impl Follower {
             (to.position - from.position, key.steps);
         let moved = [in_steps(way.x, steps.x), in_steps(way.y, steps.y), in_steps(way.z, steps.z)];
         key.trails[0] = self.creeps[0].follow(moved, &earlier.trails[0], stride);
-        match [from.rotation, to.rotation].map(Smallest::split) {
-            [(old, [was, a, b, c]), (new, [is, p, q, r])] if old == new && was * is > 0.0 => {
-                let turned = [p - a, q - b, r - c].map(|way| in_steps(way, step));
-                key.trails[1] = self.creeps[1].follow(turned, &earlier.trails[1], stride);
-            }
-            _ => self.creeps[1] = Creep::since(tick),
+        if from.rotation != to.rotation || !earlier.trails[1].is_empty() {
+            key.trails[1] = match [Smallest::split(from.rotation), Smallest::split(to.rotation)] {
+                [(old, [was, a, b, c]), (new, [is, p, q, r])] if old == new && was * is > 0.0 => {
+                    let turned =
+                        [in_steps(p - a, step), in_steps(q - b, step), in_steps(r - c, step)];
+                    self.creeps[1].follow(turned, &earlier.trails[1], stride)
+                }
+                _ => {
+                    self.creeps[1] = Creep::since(tick);
+                    Trail::zeroed()
+                }
+            };
         }
         if !key.trails.iter().all(|trail| trail.is_empty()) {
             key.mark(Key::TRAILS);
@@ -279,11 +298,12 @@ impl Follower {
     }
 
     /// Starts afresh at `key`, which does not continue the `earlier` one.
-    fn set_off(&mut self, tick: u32, earlier: &Key, key: &Key) {
+    fn set_off(&mut self, tick: u32, earlier: &Key, key: &Key, drawn: Option<Time>) {
         (self.creeps, self.spin) = ([Creep::since(tick); 2], Spin::zeroed());
         let has_both = !key.is(Key::BLANK | Key::FIRST) && !earlier.is(Key::BLANK);
-        if has_both && has_teleported(&earlier.transform, &key.transform) && self.has_teleport == 0
-        {
+        let is_pending =
+            self.has_teleport != 0 && !drawn.is_some_and(|at| at.has_reached(self.teleport_at));
+        if has_both && has_teleported(&earlier.transform, &key.transform) && !is_pending {
             (self.has_teleport, self.teleport_at) = (1, tick);
         }
     }

@@ -65,6 +65,7 @@ impl MotionSettings {
     }
 
     /// The ticks in a second, and at least one.
+    #[inline]
     pub(super) fn second(&self) -> f32 {
         self.tick_rate.max(1) as f32
     }
@@ -75,6 +76,7 @@ impl MotionSettings {
     }
 
     /// A longer silence than this is a pause, and says nothing of how often an entity is updated.
+    #[inline]
     pub(super) fn longest_gap(&self) -> u32 {
         self.tick_rate.min(63)
     }

@@ -142,7 +142,8 @@ impl<S: Storage> Smoother<Placement, S> {
     pub fn add(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
         let Placement { node, parent_id, transform } = *placement;
         let (mut paths, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
-        if !paths.rings.get_mut(node)?.is_news(tick) {
+        let mut path = paths.get(node)?;
+        if !path.track.is_news(tick) {
             self.counters.stale += 1;
             return Ok(());
         }
@@ -153,7 +154,8 @@ impl<S: Storage> Smoother<Placement, S> {
             }
             None => (Key::new(parent_id, transform, Steps::DEFAULT), Levels::Unknown),
         };
-        paths.add(node, tick, key, self.drawn)
+        path.add(tick, key, self.drawn);
+        Ok(())
     }
 
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in

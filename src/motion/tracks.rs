@@ -301,7 +301,7 @@ impl<T: Pod> TrackMut<'_, T> {
     }
 
     /// Notes that the newest sample was still true at `tick`. An older tick is ignored.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rest_until(&mut self, tick: u32) -> Option<()> {
         self.shared()
             .sample(0)
@@ -328,6 +328,10 @@ impl<T: Pod> TrackMut<'_, T> {
         }
     }
 
+    pub(super) fn clear(&mut self) {
+        *self.head = Head::zeroed();
+    }
+
     /// Whether a sample of `tick` would be the newest.
     #[inline]
     pub(super) fn is_news(&self, tick: u32) -> bool {
@@ -335,7 +339,7 @@ impl<T: Pod> TrackMut<'_, T> {
     }
 
     /// Adds a sample that is no older than the newest, in place of the oldest if need be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, tick: u32, value: &T) {
         let depth = self.stamps.len() as u32;
         self.head.newest = self.head.newest.checked_add(1).filter(|&at| at < depth).unwrap_or(0);

@@ -1,6 +1,8 @@
 //! Smoothing, the render clock, the presenter and the rewinder.
 
 mod clock;
+#[path = "../common/mod.rs"]
+mod common;
 mod link;
 mod owners;
 mod players;
@@ -11,3 +13,4 @@ mod smoothing;
 #[path = "../scene/support.rs"]
 mod support;
 mod timeline;
+mod traces;

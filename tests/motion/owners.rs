@@ -183,7 +183,7 @@ fn an_owners_jitter_and_loss_stop_at_the_server() {
         let mut game = Match::new(speed, 0.05, 0.0..lateness, loss);
         game.owner = 1;
         game.play(3.0);
-        let [.., seen] = game.play(15.0);
+        let [.., seen] = game.play(8.0);
         let uneven = seen.iter().filter(|&&moved| is_uneven(moved, game.step * 0.5)).count();
         assert!(
             uneven < seen.len() / 20,

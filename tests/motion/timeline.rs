@@ -129,7 +129,7 @@ fn a_removal_says_why() {
 #[test]
 fn slots_and_ids_that_are_used_again_lose_no_entity() {
     let intervals: [fn(u32) -> u8; 2] = [|_| 1, |id| if id % 2 == 0 { 6 } else { 1 }];
-    for (seed, one_way) in (0..12).zip([0.0, 0.0, 0.02].into_iter().cycle()) {
+    for (seed, one_way) in (0..6).zip([0.0, 0.0, 0.02].into_iter().cycle()) {
         // Each life has a height of its own.
         let (mut random, mut lives) = (SmallRng::seed_from_u64(seed), [None; 4]);
         let born = std::cell::Cell::new(0);

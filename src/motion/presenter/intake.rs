@@ -5,23 +5,27 @@ use bytemuck::Zeroable;
 use super::hand::{Hand, fill_run_up};
 use super::notice::Departure;
 use super::parts::{Lists, Parts};
-use super::slot::Facts;
+use super::ring::Ring;
+use super::slot::{Facts, Presence};
+use crate::motion::canvas::Canvas;
 use crate::motion::key::{Key, Source};
-use crate::motion::path::Levels;
 use crate::motion::rows::{POSE_POOL, bit, records_in};
-use crate::motion::tracks::ring;
 use crate::record::{Dequantize, Manifest, Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Entity, Receiver};
-use crate::scene::{Nodes, Scale};
-use crate::tick::ticks_after;
-use crate::{Storage, Vec3};
+use crate::scene::{Nodes, NodesMut, Scale};
+use crate::{Storage, Transform, Vec3};
 
-/// A packet that was overtaken is never this many ticks late.
-const MOST_OVERTAKEN: i32 = 256;
+/// The most slots that are taken in at once.
+pub(super) const BATCH: usize = 32;
+/// Of a transform.
+const MOST_LANES: usize = TransformLayout::DEFAULT.level_count();
 
 /// One look at a receiver.
-pub(super) struct Intake<'a, S> {
+pub(super) struct Intake<'a, S, L> {
     receiver: &'a Receiver<S>,
+    /// Gives the receiver's levels, by the slot and the record type's index.
+    levels: L,
+    most_poses: usize,
     /// In the order of preference.
     transforms: heapless::Vec<Source<'a>, { Manifest::MAX_TYPES }>,
     /// By the record type's index.
@@ -33,16 +37,18 @@ pub(super) struct Intake<'a, S> {
     saw_every_packet: bool,
 }
 
-impl<'a, S: Storage> Intake<'a, S> {
+impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> {
     /// It also tells `parts` which record types the layouts are.
     pub(super) fn new(
-        receiver: &'a Receiver<S>,
+        (receiver, levels): (&'a Receiver<S>, L),
         (transforms, poses): (&'a [TransformLayout<'a>], &'a [PoseLayout<'a>]),
         (was_complete_at, saw_every_packet): (Option<u32>, bool),
         parts: &mut Parts<'_>,
     ) -> Self {
         let mut intake = Self {
             receiver,
+            levels,
+            most_poses: parts.sizes.poses,
             transforms: heapless::Vec::new(),
             poses: [None; _],
             kept_types: parts.rows.shared().kept_types(),
@@ -71,72 +77,131 @@ impl<'a, S: Storage> Intake<'a, S> {
         intake
     }
 
-    /// Brings a slot's ring up to the receiver, and says whether it added to it.
-    #[inline]
-    pub(super) fn take(
+    /// Takes in `slots`, each with the entity that the receiver has there. New entities that have
+    /// their nodes at once are added to `arrivals`.
+    pub(super) fn take_all(
         &self,
-        parts: &mut Parts<'_>,
-        node: u32,
-        nodes: &(impl Nodes + ?Sized),
+        (parts, lists): (&mut Parts<'_>, &mut Lists<'_>),
+        slots: &[(usize, Option<Entity>)],
+        arrivals: &mut Canvas<'_>,
+        nodes: &mut (impl NodesMut + ?Sized),
+    ) {
+        for (&(slot, ref entity), transform) in slots.iter().zip(self.transforms_of(slots)) {
+            let node = slot as u32;
+            let Some(mut ring) = Ring::of(parts, node) else { continue };
+            let was_owned = ring.slot.hand.is_owned();
+            let Some(added) = self.take(&mut ring, entity.as_ref(), transform) else { continue };
+            let (presence, is_disowned) =
+                (ring.slot.presence, ring.slot.newest_parent_id == ring.slot.newest.id);
+            if let Some(entity) =
+                entity.as_ref().filter(|entity| was_owned || entity.grant.is_some())
+            {
+                self.pass_hands(parts, entity, nodes);
+            }
+            if added == Added::Wanting {
+                lists.waiting.insert(node);
+                lists.uncounted.insert(node);
+            }
+            lists.awake.insert(node);
+            if presence == Presence::VACANT {
+                parts.state.end = parts.state.end.max(node.saturating_add(1));
+                parts.settle(node, nodes);
+                parts.draw_first_place(node, arrivals);
+            } else if is_disowned {
+                parts.disown(node, arrivals);
+            }
+        }
+    }
+
+    /// Dequantizes the transforms of a batch, a layout at a time.
+    fn transforms_of(&self, slots: &[(usize, Option<Entity>)]) -> [Transform; BATCH] {
+        let (mut transforms, mut earlier) = ([Transform::IDENTITY; BATCH], 0);
+        for source in &self.transforms {
+            let (own, lanes) = (bit(source.record), source.layout.level_count().max(1));
+            let is_its = |entity: &Option<Entity>| {
+                entity.is_some_and(|it| it.records.bits() & (earlier | own) == own)
+            };
+            let (mut levels, mut count) = ([0; BATCH * MOST_LANES], 0);
+            let its = slots.iter().filter(|(_, entity)| is_its(entity));
+            for (&(slot, _), to) in its.zip(levels.chunks_exact_mut(lanes)) {
+                let from = (self.levels)(slot, source.record).unwrap_or(&[]);
+                match (<&mut [u32; MOST_LANES]>::try_from(&mut *to), from.first_chunk()) {
+                    (Ok(to), Some(from)) => *to = *from,
+                    _ => to.iter_mut().zip(from).for_each(|(to, from)| *to = *from),
+                }
+                count += 1;
+            }
+            let levels = levels.get(..lanes.wrapping_mul(count)).unwrap_or(&[]);
+            if count == slots.len() {
+                source.layout.dequantize(levels, 0, &mut transforms);
+                break;
+            }
+            let mut found = [Transform::IDENTITY; BATCH];
+            source.layout.dequantize(levels, 0, &mut found);
+            let places = transforms.iter_mut().zip(slots).filter(|(_, (_, entity))| is_its(entity));
+            places.zip(found).for_each(|((place, _), transform)| *place = transform);
+            earlier |= own;
+        }
+        transforms
+    }
+
+    /// Brings a slot's ring up to the receiver, and says whether it added to it.
+    #[inline(always)]
+    fn take(
+        &self,
+        ring: &mut Ring<'_, '_>,
+        entity: Option<&Entity>,
+        transform: Transform,
     ) -> Option<Added> {
-        let entity = self.receiver.entity_at(node as usize);
-        let slot = parts.slots.get(node as usize)?;
-        let (known, changed_at) = (slot.newest, slot.changed_at);
+        let (id, changed_at) = (ring.slot.newest.id, ring.slot.changed_at);
         let is_known = entity.is_some_and(|entity| {
             let has_only_spawned = entity.held_until == entity.changed_at;
-            entity.id == known.id && (entity.changed_at == changed_at || !has_only_spawned)
+            entity.id == id && (entity.changed_at == changed_at || !has_only_spawned)
         });
-
-        let mut added = None;
-        if known.id != 0 && !is_known {
-            rest_until(parts, node, self.was_complete_at);
-            let departure = Departure::of(self.receiver.departure_at(node as usize));
-            let gone = Facts { life: known.life, departure, ..Facts::zeroed() };
-            let tick = entity.map_or(self.receiver.tick(), |next| Some(next.changed_at))?;
-            push(parts, node, tick, Key::blank(0))?;
-            parts.slots.get_mut(node as usize)?.hand = Hand::zeroed();
-            release_poses(parts, known.kept);
-            added = set_facts(parts, node, gone).map(|()| Added::Whole);
-        }
+        let mut added = if id != 0 && !is_known { self.add_end(ring, entity) } else { None };
         let Some(entity) = entity else { return added };
         if !is_known || entity.changed_at != changed_at {
             if is_known {
                 // After two changes, `held_until` would speak of a value that was never seen.
                 let held_until = Some(entity.held_until).filter(|_| self.saw_every_packet);
-                rest_until(parts, node, held_until.or(self.was_complete_at));
+                ring.rest_until(held_until.or(self.was_complete_at));
             }
-            added = self.add(parts, &entity, is_known, nodes);
+            added = self.add(ring, entity, transform, is_known);
         }
-        if entity.current_at != entity.changed_at {
-            rest_until(parts, node, Some(entity.current_at));
-        }
+        ring.rest_until(Some(entity.current_at).filter(|&tick| tick != entity.changed_at));
         added
     }
 
-    #[inline]
+    /// Marks where the slot's entity went, to be followed by the `next` if there is one.
+    #[cold]
+    fn add_end(&self, ring: &mut Ring<'_, '_>, next: Option<&Entity>) -> Option<Added> {
+        let departure = Departure::of(self.receiver.departure_at(ring.node as usize));
+        let gone = Facts { life: ring.slot.newest.life, departure, ..Facts::zeroed() };
+        ring.rest_until(self.was_complete_at);
+        ring.push(next.map_or(self.receiver.tick(), |next| Some(next.changed_at))?, Key::blank(0));
+        ring.slot.hand = Hand::zeroed();
+        ring.release_poses();
+        ring.set_facts(gone, 0).map(|()| Added::Whole)
+    }
+
+    #[inline(always)]
     fn add(
         &self,
-        parts: &mut Parts<'_>,
+        ring: &mut Ring<'_, '_>,
         entity: &Entity,
+        transform: Transform,
         is_known: bool,
-        nodes: &(impl Nodes + ?Sized),
     ) -> Option<Added> {
-        let (node, records) = (entity.slot as u32, entity.records.bits());
-        let source = self.source(records);
-        let mut key = match source {
-            Some(source) => {
-                source.key(entity.parent_id, self.receiver.levels_at(entity.slot, source.record)?)
-            }
+        let (records, earlier) = (entity.records.bits(), ring.slot.newest);
+        let mut key = match self.source(records) {
+            Some(source) => Key::new(entity.parent_id, transform, source.steps),
             None => Key::blank(entity.parent_id),
         };
-        let slot = parts.slots.get_mut(entity.slot)?;
-        let (earlier, was_owned) = (slot.newest, slot.hand.is_owned());
-        slot.changed_at = entity.changed_at;
-        slot.is_disowned = (entity.parent_id == entity.id).into();
         if !is_known {
             key.mark(Key::FIRST);
         }
-        push(parts, node, entity.changed_at, key)?;
+        ring.slot.changed_at = entity.changed_at;
+        ring.push(entity.changed_at, key);
 
         let mut facts = Facts {
             id: entity.id,
@@ -145,19 +210,18 @@ impl<'a, S: Storage> Intake<'a, S> {
             kept: 0,
             changed: records ^ earlier.records,
             grant: entity.grant.map_or(0, |grant| grant.number()),
-            scale: self.scale(entity, parts.state.scale_type).unwrap_or(Vec3::ONE),
+            scale: self.scale(entity, ring.state.scale_type).unwrap_or(Vec3::ONE),
             ..earlier
         };
         let wanted = self.wanted(records);
-        release_poses(parts, earlier.kept);
+        ring.release_poses();
         // Those that it had go first, and so keep their room.
-        for record in records_in(wanted & earlier.kept).chain(records_in(wanted & !earlier.kept)) {
-            self.keep(parts, node, record, &mut facts, earlier.kept);
+        for records in [wanted & earlier.kept, wanted & !earlier.kept] {
+            for record in records_in(records) {
+                self.keep(ring, record, &mut facts, earlier.kept);
+            }
         }
-        set_facts(parts, node, facts)?;
-        if was_owned || entity.grant.is_some() {
-            self.pass_hands(parts, entity, source.is_some(), nodes);
-        }
+        ring.set_facts(facts, entity.parent_id)?;
         Some(if facts.kept == wanted { Added::Whole } else { Added::Wanting })
     }
 
@@ -173,45 +237,46 @@ impl<'a, S: Storage> Intake<'a, S> {
         records & self.kept_types & !self.source(records).map_or(0, |source| bit(source.record))
     }
 
+    #[inline(always)]
     fn scale(&self, entity: &Entity, scale_type: u32) -> Option<Vec3> {
         let record = records_in(entity.records.bits() & scale_type).next()?;
         let mut scale = [Scale::default()];
-        Scale::LAYOUT.dequantize(self.receiver.levels_at(entity.slot, record)?, 0, &mut scale);
+        Scale::LAYOUT.dequantize((self.levels)(entity.slot, record)?, 0, &mut scale);
         let [scale] = scale.map(Vec3::from);
         scale.is_finite().then_some(scale)
     }
 
     /// Copies a record to the newest sample, whose `facts` these are; `None` if there is no room.
     /// The sample before has the records `earlier`.
+    #[inline(never)]
     fn keep(
         &self,
-        parts: &mut Parts<'_>,
-        node: u32,
+        ring: &mut Ring<'_, '_>,
         record: usize,
         facts: &mut Facts,
         earlier: u32,
     ) -> Option<()> {
-        let track = parts.paths.rings.shared().get(node)?;
+        let (node, track) = (ring.node, ring.path.track.shared());
         let (position, before) = (track.position(0)?, track.position(1));
-        let levels = self.receiver.levels_at(node as usize, record)?;
+        let levels = (self.levels)(node as usize, record)?;
         if let Some(layout) = self.poses.get(record)? {
-            if parts.state.poses_held >= parts.sizes.poses {
+            if ring.state.poses_held >= self.most_poses {
                 return None;
             }
-            let (row, mut pose) = (parts.rows.borrow(node, record, POSE_POOL)?, [Pose::EMPTY]);
+            let (row, mut pose) = (ring.rows.borrow(node, record, POSE_POOL)?, [Pose::EMPTY]);
             layout.dequantize(levels, 0, &mut pose);
-            parts.rows.store_pose(row, position, &pose[0]);
-            parts.state.poses_held += 1;
+            ring.rows.store_pose(row, position, &pose[0]);
+            ring.state.poses_held += 1;
         } else {
-            let row = parts.rows.borrow(node, record, record)?;
+            let row = ring.rows.borrow(node, record, record)?;
             let before = before.filter(|_| earlier & bit(record) != 0);
-            if before.and_then(|before| parts.rows.shared().cell(row, before)) != Some(levels) {
+            if before.and_then(|before| ring.rows.shared().cell(row, before)) != Some(levels) {
                 facts.changed |= bit(record);
             }
-            parts.rows.store(row, position, levels);
+            ring.rows.store(row, position, levels);
         }
         facts.kept |= bit(record);
-        parts.slots.get_mut(node as usize)?.rows |= bit(record);
+        ring.slot.rows |= bit(record);
         Some(())
     }
 
@@ -234,14 +299,14 @@ impl<'a, S: Storage> Intake<'a, S> {
 
     /// Tries again to keep the records that a slot's newest sample had no room for.
     fn make_up(&self, parts: &mut Parts<'_>, node: u32) -> Option<Added> {
-        let slot = parts.slots.get_mut(node as usize)?;
-        let mut facts = slot.newest;
-        slot.is_outdated = 1;
+        let mut ring = Ring::of(parts, node)?;
+        let (mut facts, parent_id) = (ring.slot.newest, ring.slot.newest_parent_id);
         let wanted = self.wanted(facts.records);
         for record in records_in(wanted & !facts.kept) {
-            self.keep(parts, node, record, &mut facts, 0);
+            self.keep(&mut ring, record, &mut facts, 0);
         }
-        set_facts(parts, node, facts)?;
+        ring.set_facts(facts, parent_id)?;
+        (ring.slot.quiet, ring.slot.is_outdated) = (0, 1);
         Some(if facts.kept == wanted { Added::Whole } else { Added::Wanting })
     }
 
@@ -251,7 +316,6 @@ impl<'a, S: Storage> Intake<'a, S> {
         &self,
         parts: &mut Parts<'_>,
         entity: &Entity,
-        is_sent: bool,
         nodes: &(impl Nodes + ?Sized),
     ) -> Option<()> {
         let (node, granted) =
@@ -260,11 +324,12 @@ impl<'a, S: Storage> Intake<'a, S> {
         // While an earlier entity has the node, it is not the game's to move.
         let has_node = slot.occupant.id == 0 || slot.occupant.is_of(&slot.newest);
         if self.source(granted).is_some() {
+            let is_sent = self.source(entity.records.bits()).is_some();
             return has_node.then(|| slot.hand.own(is_sent, standing.transform));
         }
         let (hand, ahead) = (core::mem::replace(&mut slot.hand, Hand::zeroed()), slot.ahead);
         let drawn = parts.state.drawn.filter(|_| hand.is_owned())?;
-        slot.is_outdated = 1;
+        (slot.quiet, slot.is_outdated) = (0, 1);
         fill_run_up(&mut parts.paths.rings.get_mut(node).ok()?, ahead, drawn, hand.velocity);
         let parent_id =
             parts.slots.get(standing.parent as usize).map_or(0, |parent| parent.occupant.id);
@@ -275,60 +340,8 @@ impl<'a, S: Storage> Intake<'a, S> {
 
 /// What was added to a ring.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Added {
+enum Added {
     Whole,
     /// It lacks a record for which there was no room.
     Wanting,
-}
-
-/// Stops counting the poses among `records` as held.
-#[inline]
-fn release_poses(parts: &mut Parts<'_>, records: u32) {
-    let poses = records_in(records & parts.state.pose_types).count();
-    parts.state.poses_held = parts.state.poses_held.saturating_sub(poses);
-}
-
-#[inline]
-fn rest_until(parts: &mut Parts<'_>, node: u32, tick: Option<u32>) -> Option<()> {
-    parts.paths.rings.get_mut(node).ok()?.rest_until(tick?)
-}
-
-/// Adds a key, whatever its tick: an entity's coming and going must not be lost.
-#[inline]
-fn push(parts: &mut Parts<'_>, node: u32, mut tick: u32, key: Key) -> Option<()> {
-    let (depth, slot) = (parts.sizes.shape.depth as u32, parts.slots.get_mut(node as usize)?);
-    let newest = parts.paths.rings.shared().get(node).and_then(|track| track.sample(0));
-    match newest.map(|(stamp, _)| (ticks_after(stamp.until, tick), stamp.until)) {
-        Some((0..=MOST_OVERTAKEN, until)) => tick = until,
-        Some((0.., _)) => {
-            // It has rested for longer than ticks can be told apart.
-            parts.paths.rings.clear(node);
-            slot.ahead = 0;
-        }
-        _ => {}
-    }
-    slot.ahead += 1;
-    if slot.ahead >= depth {
-        // The current sample is overwritten, so the picture is moved on to the next.
-        (slot.ahead, slot.is_outdated) = (depth.saturating_sub(1), 1);
-        let passed = parts
-            .paths
-            .rings
-            .shared()
-            .get(node)
-            .and_then(|track| track.position(depth.checked_sub(2)?));
-        let facts = parts.facts.get(ring(node, depth as usize))?;
-        slot.notice.changed |= passed.and_then(|at| facts.get(at)).map_or(0, |facts| facts.changed);
-    }
-    parts.paths.add(node, tick, (key, Levels::Known), parts.state.drawn).ok()
-}
-
-/// Gives the newest sample its facts.
-#[inline]
-fn set_facts(parts: &mut Parts<'_>, node: u32, facts: Facts) -> Option<()> {
-    let position = parts.paths.rings.shared().get(node)?.position(0)?;
-    *parts.facts.get_mut(ring(node, parts.sizes.shape.depth))?.get_mut(position)? = facts;
-    let earlier = core::mem::replace(&mut parts.slots.get_mut(node as usize)?.newest, facts);
-    parts.state.has_new_room |= earlier.kept & !facts.kept != 0;
-    Some(())
 }

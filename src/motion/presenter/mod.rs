@@ -7,9 +7,10 @@ mod notice;
 mod occupancy;
 mod parts;
 mod picture;
+mod ring;
 mod slot;
 
-use self::intake::{Added, Intake};
+use self::intake::{BATCH, Intake};
 use self::link::News;
 use self::parts::{Lists, Parts, Room, Sizes, State, View};
 use self::slot::{Presence, Slot};
@@ -20,7 +21,7 @@ use super::rows::{Plan, bit, records_in};
 use super::{MotionSettings, RenderClock, SmootherCounters, Time};
 use crate::record::__private::{Shape, WordReader};
 use crate::record::{AsWords, Blank, Codec, Dequantize, Layout, Pose, PoseLayout, TransformLayout};
-use crate::replicate::{Capacity, Event, Receiver};
+use crate::replicate::{Capacity, Entity, Event, Receiver};
 use crate::scene::{NodeCapacityError, NodesMut, Placement, Placer, PlacerCounters};
 use crate::storage::claim;
 use crate::{Storage, StorageError, Transform, id_table};
@@ -153,30 +154,39 @@ impl<S: Storage> Presenter<S> {
 
         self.work(|parts, lists, scratch| {
             let past = (was_complete_at, news == News::OnePacket);
-            let intake = Intake::new(receiver, (transforms, poses), past, parts);
+            let intake = Intake::new(
+                (receiver, receiver.levels_by_slot()),
+                (transforms, poses),
+                past,
+                parts,
+            );
             let (capacity, end) =
                 (parts.slots.len().min(nodes.count() as usize), parts.state.end as usize);
             let (mut arrivals, mut outcome) = (Canvas::new(scratch), Ok(()));
-            let mut take = |slot: usize| {
-                let node = slot as u32;
-                if slot < capacity {
-                    take_slot(&intake, parts, lists, node, &mut arrivals, nodes);
-                } else if receiver.entity_at(slot).is_some() {
-                    outcome = outcome.and(Err(NodeCapacityError { node, capacity }));
+            let mut batch = heapless::Vec::<_, BATCH>::new();
+            let mut take = |(slot, entity): (usize, Option<Entity>)| {
+                if slot >= capacity {
+                    let error = entity.map(|_| NodeCapacityError { node: slot as u32, capacity });
+                    outcome = outcome.and(error.map_or(Ok(()), Err));
+                } else if batch.push((slot, entity)).is_ok() && batch.is_full() {
+                    intake.take_all((parts, lists), &batch, &mut arrivals, nodes);
+                    batch.clear();
                 }
             };
             match news {
                 News::Nothing => {}
-                News::OnePacket => receiver.touched_slots().for_each(take),
+                News::OnePacket => receiver.touched().for_each(take),
                 News::ManyPackets | News::NewConnection => {
-                    (0..end).for_each(&mut take);
-                    receiver
-                        .entities()
-                        .map(|entity| entity.slot)
-                        .filter(|&slot| slot >= end)
-                        .for_each(take);
+                    let mut next = 0;
+                    for entity in receiver.entities() {
+                        (next..entity.slot.min(end)).for_each(|empty| take((empty, None)));
+                        take((entity.slot, Some(entity)));
+                        next = entity.slot.saturating_add(1);
+                    }
+                    (next..end).for_each(|empty| take((empty, None)));
                 }
             }
+            intake.take_all((parts, lists), &batch, &mut arrivals, nodes);
             intake.share_room(parts, lists);
             if let arrivals @ [_, ..] = arrivals.finish() {
                 parts.place(arrivals, nodes);
@@ -367,29 +377,4 @@ impl<S: Storage> Presenter<S> {
 
 fn shown<'a>(view: &View<'a>, node: u32) -> Option<&'a Slot> {
     view.slots.get(node as usize).filter(|slot| slot.presence == Presence::SHOWN)
-}
-
-/// Takes in one slot. A new entity that has its node at once is added to `arrivals`.
-#[inline]
-fn take_slot(
-    intake: &Intake<'_, impl Storage>,
-    parts: &mut Parts<'_>,
-    lists: &mut Lists<'_>,
-    node: u32,
-    arrivals: &mut Canvas<'_>,
-    nodes: &mut (impl NodesMut + ?Sized),
-) -> Option<()> {
-    if intake.take(parts, node, nodes)? == Added::Wanting {
-        lists.waiting.insert(node);
-        lists.uncounted.insert(node);
-    }
-    lists.awake.insert(node);
-    parts.state.end = parts.state.end.max(node + 1);
-    if parts.slots.get(node as usize)?.presence == Presence::VACANT {
-        parts.settle(node, nodes);
-        parts.draw_first_place(node, arrivals);
-    } else {
-        parts.disown(node, arrivals);
-    }
-    Some(())
 }

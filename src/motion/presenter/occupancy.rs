@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use super::hand::Hand;
 use super::notice::Departure;
 use super::parts::{Lists, Parts};
+use super::ring::Ring;
 use super::slot::{Facts, Named, Presence};
 use crate::motion::Time;
 use crate::motion::key::{Key, Steps};
@@ -23,16 +24,20 @@ impl Parts<'_> {
         moment: Moment,
         nodes: &mut (impl NodesMut + ?Sized),
     ) {
+        let settings = self.settings;
         for &node in lists.awake.items() {
             let standing = nodes.node(node);
-            self.note_rest(node, moment.time);
             self.paths.keep_time(node, standing.map_or(NO_PARENT, |node| node.parent), moment);
-            self.pass_samples(node, moment);
-            let Some(slot) = self.slots.get_mut(node as usize) else { continue };
-            if let Some(standing) = standing.filter(|_| slot.hand.is_owned()) {
-                slot.hand.watch(standing.transform, moment.elapsed.max(0.0));
+            let Some(mut ring) = Ring::of(self, node) else { continue };
+            ring.note_rest(moment.time, settings);
+            if let Some(standing) = standing.filter(|_| ring.slot.hand.is_owned()) {
+                ring.slot.hand.watch(standing.transform, moment.elapsed.max(0.0));
             }
-            if slot.is_outdated != 0 {
+            if ring.pass_quietly(moment.time) {
+                continue;
+            }
+            self.pass_samples(node, moment);
+            if self.slots.get(node as usize).is_some_and(|slot| slot.is_outdated != 0) {
                 match self.is_outlived(node) {
                     true => lists.leaving.insert(node),
                     false => self.settle(node, nodes),
@@ -53,27 +58,7 @@ impl Parts<'_> {
         (self.state.drawn, self.state.poses_held, self.state.end) = (None, 0, 0);
     }
 
-    /// Passes on what the link says of a slot that its packets no longer mention.
-    #[inline]
-    fn note_rest(&mut self, node: u32, time: Time) -> Option<()> {
-        let (link, mut track) = (&self.state.link, self.paths.rings.get_mut(node).ok()?);
-        let (newest, key) = track.shared().sample(0)?;
-        if link.tick == Some(newest.until) && time.since(Time::at(newest.until)) < 0.0 {
-            return None;
-        }
-        let has_stopped = newest.rest() == 0 && !key.is(Key::STOPPED) && {
-            let late = track.shared().own_time(time).since(Time::at(newest.until));
-            link.is_overdue(newest.until, track.shared().gap().gap())
-                || late > self.settings.longest_guess()
-        };
-        if has_stopped {
-            track.revise(0)?.1.mark(Key::STOPPED);
-        }
-        track.rest_until(link.complete_at?)
-    }
-
     /// Moves a slot's current sample on to the newest that its own time has reached.
-    #[inline]
     fn pass_samples(&mut self, node: u32, moment: Moment) -> Option<()> {
         let was_ahead = self.slots.get(node as usize)?.ahead;
         let mut ahead = was_ahead;

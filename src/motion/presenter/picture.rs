@@ -43,8 +43,8 @@ impl Parts<'_> {
             self.draw_scale(node, moment.time, nodes);
         }
         let stays_awake = is_moving || !self.has_come_to_rest(node, moment.time, nodes);
-        if !stays_awake {
-            self.paths.doze(node);
+        if let Some(blend) = blend.filter(|_| !stays_awake) {
+            self.paths.doze(node, &blend);
         }
         stays_awake
     }
@@ -52,7 +52,8 @@ impl Parts<'_> {
     /// A parent id that holds an orphan where it stands, if its parent's id is now another's.
     #[inline]
     fn no_ones_child(&self, node: u32, slot: &Slot) -> Option<u32> {
-        let is_disowned = slot.is_disowned != 0 && slot.occupant.is_of(&slot.newest);
+        let is_disowned =
+            slot.newest_parent_id == slot.occupant.id && slot.occupant.is_of(&slot.newest);
         (is_disowned && self.placer.is_held(node)).then_some(slot.occupant.id)
     }
 

@@ -17,7 +17,7 @@ use crate::scene::{Node, Nodes, NodesMut};
 use crate::{Transform, Vec3, id_table};
 
 /// What a sample says of its entity, beside where it is.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Facts {
     /// 0 if the entity has gone.
@@ -62,6 +62,8 @@ impl Presence {
 pub(super) struct Slot {
     /// How many samples the picture has not reached. The current one is that far back.
     pub(super) ahead: u32,
+    /// How many of the newest samples say nothing new but where the entity is, and how it is posed.
+    pub(super) quiet: u32,
     pub(super) presence: Presence,
     /// 1 if the current sample is not the one that `occupant` was copied from.
     pub(super) is_outdated: u16,
@@ -72,8 +74,8 @@ pub(super) struct Slot {
     /// The entity that the receiver has, and its `changed_at`.
     pub(super) newest: Facts,
     pub(super) changed_at: u32,
-    /// 1 if that is its own parent, which says that the id of its real one is now another's.
-    pub(super) is_disowned: u32,
+    /// Its parent. If that is itself, the id of its real one is now another's.
+    pub(super) newest_parent_id: u32,
     /// The record types for which it has rows.
     pub(super) rows: u32,
     pub(super) notice: Notice,

@@ -259,9 +259,7 @@ impl<S: Storage> Receiver<S> {
     /// The levels of the record with that index, if the entity in `slot` has one.
     #[inline]
     pub(crate) fn levels_at(&self, slot: usize, record: usize) -> Option<&[u32]> {
-        let (mirror, rows) = self.parts();
-        mirror.records.get(slot).filter(|records| records.unbounded_shr(record as u32) & 1 != 0)?;
-        rows.levels(slot, record)
+        self.levels_by_slot()(slot, record)
     }
 
     /// The index of a record type.
@@ -270,9 +268,27 @@ impl<S: Storage> Receiver<S> {
         self.parts().1.find(layout)
     }
 
-    /// The slots that the last accepted packet has filled, changed or emptied, in order.
-    pub(crate) fn touched_slots(&self) -> impl Iterator<Item = usize> {
+    /// The slots that the last accepted packet has filled, changed or emptied, in order, each with
+    /// its entity.
+    #[inline]
+    pub(crate) fn touched(&self) -> impl Iterator<Item = (usize, Option<Entity>)> {
+        let (mirror, now, complete_at) =
+            (self.mirror(), self.tick().unwrap_or(0), self.complete_at());
         self.slots_in(self.extent.touched.clone(), |marks| marks.touched)
+            .map(move |slot| (slot, mirror.entity(slot, now, complete_at)))
+    }
+
+    /// [`levels_at`](Self::levels_at), for many calls.
+    #[inline]
+    pub(crate) fn levels_by_slot<'a>(&'a self) -> impl Fn(usize, usize) -> Option<&'a [u32]> {
+        let (mirror, rows) = self.parts();
+        move |slot, record| {
+            mirror
+                .records
+                .get(slot)
+                .filter(|records| records.unbounded_shr(record as u32) & 1 != 0)?;
+            rows.levels(slot, record)
+        }
     }
 
     /// Why the last entity to go from `slot` went.

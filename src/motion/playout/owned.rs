@@ -1,63 +1,23 @@
-//! Playing what owners send into a server's world, at an even pace.
-//!
-//! An owner's packets arrive unevenly. Taken as they come, one of the server's ticks would get two
-//! of the owner's and the next none, and every other client would be shown that. So each owned
-//! entity has a short ring and a clock of its own, and is sampled once a tick as a client samples it
-//! once a frame.
+//! The entities that a playout keeps: taking in their owners' writes, and playing them.
 
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use super::change::Change;
-use super::clock::Playhead;
-use super::glide::{Glide, Haste};
-use super::key::{Key, Source, has_teleported};
-use super::path::{Levels, Moment, Paths};
-use super::rows::{Plan, RowsMut, RowsSize, bit, records_in};
-use super::tracks::{Shape, ring};
-use super::{MotionSettings, Time};
-use crate::id_table::{self, buckets_for};
-use crate::record::{Layout, Quantize, RecordSet, TransformLayout};
-use crate::replicate::{Capacity, CaptureError, Entity, History, Receiver};
+use crate::motion::change::Change;
+use crate::motion::clock::Playhead;
+use crate::motion::glide::{Glide, Haste};
+use crate::motion::key::{Key, Source, has_teleported};
+use crate::motion::path::{Levels, Moment, Paths};
+use crate::motion::rows::{RowsMut, bit, records_in};
+use crate::motion::tracks::ring;
+use crate::motion::{MotionSettings, Time};
+use crate::record::{Layout, Quantize, TransformLayout};
+use crate::replicate::{CaptureError, Entity, History, Receiver};
 use crate::scene::{NO_PARENT, Node, Worklist};
-use crate::storage::{claim, take_mut, words_for};
-use crate::{Storage, StorageError, Transform};
+use crate::{Storage, Transform, id_table};
 
-/// How far behind an owner's newest write its entity is played, before jitter adds to that. It
-/// covers the wait for the server's next tick, and most of one lost packet.
-const DELAY_TICKS: f32 = 1.5;
 /// For how many seconds an entity goes on by itself while its new owner is not heard from.
 const LONGEST_COAST: f32 = 0.75;
-
-/// What a [`Playout`] has refused since it was made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct PlayoutCounters {
-    /// Writes outside the client's present grant, or under another parent. A few follow a handover.
-    pub writes_refused: u64,
-}
-
-/// Puts what clients write to the entities that they own into a server's [`History`], evenly.
-///
-/// It takes the place of [`History::adopt`], at the price of about two ticks of delay. An owner's
-/// jitter and loss then reach nobody else, and an entity keeps moving while it changes hands.
-///
-/// | When | Call |
-/// |---|---|
-/// | To give an entity away | [`grant`](Self::grant) |
-/// | After each packet from a client | [`receive`](Self::receive) |
-/// | Each tick, after the captures | [`play`](Self::play) |
-#[derive(Clone, Debug)]
-pub struct Playout<S> {
-    storage: S,
-    shape: Shape,
-    rows: RowsSize,
-    /// Its hash.
-    manifest: u64,
-    settings: MotionSettings,
-    counters: PlayoutCounters,
-}
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -74,7 +34,7 @@ impl Stage {
 /// One owned entity.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Owned {
+pub(super) struct Owned {
     id: u32,
     /// What the samples were written under.
     client: u32,
@@ -95,172 +55,21 @@ struct Owned {
     glide: Glide,
 }
 
-/// The settings that owners are played with.
-const fn for_owners(settings: &MotionSettings) -> MotionSettings {
-    MotionSettings { delay_ticks: DELAY_TICKS, ..*settings }
-}
-
-const fn sizes(capacity: &Capacity<'_>, settings: &MotionSettings) -> (Shape, RowsSize) {
-    let shape = Shape::new(capacity.entities(), for_owners(settings).smoother_depth());
-    (shape, Plan::of(capacity).size(shape))
-}
-
-impl Playout<()> {
-    /// The storage for as many owned entities as `capacity` has room for, among all clients.
-    pub const fn storage_words(capacity: &Capacity<'_>, settings: &MotionSettings) -> usize {
-        let (shape, rows) = sizes(capacity, settings);
-        let entities = words_for::<Owned>(shape.nodes)
-            .saturating_add(words_for::<[u32; 2]>(buckets_for(shape.nodes)))
-            .saturating_add(Worklist::words(shape.nodes).saturating_mul(2));
-        Paths::words(shape)
-            .saturating_add(rows.words())
-            .saturating_add(shape.samples())
-            .saturating_add(entities)
-    }
-}
-
-impl<S: Storage> Playout<S> {
-    /// A playout for as many owned entities as `capacity` has room for, among all clients. Its
-    /// manifest is the History's, and `settings` are the clients'.
-    ///
-    /// # Errors
-    /// If the storage is shorter than [`storage_words`](Playout::storage_words).
-    pub fn new(
-        capacity: &Capacity<'_>,
-        settings: MotionSettings,
-        mut storage: S,
-    ) -> Result<Self, StorageError> {
-        claim(storage.as_mut(), Playout::storage_words(capacity, &settings))?;
-        let ((shape, rows), settings) = (sizes(capacity, &settings), for_owners(&settings));
-        let (manifest, counters) = (capacity.manifest().hash(), PlayoutCounters::default());
-        let mut playout = Self { storage, shape, rows, manifest, settings, counters };
-        let (mut parts, _) = playout.parts();
-        parts.rows.furnish(&Plan::of(capacity), shape.depth);
-        shape.indices().for_each(|index| _ = parts.free.insert(index));
-        Ok(playout)
-    }
-
-    /// As [`History::grant`]. If the server has been moving the entity, it should go on capturing
-    /// it, and its captures count until the owner's writes take over.
-    ///
-    /// # Errors
-    /// Those of `History::grant`, or `EntitiesFull` if as many are owned as there is room for.
-    /// Nothing is then granted.
-    pub fn grant(
-        &mut self,
-        history: &mut History<impl Storage>,
-        id: u32,
-        client: u32,
-        records: RecordSet,
-    ) -> Result<(), CaptureError> {
-        if client != 0 {
-            let (mut parts, mut used) = self.parts();
-            parts.find_or_add(id, &mut used).ok_or(CaptureError::EntitiesFull { id })?;
-        }
-        history.grant(id, client, records)
-    }
-
-    /// Takes in what `client` has written, from the `receiver` that reads its packets. Call it after
-    /// each packet, at any time.
-    ///
-    /// `is_believable` is asked about each entity with new values, which it can look at in the
-    /// receiver. A write outside the client's present grant, or under another parent than the
-    /// History has, is refused whole and counted.
-    ///
-    /// # Errors
-    /// `OtherManifest`, or `EntitiesFull` or `RecordsFull` for the first entity without room.
-    pub fn receive(
-        &mut self,
-        history: &History<impl Storage>,
-        client: u32,
-        receiver: &Receiver<impl Storage>,
-        transforms: &[TransformLayout<'_>],
-        mut is_believable: impl FnMut(&Entity) -> bool,
-    ) -> Result<(), CaptureError> {
-        if receiver.manifest() != self.manifest {
-            return Err(CaptureError::OtherManifest);
-        }
-        let ((mut parts, mut used), mut outcome, mut refused) = (self.parts(), Ok(()), 0);
-        for entity in receiver.entities() {
-            let (id, claimed) = (entity.id, entity.grant.map(|grant| grant.number()));
-            let is_granted = client != 0
-                && history.owner(id) == client
-                && history.parent(id) == entity.parent_id
-                && history.grant_of(id).is_some_and(|grant| {
-                    Some(grant.number()) == claimed && grant.records().contains(entity.records)
-                });
-            if !is_granted {
-                refused += u64::from(receiver.tick() == Some(entity.changed_at));
-                continue;
-            }
-            let taken = parts
-                .find_or_add(id, &mut used)
-                .ok_or(CaptureError::EntitiesFull { id })
-                .and_then(|index| {
-                    parts.follow_grant(index, history);
-                    parts.take(index, &entity, receiver, transforms, &mut is_believable)
-                });
-            outcome = outcome.and(taken);
-        }
-        self.counters.writes_refused += refused;
-        outcome
-    }
-
-    /// Gives each owned entity its values for this tick. Call it once a tick, after the captures and
-    /// grants and before `end_tick`.
-    pub fn play(
-        &mut self,
-        history: &mut History<impl Storage>,
-        transforms: &[TransformLayout<'_>],
-    ) {
-        let (mut parts, mut used) = self.parts();
-        used.retain(|index| {
-            let is_owned = parts.follow_grant(index, history).is_some();
-            match is_owned {
-                true => parts.play(index, history, transforms),
-                false => parts.release(index),
-            };
-            is_owned
-        });
-    }
-
-    /// What has been refused so far.
-    pub fn counters(&self) -> PlayoutCounters {
-        self.counters
-    }
-
-    /// Also gives the list of the indices that are in use.
-    fn parts(&mut self) -> (Parts<'_>, Worklist<'_>) {
-        let (words, shape) = (&mut self.storage.as_mut(), self.shape);
-        let parts = Parts {
-            settings: &self.settings,
-            depth: shape.depth,
-            paths: Paths::take(words, shape, &self.settings),
-            rows: RowsMut::take(words, &self.rows),
-            kept: take_mut(words, shape.samples()),
-            owned: take_mut(words, shape.nodes),
-            index_of: take_mut(words, buckets_for(shape.nodes)),
-            free: Worklist::take(words, shape.nodes),
-        };
-        (parts, Worklist::take(words, shape.nodes))
-    }
-}
-
 /// A playout's storage, carved up.
-struct Parts<'a> {
-    settings: &'a MotionSettings,
-    depth: usize,
-    paths: Paths<'a>,
-    rows: RowsMut<'a>,
+pub(super) struct Parts<'a> {
+    pub(super) settings: &'a MotionSettings,
+    pub(super) depth: usize,
+    pub(super) paths: Paths<'a>,
+    pub(super) rows: RowsMut<'a>,
     /// Beside the paths' rings: the record types that each sample has in rows.
-    kept: &'a mut [u32],
-    owned: &'a mut [Owned],
-    index_of: &'a mut [[u32; 2]],
-    free: Worklist<'a>,
+    pub(super) kept: &'a mut [u32],
+    pub(super) owned: &'a mut [Owned],
+    pub(super) index_of: &'a mut [[u32; 2]],
+    pub(super) free: Worklist<'a>,
 }
 
 impl Parts<'_> {
-    fn find_or_add(&mut self, id: u32, used: &mut Worklist<'_>) -> Option<u32> {
+    pub(super) fn find_or_add(&mut self, id: u32, used: &mut Worklist<'_>) -> Option<u32> {
         id_table::find(self.index_of, id).or_else(|| {
             let index = self.free.pop()?;
             *invariant!(self.owned.get_mut(index as usize))? = Owned { id, ..Owned::zeroed() };
@@ -270,7 +79,7 @@ impl Parts<'_> {
         })
     }
 
-    fn release(&mut self, index: u32) -> Option<()> {
+    pub(super) fn release(&mut self, index: u32) -> Option<()> {
         id_table::remove(self.index_of, self.owned.get(index as usize)?.id);
         self.forget_samples(index);
         self.free.insert(index)
@@ -282,7 +91,11 @@ impl Parts<'_> {
     }
 
     /// Drops what was written under another grant or parent. `None` if the entity is not owned.
-    fn follow_grant(&mut self, index: u32, history: &History<impl Storage>) -> Option<()> {
+    pub(super) fn follow_grant(
+        &mut self,
+        index: u32,
+        history: &History<impl Storage>,
+    ) -> Option<()> {
         let owned = self.owned.get_mut(index as usize)?;
         let (client, parent_id) = (history.owner(owned.id), history.parent(owned.id));
         let grant = history.grant_of(owned.id).filter(|_| client != 0)?.number();
@@ -308,7 +121,7 @@ impl Parts<'_> {
     }
 
     /// Adds what the owner has written since the last look.
-    fn take(
+    pub(super) fn take(
         &mut self,
         index: u32,
         entity: &Entity,
@@ -349,7 +162,9 @@ impl Parts<'_> {
         let levels = |record| receiver.levels_at(entity.slot, record);
         let key = source.and_then(|source| Some(source.key(0, levels(source.record)?)));
         let key = (key.unwrap_or(Key::blank(0)), Levels::Known);
-        let _ = invariant!(self.paths.add(index, entity.changed_at, key, played));
+        if let Ok(mut path) = invariant!(self.paths.get(index)) {
+            path.add(entity.changed_at, key, played);
+        }
 
         let position = self.paths.rings.shared().get(index).and_then(|track| track.position(0));
         let kept = self.kept.get_mut(ring(index, self.depth)).zip(position);
@@ -379,7 +194,7 @@ impl Parts<'_> {
         })
     }
 
-    fn play(
+    pub(super) fn play(
         &mut self,
         index: u32,
         history: &mut History<impl Storage>,
