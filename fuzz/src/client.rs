@@ -43,7 +43,7 @@ pub fn explain_and_read(
     );
     let outcome = read(receiver, frame);
     assert_eq!(explained.err().map(|it| it.kind), outcome.err().map(|it| it.kind));
-    assert!(outcome.is_err() || end == 8 * frame.len());
+    assert!(end == 8 * frame.len() || outcome.is_err() && end < 8 * frame.len());
 
     // A late packet's values may have been overtaken, and an id that a packet puts into two slots
     // stays in one of them.

@@ -82,3 +82,22 @@ fn the_bits_of_a_delta_are_put_down_to_the_lanes_that_moved() {
     lanes.dedup();
     assert_eq!(lanes, [7, 6, 5, 3, 2, 1].map(|back| count - back));
 }
+
+#[test]
+fn no_span_lies_beyond_a_packet_that_ends_too_soon() {
+    const CRC: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_IBM_SDLC);
+    let ((mut rig, packets), mut filled) = (traffic(1, None), 0);
+    for packet in packets {
+        let (body, check) = packet.split_last_chunk().unwrap();
+        let mask = u16::from_le_bytes(*check) ^ CRC.checksum(body);
+        for length in 0..body.len() {
+            let body = &body[..length];
+            let (cut, mut end) = ([body, &(CRC.checksum(body) ^ mask).to_le_bytes()].concat(), 0);
+            let outcome = rig.receiver.explain(&cut, |span| end = span.start + span.bits, |_| {});
+            assert!(outcome.is_err() && end <= 8 * cut.len());
+            filled += usize::from(end == 8 * cut.len());
+        }
+        rig.receiver.read(&packet).unwrap();
+    }
+    assert!(filled > 0, "no codes led past the end");
+}

@@ -150,6 +150,8 @@ impl Observer for Tracer<'_> {
     }
 
     fn span(&mut self, member: Option<usize>, part: Part, end: usize) {
+        // Bad codes are only refused once they have been told, and may run past the packet.
+        let end = end.min(self.packet.remaining());
         if end > self.next || part == Part::Delta {
             let id = member.map_or(0, |member| self.name_of(member).0);
             (self.spans)(Span { start: self.next, bits: end.saturating_sub(self.next), id, part });
