@@ -100,3 +100,21 @@ fn a_frame_too_small_for_any_progress_says_what_would_do() {
         }
     }
 }
+
+#[test]
+fn no_tick_takes_more_frames_than_its_capacity_tells() {
+    const CROWD: Capacity = Capacity::new(&MANIFEST, 40).with_records(POSE.layout(), 20);
+    assert_eq!([7, 8].map(|buffer| CROWD.most_frames(buffer).is_some()), [false, true]);
+    let ids: Vec<u32> = (1..=40).collect();
+    for buffer in [20, 32, 150, 200, 500, 1200] {
+        let mut rig = Rig { buffer, ..Rig::new(&CROWD) };
+        rig.sender.set_interest(&ids).unwrap();
+        rig.edit(u32::MAX, |history| {
+            history.capture(&TRANSFORM, &ids, &[at(1.0); 40]).unwrap();
+            history.capture(&POSE, &ids[..20], &[Pose::EMPTY; 20]).unwrap();
+            history.set_parents(&ids[1..], &[ids[0]; 39]).unwrap();
+        });
+        let (frames, most) = (rig.write().len(), CROWD.most_frames(buffer).unwrap());
+        assert!(frames <= most && most <= 4 * frames, "{frames} and {most} of {buffer} bytes");
+    }
+}
