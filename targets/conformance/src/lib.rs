@@ -1,5 +1,5 @@
 //! One seeded run through every layer of posewire, boiled down to digests that every platform and
-//! backend must reproduce. It needs no allocator, and fits in 16 KiB of RAM.
+//! backend must reproduce. It needs no allocator, and fits in 32 KiB of RAM.
 //!
 //! ```
 //! for section in posewire_conformance::SECTIONS {
