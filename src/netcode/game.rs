@@ -204,6 +204,11 @@ impl Game {
         Self { motion, ..self }
     }
 
+    /// The most clients at once, and so the number of [seats](super::Server::with_seats).
+    pub const fn clients(&self) -> usize {
+        self.clients
+    }
+
     /// The seconds that a tick simulates.
     pub const fn tick_seconds(&self) -> f32 {
         1.0 / self.tick_rate as f32
@@ -284,7 +289,9 @@ impl Game {
         self.records.layouts().filter_map(PoseLayout::from_layout)
     }
 
-    pub(super) fn check(&self) -> Result<(), SetupError> {
+    /// Says whether a [`Server`](super::Server) and a [`Client`](super::Client) can be built from it,
+    /// before any storage is set aside.
+    pub fn check(&self) -> Result<(), SetupError> {
         let limit =
             |holds, setting| if holds { Ok(()) } else { Err(SetupError::Limit { setting }) };
         let datagrams = Self::MIN_DATAGRAM_BYTES..=Self::MAX_DATAGRAM_BYTES;

@@ -92,6 +92,8 @@ enum posewire_status
     POSEWIRE_ERROR_NOT_READY = 14,
     // A cause that has no code of its own yet. The message tells it.
     POSEWIRE_ERROR_OTHER = 15,
+    // A struct does not have the `needed` bytes of its layout's records.
+    POSEWIRE_ERROR_RECORD_SIZE = 16,
     // The field at bit `place` is given a width of over 32.
     POSEWIRE_ERROR_BIT_WIDTH = 100,
     // The value at bit `place` lies outside its width or range.
@@ -113,7 +115,7 @@ enum posewire_status
     POSEWIRE_ERROR_TOO_MANY_TYPES = 206,
     // A dead band's margin is not 0 to 1,024 steps.
     POSEWIRE_ERROR_DEAD_BAND = 207,
-    // The layout is not in the manifest.
+    // The layout is not in the manifest, or the game has no type for this use.
     POSEWIRE_ERROR_UNKNOWN_TYPE = 208,
     // The peer, or another object, has another manifest. For a handshake, the message says how.
     POSEWIRE_ERROR_OTHER_MANIFEST = 209,
@@ -121,7 +123,8 @@ enum posewire_status
     POSEWIRE_ERROR_TOO_TIGHT = 210,
     // The tick `place` does not come after the one before.
     POSEWIRE_ERROR_TICK_ORDER = 300,
-    // A history changes only between its begin_tick and end_tick.
+    // A history changes only between its begin_tick and end_tick, and a client's input only
+    // between its begin_tick and transmit.
     POSEWIRE_ERROR_NO_OPEN_TICK = 301,
     // Packets are written only after the history's end_tick.
     POSEWIRE_ERROR_OPEN_TICK = 302,
@@ -159,8 +162,20 @@ enum posewire_status
     POSEWIRE_ERROR_BROKEN_CHAIN = 402,
     // A frame has a zero scale or is not finite.
     POSEWIRE_ERROR_SINGULAR = 403,
-    // The node `place` cannot be rewound to that instant.
+    // The node or entity `place` cannot be rewound to that instant.
     POSEWIRE_ERROR_NOT_RECORDED = 404,
+    // A game's tick rate or one of its capacities is impossible. The message says which.
+    POSEWIRE_ERROR_GAME_LIMIT = 500,
+    // A game's records have no transform, and so its world has no extent.
+    POSEWIRE_ERROR_NO_EXTENT = 501,
+    // A game's predicted record has a field that is rounded.
+    POSEWIRE_ERROR_ROUNDED = 502,
+    // An input or an event takes more than the `place` bytes that the game's datagrams allow.
+    POSEWIRE_ERROR_OVER_DATAGRAM = 503,
+    // The server has no such client, or this client is not connected.
+    POSEWIRE_ERROR_NOT_CONNECTED = 504,
+    // The queue of events to or from the client `place` is full.
+    POSEWIRE_ERROR_QUEUE_FULL = 505,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1312,8 +1327,8 @@ posewire_status posewire_history_adopt(posewire_history *history,
 // The parent index of a root, and the index of no node.
 #define POSEWIRE_NO_PARENT UINT32_MAX
 
-// An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
-// never to `ids`. An unused entry is a root with an id of 0.
+// An engine's nodes, which go by their index. Only a placer, a presenter or a client writes to
+// them, and only a client to `ids`. An unused entry is a root with an id of 0.
 typedef struct posewire_scene {
     // How many values each column has.
     size_t count;
@@ -2343,6 +2358,663 @@ posewire_status posewire_playout_play(posewire_playout *playout,
                                       posewire_error *error);
 
 // =================================================================================================
+// The description of a multiplayer game, from which its server and its clients are made.
+// =================================================================================================
+
+// Which entities a client is sent, besides its player: a `POSEWIRE_SIGHT_*`.
+typedef uint32_t posewire_sight;
+
+// All of them.
+#define POSEWIRE_SIGHT_EVERYTHING 0
+
+// Those within `sight_radius` of its viewpoint, their parents, and those that have no position.
+// One that it sees stays until it is a tenth further away than that.
+#define POSEWIRE_SIGHT_WITHIN 1
+
+// None, until `posewire_server_set_interest` lists them.
+#define POSEWIRE_SIGHT_LISTED 2
+
+// A game's tick rate, types and capacities. Both ends must have the same.
+//
+// Only `records` and `tick_rate` are needed: null or 0 gives each other member its default. The
+// manifests and the layouts must outlive what is made from it.
+typedef struct posewire_game_spec {
+    // In microseconds, how much of the past the server keeps for `posewire_server_rewind`: a
+    // quarter of a second more than the longest round trip. None by default.
+    uint64_t lag_compensation;
+    // In microseconds, the silence that ends a connection: 5 seconds by default, and at least 1.
+    uint64_t timeout;
+    // What entities have. Among them must be a transform, which states the world's extent.
+    const posewire_manifest *records;
+    // What a client sends for each tick.
+    const posewire_layout *input;
+    // The record of its player that a client predicts. It is among `records`, and has only bools,
+    // integers, bits and `POSEWIRE_FIELD_FLOAT`s, so that it is never rounded.
+    const posewire_layout *predicted;
+    // The types of event that arrive once and in order, in either direction.
+    const posewire_manifest *reliable_events;
+    // Those that arrive once or not at all.
+    const posewire_manifest *unreliable_events;
+    // For types that not every entity has. They save memory, above all for poses.
+    const posewire_limit *limits;
+    // How many of those there are.
+    size_t limit_count;
+    // How clients draw motion. Its `tick_rate` is not read.
+    const posewire_motion_settings *motion;
+    // The ticks in a second: 1 to 250.
+    uint32_t tick_rate;
+    // The most clients at once: 16 by default, and at most 65,535.
+    uint32_t clients;
+    // The most entities at once: 1,024 by default.
+    uint32_t entities;
+    // What a client is sent.
+    posewire_sight sight;
+    // For `POSEWIRE_SIGHT_WITHIN`.
+    float sight_radius;
+    // The most entities that a client sees at once: all by default.
+    uint32_t sight_entities;
+    // The most entities that one client may be granted and write to: none by default.
+    uint32_t owned_entities;
+    // How many events of each kind may be under way to or from one client: 256 by default, and at
+    // most 8,192.
+    uint32_t event_queue;
+    // The longest datagram: 1,150 bytes by default, or 256 to 4,096.
+    uint32_t datagram_bytes;
+    // The most bytes of state that one client is sent in a second: 4 million by default.
+    uint32_t bandwidth;
+    // Zero.
+    uint32_t reserved[10];
+} posewire_game_spec;
+
+// Gives the spec of a transform for a world that reaches `radius` from the origin along each
+// axis, in which no coordinate is sent further than about `precision` from the truth.
+posewire_status posewire_extent_layout(float radius,
+                                       float precision,
+                                       posewire_layout_spec *spec,
+                                       posewire_error *error);
+
+// =================================================================================================
+// What a server and a client have in common: datagrams, events and the state of a link.
+// =================================================================================================
+
+// The 32-bit words of the largest record.
+#define POSEWIRE_RECORD_WORDS 128
+
+// Random bytes, new at each start. They are all that keeps a forged address from connecting, and
+// a stranger from passing for the server.
+typedef struct posewire_secret {
+    // Not all zero.
+    uint8_t bytes[16];
+} posewire_secret;
+
+// Whatever the transport tells peers apart by, such as a connection's number. A `sockaddr_in6`
+// fits.
+typedef struct posewire_address {
+    // All of it is compared, so zero what is not used.
+    uint64_t words[4];
+} posewire_address;
+
+// A datagram. One that the library gives lies in the object that gave it, until that object is
+// next passed as other than const.
+typedef struct posewire_datagram {
+    // For a server, where it came from or is to go. A client ignores it, and gives zeros.
+    posewire_address address;
+    // Its content.
+    const uint8_t *bytes;
+    // 0 if the library has none to give.
+    size_t length;
+} posewire_datagram;
+
+// Why a connection ended, or never began: a `POSEWIRE_CAUSE_*`. Later versions may add causes.
+typedef uint32_t posewire_cause;
+
+// It has not ended.
+#define POSEWIRE_CAUSE_NONE 0
+
+// The client chose to go, or has not yet been asked to connect.
+#define POSEWIRE_CAUSE_LEFT 1
+
+// The server's game sent it away.
+#define POSEWIRE_CAUSE_DISMISSED 2
+
+// Nothing was heard from the other end for the game's timeout.
+#define POSEWIRE_CAUSE_TIMED_OUT 3
+
+// Its address connected again.
+#define POSEWIRE_CAUSE_REPLACED 4
+
+// The server has no room.
+#define POSEWIRE_CAUSE_FULL 5
+
+// The two ends were made from different games, or by different versions of this library.
+#define POSEWIRE_CAUSE_MISMATCH 6
+
+// A connection's link, as the server measures it.
+typedef struct posewire_link {
+    // In microseconds, less the time for which the client held its answer.
+    uint64_t round_trip;
+    // The mean distance of round trips from their mean, in microseconds.
+    uint64_t jitter;
+    // The share of the server's packets that are lost, from 0 to 1.
+    float loss_to_client;
+    // The share of the client's datagrams that are lost.
+    float loss_to_server;
+} posewire_link;
+
+// One of the game's events that has arrived.
+typedef struct posewire_game_event {
+    // On the server, the instant that the client was drawing then, as far back as its round trip
+    // allows: what to rewind to. On a client, the instant of `tick`.
+    posewire_time seen;
+    // Its type: the very pointer that the game's manifest of events was made with.
+    const posewire_layout *layout;
+    // Zero.
+    size_t reserved[3];
+    // The client that sent it, or 0 for the server.
+    uint32_t from;
+    // The sender's tick when it was sent.
+    uint32_t tick;
+    // It starts with the type's struct. Copy that out with `memcpy`.
+    uint32_t value[POSEWIRE_RECORD_WORDS];
+} posewire_game_event;
+
+// =================================================================================================
+// A game's server: its datagrams, its ticks and its world.
+// =================================================================================================
+
+// Says whether to believe what `client` has written to the entity `id`, which can be read from
+// `writes` until it returns. It must not throw, or use the server or its world.
+typedef bool (*posewire_inspector)(void *context,
+                                   uint32_t client,
+                                   uint32_t id,
+                                   const posewire_receiver *writes);
+
+// The authority of a game, and its connections to clients. Its loop is:
+// 1. receive each datagram that has come;
+// 2. while next_tick_at has passed: begin_tick, take the notices, events and inputs, simulate,
+//    capture, and end_tick;
+// 3. transmit until there is no more.
+//
+// Each `now` is the microseconds since any one instant, on a clock that does not run backwards.
+typedef struct posewire_server posewire_server;
+
+// Gives the block that a server needs.
+posewire_status posewire_server_memory(const posewire_game_spec *game,
+                                       posewire_memory *memory,
+                                       posewire_error *error);
+
+// Makes a server with no clients and an empty world.
+posewire_status posewire_server_init(void *block,
+                                     size_t size,
+                                     const posewire_game_spec *game,
+                                     const posewire_secret *secret,
+                                     posewire_server **server,
+                                     posewire_error *error);
+
+// Takes in a datagram. One that is not right is dropped and counted. During a handshake there
+// is an `answer`, which must be sent. The two may be the same struct.
+posewire_status posewire_server_receive(posewire_server *server,
+                                        uint64_t now,
+                                        const posewire_datagram *datagram,
+                                        posewire_datagram *answer,
+                                        posewire_error *error);
+
+// Gives the next datagram to send. Call it until the length is 0, after each tick. While the
+// game is paused, go on calling it a few times a second, to keep the connections alive.
+posewire_status posewire_server_transmit(posewire_server *server,
+                                         uint64_t now,
+                                         posewire_datagram *datagram,
+                                         posewire_error *error);
+
+// Gives the `now` at which the next tick is due. An engine with a fixed step of its own may
+// ignore this.
+posewire_status posewire_server_next_tick_at(const posewire_server *server,
+                                             uint64_t *due,
+                                             posewire_error *error);
+
+// Begins the next tick, and gives its number in `tick`, which may be null. The first is 1.
+posewire_status posewire_server_begin_tick(posewire_server *server,
+                                           uint64_t now,
+                                           uint32_t *tick,
+                                           posewire_error *error);
+
+// As `posewire_history_capture`, with a `POSEWIRE_NOTICE_OUT_OF_RANGE` for each entity that
+// is.
+posewire_status posewire_server_capture(posewire_server *server,
+                                        const posewire_layout *layout,
+                                        const uint32_t *ids,
+                                        const posewire_source *source,
+                                        posewire_error *error);
+
+// Gives the server's history, to despawn, set parents and remove records within a tick. Its
+// ticks are the server's to begin and end. It lasts as long as the server, and using it
+// counts as using the server.
+posewire_status posewire_server_world(posewire_server *server,
+                                      posewire_history **world,
+                                      posewire_error *error);
+
+// Lets `client` write those `records` of an entity, in place of any earlier owner, or with 0
+// takes them back. The server's captures count until the client's first write is played.
+posewire_status posewire_server_grant(posewire_server *server,
+                                      uint32_t id,
+                                      uint32_t client,
+                                      posewire_record_set records,
+                                      posewire_error *error);
+
+// Puts what clients write to the entities that they are granted into the world, evenly. Call
+// it each tick, after the captures. With a null `is_plausible`, all within a grant is believed.
+//
+// If more is granted than the game has room for, the rest is still played.
+posewire_status posewire_server_adopt(posewire_server *server,
+                                      posewire_inspector is_plausible,
+                                      void *context,
+                                      posewire_error *error);
+
+// Ends the tick, and works out what each client sees of it.
+posewire_status posewire_server_end_tick(posewire_server *server, posewire_error *error);
+
+// Gives where an entity was in the world at the `seen` of an input or an event, as that client
+// drew it. An instant that is not kept counts as the nearest that is.
+//
+// It is `POSEWIRE_ERROR_NOT_RECORDED` if the entity had no transform at the last tick, or the
+// game has no lag compensation.
+posewire_status posewire_server_rewind(const posewire_server *server,
+                                       uint32_t id,
+                                       posewire_time seen,
+                                       posewire_transform *transform,
+                                       posewire_error *error);
+
+// =================================================================================================
+// What a server's game hears from its clients, and tells them.
+// =================================================================================================
+
+// What a notice tells: a `POSEWIRE_NOTICE_*`. Ignore those that later versions add.
+typedef uint32_t posewire_notice_kind;
+
+// `client` has come, with a `ticket`. Its number is not 0, and is not soon used again. It is sent
+// no state until this notice has been taken.
+#define POSEWIRE_NOTICE_CONNECTED 1
+
+// `client` has gone, for a `cause`. What it was granted is the server's again, and its seat is
+// free.
+#define POSEWIRE_NOTICE_DISCONNECTED 2
+
+// The entity `id` has left the world's extent, or has another value that is outside its range or
+// not finite. It is told again only after a tick within range.
+#define POSEWIRE_NOTICE_OUT_OF_RANGE 3
+
+// More is in sight of `client` than the game has room for, so the furthest are left out.
+#define POSEWIRE_NOTICE_CROWDED 4
+
+// Something could not be sent to `client`. `status` says why, and `id` is its `place`.
+#define POSEWIRE_NOTICE_UNSENT 5
+
+// Something that a server's game should know. Members that its kind does not name are zero.
+typedef struct posewire_notice {
+    // What the client gave to `posewire_client_connect`.
+    uint64_t ticket;
+    // What it tells.
+    posewire_notice_kind kind;
+    // A client's number.
+    uint32_t client;
+    // An entity.
+    uint32_t id;
+    // Why the client has gone.
+    posewire_cause cause;
+    // What went wrong.
+    posewire_status status;
+    // Zero.
+    uint32_t reserved[5];
+} posewire_notice;
+
+// What goes with a client's input.
+typedef struct posewire_input_info {
+    // The instant that the client was drawing, as far back as its round trip allows: what to
+    // rewind to. Without lag compensation, that of the present tick.
+    posewire_time seen;
+    // 0 if the input was sent for this tick. Otherwise the last one is being repeated, and has been
+    // for this many ticks: keep a player running on it, but do not fire again.
+    uint32_t repeats;
+    // Zero.
+    uint32_t reserved[5];
+} posewire_input_info;
+
+// What a server knows of a client.
+typedef struct posewire_guest_info {
+    // Where it is.
+    posewire_address address;
+    // How its link is.
+    posewire_link link;
+    // The bytes of state that have been sent from its seat, to it and to those before it.
+    uint64_t state_bytes;
+    // Likewise, each tick that an entity was due and found no room.
+    uint64_t held_back;
+    // Zero.
+    uint64_t reserved[7];
+} posewire_guest_info;
+
+// Whom an event is for: a `POSEWIRE_TO_*`.
+typedef uint32_t posewire_recipients;
+
+// Every client.
+#define POSEWIRE_TO_ALL 1
+
+// The client whose number is `id`.
+#define POSEWIRE_TO_CLIENT 2
+
+// The clients that see the entity `id`. Capture a new entity first.
+#define POSEWIRE_TO_SEEING 3
+
+// Takes up to `room` notices. The rest wait.
+posewire_status posewire_server_take_notices(posewire_server *server,
+                                             posewire_notice *notices,
+                                             size_t room,
+                                             size_t *count,
+                                             posewire_error *error);
+
+// Takes up to `room` events from clients. Each is held until the tick at which it was sent.
+posewire_status posewire_server_take_events(posewire_server *server,
+                                            posewire_game_event *events,
+                                            size_t room,
+                                            size_t *count,
+                                            posewire_error *error);
+
+// Writes a client's input for the present tick to `input`, a struct of `size` bytes. Until its
+// first, every field is as near to zero as its range allows. `info` may be null.
+posewire_status posewire_server_input(const posewire_server *server,
+                                      uint32_t client,
+                                      void *input,
+                                      size_t size,
+                                      posewire_input_info *info,
+                                      posewire_error *error);
+
+// Sends `event`, a struct of `size` bytes, with the present tick. The game's description says
+// whether it is reliable.
+//
+// With `POSEWIRE_ERROR_QUEUE_FULL`, the clients that have room still get it.
+posewire_status posewire_server_send(posewire_server *server,
+                                     posewire_recipients to,
+                                     uint32_t id,
+                                     const posewire_layout *layout,
+                                     const void *event,
+                                     size_t size,
+                                     posewire_error *error);
+
+// Lists the clients whose queues had no room for the last event. Send it to them again later,
+// or disconnect them. `count` is set even if `room` is less.
+posewire_status posewire_server_left_out(const posewire_server *server,
+                                         uint32_t *clients,
+                                         size_t room,
+                                         size_t *count,
+                                         posewire_error *error);
+
+// Lists the clients whose arrival the game has been told, and whose departure it has not.
+// `count` is set even if `room` is less.
+posewire_status posewire_server_clients(const posewire_server *server,
+                                        uint32_t *clients,
+                                        size_t room,
+                                        size_t *count,
+                                        posewire_error *error);
+
+// Gives a client's address, and how its link is.
+posewire_status posewire_server_describe_client(const posewire_server *server,
+                                                uint32_t client,
+                                                posewire_guest_info *info,
+                                                posewire_error *error);
+
+// Says which entity is a client's player, or with 0 that none is. The client predicts it, sees
+// its private records, and looks from it. It need not have been captured yet, and is the player
+// until it despawns.
+posewire_status posewire_server_set_player(posewire_server *server,
+                                           uint32_t client,
+                                           uint32_t id,
+                                           posewire_error *error);
+
+// Has a client look from a camera's position or, if that is null, from its player again.
+posewire_status posewire_server_set_viewpoint(posewire_server *server,
+                                              uint32_t client,
+                                              const posewire_vec3 *viewpoint,
+                                              posewire_error *error);
+
+// Replaces the game's sight, for one client, by a list that holds until the next. The client's
+// player is added, but parents are not. If an id is 0 or does not fit, the others are still
+// taken.
+posewire_status posewire_server_set_interest(posewire_server *server,
+                                             uint32_t client,
+                                             const posewire_interest *interests,
+                                             size_t count,
+                                             posewire_error *error);
+
+// Sends a client away, with `words` for its player, of which 200 bytes are sent. It has a
+// second to receive its last events, and then comes its `POSEWIRE_NOTICE_DISCONNECTED`.
+posewire_status posewire_server_disconnect(posewire_server *server,
+                                           uint32_t client,
+                                           const char *words,
+                                           posewire_error *error);
+
+// =================================================================================================
+// A game's client: its connection and its datagrams.
+// =================================================================================================
+
+// Where a client stands with the server: a `POSEWIRE_CLIENT_*`.
+typedef uint32_t posewire_client_state;
+
+// It is not connected.
+#define POSEWIRE_CLIENT_DISCONNECTED 0
+
+// The handshake is under way.
+#define POSEWIRE_CLIENT_CONNECTING 1
+
+// It is connected.
+#define POSEWIRE_CLIENT_CONNECTED 2
+
+// It is sending its last events, and saying that it leaves.
+#define POSEWIRE_CLIENT_LEAVING 3
+
+// The bytes of the reason why a client is not connected, with its terminator.
+#define POSEWIRE_REASON_BYTES 256
+
+// What is known of a client. What it does not have at present is zero.
+typedef struct posewire_client_info {
+    // How its link is.
+    posewire_link link;
+    // The instant that is drawn this frame.
+    posewire_time drawn_at;
+    // Where it stands.
+    posewire_client_state state;
+    // Why it is not connected.
+    posewire_cause cause;
+    // The number by which the server knows it.
+    uint32_t number;
+    // Its player's id, once the server has named one.
+    uint32_t player;
+    // How many nodes a scene must have for `posewire_client_draw`. It never changes.
+    uint32_t nodes;
+    // Zero.
+    uint32_t reserved[11];
+    // The cause as words for the player, in UTF-8: what differs between the ends, or what the
+    // server's game said.
+    char reason[POSEWIRE_REASON_BYTES];
+} posewire_client_info;
+
+// One player's end of a game. After connect, each frame is:
+// 1. receive each datagram that has come;
+// 2. advance the clock;
+// 3. while begin_tick begins one: set_input, and send events;
+// 4. transmit until there is no more;
+// 5. predict, take the events and the changes, and draw.
+typedef struct posewire_client posewire_client;
+
+// Gives the block that a client needs.
+posewire_status posewire_client_memory(const posewire_game_spec *game,
+                                       posewire_memory *memory,
+                                       posewire_error *error);
+
+// Makes a client that is not yet connected.
+posewire_status posewire_client_init(void *block,
+                                     size_t size,
+                                     const posewire_game_spec *game,
+                                     const posewire_secret *secret,
+                                     posewire_client **client,
+                                     posewire_error *error);
+
+// Begins to connect, or to connect again. The world and the events of any earlier connection
+// are dropped. The server's game is told the `ticket`, by which it can know a player who comes
+// back.
+posewire_status posewire_client_connect(posewire_client *client,
+                                        uint64_t ticket,
+                                        posewire_error *error);
+
+// Begins to leave. Go on with the frames until it is `POSEWIRE_CLIENT_DISCONNECTED`, which
+// takes up to a second if events are still under way.
+posewire_status posewire_client_disconnect(posewire_client *client, posewire_error *error);
+
+// Gives where it stands with the server.
+posewire_status posewire_client_describe(const posewire_client *client,
+                                         posewire_client_info *info,
+                                         posewire_error *error);
+
+// Takes in a datagram from the server. One that is not right is dropped and counted.
+//
+// `packet`, which may be null, is the part of it that a dump records, if one was accepted.
+posewire_status posewire_client_receive(posewire_client *client,
+                                        const posewire_datagram *datagram,
+                                        posewire_datagram *packet,
+                                        posewire_error *error);
+
+// Begins a frame: moves the picture and the clocks on, and notices a silent server. `now` is
+// the microseconds since any one instant, on a clock that does not run backwards.
+posewire_status posewire_client_advance(posewire_client *client,
+                                        uint64_t now,
+                                        posewire_error *error);
+
+// Gives the next datagram to send to the server. Call it until the length is 0, each frame.
+posewire_status posewire_client_transmit(posewire_client *client,
+                                         posewire_datagram *datagram,
+                                         posewire_error *error);
+
+// Gives the world as it is drawn, for each entity's node, records and poses. A part of a
+// character goes by its place among the manifest's poses, in the order of their names.
+//
+// It lasts as long as the client, and reading it counts as reading the client.
+posewire_status posewire_client_presenter(const posewire_client *client,
+                                          const posewire_presenter **presenter,
+                                          posewire_error *error);
+
+// Likewise gives the world as it was last sent, ahead of the picture.
+posewire_status posewire_client_receiver(const posewire_client *client,
+                                         const posewire_receiver **receiver,
+                                         posewire_error *error);
+
+// Likewise gives the history in which to capture the entities that this client is granted,
+// between begin_tick and transmit. They are its `posewire_history_ids`.
+posewire_status posewire_client_owned(posewire_client *client,
+                                      posewire_history **owned,
+                                      posewire_error *error);
+
+// =================================================================================================
+// A client's ticks: its inputs, its events, its prediction and what it draws.
+// =================================================================================================
+
+// Takes `state`, a predicted record, through the tick with that number. It must do just what the
+// server does. It is called again for past ticks, so keep sounds and other effects out of it.
+typedef void (*posewire_step)(void *context, void *state, const void *input, uint32_t tick);
+
+// Says where in the world a predicted record is drawn. `transform` starts as the identity. A
+// correction glides there, unless `teleports` differs.
+typedef void (*posewire_place)(void *context, const void *state, posewire_transform *transform);
+
+// Begins the next tick if it is due, and gives its number in `tick`, which may be null. A frame
+// may have any number, so call it until `begun` is false.
+//
+// These ticks are just far enough ahead of the server's for their inputs to arrive in time.
+// After a hitch some are skipped, and after the server has paused some may come again.
+posewire_status posewire_client_begin_tick(posewire_client *client,
+                                           uint32_t *tick,
+                                           bool *begun,
+                                           posewire_error *error);
+
+// Sets the input of the tick that was last begun, from a struct of `size` bytes. A tick that is
+// given none has the last.
+posewire_status posewire_client_set_input(posewire_client *client,
+                                          const void *input,
+                                          size_t size,
+                                          posewire_error *error);
+
+// Sends `event`, a struct of `size` bytes, with the present tick, at which the server's game
+// gets it. The game's description says whether it is reliable.
+posewire_status posewire_client_send(posewire_client *client,
+                                     const posewire_layout *layout,
+                                     const void *event,
+                                     size_t size,
+                                     posewire_error *error);
+
+// Says which entity the player is aiming at, or with 0 that none is. An entity that is seldom
+// updated is drawn later than the rest, and the inputs and events that follow then tell the
+// server that instant.
+posewire_status posewire_client_aim_at(posewire_client *client, uint32_t id, posewire_error *error);
+
+// Brings the player's predicted record up to the tick that was last begun, and replays the
+// inputs if the server's has turned out to differ. Call it each frame. `step` and `place` must
+// not throw, or use the client.
+//
+// The result goes to `state`, a struct of `size` bytes. Until the server has sent one, `found`
+// is false and `state` is left alone. Either may be null.
+posewire_status posewire_client_predict(posewire_client *client,
+                                        posewire_step step,
+                                        posewire_place place,
+                                        void *context,
+                                        void *state,
+                                        size_t size,
+                                        bool *found,
+                                        posewire_error *error);
+
+// Takes up to `room` events from the server whose ticks the picture has reached, so that a hit
+// is shown when its shot lands. Reliable events that are never taken fill the server's queue.
+posewire_status posewire_client_take_events(posewire_client *client,
+                                            posewire_game_event *events,
+                                            size_t room,
+                                            size_t *count,
+                                            posewire_error *error);
+
+// As `posewire_client_take_events`, without waiting for the picture.
+posewire_status posewire_client_take_events_early(posewire_client *client,
+                                                  posewire_game_event *events,
+                                                  size_t room,
+                                                  size_t *count,
+                                                  posewire_error *error);
+
+// Takes up to `room` of the entities that have come, changed or gone in the picture, removals
+// first. What merely moves is not told of. `slot` is the node.
+posewire_status posewire_client_take_changes(posewire_client *client,
+                                             posewire_event *changes,
+                                             size_t room,
+                                             size_t *count,
+                                             posewire_error *error);
+
+// Draws an entity that this client owns at `transform`, in its parent's space. Call it each
+// frame, after advancing. At a handover the entity glides there.
+posewire_status posewire_client_drive(posewire_client *client,
+                                      uint32_t id,
+                                      const posewire_transform *transform,
+                                      posewire_error *error);
+
+// Gives where to draw an entity in the world this frame. The player is where it is predicted.
+// If it is not to be drawn, `found` is false and `transform` is left alone.
+posewire_status posewire_client_transform(const posewire_client *client,
+                                          uint32_t id,
+                                          posewire_transform *transform,
+                                          bool *found,
+                                          posewire_error *error);
+
+// Writes this frame's picture to the first nodes of an engine's scene, for
+// `posewire_hierarchy_update` to make matrices of. If the scene has `ids`, each is set to the
+// entity to draw at that node, or 0 if there is none.
+posewire_status posewire_client_draw(const posewire_client *client,
+                                     const posewire_scene *scene,
+                                     posewire_error *error);
+
+// =================================================================================================
 // What each object has counted.
 // =================================================================================================
 
@@ -2523,6 +3195,39 @@ typedef uint32_t posewire_counter;
 
 // Clients' writes that were outside their grant, or under another parent.
 #define POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED 1500
+
+// Datagrams written, those of handshakes included.
+#define POSEWIRE_COUNTER_SERVER_DATAGRAMS_SENT 1600
+
+// Their bytes.
+#define POSEWIRE_COUNTER_SERVER_BYTES_SENT 1601
+
+// Datagrams that were damaged, malformed, or of no present connection.
+#define POSEWIRE_COUNTER_SERVER_DATAGRAMS_REFUSED 1602
+
+// Inputs that were there when their tick began.
+#define POSEWIRE_COUNTER_SERVER_INPUTS_IN_TIME 1603
+
+// Ticks for which a client's last input was repeated.
+#define POSEWIRE_COUNTER_SERVER_INPUTS_REPEATED 1604
+
+// Clients' writes to what they are not granted. A few follow each handover.
+#define POSEWIRE_COUNTER_SERVER_WRITES_REFUSED 1605
+
+// Datagrams written, those of handshakes included.
+#define POSEWIRE_COUNTER_CLIENT_DATAGRAMS_SENT 1700
+
+// Their bytes.
+#define POSEWIRE_COUNTER_CLIENT_BYTES_SENT 1701
+
+// Datagrams that were damaged, malformed, or of no present connection.
+#define POSEWIRE_COUNTER_CLIENT_DATAGRAMS_REFUSED 1702
+
+// Predicted states that the server's then matched bit for bit.
+#define POSEWIRE_COUNTER_CLIENT_CONFIRMATIONS 1703
+
+// Those that it did not, after which the inputs were replayed.
+#define POSEWIRE_COUNTER_CLIENT_CORRECTIONS 1704
 
 // Gives one of an object's counts since it was made. The object must be of the counter's type.
 posewire_status posewire_counter_value(const void *object,

@@ -74,6 +74,12 @@ macro_rules! object {
     };
 }
 
+macro_rules! optional_object {
+    ($pointer:expr) => {
+        if $pointer.is_null() { None } else { Some(object!($pointer)) }
+    };
+}
+
 macro_rules! object_mut {
     ($pointer:expr) => {
         checked!($crate::object::open_mut, $pointer)
@@ -292,6 +298,21 @@ pub(crate) unsafe fn text(pointer: *const c_char, name: Name) -> Result<&'static
     check_address(pointer, name)?;
     // SAFETY: it is not null.
     unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| Fault::Text.of(name))
+}
+
+/// Takes items from a queue until `out` is full, and sets `count` to how many that was.
+pub(crate) fn drain<T>(
+    out: &mut [MaybeUninit<T>],
+    count: &mut MaybeUninit<usize>,
+    mut next: impl FnMut() -> Option<Result<T>>,
+) -> Result {
+    let count = count.write(0);
+    for place in out {
+        let Some(item) = next() else { break };
+        place.write(item?);
+        *count += 1;
+    }
+    Ok(())
 }
 
 /// Copies `items` into `out`, and sets `count` to how many there are even if they do not fit.

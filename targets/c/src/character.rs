@@ -11,7 +11,7 @@ use crate::argument::{Optional, zeroed};
 use crate::column::posewire_column;
 use crate::error::{Failure, Fault, Result};
 use crate::layout::{
-    POSEWIRE_RECORD_POSE, POSEWIRE_RECORD_TRANSFORM, posewire_layout_defaults, posewire_layout_spec,
+    POSEWIRE_RECORD_POSE, posewire_layout_defaults, posewire_layout_spec, spec_of_transform,
 };
 use crate::object::{Object, bytes_of_words, memory_for_words};
 use crate::quantize::{check_grid, posewire_grid};
@@ -324,13 +324,7 @@ exports!(
     ) {
         let (spec, least) = (output!(spec), optional_output!(least));
         let chosen = root_layout(must_cast(min), must_cast(max), reach, bound);
-        let (layout, mut made) =
-            (or_least(chosen, least)?, posewire_layout_defaults(POSEWIRE_RECORD_TRANSFORM));
-        for (axis, range) in made.position.iter_mut().zip(layout.position().iter().flatten()) {
-            (axis.min, axis.max, axis.bits) = (range.min(), range.max(), range.bits());
-        }
-        made.rotation.bits = layout.rotation().map_or(0, |rotation| rotation.component_bits());
-        spec.write(made);
+        spec.write(spec_of_transform(&or_least(chosen, least)?));
     }
 
     /// Gives the first `part_count` parts of a character, from a local `posewire_quat` for each of

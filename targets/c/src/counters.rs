@@ -4,6 +4,7 @@ use core::ffi::c_void;
 
 use crate::animator::posewire_animators;
 use crate::argument::Name;
+use crate::client::posewire_client;
 use crate::error::Result;
 use crate::history::posewire_history;
 use crate::object::open;
@@ -15,6 +16,7 @@ use crate::receiver::posewire_receiver;
 use crate::rewinder::posewire_rewinder;
 use crate::rigs::posewire_rigs;
 use crate::sender::posewire_sender;
+use crate::server::posewire_server;
 use crate::smoother::posewire_smoother;
 
 /// Something that an object counts: a `POSEWIRE_COUNTER_*`, whose next word is the object's type.
@@ -148,6 +150,30 @@ pub const POSEWIRE_COUNTER_PRESENTER_ORPHANS: posewire_counter = 1063;
 /// Clients' writes that were outside their grant, or under another parent.
 pub const POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED: posewire_counter = 1500;
 
+/// Datagrams written, those of handshakes included.
+pub const POSEWIRE_COUNTER_SERVER_DATAGRAMS_SENT: posewire_counter = 1600;
+/// Their bytes.
+pub const POSEWIRE_COUNTER_SERVER_BYTES_SENT: posewire_counter = 1601;
+/// Datagrams that were damaged, malformed, or of no present connection.
+pub const POSEWIRE_COUNTER_SERVER_DATAGRAMS_REFUSED: posewire_counter = 1602;
+/// Inputs that were there when their tick began.
+pub const POSEWIRE_COUNTER_SERVER_INPUTS_IN_TIME: posewire_counter = 1603;
+/// Ticks for which a client's last input was repeated.
+pub const POSEWIRE_COUNTER_SERVER_INPUTS_REPEATED: posewire_counter = 1604;
+/// Clients' writes to what they are not granted. A few follow each handover.
+pub const POSEWIRE_COUNTER_SERVER_WRITES_REFUSED: posewire_counter = 1605;
+
+/// Datagrams written, those of handshakes included.
+pub const POSEWIRE_COUNTER_CLIENT_DATAGRAMS_SENT: posewire_counter = 1700;
+/// Their bytes.
+pub const POSEWIRE_COUNTER_CLIENT_BYTES_SENT: posewire_counter = 1701;
+/// Datagrams that were damaged, malformed, or of no present connection.
+pub const POSEWIRE_COUNTER_CLIENT_DATAGRAMS_REFUSED: posewire_counter = 1702;
+/// Predicted states that the server's then matched bit for bit.
+pub const POSEWIRE_COUNTER_CLIENT_CONFIRMATIONS: posewire_counter = 1703;
+/// Those that it did not, after which the inputs were replayed.
+pub const POSEWIRE_COUNTER_CLIENT_CORRECTIONS: posewire_counter = 1704;
+
 /// Defines `read` from a table of each type's counters.
 macro_rules! counters {
     ($(
@@ -231,6 +257,21 @@ counters! {
     }
     posewire_rewinder, |rewinder| rewinder.counters() => {
         POSEWIRE_COUNTER_REWINDER_STALE: stale,
+    }
+    posewire_server, |server| server.server.counters() => {
+        POSEWIRE_COUNTER_SERVER_DATAGRAMS_SENT: datagrams_sent,
+        POSEWIRE_COUNTER_SERVER_BYTES_SENT: bytes_sent,
+        POSEWIRE_COUNTER_SERVER_DATAGRAMS_REFUSED: datagrams_refused,
+        POSEWIRE_COUNTER_SERVER_INPUTS_IN_TIME: inputs_in_time,
+        POSEWIRE_COUNTER_SERVER_INPUTS_REPEATED: inputs_repeated,
+        POSEWIRE_COUNTER_SERVER_WRITES_REFUSED: writes_refused,
+    }
+    posewire_client, |client| client.client.counters() => {
+        POSEWIRE_COUNTER_CLIENT_DATAGRAMS_SENT: datagrams_sent,
+        POSEWIRE_COUNTER_CLIENT_BYTES_SENT: bytes_sent,
+        POSEWIRE_COUNTER_CLIENT_DATAGRAMS_REFUSED: datagrams_refused,
+        POSEWIRE_COUNTER_CLIENT_CONFIRMATIONS: confirmations,
+        POSEWIRE_COUNTER_CLIENT_CORRECTIONS: corrections,
     }
     posewire_playout, |playout| playout.playout.counters() => {
         POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED: writes_refused,

@@ -6,6 +6,7 @@ use core::fmt::{self, Write};
 use posewire::StorageError;
 use posewire::bits::{BitError, BitErrorKind};
 use posewire::dump::DumpError;
+use posewire::netcode::{NetError, SetupError};
 use posewire::quantize::LayoutError;
 use posewire::record::{CodecError, HandshakeError, ManifestError};
 use posewire::replicate::{AckError, CaptureError, ReadError, ReadErrorKind, SendError};
@@ -57,17 +58,23 @@ pub(crate) unsafe fn run(
 unsafe fn report(failure: &Failure, error: *mut posewire_error) -> posewire_status {
     let Code { status, place, needed } = failure.code();
     if !error.is_null() {
-        let mut message = [0; POSEWIRE_MESSAGE_BYTES];
-        let [room @ .., _terminator] = &mut message;
-        // The only error is that it is full.
-        _ = write!(Message(room), "{failure}");
         let argument = if let Failure::Argument(name, _) = failure { name } else { c"" }.as_ptr();
-        let message = message.map(|byte| byte as c_char);
+        let message = c_text(failure);
         let value = posewire_error { status, reserved: [0; 3], place, needed, argument, message };
         // SAFETY: it is not null, so it is writable.
         unsafe { error.write_unaligned(value) };
     }
     status
+}
+
+/// As much of `text` as fits before a terminator.
+pub(crate) fn c_text<const BYTES: usize>(text: &dyn fmt::Display) -> [c_char; BYTES] {
+    let mut bytes = [0; BYTES];
+    if let Some((_terminator, room)) = bytes.split_last_mut() {
+        // The only error is that it is full.
+        _ = write!(Message(room), "{text}");
+    }
+    bytes.map(|byte| byte as c_char)
 }
 
 /// Text that is cut after the last whole character that fits.
@@ -95,6 +102,7 @@ pub(crate) enum Fault {
     Enum(u64),
     Object,
     Stride(usize),
+    RecordSize(usize),
     Text,
     Reserved,
     TooLarge,
@@ -118,6 +126,7 @@ impl fmt::Display for Fault {
             Self::Enum(value) => write!(f, "has the unknown value {value}"),
             Self::Object => f.write_str("is of another type, was never made, or has been moved"),
             Self::Stride(needed) => write!(f, "has a stride below its elements' {needed} bytes"),
+            Self::RecordSize(needed) => write!(f, "must be a struct of {needed} bytes"),
             Self::Text => f.write_str("is not UTF-8"),
             Self::Reserved => f.write_str("has a reserved member that is not zero"),
             Self::TooLarge => f.write_str("is larger than memory can hold"),
@@ -177,6 +186,8 @@ failure! {
     Rig(RigError),
     Precision(PrecisionError),
     Dump(DumpError),
+    Setup(SetupError),
+    Net(NetError),
 }
 
 struct Code {
@@ -209,6 +220,11 @@ impl Failure {
     /// The same failure, placed at one part of a layout.
     pub(crate) fn in_part(self, index: usize) -> Self {
         if let Self::Layout(error) = self { Self::Part(index, error) } else { self }
+    }
+
+    pub(crate) fn status_and_place(&self) -> (posewire_status, u32) {
+        let Code { status, place, .. } = self.code();
+        (status, place as u32)
     }
 
     fn code(&self) -> Code {
@@ -264,6 +280,8 @@ impl Failure {
             Self::Precision(PrecisionError::TooTight { .. }) => POSEWIRE_ERROR_TOO_TIGHT.alone(),
             Self::Precision(PrecisionError::Layout(error)) => of_layout(error),
             Self::Precision(_) => POSEWIRE_ERROR_BAD_ARGUMENT.alone(),
+            Self::Setup(error) => of_setup(error),
+            Self::Net(error) => of_net(error),
             _ => POSEWIRE_ERROR_OTHER.alone(),
         }
     }
@@ -278,6 +296,7 @@ fn of_argument(fault: Fault) -> Code {
         Fault::Enum(value) => POSEWIRE_ERROR_BAD_ENUM.at(value),
         Fault::Object => POSEWIRE_ERROR_BAD_OBJECT.alone(),
         Fault::Stride(needed) => POSEWIRE_ERROR_BAD_STRIDE.alone().needing(needed),
+        Fault::RecordSize(needed) => POSEWIRE_ERROR_RECORD_SIZE.alone().needing(needed),
         Fault::Text => POSEWIRE_ERROR_BAD_TEXT.alone(),
         Fault::Reserved => POSEWIRE_ERROR_RESERVED.alone(),
         Fault::TooLarge => POSEWIRE_ERROR_TOO_LARGE.alone(),
@@ -339,6 +358,30 @@ fn of_send(error: SendError) -> Code {
         InterestFull { id } => POSEWIRE_ERROR_ENTITIES_FULL.at(id),
         BudgetTooSmall { id, needed } => POSEWIRE_ERROR_BUDGET_TOO_SMALL.at(id).needing(needed),
         BufferTooSmall { id, needed } => POSEWIRE_ERROR_BUFFER_TOO_SMALL.at(id).needing(needed),
+        _ => POSEWIRE_ERROR_OTHER.alone(),
+    }
+}
+
+fn of_setup(error: SetupError) -> Code {
+    use SetupError::*;
+    match error {
+        Limit { .. } => POSEWIRE_ERROR_GAME_LIMIT.alone(),
+        NoExtent => POSEWIRE_ERROR_NO_EXTENT.alone(),
+        NotARecord { .. } => POSEWIRE_ERROR_UNKNOWN_TYPE.alone(),
+        Rounded { .. } => POSEWIRE_ERROR_ROUNDED.alone(),
+        BothKinds { .. } => POSEWIRE_ERROR_DUPLICATE_NAME.alone(),
+        TooLarge { most, .. } => POSEWIRE_ERROR_OVER_DATAGRAM.at(most),
+        _ => POSEWIRE_ERROR_OTHER.alone(),
+    }
+}
+
+fn of_net(error: NetError) -> Code {
+    use NetError::*;
+    match error {
+        UnknownType => POSEWIRE_ERROR_UNKNOWN_TYPE.alone(),
+        NotConnected => POSEWIRE_ERROR_NOT_CONNECTED.alone(),
+        NoOpenTick => POSEWIRE_ERROR_NO_OPEN_TICK.alone(),
+        QueueFull { client } => POSEWIRE_ERROR_QUEUE_FULL.at(client),
         _ => POSEWIRE_ERROR_OTHER.alone(),
     }
 }

@@ -10,6 +10,7 @@ use crate::argument::fill;
 use crate::batch::Source;
 use crate::capacity::posewire_capacity;
 use crate::codec::posewire_source;
+use crate::held::Held;
 use crate::layout::posewire_layout;
 use crate::object::{Object, Storage, memory_for_words};
 use crate::values::{posewire_memory, posewire_tally};
@@ -23,10 +24,14 @@ const _: () = assert!(POSEWIRE_DEFAULT_DEAD_BAND == DeadBand::DEFAULT.margin());
 ///
 /// Each tick: begin_tick; capture, set_parents and despawn in any order; end_tick. An entity is
 /// spawned when it is first captured, and keeps whatever is not captured again.
-pub struct posewire_history(pub(crate) History<Storage>);
+pub struct posewire_history(pub(crate) Held<History<Storage>>);
 
 impl Object for posewire_history {
     const TAG: [u8; 4] = *b"hist";
+
+    fn is_writable(&self) -> bool {
+        self.0.is_writable()
+    }
 }
 
 exports!(
@@ -45,7 +50,7 @@ exports!(
     ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, History::storage_words(&capacity), history, |storage| {
-            History::new(&capacity, storage).map(posewire_history)
+            History::new(&capacity, storage).map(Held::Own).map(posewire_history)
         });
     }
 

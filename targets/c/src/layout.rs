@@ -149,6 +149,15 @@ impl Typed<'_> {
 }
 
 impl posewire_layout {
+    /// The size of one of its records in C.
+    pub(crate) fn struct_bytes(&self) -> usize {
+        match &self.0 {
+            Typed::Transform(_) => size_of::<posewire::Transform>(),
+            Typed::Pose(_) => size_of::<posewire::record::Pose>(),
+            _ => self.layout().level_count() * size_of::<u32>(),
+        }
+    }
+
     /// Refuses a layout of anything but transforms.
     pub(crate) fn transforms(
         &'static self,
@@ -317,6 +326,16 @@ pub extern "C" fn posewire_layout_defaults(kind: posewire_record_kind) -> posewi
     }
 }
 
+/// The spec of a transform that sends every axis, on the usual grid.
+pub(crate) fn spec_of_transform(layout: &TransformLayout<'_>) -> posewire_layout_spec {
+    let mut spec = posewire_layout_defaults(POSEWIRE_RECORD_TRANSFORM);
+    for (axis, range) in spec.position.iter_mut().zip(layout.position().iter().flatten()) {
+        (axis.min, axis.max, axis.bits) = (range.min(), range.max(), range.bits());
+    }
+    spec.rotation.bits = layout.rotation().map_or(0, |rotation| rotation.component_bits());
+    spec
+}
+
 exports!(
     /// Gives the block that a layout needs.
     fn posewire_layout_memory(spec: *const posewire_layout_spec, memory: *mut posewire_memory) {
@@ -338,13 +357,8 @@ exports!(
 
     /// Gives a layout's sizes and fingerprint.
     fn posewire_layout_describe(layout: *const posewire_layout, info: *mut posewire_layout_info) {
-        let typed = &object!(layout).0;
-        let layout = typed.layout();
-        let struct_bytes = match typed {
-            Typed::Transform(_) => size_of::<posewire::Transform>(),
-            Typed::Pose(_) => size_of::<posewire::record::Pose>(),
-            _ => layout.level_count() * size_of::<u32>(),
-        };
+        let layout = object!(layout);
+        let (struct_bytes, layout) = (layout.struct_bytes(), layout.layout());
         output!(info).write(posewire_layout_info {
             fingerprint: layout.fingerprint(),
             bits: layout.bits(),

@@ -33,7 +33,10 @@ pub struct posewire_manifest_spec {
 }
 
 /// A game's record types. It never changes once it is made.
-pub struct posewire_manifest(pub(crate) Manifest<'static>);
+pub struct posewire_manifest(pub(crate) Manifest<'static>, &'static [Handle]);
+
+/// A layout as C holds it.
+type Handle = *const posewire_layout;
 
 impl Object for posewire_manifest {
     const TAG: [u8; 4] = *b"mani";
@@ -42,7 +45,7 @@ impl Object for posewire_manifest {
 /// A spec that is known to be valid.
 struct Draft {
     layouts: [Layout<'static>; Manifest::MAX_TYPES],
-    count: usize,
+    handles: &'static [Handle],
     content: u64,
     baselines: Option<u8>,
 }
@@ -56,27 +59,37 @@ impl Draft {
             _ => return Err(Fault::Other("is not 2 to 255").of(name!(spec.baselines))),
         };
         let mut layouts = [const { TransformLayout::DEFAULT.layout() }; Manifest::MAX_TYPES];
-        let count = spec.layout_count;
-        let used = layouts.get_mut(..count).ok_or(ManifestError::TooManyTypes)?;
-        for (to, &layout) in used.iter_mut().zip(slice!(spec.layouts, count)) {
+        let used = layouts.get_mut(..spec.layout_count).ok_or(ManifestError::TooManyTypes)?;
+        let handles = slice!(spec.layouts, spec.layout_count);
+        for (to, &layout) in used.iter_mut().zip(handles) {
             *to = object!(layout).layout();
         }
         Manifest::new(used)?;
-        Ok(Self { layouts, count, content: spec.content, baselines })
+        Ok(Self { layouts, handles, content: spec.content, baselines })
     }
 
     fn tail(&self) -> usize {
-        self.count * size_of::<Layout<'_>>()
+        self.handles.len() * (size_of::<Layout<'_>>() + size_of::<Handle>())
     }
 
-    fn store(&self, block: &mut Block<posewire_manifest>) -> Result<Manifest<'static>> {
-        let layouts = block.store(self.count, self.layouts.iter().copied());
+    fn store(&self, block: &mut Block<posewire_manifest>) -> Result<posewire_manifest> {
+        let layouts = block.store(self.handles.len(), self.layouts.iter().copied());
+        let handles = block.store(self.handles.len(), self.handles.iter().copied());
         let manifest = Manifest::new(layouts)?.with_content(self.content);
-        Ok(self.baselines.map_or(manifest, |baselines| manifest.with_baselines(baselines)))
+        let manifest = self.baselines.map_or(manifest, |ticks| manifest.with_baselines(ticks));
+        Ok(posewire_manifest(manifest, handles))
     }
 }
 
 impl posewire_manifest {
+    /// The pointer that this type was given as.
+    pub(crate) fn handle_of(&self, wanted: Layout<'_>) -> Option<Handle> {
+        let is_wanted = |layout: Handle| -> Result<bool> {
+            Ok(object!(layout).layout().fingerprint() == wanted.fingerprint())
+        };
+        self.1.iter().copied().find(|&layout| is_wanted(layout).unwrap_or(false))
+    }
+
     pub(crate) fn index_of(&self, layout: &posewire_layout) -> Result<usize> {
         Ok(self.0.index_of(layout.layout()).ok_or(CaptureError::UnknownType)?)
     }
@@ -98,7 +111,7 @@ exports!(
         let (draft, manifest) = (Draft::new(input!(spec))?, output!(manifest));
         let mut block = block!(block, size, draft.tail());
         let made = draft.store(&mut block)?;
-        manifest.write(block.finish(posewire_manifest(made)));
+        manifest.write(block.finish(made));
     }
 
     /// Gives a record type's index, which is its place in the order of the types' names.

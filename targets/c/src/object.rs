@@ -16,6 +16,11 @@ pub(crate) type Storage = &'static mut [u32];
 pub(crate) trait Object: Sized + 'static {
     /// Four letters that no other type has.
     const TAG: [u8; 4];
+
+    /// False for a part of another object that was lent as const.
+    fn is_writable(&self) -> bool {
+        true
+    }
 }
 
 /// What an opaque pointer really points at.
@@ -31,6 +36,13 @@ pub(crate) struct Sealed<T> {
 impl<T: Object> Sealed<T> {
     fn seal_at(address: *const Self) -> usize {
         address.addr() ^ u32::from_be_bytes(T::TAG) as usize
+    }
+
+    /// Gives `look` a pointer that C can hold `value` by, until it returns.
+    pub(crate) fn show<R>(value: T, look: impl FnOnce(*const T) -> R) -> R {
+        let mut sealed = Self { seal: 0, value };
+        sealed.seal = Self::seal_at(&raw const sealed);
+        look((&raw const sealed).cast())
     }
 }
 
@@ -52,7 +64,14 @@ pub(crate) unsafe fn open<T: Object>(pointer: *const T, name: Name) -> Result<&'
 #[inline]
 pub(crate) unsafe fn open_mut<T: Object>(pointer: *mut T, name: Name) -> Result<&'static mut T> {
     // SAFETY: `open` has found a `T` there, which nothing else refers to.
-    unsafe { open(pointer, name).map(drop).map(|()| &mut (*pointer.cast::<Sealed<T>>()).value) }
+    unsafe {
+        match open(pointer, name)?.is_writable() {
+            true => Ok(&mut (*pointer.cast::<Sealed<T>>()).value),
+            false => {
+                Err(Fault::Other("belongs to another object, and is only for reading").of(name))
+            }
+        }
+    }
 }
 
 /// As [`open_mut`], and the object is then gone from its place.
@@ -115,7 +134,18 @@ impl<T: Object> Block<T> {
         &mut self,
         new: impl FnOnce(Storage) -> core::result::Result<T, StorageError>,
     ) -> Result<T> {
-        Ok(new(self.store(self.tail.len() / size_of::<u32>(), core::iter::repeat(0)))?)
+        Ok(new(self.storage(self.tail.len() / size_of::<u32>()))?)
+    }
+
+    /// That many words of the tail.
+    pub(crate) fn storage(&mut self, words: usize) -> Storage {
+        self.store(words, core::iter::repeat(0))
+    }
+
+    /// A place in the tail for another object.
+    pub(crate) fn reserve<U: Object>(&mut self) -> Result<Block<U>> {
+        let head = self.store(1, core::iter::once(MaybeUninit::uninit())).first_mut();
+        Ok(Block { head: head.ok_or(Fault::TooLarge.of(c"block"))?, tail: &mut [] })
     }
 
     /// Moves up to `count` of `items` into the tail. Store the most aligned types first.
@@ -143,6 +173,11 @@ impl<T: Object> Block<T> {
         let seal = Sealed::seal_at(self.head.as_ptr());
         (&raw mut *self.head.write(Sealed { seal, value })).cast()
     }
+}
+
+/// Whether a `Next` is aligned when it comes straight after a `First`.
+pub(crate) const fn can_follow<First, Next>() -> bool {
+    align_of::<First>() >= align_of::<Next>()
 }
 
 /// Whether a `T` can live in the fixed-size struct `Room`, which C puts on its stack.

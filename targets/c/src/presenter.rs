@@ -12,6 +12,7 @@ use posewire::scene::NO_PARENT;
 use crate::argument::fill;
 use crate::capacity::posewire_capacity;
 use crate::error::{Fault, NO_PACKET, NOT_DRAWN, Result};
+use crate::held::Held;
 use crate::layout::{Typed, posewire_layout};
 use crate::motion::{posewire_motion_settings, posewire_time};
 use crate::object::{Block, Object, Storage, bytes_of_words, memory_for};
@@ -46,13 +47,24 @@ pub struct posewire_presenter_spec {
 /// An entity's node is the one at the index of its `slot`. After each packet: receive. Once a
 /// frame: advance, then take the events. It only reads the receiver.
 pub struct posewire_presenter {
-    pub(crate) presenter: Presenter<Storage>,
+    pub(crate) presenter: Held<Presenter<Storage>>,
     transforms: &'static [TransformLayout<'static>],
     poses: &'static [PoseLayout<'static>],
 }
 
 impl Object for posewire_presenter {
     const TAG: [u8; 4] = *b"pres";
+
+    fn is_writable(&self) -> bool {
+        self.presenter.is_writable()
+    }
+}
+
+impl posewire_presenter {
+    /// A handle to a client's own, which the client feeds.
+    pub(crate) const fn of(presenter: Held<Presenter<Storage>>) -> Self {
+        Self { presenter, transforms: &[], poses: &[] }
+    }
 }
 
 // The block's tail holds the two lists and then the storage, with no gaps.
@@ -121,7 +133,7 @@ impl Draft {
                 Some(capacity) => Presenter::for_capacity(capacity, self.settings, storage)?,
                 None => Presenter::new(self.nodes, self.poses, self.settings, storage)?,
             };
-            Ok(posewire_presenter { presenter, transforms, poses })
+            Ok(posewire_presenter { presenter: Held::Own(presenter), transforms, poses })
         })
     }
 }

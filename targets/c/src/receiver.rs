@@ -10,6 +10,7 @@ use crate::batch::Target;
 use crate::capacity::posewire_capacity;
 use crate::codec::posewire_target;
 use crate::error::NO_PACKET;
+use crate::held::Held;
 use crate::layout::posewire_layout;
 use crate::manifest::posewire_record_set;
 use crate::object::{Object, Storage, memory_for_words};
@@ -130,10 +131,14 @@ impl From<Entity> for posewire_entity {
 ///
 /// Each frame: read the packets that have come, send an acknowledgement back, take the events, and
 /// dequantize what is needed.
-pub struct posewire_receiver(pub(crate) Receiver<Storage>);
+pub struct posewire_receiver(pub(crate) Held<Receiver<Storage>>);
 
 impl Object for posewire_receiver {
     const TAG: [u8; 4] = *b"recv";
+
+    fn is_writable(&self) -> bool {
+        self.0.is_writable()
+    }
 }
 
 exports!(
@@ -152,7 +157,7 @@ exports!(
     ) {
         let capacity = input!(capacity).check()?;
         make!(block, size, Receiver::storage_words(&capacity), receiver, |storage| {
-            Receiver::new(&capacity, storage).map(posewire_receiver)
+            Receiver::new(&capacity, storage).map(Held::Own).map(posewire_receiver)
         });
     }
 

@@ -16,8 +16,8 @@ pub const POSEWIRE_NO_PARENT: u32 = u32::MAX;
 
 const _: () = assert!(POSEWIRE_NO_PARENT == NO_PARENT);
 
-/// An engine's nodes, which go by their index. Only a placer or a presenter writes to them, and
-/// never to `ids`. An unused entry is a root with an id of 0.
+/// An engine's nodes, which go by their index. Only a placer, a presenter or a client writes to
+/// them, and only a client to `ids`. An unused entry is a root with an id of 0.
 #[repr(C)]
 pub struct posewire_scene {
     /// How many values each column has.
@@ -61,6 +61,11 @@ impl posewire_scene {
         Ok(Scene { ids: Some(column!(scene.ids, scene.count)), ..unnamed })
     }
 
+    /// With its ids, if it has them.
+    pub(crate) fn check_any(&'static self) -> Result<Scene> {
+        if self.ids.first.is_null() { self.check_unnamed() } else { self.check() }
+    }
+
     /// For what reads no ids.
     pub(crate) fn check_unnamed(&'static self) -> Result<Scene> {
         let (scene, count) = (self, self.count);
@@ -79,6 +84,12 @@ impl posewire_scene {
 }
 
 impl Scene {
+    pub(crate) fn set_id(&mut self, index: u32, id: Option<u32>) {
+        if let Some(ids) = self.ids {
+            ids.set(index as usize, id.unwrap_or(0));
+        }
+    }
+
     fn id(&self, index: usize) -> Option<u32> {
         self.ids.map_or(Some(0), |column| column.as_read().get(index))
     }

@@ -46,7 +46,7 @@ pub struct posewire_interest {
 }
 
 impl posewire_interest {
-    fn check(&self) -> Result {
+    pub(crate) fn check(&self) -> Result {
         let interest = self;
         match interest.flags & !POSEWIRE_INTEREST_CONFIRMED {
             0 => Ok(()),

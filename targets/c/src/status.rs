@@ -42,6 +42,8 @@ pub enum posewire_status {
     POSEWIRE_ERROR_NOT_READY = 14,
     /// A cause that has no code of its own yet. The message tells it.
     POSEWIRE_ERROR_OTHER = 15,
+    /// A struct does not have the `needed` bytes of its layout's records.
+    POSEWIRE_ERROR_RECORD_SIZE = 16,
 
     /// The field at bit `place` is given a width of over 32.
     POSEWIRE_ERROR_BIT_WIDTH = 100,
@@ -65,7 +67,7 @@ pub enum posewire_status {
     POSEWIRE_ERROR_TOO_MANY_TYPES = 206,
     /// A dead band's margin is not 0 to 1,024 steps.
     POSEWIRE_ERROR_DEAD_BAND = 207,
-    /// The layout is not in the manifest.
+    /// The layout is not in the manifest, or the game has no type for this use.
     POSEWIRE_ERROR_UNKNOWN_TYPE = 208,
     /// The peer, or another object, has another manifest. For a handshake, the message says how.
     POSEWIRE_ERROR_OTHER_MANIFEST = 209,
@@ -74,7 +76,8 @@ pub enum posewire_status {
 
     /// The tick `place` does not come after the one before.
     POSEWIRE_ERROR_TICK_ORDER = 300,
-    /// A history changes only between its begin_tick and end_tick.
+    /// A history changes only between its begin_tick and end_tick, and a client's input only
+    /// between its begin_tick and transmit.
     POSEWIRE_ERROR_NO_OPEN_TICK = 301,
     /// Packets are written only after the history's end_tick.
     POSEWIRE_ERROR_OPEN_TICK = 302,
@@ -113,8 +116,21 @@ pub enum posewire_status {
     POSEWIRE_ERROR_BROKEN_CHAIN = 402,
     /// A frame has a zero scale or is not finite.
     POSEWIRE_ERROR_SINGULAR = 403,
-    /// The node `place` cannot be rewound to that instant.
+    /// The node or entity `place` cannot be rewound to that instant.
     POSEWIRE_ERROR_NOT_RECORDED = 404,
+
+    /// A game's tick rate or one of its capacities is impossible. The message says which.
+    POSEWIRE_ERROR_GAME_LIMIT = 500,
+    /// A game's records have no transform, and so its world has no extent.
+    POSEWIRE_ERROR_NO_EXTENT = 501,
+    /// A game's predicted record has a field that is rounded.
+    POSEWIRE_ERROR_ROUNDED = 502,
+    /// An input or an event takes more than the `place` bytes that the game's datagrams allow.
+    POSEWIRE_ERROR_OVER_DATAGRAM = 503,
+    /// The server has no such client, or this client is not connected.
+    POSEWIRE_ERROR_NOT_CONNECTED = 504,
+    /// The queue of events to or from the client `place` is full.
+    POSEWIRE_ERROR_QUEUE_FULL = 505,
 }
 
 /// A status's name as this header spells it, or "POSEWIRE_UNKNOWN_STATUS". It is never null.
@@ -148,7 +164,9 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_OTHER_CONNECTION POSEWIRE_ERROR_UNKNOWN_BASELINE POSEWIRE_ERROR_NODES_FULL
         POSEWIRE_ERROR_NO_SUCH_NODE POSEWIRE_ERROR_BROKEN_CHAIN POSEWIRE_ERROR_SINGULAR
         POSEWIRE_ERROR_NOT_RECORDED POSEWIRE_ERROR_FORGOTTEN POSEWIRE_ERROR_TOO_TIGHT
-        POSEWIRE_ERROR_DAMAGED POSEWIRE_ERROR_OUT_OF_SEQUENCE
+        POSEWIRE_ERROR_DAMAGED POSEWIRE_ERROR_RECORD_SIZE POSEWIRE_ERROR_GAME_LIMIT
+        POSEWIRE_ERROR_NO_EXTENT POSEWIRE_ERROR_ROUNDED POSEWIRE_ERROR_OVER_DATAGRAM
+        POSEWIRE_ERROR_NOT_CONNECTED POSEWIRE_ERROR_QUEUE_FULL POSEWIRE_ERROR_OUT_OF_SEQUENCE
     };
     name.as_ptr()
 }

@@ -6,6 +6,7 @@
 
 // A new member takes the place of a reserved one.
 static void structs_keep_their_sizes(void) {
+    SIZE(posewire_address, 32);
     SIZE(posewire_affine, 48);
     SIZE(posewire_animator, 48);
     SIZE(posewire_animator_parameters, 68);
@@ -15,24 +16,32 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_capacity, 64);
     SIZE(posewire_character_info, 1056);
     SIZE(posewire_character_spec, 80);
+    SIZE(posewire_client_info, 352);
     SIZE(posewire_column, 16);
     SIZE(posewire_column_mut, 16);
+    SIZE(posewire_datagram, 48);
     SIZE(posewire_dvec3, 24);
     SIZE(posewire_entity, 64);
     SIZE(posewire_error, 232);
     SIZE(posewire_event, 32);
     SIZE(posewire_field, 96);
+    SIZE(posewire_game_event, 560);
+    SIZE(posewire_game_spec, 160);
     SIZE(posewire_grant, 8);
+    SIZE(posewire_guest_info, 128);
+    SIZE(posewire_input_info, 32);
     SIZE(posewire_interest, 16);
     SIZE(posewire_layout_info, 40);
     SIZE(posewire_layout_spec, 152);
     SIZE(posewire_limit, 16);
+    SIZE(posewire_link, 24);
     SIZE(posewire_locals, 72);
     SIZE(posewire_manifest_spec, 56);
     SIZE(posewire_mat4, 64);
     SIZE(posewire_memory, 16);
     SIZE(posewire_moment, 16);
     SIZE(posewire_motion_settings, 64);
+    SIZE(posewire_notice, 48);
     SIZE(posewire_parameter, 12);
     SIZE(posewire_placement, 40);
     SIZE(posewire_playout_spec, 128);
@@ -44,6 +53,7 @@ static void structs_keep_their_sizes(void) {
     SIZE(posewire_range, 16);
     SIZE(posewire_rotation, 8);
     SIZE(posewire_scene, 152);
+    SIZE(posewire_secret, 16);
     SIZE(posewire_selection, 100);
     SIZE(posewire_source, 120);
     SIZE(posewire_tally, 32);

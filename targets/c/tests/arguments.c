@@ -1,7 +1,7 @@
 // Calls every function that can fail with each of its pointers spoilt in each way, and then with
 // none spoilt. That last call must work, as must all that follow, so no refusal did any harm.
 
-#include "support.h"
+#include "arena.h"
 
 // The fault that is being tried, how many the call has offered so far, and the status it is due.
 static int chosen, offered;
@@ -40,6 +40,8 @@ static uint32_t choice(uint32_t value) { return is_chosen(POSEWIRE_ERROR_BAD_ENU
 static size_t stride(size_t size) { return is_chosen(POSEWIRE_ERROR_BAD_STRIDE) ? 1 : size; }
 
 static size_t many(size_t count) { return is_chosen(POSEWIRE_ERROR_TOO_LARGE) ? SIZE_MAX : count; }
+
+static size_t record(size_t size) { return size + is_chosen(POSEWIRE_ERROR_RECORD_SIZE); }
 
 // Checks one call, and says whether there is another to make.
 static bool judge(posewire_status status, const char *text, int line) {
@@ -181,8 +183,8 @@ static void presenters(const posewire_layout *layout, const posewire_receiver *r
     TRY(posewire_presenter_id, object(presenter), 0, typed(&word));
     TRY(posewire_presenter_node, object(presenter), 1, typed(&word));
     TRY(posewire_presenter_set_time_scale, object(presenter), 1);
-    const posewire_transform place = at(1, 2, 3);
-    TRY(posewire_presenter_drive, object(presenter), 0, typed(&place), typed(&scene));
+    const posewire_transform spot = at(1, 2, 3);
+    TRY(posewire_presenter_drive, object(presenter), 0, typed(&spot), typed(&scene));
     TRY(posewire_presenter_record, object(presenter), object(layout), 0, bytes(&wide), many(8),
         bytes(&flag));
     posewire_event event;
@@ -423,6 +425,112 @@ static void dumps(const posewire_capacity *capacity) {
     TRY(posewire_dump_end, typed(&now), INTO);
 }
 
+static bool believe(void *context, uint32_t client, uint32_t entity,
+                    const posewire_receiver *writes) {
+    (void)context, (void)client, (void)entity, (void)writes;
+    return true;
+}
+
+static void servers(arena *game, uint32_t client) {
+    posewire_server *server = game->server;
+    posewire_datagram datagram = {.bytes = buffer, .length = 1};
+    posewire_history *world;
+    posewire_notice notice;
+    posewire_game_event event;
+    posewire_input_info input_info;
+    posewire_guest_info guest;
+    const posewire_interest interest = {.id = id};
+    stick input;
+    TRY(posewire_server_receive, object(server), game->now, typed(&datagram), typed(&datagram));
+    TRY(posewire_server_next_tick_at, object(server), typed(&wide));
+    TRY(posewire_server_begin_tick, object(server), game->now, maybe(&word));
+    TRY(posewire_server_take_notices, object(server), typed(&notice), many(1), typed(&length));
+    TRY(posewire_server_take_events, object(server), typed(&event), many(1), typed(&length));
+    TRY(posewire_server_input, object(server), client, bytes(&input), record(sizeof input),
+        maybe(&input_info));
+    TRY(posewire_server_capture, object(server), object(game->types.world), typed(&id),
+        typed(&source));
+    TRY(posewire_server_world, object(server), typed(&world));
+    TRY(posewire_history_owner, object(world), id, typed(&word));
+    TRY(posewire_server_grant, object(server), id, client, POSEWIRE_ALL_RECORDS);
+    TRY(posewire_server_adopt, object(server), believe, NULL);
+    TRY(posewire_server_send, object(server), choice(POSEWIRE_TO_ALL), 0, object(game->types.shot),
+        bytes(&id), record(sizeof id));
+    TRY(posewire_server_left_out, object(server), typed(&word), many(1), typed(&length));
+    TRY(posewire_server_clients, object(server), typed(&word), many(1), typed(&length));
+    TRY(posewire_server_describe_client, object(server), client, typed(&guest));
+    TRY(posewire_server_set_player, object(server), client, client);
+    TRY(posewire_server_set_viewpoint, object(server), client, maybe(&transform.position));
+    TRY(posewire_server_set_interest, object(server), client, typed(&interest), many(1));
+    TRY(posewire_server_end_tick, object(server));
+    TRY(posewire_server_rewind, object(server), id, 0, typed(&transform));
+    TRY(posewire_server_transmit, object(server), game->now, typed(&datagram));
+    TRY(posewire_server_disconnect, object(server), client, bytes("goodbye"));
+}
+
+static void clients(arena *game, posewire_client *client) {
+    posewire_datagram datagram = {.bytes = buffer, .length = 1};
+    posewire_client_info info;
+    const posewire_presenter *presenter;
+    const posewire_receiver *receiver;
+    posewire_history *owned;
+    posewire_game_event event;
+    posewire_event change;
+    const stick input = {0};
+    runner state;
+    node nodes[2 * ARENA_ENTITIES];
+    const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
+    TRY(posewire_client_describe, object(client), typed(&info));
+    TRY(posewire_client_receive, object(client), typed(&datagram), maybe(&datagram));
+    TRY(posewire_client_advance, object(client), game->now + 50000);
+    TRY(posewire_client_begin_tick, object(client), maybe(&word), bytes(&flag));
+    TRY(posewire_client_aim_at, object(client), id);
+    TRY(posewire_client_set_input, object(client), bytes(&input), record(sizeof input));
+    TRY(posewire_client_send, object(client), object(game->types.shot), bytes(&id),
+        record(sizeof id));
+    TRY(posewire_client_transmit, object(client), typed(&datagram));
+    FAILS(posewire_client_predict(client, NULL, place, NULL, NULL, 0, NULL, &error), NULL_POINTER);
+    FAILS(posewire_client_predict(client, step, NULL, NULL, NULL, 0, NULL, &error), NULL_POINTER);
+    TRY(posewire_client_predict, object(client), step, place, NULL, &state, record(sizeof state),
+        &flag);
+    TRY(posewire_client_take_events, object(client), typed(&event), many(1), typed(&length));
+    TRY(posewire_client_take_events_early, object(client), typed(&event), many(1), typed(&length));
+    TRY(posewire_client_take_changes, object(client), typed(&change), many(1), typed(&length));
+    TRY(posewire_client_drive, object(client), id, typed(&transform));
+    TRY(posewire_client_transform, object(client), id, typed(&transform), bytes(&flag));
+    TRY(posewire_client_draw, object(client), typed(&scene));
+    TRY(posewire_client_presenter, object(client), typed(&presenter));
+    TRY(posewire_client_receiver, object(client), typed(&receiver));
+    TRY(posewire_client_owned, object(client), typed(&owned));
+    TRY(posewire_client_disconnect, object(client));
+    TRY(posewire_client_connect, object(client), 1);
+}
+
+static void netcode(void) {
+    static arena game;
+    posewire_layout_spec extent;
+    TRY(posewire_extent_layout, 100, 0.01f, typed(&extent));
+    posewire_game_spec spec = describe_arena(&game);
+    spec.owned_entities = 1;
+
+    const posewire_secret secret = {{1}};
+    posewire_server *server;
+    posewire_client *client;
+    TRY(posewire_server_memory, typed(&spec), typed(&memory));
+    block = allocate(memory);
+    TRY(posewire_server_init, typed(block), room(memory.size), typed(&spec), bytes(&secret),
+        typed(&server));
+    TRY(posewire_client_memory, typed(&spec), typed(&memory));
+    block = allocate(memory);
+    TRY(posewire_client_init, typed(block), room(memory.size), typed(&spec), bytes(&secret),
+        typed(&client));
+
+    open_arena(&game, &spec, 1);
+    play(&game, 1);
+    clients(&game, game.players[0].client);
+    servers(&game, game.players[0].number);
+}
+
 int main(void) {
     node nodes[1];
     const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
@@ -436,6 +544,7 @@ int main(void) {
     rigs();
     motion(&scene);
     dumps(&capacity);
+    netcode();
     printf("%d spoilt calls were refused\n", refusals);
     return EXIT_SUCCESS;
 }

@@ -61,6 +61,8 @@ pub fn reach() {
         Game::with_datagram_bytes,
         Game::with_bandwidth,
         Game::with_motion,
+        Game::check,
+        Game::clients,
         Game::tick_seconds,
         Game::client_capacity,
         Game::server_words,

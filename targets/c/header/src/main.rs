@@ -17,7 +17,8 @@ const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
     "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
     "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator", "motion",
-    "presenter", "smoother", "rewinder", "playout", "counters", "dump",
+    "presenter", "smoother", "rewinder", "playout", "game", "connection", "server", "guests",
+    "client", "play", "counters", "dump",
 ];
 
 fn main() -> Result<()> {
