@@ -1,6 +1,9 @@
 //! What a `Server` costs beyond a History and bare Senders, in the scene of `soak`: 5,000 entities, a
 //! fifth of them moving each tick, and 100 clients that see 250 each and answer four ticks later.
 //!
+//! Real `Client`s play first, and what they sent is then played back to a fresh server. So only
+//! Receivers run between the ticks, as in `soak`.
+//!
 //! The two take turns, tick by tick. A tick's time is the move, the capture, all that clients have
 //! sent and all that they are sent. In `inputs` each client also sends an input every tick, which
 //! the bare Senders have no part in. To count instructions, run one scene under
@@ -48,21 +51,35 @@ fn main() {
 }
 
 fn compare(game: &Game, ticks: u32) {
+    let mut live = Served::new(game);
+    let play = |tick| {
+        live.tick(tick);
+        live.answer(tick)
+    };
+    let answers: Vec<_> = (1..=WARM_UP + ticks).map(play).collect();
+
     let (mut bare, mut served) = (Bare::new(), Served::new(game));
     let (mut bare_times, mut server_times) = (Vec::new(), Vec::new());
-    for tick in 1..=WARM_UP + ticks {
+    for (tick, answers) in (1..).zip(answers) {
         if tick <= WARM_UP {
             bare.tick(tick);
             served.tick(tick);
-            (bare.wire.sent, served.wire.sent) = ((0, 0), (0, 0));
-        } else {
+        } else if tick.is_multiple_of(2) {
             bare_times.push(bare_tick(&mut bare, tick));
             server_times.push(server_tick(&mut served, tick));
+        } else {
+            server_times.push(server_tick(&mut served, tick));
+            bare_times.push(bare_tick(&mut bare, tick));
         }
         bare.answer(tick);
-        served.answer(tick);
+        served.wire.deliver(|_, _| {});
+        served.wire.up.extend(answers.iter().cloned());
+        if tick == WARM_UP {
+            (bare.wire.sent, served.wire.sent) = ((0, 0), (0, 0));
+        }
     }
-    for (at, (client, receiver)) in served.clients.iter().zip(&bare.receivers).enumerate() {
+    assert_eq!(served.server.counters(), live.server.counters());
+    for (at, (client, receiver)) in live.clients.iter().zip(&bare.receivers).enumerate() {
         for id in seen_by(at) {
             let truth = Some(bare.history.levels(&TRANSFORM, id).expect("it exists"));
             assert_eq!(
@@ -268,8 +285,10 @@ impl Served {
         }
     }
 
-    fn answer(&mut self, tick: u32) {
+    /// Runs the clients' frames, and returns what they sent.
+    fn answer(&mut self, tick: u32) -> Vec<(u32, usize, Vec<u8>)> {
         self.wire.deliver(|client, datagram| _ = self.clients[client].receive(datagram));
+        let earlier = self.wire.up.len();
         for (at, client) in self.clients.iter_mut().enumerate() {
             client.advance(time_of(tick));
             while client.begin_tick().is_some() && self.has_inputs {
@@ -285,5 +304,6 @@ impl Served {
                 self.wire.up.push_back((tick + LAG, at, datagram.to_vec()));
             }
         }
+        self.wire.up.range(earlier..).cloned().collect()
     }
 }

@@ -1,6 +1,6 @@
 //! What a game asks of its clients, and tells them.
 
-use super::connection::Connection;
+use super::connection::{Connection, Phase};
 use super::notice::{Input, Notice, To};
 use super::seat::{Seat, Seats, connections, find, find_mut};
 use super::state::Server;
@@ -18,17 +18,33 @@ impl<C: Seats> Server<C> {
     /// The next thing that the game should know. A client is sent no state until its
     /// [`Notice::Connected`] has been taken, and its seat is not free until its `Disconnected` has.
     pub fn next_notice(&mut self) -> Option<Notice> {
-        let (tick, first) = (self.shared.tick, core::mem::take(&mut self.notices_from));
-        let mut rest = connections(self.seats.get_mut(first..)?).zip(first..);
-        let found = rest.find_map(|(connection, seat)| Some((seat, connection.next_notice(tick)?)));
-        drop(rest);
-        let Some((seat, notice)) = found else {
-            return self.strays.next_untold().map(|id| Notice::OutOfRange { id });
-        };
-        self.notices_from = seat;
-        self.has_orphans |= matches!(notice, Notice::Disconnected { .. });
-        self.reclaim();
-        Some(notice)
+        let notice = self.next_of_connections();
+        if let Some(Notice::Disconnected { .. }) = notice {
+            self.has_orphans = true;
+            self.reclaim();
+        }
+        notice.or_else(|| self.strays.next_untold().map(|id| Notice::OutOfRange { id }))
+    }
+
+    /// It goes round the seats from where it last found one, until a whole round has none.
+    fn next_of_connections(&mut self) -> Option<Notice> {
+        if !core::mem::take(&mut self.shared.has_notices) {
+            return None;
+        }
+        for seat in (self.notices_from..self.seats.len()).chain(0..self.notices_from) {
+            let Some(connection) = self.seats.get_mut(seat).and_then(Seat::connection_mut) else {
+                continue;
+            };
+            let notice = connection.next_notice(self.shared.tick);
+            // An end is kept back while its last events wait.
+            self.shared.has_notices |=
+                notice.is_some() || matches!(connection.phase, Phase::Ended { .. });
+            if notice.is_some() {
+                self.notices_from = seat;
+                return notice;
+            }
+        }
+        None
     }
 
     /// The clients whose arrival the game has been told, and whose departure it has not.

@@ -40,6 +40,8 @@ pub(super) struct Shared {
     /// When the present round of datagrams began. They all count as sent then.
     pub round_at: Micros,
     pub counters: ServerCounters,
+    /// Whether any connection may have a notice for the game.
+    pub has_notices: bool,
     /// Room to read an input into.
     pub row: Row,
 }
@@ -69,28 +71,33 @@ pub(super) struct Guest<A> {
     pub ticket: u64,
 }
 
+/// What every tick looks at comes first, in few cache lines: a server has many of these, and little
+/// to do for most.
+#[repr(C)]
 pub(super) struct Connection<A, S> {
     pub phase: Phase,
+    review_at: Micros,
+    heard_at: Micros,
+    sent_at: Micros,
+    owes: Owed,
+    /// The serial of the last assignment that the client is known to have.
+    assigned: u8,
+    /// Whether the game has any types of event.
+    has_events: bool,
+    /// Whether the last event that was meant for it found no room.
+    pub is_left_out: bool,
     pub guest: Option<Guest<A>>,
+    pacer: Pacer,
+    pub meter: Meter,
     pub view: View<S>,
-    pub events: Channels<S>,
     pub inputs: InputQueue<S>,
+    pub events: Channels<S>,
+    trouble: Option<Notice>,
     /// Of the entities that the client owns.
     pub writes: Option<Receiver<S>>,
     /// Whether that has had a packet since the game last adopted.
     pub has_written: bool,
-    pub meter: Meter,
-    pacer: Pacer,
-    review_at: Micros,
-    heard_at: Micros,
-    sent_at: Micros,
-    /// The serial of the last assignment that the client is known to have.
-    assigned: u8,
-    owes: Owed,
     words: heapless::Vec<u8, WORDS_BYTES, u8>,
-    /// Whether the last event that was meant for it found no room.
-    pub is_left_out: bool,
-    pub trouble: Option<Notice>,
 }
 
 /// What has yet to go in this round of datagrams.
@@ -117,6 +124,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         Ok(Self {
             phase: Phase::Vacant,
             guest: None,
+            has_events: game.reliable.type_count() + game.unreliable.type_count() != 0,
             has_written: false,
             writes: writes.transpose()?,
             view: View::new(game, supply)?,
@@ -187,6 +195,10 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             Phase::Closing(_) => Phase::Ended { cause: Cause::Dismissed, tick },
             ended => ended,
         };
+    }
+
+    pub(super) const fn complain(&mut self, trouble: Notice, shared: &mut Shared) {
+        (self.trouble, shared.has_notices) = (Some(trouble), true);
     }
 
     /// What the game has yet to hear. The end comes after the last events, if the game takes them
@@ -260,7 +272,9 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         if let Some(ack) = header.ack {
             let _ = self.view.sender.acknowledge(ack);
         }
-        if let Some(writes) = self.writes.as_mut().filter(|_| !packet.is_empty()) {
+        if !packet.is_empty()
+            && let Some(writes) = &mut self.writes
+        {
             self.has_written |= writes.read(packet).is_ok();
             self.owes.ack = true;
         }
@@ -275,7 +289,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
 
     /// Decides what goes in the round of datagrams that begins now.
     #[inline]
-    pub(super) fn begin_round(&mut self, shared: &Shared, has_state: bool) {
+    pub(super) fn begin_round(&mut self, shared: &mut Shared, has_state: bool) {
         self.owes.state = has_state && self.is_playing();
         self.owes.assignment = self.assigned != self.view.outlook.player.serial;
         if shared.now >= self.review_at {
@@ -290,6 +304,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
                 None => self.end(Cause::Dismissed, shared.tick),
             }
         }
+        shared.has_notices |= !self.is_open();
     }
 
     /// All that needs doing only a few times a second.
@@ -311,7 +326,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         &mut self,
         world: &History<S>,
         buffer: &mut [u8],
-        shared: &Shared,
+        shared: &mut Shared,
     ) -> Option<usize> {
         let (key, measures) = (self.guest.as_ref()?.key, &self.meter.measures);
         let schedule = || Schedule {
@@ -323,15 +338,15 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         let length = if close {
             self.owes.close = false;
             frame::write(buffer, Kind::Close, key, |writer| writer.write_bytes(&self.words))?
-        } else if report || assignment || ack || self.events.is_due(schedule) {
+        } else if report || assignment || ack || self.has_events && self.events.is_due(schedule) {
             let schedule = schedule();
             let body = invariant!(self.write_frame(key, &schedule, buffer, shared))?;
             let rest = frame::room_for_packet(buffer, body);
-            body + rest.and_then(|rest| self.write_packet(world, rest)).unwrap_or(0)
+            body + rest.and_then(|rest| self.write_packet(world, rest, shared)).unwrap_or(0)
         } else {
             let (front, rest) = buffer.split_first_chunk_mut()?;
             *front = key.bare();
-            BARE_BYTES + self.write_packet(world, rest)?
+            BARE_BYTES + self.write_packet(world, rest, shared)?
         };
         self.sent_at = shared.now;
         Some(length)
@@ -359,7 +374,12 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     }
 
     #[inline]
-    fn write_packet(&mut self, world: &History<S>, buffer: &mut [u8]) -> Option<usize> {
+    fn write_packet(
+        &mut self,
+        world: &History<S>,
+        buffer: &mut [u8],
+        shared: &mut Shared,
+    ) -> Option<usize> {
         if !self.owes.state {
             return None;
         }
@@ -370,7 +390,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             }
             // The pacer saves up for what is too large.
             Ok(None) | Err(SendError::OpenTick | SendError::BudgetTooSmall { .. }) => {}
-            Err(error) => self.trouble = Some(Notice::Unsent { client: self.client(), error }),
+            Err(error) => self.complain(Notice::Unsent { client: self.client(), error }, shared),
         }
         self.owes.state = false;
         None

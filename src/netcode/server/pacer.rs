@@ -12,19 +12,20 @@ pub(super) const SHORTEST_REVIEW: Micros = 100 * MILLISECOND;
 const PLAYER_BYTES: usize = 32;
 
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Pacer {
-    congestion: Congestion,
-    /// When the present interval began, and the Sender's counters then.
-    since: Micros,
-    before: SenderCounters,
-    /// Until when entities count as kept waiting by the budget.
-    holds_back_until: Micros,
     /// In bytes a tick.
     budget: usize,
     /// What may still be spent. Up to `most_saved` is carried over, so that in time there is room for
     /// an entity that is larger than a tick's budget.
     credit: usize,
     most_saved: usize,
+    /// When the present interval began, and the Sender's counters then.
+    since: Micros,
+    before: SenderCounters,
+    /// Until when entities count as kept waiting by the budget.
+    holds_back_until: Micros,
+    congestion: Congestion,
 }
 
 impl Pacer {

@@ -118,6 +118,7 @@ impl<C: Seats> Server<C> {
                 tick: 0,
                 now: 0,
                 round_at: 0,
+                has_notices: false,
                 counters: ServerCounters::default(),
                 row: [0; _],
             },

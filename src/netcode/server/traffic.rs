@@ -44,6 +44,7 @@ impl<C: Seats> Server<C> {
             .filter(|guest| guest.address == from && frame.is_under(guest.key))?;
         if frame.kind == Kind::Close {
             connection.end(Cause::Left, self.shared.tick);
+            self.shared.has_notices = true;
             return Some(());
         }
         connection.read(&mut BitReader::new(body), frame.packet, &mut self.shared).ok()
@@ -52,6 +53,7 @@ impl<C: Seats> Server<C> {
     #[cold]
     fn answer(&mut self, from: C::Address, frame: &Frame<'_>) -> Option<usize> {
         let buffer = self.buffer.bytes();
+        self.shared.has_notices |= frame.kind == Kind::Join;
         match frame.kind {
             Kind::Hello => self.door.greet(from, frame, buffer, &self.shared),
             Kind::Join => self.door.admit(from, frame, &mut self.seats, buffer, &self.shared),
@@ -76,7 +78,7 @@ impl<C: Seats> Server<C> {
         let rest = self.seats.get_mut(first..)?.iter_mut().map_while(Seat::connection_mut);
         let (seat, to, length) =
             rest.zip(first..).filter(|(it, _)| it.is_open()).find_map(|(connection, seat)| {
-                let length = connection.write(&self.around.world, buffer, &self.shared)?;
+                let length = connection.write(&self.around.world, buffer, &mut self.shared)?;
                 Some((seat, connection.guest.as_ref()?.address, length))
             })?;
         self.round = Round::At { seat };
@@ -88,7 +90,7 @@ impl<C: Seats> Server<C> {
         let has_state = matches!(self.round, Round::Due);
         self.shared.round_at = self.shared.now;
         for connection in connections(&mut self.seats).filter(|it| it.is_open()) {
-            connection.begin_round(&self.shared, has_state);
+            connection.begin_round(&mut self.shared, has_state);
         }
         0
     }

@@ -19,12 +19,13 @@ pub(super) struct Surroundings<S> {
     pub grid: Grid<S>,
 }
 
+#[repr(C)]
 pub(super) struct View<S> {
+    pub outlook: Outlook,
     pub sender: Sender<S>,
     /// The ids in the Sender's interest.
     ids: IdMap<S>,
     room: usize,
-    pub outlook: Outlook,
 }
 
 /// The part of a view that starts afresh with each client.

@@ -111,19 +111,20 @@ impl<C: Seats> Server<C> {
 
     /// Ends the tick, and works out what each client sees of it.
     pub fn end_tick(&mut self) {
-        let (game, Surroundings { world, scene, grid }) = (&self.shared.game, &mut self.around);
+        let Surroundings { world, scene, grid } = &mut self.around;
         world.end_tick();
         self.strays.end_tick();
         scene.update(world, self.shared.tick);
         grid.update(scene);
 
-        let everything = match game.sight {
+        let everything = match self.shared.game.sight {
             Sight::Everything => digest(world.ids().map(Interest::new)),
             _ => 0,
         };
         for connection in connections(&mut self.seats).filter(|it| it.is_playing()) {
-            if connection.view.refresh(game, &mut self.around, everything) {
-                connection.trouble = Some(Notice::Crowded { client: connection.client() });
+            if connection.view.refresh(&self.shared.game, &mut self.around, everything) {
+                connection
+                    .complain(Notice::Crowded { client: connection.client() }, &mut self.shared);
             }
         }
         self.round = Round::Due;
