@@ -89,11 +89,15 @@ fn compare(game: &Game, ticks: u32) {
         }
     }
 
-    let (bare_us, server_us) = (typical(bare_times), typical(server_times));
+    let (bare_us, server_us) = (by_fives(&bare_times), by_fives(&server_times));
+    // Neighbours in time meet the same machine, so the ratio is taken before the median.
+    let ratio =
+        median(server_us.iter().zip(&bare_us).map(|(server, bare)| server / bare).collect());
+    let (bare_us, server_us) = (median(bare_us), median(server_us));
     let ((packets, bare_bytes), (datagrams, bytes)) = (bare.wire.sent, served.wire.sent);
     let (each, more) =
         (bare_bytes as f64 / packets as f64, (bytes as f64 - bare_bytes as f64) / datagrams as f64);
-    println!("{bare_us:>9.0}{server_us:>11.0}{:>7.2}{each:>21.1}{more:>21.2}", server_us / bare_us);
+    println!("{bare_us:>9.0}{server_us:>11.0}{ratio:>7.2}{each:>21.1}{more:>21.2}");
 }
 
 #[inline(never)]
@@ -110,12 +114,14 @@ fn server_tick(served: &mut Served, tick: u32) -> Duration {
     start.elapsed()
 }
 
-/// Every entity moves once in five ticks, so this is by the median five.
-fn typical(times: Vec<Duration>) -> f64 {
-    let mut fives: Vec<f64> =
-        times.chunks_exact(5).map(|five| five.iter().sum::<Duration>().as_secs_f64()).collect();
-    let middle = fives.len() / 2;
-    *fives.select_nth_unstable_by(middle, f64::total_cmp).1 * 1e6 / 5.0
+/// The mean µs of each five ticks, in which every entity moves once.
+fn by_fives(times: &[Duration]) -> Vec<f64> {
+    times.chunks_exact(5).map(|five| five.iter().sum::<Duration>().as_secs_f64() * 2e5).collect()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn seen_by(client: usize) -> impl Iterator<Item = u32> {
