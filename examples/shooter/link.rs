@@ -9,7 +9,9 @@ pub(crate) struct Link {
     /// The mean delay, and the most that one datagram's differs from it either way.
     pub delay: Duration,
     pub jitter: Duration,
+    /// The shares of datagrams that never come, and that come twice.
     pub loss: f64,
+    pub repeats: f64,
     random: SmallRng,
     /// In the order of their arrival.
     in_flight: Vec<(Duration, Vec<u8>)>,
@@ -17,12 +19,18 @@ pub(crate) struct Link {
 
 impl Link {
     pub(crate) fn new(delay: Duration, jitter: Duration, loss: f64, seed: u64) -> Self {
-        Self { delay, jitter, loss, random: SmallRng::seed_from_u64(seed), in_flight: Vec::new() }
+        Self {
+            delay,
+            jitter,
+            loss,
+            repeats: loss / 2.0,
+            random: SmallRng::seed_from_u64(seed),
+            in_flight: Vec::new(),
+        }
     }
 
     pub(crate) fn send(&mut self, now: Duration, datagram: &[u8]) {
-        // One in a hundred comes twice.
-        for _ in 0..1 + u32::from(self.random.random_bool(0.01)) {
+        for _ in 0..1 + u32::from(self.random.random_bool(self.repeats)) {
             let spread = self.jitter.mul_f64(self.random.random_range(0.0..2.0));
             let due = now + (self.delay + spread).saturating_sub(self.jitter);
             if !self.random.random_bool(self.loss) {

@@ -25,8 +25,8 @@ type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const MS: Duration = Duration::from_millis(1);
 /// In milliseconds. All have joined before the fight, and all its news is out by the end.
-const FIGHT: std::ops::Range<u32> = 2000..10_000;
-const END: u32 = 12_000;
+const FIGHT: std::ops::Range<u32> = 2000..7000;
+const END: u32 = 8500;
 /// The server shoves this player once, which its client cannot foresee.
 const SHOVED: (u32, u32) = (1, 5000);
 /// How many milliseconds each player's frames take.

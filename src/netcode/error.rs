@@ -109,6 +109,9 @@ pub enum Cause {
     Full,
     /// The two ends were built from different games, or different versions of this library.
     Mismatch,
+    /// The transport was to be [lossless](super::Game::with_lossless_transport), and was not. The
+    /// server sees the client leave.
+    Gap,
 }
 
 impl fmt::Display for Cause {
@@ -118,6 +121,9 @@ impl fmt::Display for Cause {
             Self::Dismissed => "the server ended the connection",
             Self::TimedOut => "the other end does not answer",
             Self::Replaced => "the same address connected again",
+            Self::Gap => {
+                "a datagram was lost, repeated or overtaken on a link that must be lossless"
+            }
             Self::Full => "the server is full",
             Self::Mismatch => "the server runs another version of the game",
         })

@@ -64,6 +64,7 @@ pub struct Game {
     pub(super) timeout: Micros,
     pub(super) datagram_bytes: usize,
     pub(super) bytes_per_second: u32,
+    pub(super) is_lossless: bool,
     pub(super) motion: MotionSettings,
 }
 
@@ -96,6 +97,7 @@ impl Game {
             timeout: 5 * SECOND,
             datagram_bytes: 1150,
             bytes_per_second: 4_000_000,
+            is_lossless: false,
             motion: MotionSettings::new(tick_rate),
         }
     }
@@ -195,6 +197,13 @@ impl Game {
     #[must_use]
     pub const fn with_bandwidth(self, bytes_per_second: u32) -> Self {
         Self { bytes_per_second, ..self }
+    }
+
+    /// Says that the transport delivers every datagram once and in order, as a WebSocket does. State
+    /// then takes fewer bytes and no acknowledgements, and a gap ends the connection.
+    #[must_use]
+    pub const fn with_lossless_transport(self) -> Self {
+        Self { is_lossless: true, ..self }
     }
 
     /// How clients draw motion, where the defaults do not suit.

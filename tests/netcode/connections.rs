@@ -42,7 +42,8 @@ fn a_refusal_says_what_differs() {
         ),
         (game(60).with_unreliable_events(manifest![]), "other unreliable events: "),
         (game(60).with_entities(8), "other capacities"),
-        (game(60).with_lag_compensation(500 * MS), "other lag compensation"),
+        (game(60).with_lag_compensation(500 * MS), "lag compensation"),
+        (game(60).with_lossless_transport(), "or transport"),
     ];
     for (other, words) in others {
         let (mut server, mut client) = (server(&game(60), 1), client(&other, 1));

@@ -11,6 +11,7 @@ mod figure;
 mod inputs;
 #[path = "../../examples/shooter/link.rs"]
 mod link;
+mod lossless;
 mod prediction;
 mod setup;
 mod sight;

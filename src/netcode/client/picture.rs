@@ -6,7 +6,7 @@ use crate::motion::{Presenter, Time};
 use crate::netcode::game::{Game, MAX_POSES, MAX_TRANSFORMS};
 use crate::netcode::memory::{Array, Supply, total};
 use crate::record::{PoseLayout, TransformLayout};
-use crate::replicate::Receiver;
+use crate::replicate::{ReadError, Receiver};
 use crate::scene::{Frame, Node};
 use crate::storage::words_for;
 use crate::{Storage, StorageError, Transform};
@@ -61,9 +61,8 @@ impl<S: Storage> Picture<S> {
         self.present();
     }
 
-    /// Takes in a packet, and returns whether it was accepted. The Receiver counts those that are not.
-    pub(super) fn read(&mut self, packet: &[u8]) -> bool {
-        self.receiver.read(packet).inspect(|_| self.present()).is_ok()
+    pub(super) fn read(&mut self, packet: &[u8]) -> Result<(), ReadError> {
+        self.receiver.read(packet).map(|_| self.present())
     }
 
     fn present(&mut self) {

@@ -2,6 +2,7 @@
 
 use super::clock::PlayClock;
 use crate::netcode::channel::Schedule;
+use crate::netcode::error::Cause;
 use crate::netcode::game::Game;
 use crate::netcode::link::{MOST_SPARES, Measures, spares};
 use crate::netcode::time::{MILLISECOND, Micros};
@@ -26,6 +27,8 @@ pub(super) struct Session {
     pub clock: PlayClock,
     pub player: Assignment,
     pub farewell: Option<Farewell>,
+    /// What it will have ended for, once it has taken its leave.
+    pub parting: Cause,
     /// The server's tick when it sent its welcome.
     first_tick: u32,
     pub ticks: Option<Ticks>,
@@ -81,6 +84,7 @@ impl Session {
             clock: PlayClock::new(game),
             player: Assignment::default(),
             farewell: None,
+            parting: Cause::Left,
             first_tick: welcome.tick,
             ticks: None,
             echo: None,

@@ -27,8 +27,16 @@ impl<S: Storage> Client<S> {
         self.counters.datagrams_refused += u64::from(packet.is_none());
         let (packet, Phase::Connected(session)) = (packet?, &mut self.phase) else { return None };
         session.has_heard = true;
-        session.owes_ack |= !packet.is_empty();
-        if packet.is_empty() || !self.picture.read(packet) {
+        if packet.is_empty() {
+            return None;
+        }
+        session.owes_ack = true;
+        // The Receiver counts what it refuses. Only a lossless stream cannot go on without it.
+        if self.picture.read(packet).is_err() {
+            if self.game.is_lossless {
+                session.parting = Cause::Gap;
+                self.disconnect();
+            }
             return None;
         }
         session.hear_tick(self.picture.receiver.tick()?);
@@ -75,18 +83,19 @@ impl<S: Storage> Client<S> {
     pub fn transmit(&mut self) -> Option<&[u8]> {
         let length = match &mut self.phase {
             Phase::Dialing(dialer) => dialer.write(&self.game, self.buffer.bytes()),
-            Phase::Connected(Session { farewell: Some(farewell), client, key, .. }) => {
-                match farewell.next(self.now, self.events.is_flushed()) {
-                    Some(false) => self.write(),
-                    Some(true) => frame::write(self.buffer.bytes(), Kind::Close, *key, |writer| {
-                        writer.write_bits(seat_of(*client).into(), 16)
-                    }),
-                    None => {
-                        self.end(Cause::Left, &[]);
-                        None
-                    }
+            Phase::Connected(Session {
+                farewell: Some(farewell), client, key, parting, ..
+            }) => match farewell.next(self.now, self.events.is_flushed()) {
+                Some(false) => self.write(),
+                Some(true) => frame::write(self.buffer.bytes(), Kind::Close, *key, |writer| {
+                    writer.write_bits(seat_of(*client).into(), 16)
+                }),
+                None => {
+                    let cause = *parting;
+                    self.end(cause, &[]);
+                    None
                 }
-            }
+            },
             _ => self.write(),
         }?;
         self.counters.datagrams_sent += 1;
@@ -117,7 +126,7 @@ impl<S: Storage> Client<S> {
             number: session.number,
             echo: session.echo,
             assignment: session.owes_assignment.then_some(session.player.serial),
-            ack: ack.as_ref().map(AsRef::as_ref),
+            ack: ack.as_ref().filter(|_| !game.is_lossless).map(AsRef::as_ref),
         };
         let (loss, ticks) =
             (session.expected_link().loss_up, session.ticks.as_mut().filter(|_| has_ticked));

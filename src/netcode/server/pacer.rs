@@ -69,11 +69,14 @@ impl Pacer {
         if elapsed >= from_seconds(meter.measures.round_trip).max(SHORTEST_REVIEW) {
             let (after, before) = (sender.counters(), &self.before);
             let gain = |after: u64, before: u64| after.wrapping_sub(before) as u32 as f32;
+            let sent = gain(after.packets, before.packets);
+            let arrived = gain(after.packets_arrived, before.packets_arrived);
             let interval = Interval {
                 seconds: seconds(elapsed),
                 bytes: gain(after.bytes, before.bytes),
-                sent: gain(after.packets, before.packets),
-                arrived: gain(after.packets_arrived, before.packets_arrived),
+                sent,
+                // Nothing tells of arrivals on a lossless link, which delivers all in time.
+                arrived: if game.is_lossless { sent } else { arrived },
                 lost: gain(after.packets_lost, before.packets_lost),
                 least_round_trip: meter.take_least(),
             };

@@ -73,7 +73,8 @@ const fn own(player: u32) -> Interest {
 impl<S: Storage> View<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let capacity = game.client_capacity();
-        let sender = Sender::new(&capacity, supply(Sender::storage_words(&capacity)))?;
+        let new = if game.is_lossless { Sender::lossless } else { Sender::new };
+        let sender = new(&capacity, supply(Sender::storage_words(&capacity)))?;
         let room = capacity.entities();
         Ok(Self { sender, ids: IdMap::new(room, supply)?, room, outlook: Outlook::default() })
     }

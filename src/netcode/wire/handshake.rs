@@ -135,8 +135,9 @@ impl Terms {
         Self(Topic::TERMS.map(|topic| match topic {
             Topic::TickRate => game.tick_rate.into(),
             Topic::Capacities => {
-                let (view, has_past) = (game.client_capacity(), usize::from(game.rewind != 0));
-                let sizes = [view.entities(), game.owned, game.event_queue(), has_past];
+                let modes = usize::from(game.rewind != 0) | usize::from(game.is_lossless) << 1;
+                let view = game.client_capacity();
+                let sizes = [view.entities(), game.owned, game.event_queue(), modes];
                 let records = (0..game.records.type_count()).map(|index| view.records(index));
                 sizes.into_iter().chain(records).fold(Fnv::START, |hash, it| hash.word(it as u32)).0
             }
@@ -217,7 +218,7 @@ impl Topic {
             (Some(Self::Input), _) => "inputs",
             (Some(Self::Reliable), _) => "reliable events",
             (Some(Self::Unreliable), _) => "unreliable events",
-            (Some(Self::Capacities), _) => "capacities, or other lag compensation",
+            (Some(Self::Capacities), _) => "capacities, lag compensation or transport",
             _ => return write!(f, "{}", Self::cause(refusal)),
         };
         write!(f, "the server has other {what}")?;

@@ -60,6 +60,7 @@ pub fn reach() {
         Game::with_timeout,
         Game::with_datagram_bytes,
         Game::with_bandwidth,
+        Game::with_lossless_transport,
         Game::with_motion,
         Game::check,
         Game::clients,
