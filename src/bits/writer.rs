@@ -46,7 +46,9 @@ impl<'a> BitWriter<'a> {
         if width > u32::BITS {
             return Err(self.error(BitErrorKind::TooWide));
         }
-        self.write_wide(u64::from(value) & low_bits(width), width)
+        self.ensure_room(width as usize)?;
+        self.put_word(value & !u32::MAX.unbounded_shl(width), width);
+        Ok(())
     }
 
     /// Writes one bit.
@@ -192,11 +194,44 @@ impl<'a> BitWriter<'a> {
     /// As [`write_wide`](Self::write_wide), once the room is known to be there.
     #[inline]
     fn put(&mut self, bits: u64, width: u32) {
+        if WIDE_ACCESS {
+            return self.put_wide(bits, width);
+        }
+        self.put_bytewise(bits as u32, width.min(u32::BITS));
+        if width > u32::BITS {
+            self.put_bytewise((bits >> u32::BITS) as u32, width - u32::BITS);
+        }
+    }
+
+    /// The same for at most 32 bits.
+    #[inline(always)]
+    fn put_word(&mut self, bits: u32, width: u32) {
+        if WIDE_ACCESS { self.put_wide(bits.into(), width) } else { self.put_bytewise(bits, width) }
+    }
+
+    /// With no 64-bit shift, for which a microcontroller calls a routine.
+    #[inline(never)]
+    fn put_bytewise(&mut self, mut bits: u32, width: u32) {
+        let (mut at, used) = (self.position / 8, (self.position % 8) as u32);
+        let mut byte = self.partial | (bits << used) as u8;
+        (self.position, bits) = (self.position + width as usize, bits >> (8 - used));
+        while let Some(stored) = self.bytes.get_mut(at) {
+            *stored = byte;
+            if at == self.position / 8 {
+                break;
+            }
+            (at, byte, bits) = (at + 1, bits as u8, bits >> 8);
+        }
+        self.partial = byte;
+    }
+
+    #[inline]
+    fn put_wide(&mut self, bits: u64, width: u32) {
         let used = (self.position % 8) as u32;
         let word = u64::from(self.partial) | bits << used;
         let at = self.position / 8;
         match self.bytes.get_mut(at..at + 8).and_then(<[u8]>::as_mut_array) {
-            Some(chunk) if WIDE_ACCESS => *chunk = word.to_le_bytes(),
+            Some(chunk) => *chunk = word.to_le_bytes(),
             _ => store_bytewise(
                 invariant!(self.bytes.get_mut(at..)).unwrap_or_default(),
                 word,

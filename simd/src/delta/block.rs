@@ -54,6 +54,8 @@ pub struct Block {
     pub bits: u32,
     /// A bit for each lane that is a rotation's dropped index. The next three are its components.
     pub rotations: u32,
+    /// The widths of those lanes together.
+    pub turn_bits: u32,
     /// A bit for each lane that counts teleports.
     pub teleports: u32,
 }
@@ -87,6 +89,12 @@ impl Lane {
     #[inline]
     pub fn level(&self, words: &[u32]) -> Option<u32> {
         Some(words.get(self.word as usize)?.wrapping_shr(self.shift) & self.top)
+    }
+
+    /// Its bits of its word.
+    #[inline(always)]
+    pub(super) const fn mask(&self) -> u32 {
+        self.top.wrapping_shl(self.shift)
     }
 
     /// Its levels, from the words that hold them.

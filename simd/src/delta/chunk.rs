@@ -9,7 +9,7 @@ use crate::lanes::Lanes;
 /// The most rows that a kernel takes, so that a set of them is one word.
 pub const CHUNK: usize = 32;
 /// The most vectors of a batch.
-const BATCH: usize = 4;
+const BATCH: usize = if cfg!(wide_backend) { 4 } else { 1 };
 
 /// A word for each row of a chunk.
 pub type Column = [u32; CHUNK];
@@ -28,20 +28,20 @@ impl Batch {
     /// Those of a chunk of `count` rows.
     #[inline(always)]
     pub(super) fn all<L: Lanes>(count: usize) -> impl Iterator<Item = Self> {
-        let vectors = count.min(CHUNK).div_ceil(L::WIDTH);
-        (0..vectors.div_ceil(BATCH)).map(
-            #[inline(always)]
-            move |batch| Self {
-                first: batch * BATCH * L::WIDTH,
-                vectors: (vectors - batch * BATCH).min(most_vectors::<L>()),
-            },
-        )
+        let (end, rows) = (count.min(CHUNK), most_vectors::<L>() * L::WIDTH);
+        Batches { firsts: Steps { next: 0, end, step: rows }, width: L::WIDTH }
     }
 
     /// The indices of its vectors.
     #[inline(always)]
-    pub(super) const fn vectors(self) -> core::ops::Range<usize> {
-        0..self.vectors
+    pub(super) const fn vectors(self) -> Steps {
+        up_to(if BATCH == 1 { 1 } else { self.vectors })
+    }
+
+    /// Its rows.
+    #[inline(always)]
+    pub(super) const fn rows<L: Lanes>(self) -> Steps {
+        Steps { next: self.first, end: self.row::<L>(self.vectors), step: 1 }
     }
 
     /// The first row of one of them.
@@ -54,6 +54,43 @@ impl Batch {
     #[inline(always)]
     pub(super) const fn among<L: Lanes>(self, rows: u32) -> u32 {
         rows & all_of(self.vectors * L::WIDTH).wrapping_shl(self.first as u32)
+    }
+}
+
+/// A range with a step. Unlike `core`'s, it is inlined in firmware that is built for size.
+#[derive(Clone, Copy)]
+pub(super) struct Steps {
+    next: usize,
+    end: usize,
+    step: usize,
+}
+
+impl Iterator for Steps {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.next >= self.end {
+            return None;
+        }
+        self.next += self.step;
+        Some(self.next - self.step)
+    }
+}
+
+struct Batches {
+    firsts: Steps,
+    width: usize,
+}
+
+impl Iterator for Batches {
+    type Item = Batch;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Batch> {
+        let (first, Steps { end, step, .. }) = (self.firsts.next()?, self.firsts);
+        let vectors = if step == 1 { 1 } else { (end - first).min(step).div_ceil(self.width) };
+        Some(Batch { first, vectors })
     }
 }
 
@@ -77,16 +114,26 @@ impl<L: Lanes> Words<L> {
 
     #[inline(always)]
     pub(super) fn set(&mut self, vector: usize, words: [L::U32; Block::WORDS]) {
-        for (column, word) in self.0.iter_mut().zip(words) {
-            *wrapped_mut(column, vector) = word;
-        }
+        let [a, b, c, d] = &mut self.0;
+        [
+            *wrapped_mut(a, vector),
+            *wrapped_mut(b, vector),
+            *wrapped_mut(c, vector),
+            *wrapped_mut(d, vector),
+        ] = words;
     }
 }
 
-/// How many of a batch's vectors can be in use.
+/// How many of a batch's vectors can be in use. One lane has no chain to hide, and does best in registers.
 #[inline(always)]
-pub(super) const fn most_vectors<L: Lanes>() -> usize {
-    if CHUNK / L::WIDTH < BATCH { CHUNK / L::WIDTH } else { BATCH }
+const fn most_vectors<L: Lanes>() -> usize {
+    if L::WIDTH == 1 {
+        1
+    } else if CHUNK / L::WIDTH < BATCH {
+        CHUNK / L::WIDTH
+    } else {
+        BATCH
+    }
 }
 
 #[inline(always)]
@@ -97,10 +144,19 @@ pub(super) fn zeros<L: Lanes>() -> Vectors<L> {
 /// The first row of each vector of a chunk of `count`.
 #[inline(always)]
 pub fn vectors<L: Lanes>(count: usize) -> impl Iterator<Item = usize> {
-    (0..count.min(CHUNK).div_ceil(L::WIDTH)).map(
-        #[inline(always)]
-        |vector| vector * L::WIDTH,
-    )
+    Steps { next: 0, end: count.min(CHUNK), step: L::WIDTH }
+}
+
+/// All vectors that a batch can have.
+#[inline(always)]
+pub(super) const fn all_vectors<L: Lanes>() -> Steps {
+    Steps { next: 0, end: most_vectors::<L>(), step: 1 }
+}
+
+/// `0..end`.
+#[inline(always)]
+pub(super) const fn up_to(end: usize) -> Steps {
+    Steps { next: 0, end, step: 1 }
 }
 
 /// The vector of a column that starts at row `first`.

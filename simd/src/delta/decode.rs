@@ -162,7 +162,7 @@ fn fetch<L: Lanes>(
     }
     let bytes = if bytes.len() < padded.len() { &padded } else { bytes };
     let (Codes { words: [prefixes, low, high], lengths: totals, .. }, mut longest) = (codes, 0);
-    for row in batch.row::<L>(0)..batch.row::<L>(batch.vectors().end) {
+    for row in batch.rows::<L>() {
         let (bits, totals) = (peek(bytes, position) as u32, *wrapped(totals, row));
         let (count, shortest) = (totals >> COUNT_SHIFT, totals % (1 << COUNT_SHIFT));
         let length = L::length_with_ones(bits, count) as usize;

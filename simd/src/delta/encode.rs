@@ -9,9 +9,6 @@ use super::forecast::{Baselines, Flags, HALVES, Items, PART_BITS, RESIDUAL_BITS,
 use super::quads::load_quads;
 use crate::lanes::Lanes;
 
-/// The most that each rotation adds to a row's flags. With them, no row is longer than it is raw.
-const TURN_BITS: u32 = 3;
-
 /// Each row's codes for one block: all prefixes, and then all suffixes.
 #[derive(Clone, Debug)]
 pub struct Codes {
@@ -172,13 +169,12 @@ impl<L: Lanes> Misses<'_, L> {
 
         let [(low, low_bits), (high, high_bits)] = halves;
         let length = prefix_bits + low_bits + high_bits;
+        // With its flags, a row that has turned is then hardly longer than it is raw.
+        let longest = block.bits.wrapping_sub(block.turn_bits + block.turn_bits / 2);
         let raw = L::lt_i32(zero, L::shr(any, RESIDUAL_BITS))
             | L::lt_i32(L::splat_u32(PART_BITS), prefix_bits | low_bits | high_bits)
             | L::lt_i32(L::splat_u32(SUFFIX_BITS), low_bits + high_bits)
-            | L::lt_i32(
-                L::splat_u32(block.bits.wrapping_sub(TURN_BITS * block.rotations.count_ones())),
-                length,
-            );
+            | L::lt_i32(L::splat_u32(longest), length);
         let (low, high) = (low | L::shl_each(high, low_bits), pushed_out::<L>(high, low_bits));
         let ([first_words, second_words, third_words], keep) =
             (&mut codes.words, L::mask_to_u32(!raw));

@@ -1,7 +1,7 @@
 //! What both ends work out alike: each lane's prediction and the order of its code.
 
 use super::block::{Block, Lane, Predictor, Weights, wrapped, wrapped_mut};
-use super::chunk::{Batch, Column, Vectors, Words, is_nonzero, vector};
+use super::chunk::{Batch, Column, Vectors, Words, is_nonzero, up_to, vector};
 use super::quads::load_quads;
 use super::rebase::rebase;
 use crate::lanes::Lanes;
@@ -91,18 +91,19 @@ impl<L: Lanes> Motion<L> {
 
     #[inline(always)]
     pub(super) fn add(&mut self, one: [L::U32; Block::WORDS], other: [L::U32; Block::WORDS]) {
-        for (motion, (one, other)) in self.0.iter_mut().zip(one.into_iter().zip(other)) {
-            *motion = *motion | (one ^ other);
-        }
+        let ([a, b, c, d], [e, f, g, h], [first, second, third, fourth]) = (one, other, self.0);
+        self.0 = [first | (a ^ e), second | (b ^ f), third | (c ^ g), fourth | (d ^ h)];
     }
 
     /// A bit for each lane of `block` that moves. With a dropped index, its components count as moving.
     #[inline(always)]
     pub(super) fn lanes(&self, block: &Block) -> u32 {
         let mut moving = 0;
-        for (index, lane) in block.lanes().iter().enumerate() {
+        for index in up_to(block.lane_count as usize) {
+            let lane = block.lane(index);
             moving |= u32::from(
-                is_nonzero::<L>(lane.extract::<L>(*wrapped(&self.0, lane.word as usize))) != 0,
+                is_nonzero::<L>(*wrapped(&self.0, lane.word as usize) & L::splat_u32(lane.mask()))
+                    != 0,
             ) << index;
         }
         moving | ((moving & block.rotations) * 0b1110)
@@ -193,13 +194,20 @@ impl<L: Lanes> Baselines<'_, L> {
         for vector in batch.vectors() {
             let wanted = dropped.read(target, vector);
             for (baseline, words) in self.words.iter().enumerate() {
-                let components =
-                    [a.read(words, vector), b.read(words, vector), c.read(words, vector)];
-                let components =
-                    rebase::<L>(components, dropped.read(words, vector), wanted, a.top / 2);
-                for (rebased, component) in self.rebased.iter_mut().zip(components) {
-                    *wrapped_mut(wrapped_mut(rebased, baseline), vector) = component;
+                let (mut parts, held) = (
+                    [a.read(words, vector), b.read(words, vector), c.read(words, vector)],
+                    dropped.read(words, vector),
+                );
+                // One lane can afford to ask, and mostly finds nothing to do.
+                if L::WIDTH > 1 || is_nonzero::<L>(held ^ wanted) != 0 {
+                    parts = rebase::<L>(parts, held, wanted, a.top / 2);
                 }
+                let [first, second, third] = &mut *self.rebased;
+                [
+                    *wrapped_mut(wrapped_mut(first, baseline), vector),
+                    *wrapped_mut(wrapped_mut(second, baseline), vector),
+                    *wrapped_mut(wrapped_mut(third, baseline), vector),
+                ] = parts;
             }
         }
     }
@@ -216,9 +224,7 @@ impl Lane {
     #[inline(always)]
     pub(super) fn write<L: Lanes>(&self, words: &mut Words<L>, vector: usize, levels: L::U32) {
         let word = wrapped_mut(wrapped_mut(&mut words.0, self.word as usize), vector);
-        *word = *word
-            ^ ((*word ^ L::shl(levels, self.shift))
-                & L::splat_u32(self.top.wrapping_shl(self.shift)));
+        *word = *word ^ ((*word ^ L::shl(levels, self.shift)) & L::splat_u32(self.mask()));
     }
 }
 

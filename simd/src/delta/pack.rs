@@ -3,10 +3,13 @@
 
 use super::block::{Block, wrapped, wrapped_mut};
 use super::chunk::{
-    Batch, Column, Words, all_of, is_nonzero, most_vectors, next_lane, vector, zeros,
+    Batch, Column, Words, all_of, all_vectors, is_nonzero, next_lane, up_to, vector, zeros,
 };
 use super::quads::{load_quads, store_quads};
 use crate::lanes::Lanes;
+
+/// The words that are loaded from a row at once.
+const QUAD: usize = 4;
 
 /// Where one block of each row of a chunk lies in a slice: at `start + offsets[row]`.
 #[derive(Clone, Copy, Debug)]
@@ -78,25 +81,26 @@ impl Pack<'_> {
         let (mut changes, half, words) = (Changes::default(), scratch, block.word_count as usize);
         for batch in Batch::all::<L>(count) {
             let mut new = Words::<L>::zeros();
-            for (lanes, skip) in block.lanes().chunks(4).zip([0, 4]) {
-                levels.1.load(levels.0, batch, skip, half);
-                for (&lane, levels) in lanes.iter().zip(&half.0) {
-                    for (word, &level) in wrapped_mut(&mut new.0, lane.word as usize)
-                        .iter_mut()
-                        .zip(levels)
-                        .take(most_vectors::<L>())
-                    {
-                        *word = *word | L::shl(level & L::splat_u32(lane.top), lane.shift);
-                    }
+            for index in up_to(block.lane_count as usize) {
+                if index % QUAD == 0 {
+                    levels.1.load(levels.0, batch, index as u32, half);
+                }
+                let lane = *block.lane(index);
+                for at in all_vectors::<L>() {
+                    let level = *wrapped(wrapped(&half.0, index), at) & L::splat_u32(lane.top);
+                    let word = wrapped_mut(wrapped_mut(&mut new.0, lane.word as usize), at);
+                    *word = *word | L::shl(level, lane.shift);
                 }
             }
             let (old, mut differences) = (&mut *half, zeros::<L>());
             packed.1.load(packed.0, batch, 0, old);
-            for (old, new) in old.0.iter_mut().zip(&new.0).take(words) {
-                for (any, (old, &new)) in
-                    differences.iter_mut().zip(old.iter_mut().zip(new)).take(most_vectors::<L>())
-                {
-                    *old = *old ^ new;
+            for word in up_to(words) {
+                for at in all_vectors::<L>() {
+                    let (old, any) = (
+                        wrapped_mut(wrapped_mut(&mut old.0, word), at),
+                        wrapped_mut(&mut differences, at),
+                    );
+                    *old = *old ^ *wrapped(wrapped(&new.0, word), at);
                     *any = *any | *old;
                 }
             }
@@ -129,16 +133,18 @@ impl Unpack<'_> {
         for batch in Batch::all::<L>(count) {
             let mut differences = zeros::<L>();
             packed.1.load(packed.0, batch, 0, words);
-            for (lanes, skip) in block.lanes().chunks(4).zip([0, 4]) {
-                levels.1.load(levels.0, batch, skip, half);
-                for (&lane, held) in lanes.iter().zip(&mut half.0) {
-                    for ((any, held), &word) in differences
-                        .iter_mut()
-                        .zip(held)
-                        .zip(wrapped(&words.0, lane.word as usize))
-                        .take(most_vectors::<L>())
-                    {
-                        let level = lane.extract::<L>(word);
+            for quad in up_to(block.lanes().len().div_ceil(QUAD)) {
+                let skip = quad * QUAD;
+                let lanes = (block.lanes().len() - skip).min(QUAD);
+                levels.1.load(levels.0, batch, skip as u32, half);
+                for index in up_to(lanes) {
+                    let lane = *block.lane(skip + index);
+                    for at in all_vectors::<L>() {
+                        let (level, held) = (
+                            lane.read(words, at),
+                            wrapped_mut(wrapped_mut(&mut half.0, index), at),
+                        );
+                        let any = wrapped_mut(&mut differences, at);
                         (*any, *held) = (*any | (*held ^ level), level);
                     }
                 }
@@ -146,9 +152,9 @@ impl Unpack<'_> {
                     let first = batch.row::<L>(vector);
                     store_quads::<L>(
                         levels.0,
-                        levels.1.of::<L>(first) + L::splat_u32(skip),
+                        levels.1.of::<L>(first) + L::splat_u32(skip as u32),
                         half.get(vector),
-                        lanes.len(),
+                        lanes,
                         all_of(count) >> first,
                     );
                 }

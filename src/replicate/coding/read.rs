@@ -99,8 +99,7 @@ impl<'a, 'o> Reading<'a, 'o> {
     ) -> Result<Flags, BitError> {
         let (block, part, mut flags) =
             (blocks.block, Part::Flags { record: blocks.record }, Flags::default());
-        let (flagged, turn_bits) =
-            (read_subset(blocks.items.count, reader)?, 2 * block.rotations.count_ones());
+        let (flagged, turn_bits) = (read_subset(blocks.items.count, reader)?, block.turn_bits);
         if let Some(observer) = &mut self.observer {
             observer.span(None, part, reader.position());
         }

@@ -83,14 +83,19 @@ pub(super) struct Records {
     pub count: usize,
     /// Where each starts within a plane.
     pub rows: Column,
-    /// Their baselines, unless they are the group's first members.
+    /// Their baselines, if they are not the group's first members.
     own: Baselines,
-    are_first: bool,
+    are_scattered: bool,
 }
 
 impl Workspace {
     pub(in crate::replicate) const EMPTY: Self = Self {
-        records: Records { count: 0, rows: [0; CHUNK], own: Baselines::EMPTY, are_first: true },
+        records: Records {
+            count: 0,
+            rows: [0; CHUNK],
+            own: Baselines::EMPTY,
+            are_scattered: false,
+        },
         spare: [[0; CHUNK]; 3],
         codes: Codes::EMPTY,
     };
@@ -107,13 +112,13 @@ impl Records {
         by_entity: &[u32],
     ) {
         self.count = members.count_ones() as usize;
-        self.are_first = members == lowest(self.count);
+        self.are_scattered = members != lowest(self.count);
         deltas.rows::<L>(members, by_entity, &mut self.rows);
         for first in vectors::<L>(self.count) {
             let starts = kind.packed_starts::<L>(vector::<L>(&self.rows, first));
             put_vector::<L>(&mut self.rows, first, starts);
         }
-        if !self.are_first {
+        if self.are_scattered {
             select(&deltas.baselines.planes, members, &mut self.own.planes);
             select(&deltas.baselines.stretches, members, &mut self.own.stretches);
         }
@@ -128,7 +133,7 @@ impl Records {
         [rows, planes, stretches]: &'a mut [Column; 3],
         (target, stride, predictor): (usize, usize, &'a Predictor),
     ) -> Items<'a> {
-        let baselines = if self.are_first { &deltas.baselines } else { &self.own };
+        let baselines = if self.are_scattered { &self.own } else { &deltas.baselines };
         Items {
             count: chunk.count,
             rows: chunk.column(&self.rows, chunk.segment.block.word_count, rows),

@@ -62,8 +62,7 @@ impl Writing<'_> {
         (flags, codes): (Flags, &Codes),
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        let (mut flagged, turn_bits) =
-            (flags.woken | flags.turned | flags.raw, 2 * block.rotations.count_ones());
+        let (mut flagged, turn_bits) = (flags.woken | flags.turned | flags.raw, block.turn_bits);
         write_subset(flagged, items.count, writer)?;
         while flagged != 0 {
             // Those before the first raw one go without a branch on their kind, which is anyone's guess.

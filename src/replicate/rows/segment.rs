@@ -179,6 +179,7 @@ impl Cut {
                 (usize::from(byte >> WIDTH_BITS), u32::from(byte) % (1 << WIDTH_BITS) + 1);
             block.rotations |= u32::from(motion == Motion::Dropped as usize) << placed.lane_count;
             block.bits += width;
+            block.turn_bits += if motion == Motion::Dropped as usize { width } else { 0 };
             placed.push(width, Motion::Switching);
             if let Some(bits) = block.word_bits.get_mut(placed.words - 1) {
                 *bits = placed.filled as u8;

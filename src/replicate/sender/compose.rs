@@ -5,9 +5,8 @@ use core::ops::Range;
 use posewire_simd::delta::{CHUNK, Scratch};
 use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
-use super::view::{View, flag, ticks_of};
+use super::view::{ViewMut, flag, ticks_of};
 use crate::bits::{BitError, BitWriter};
-use crate::record::Manifest;
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::coding::{
     Arrivals, Deltas, Exception, Group, Introduction, Kind, Shape, Workspace, Writing,
@@ -46,9 +45,8 @@ pub(super) struct Packet {
     /// It holds all due slots among these.
     pub slots: Range<usize>,
     /// A due slot follows them that did not fit.
-    pub unfit: Option<usize>,
+    pub is_cut_short: bool,
     pub is_complete: bool,
-    pub bits_by_type: [u32; Manifest::MAX_TYPES],
 }
 
 /// How each member of a group goes, a bit for each. The others are plain deltas.
@@ -61,24 +59,25 @@ struct Kinds {
 }
 
 /// Filling a packet is a kernel, so that a group's columns are worked on in the backend's vectors.
-struct Fill<'a, 'w> {
+struct Fill<'a, 'v, 'w> {
     composer: &'a Composer<'a>,
-    view: &'a View<'a>,
+    view: &'a ViewMut<'v>,
+    bits: &'a mut [u32],
     order: &'a Order,
     packet: &'a mut Packet,
     writer: &'a mut BitWriter<'w>,
 }
 
-impl Kernel for Fill<'_, '_> {
+impl Kernel for Fill<'_, '_, '_> {
     type Output = ();
     const TAKES_SIXTEEN: bool = true;
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { composer, view, order, packet, writer } = self;
+        let Self { composer, view, bits, order, packet, writer } = self;
         Scratch::<L>::with(
             #[inline(always)]
-            |scratch| composer.fill((view, order), packet, scratch, writer),
+            |scratch| composer.fill((view, order), (packet, bits), scratch, writer),
         );
     }
 }
@@ -87,7 +86,7 @@ impl Composer<'_> {
     /// `None` if not even a header fits.
     pub(super) fn packet(
         &self,
-        view: &View<'_>,
+        view: &mut ViewMut<'_>,
         order: &Order,
         buffer: &mut [u8],
     ) -> Option<Packet> {
@@ -100,15 +99,24 @@ impl Composer<'_> {
             check: 0,
             updates: 0,
             slots: start..start,
-            unfit: None,
+            is_cut_short: false,
             is_complete: false,
-            bits_by_type: [0; _],
         };
         if order.most != 0 {
+            let bits = core::mem::take(&mut view.packet_bits);
+            bits.iter_mut().for_each(|bits| *bits = 0);
             run_kernel(
                 self.backend,
-                Fill { composer: self, view, order, packet: &mut packet, writer: &mut writer },
+                Fill {
+                    composer: self,
+                    view,
+                    bits,
+                    order,
+                    packet: &mut packet,
+                    writer: &mut writer,
+                },
             );
+            view.packet_bits = bits;
         }
         packet.is_complete =
             order.to_complete == Some(packet.updates) && self.header.form != Form::OneWay;
@@ -128,15 +136,15 @@ impl Composer<'_> {
     #[inline(always)]
     fn fill<L: Lanes>(
         &self,
-        (view, order): (&View<'_>, &Order),
-        packet: &mut Packet,
+        (view, order): (&ViewMut<'_>, &Order),
+        (packet, bits): (&mut Packet, &mut [u32]),
         scratch: &mut Scratch<'_, L>,
         writer: &mut BitWriter<'_>,
     ) {
         let mut workspace = Workspace::EMPTY;
         let (mut group, mut deltas) = (Group::EMPTY, Deltas::EMPTY);
         let (start, mut cursor, mut most) = (writer.position(), 0, CHUNK);
-        let mut bits = packet.bits_by_type;
+        let (packet_bits, group_bits) = bits.split_at_mut(bits.len() / 2);
         loop {
             // A group that does not fit is coded in vain, so go by what the others took, less an eighth.
             let (used, room) = (writer.position() - start, writer.remaining());
@@ -159,18 +167,21 @@ impl Composer<'_> {
                 view,
                 (&group, cursor),
                 (&mut deltas, &mut workspace, scratch),
-                &mut bits,
+                group_bits,
                 writer,
             );
-            if written.is_err() || writer.remaining() < self.end_bits() as usize {
+            let fits = written.is_ok() && writer.remaining() >= self.end_bits() as usize;
+            for (packet, group) in packet_bits.iter_mut().zip(&mut *group_bits) {
+                *packet = packet.wrapping_add(core::mem::take(group) * u32::from(fits));
+            }
+            packet.is_cut_short = !fits;
+            if !fits {
                 writer.rewind(mark);
-                (bits, packet.unfit, most) =
-                    (packet.bits_by_type, Some(group.slot(0)), group.count / 2);
+                most = group.count / 2;
                 continue;
             }
-            (cursor, packet.bits_by_type) = (group.end(), bits);
-            (packet.slots.end, packet.updates, packet.unfit) =
-                (cursor, packet.updates + group.count, None);
+            cursor = group.end();
+            (packet.slots.end, packet.updates) = (cursor, packet.updates + group.count);
             if most < CHUNK && writer.remaining() < used / 8 {
                 return;
             }
@@ -181,7 +192,7 @@ impl Composer<'_> {
     #[inline(always)]
     fn group<L: Lanes>(
         &self,
-        view: &View<'_>,
+        view: &ViewMut<'_>,
         (group, cursor): (&Group, usize),
         (deltas, workspace, scratch): (&mut Deltas, &mut Workspace, &mut Scratch<'_, L>),
         bits: &mut [u32],
@@ -208,7 +219,7 @@ impl Composer<'_> {
     #[inline(always)]
     fn classify<L: Lanes>(
         &self,
-        view: &View<'_>,
+        view: &ViewMut<'_>,
         group: &Group,
         deltas: &mut Deltas,
     ) -> Option<Kinds> {
@@ -269,7 +280,7 @@ impl Composer<'_> {
 
     /// Those of a word's `slots` that have had their shape for fewer than that many ticks.
     #[inline(never)]
-    fn younger(&self, view: &View<'_>, word: usize, slots: u32, ticks: u32) -> u32 {
+    fn younger(&self, view: &ViewMut<'_>, word: usize, slots: u32, ticks: u32) -> u32 {
         let since = |bit: usize| {
             view.slots
                 .get(word * WORD + bit)
@@ -281,7 +292,7 @@ impl Composer<'_> {
     #[inline(never)]
     fn exception(
         &self,
-        view: &View<'_>,
+        view: &ViewMut<'_>,
         index: usize,
         (kinds, member): (Kinds, usize),
         bits: &mut [u32],

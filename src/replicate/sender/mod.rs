@@ -2,6 +2,7 @@
 
 mod budget;
 mod compose;
+mod fit;
 mod plan;
 mod recall;
 mod repeat;

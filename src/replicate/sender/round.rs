@@ -4,6 +4,7 @@ use posewire_simd::{Backend, invariant};
 
 use super::budget::{Cost, Ration};
 use super::compose::{Composer, Order, Packet};
+use super::fit::fit;
 use super::plan::Planner;
 use super::review::Reviewer;
 use super::state::{Round, State};
@@ -149,7 +150,7 @@ impl Write<'_, '_> {
             let (mut cost, mut composer) = (Cost { updates: 0, bytes: 0 }, composer);
             let mut order = Order { slots: 0..end, most: usize::MAX, to_complete: None };
             while cost.bytes <= budget
-                && let Some((packet, bytes)) = compose(&composer, view, &order, buffer)
+                && let Some((packet, bytes)) = fit(&composer, view, &order, buffer)
                     .ok()
                     .filter(|(packet, _)| packet.updates != 0)
             {
@@ -211,13 +212,13 @@ impl Write<'_, '_> {
             most: if is_probe { 0 } else { round.due },
             to_complete: (!round.holds_back).then_some(round.due),
         };
-        let mut composed = compose(&composer, self.view, &order, buffer);
+        let mut composed = fit(&composer, self.view, &order, buffer);
         if composed.as_ref().is_ok_and(|&(_, bytes)| bytes > round.budget_left) {
             // The budget was spent otherwise than was tried out, or does not hold a bare header.
             let needed = composed.as_ref().map_or(0, |&(_, bytes)| bytes);
             let packet = buffer
                 .get_mut(..round.budget_left)
-                .and_then(|buffer| composer.packet(&self.view.shared(), &order, buffer));
+                .and_then(|buffer| composer.packet(self.view, &order, buffer));
             let Some(packet) =
                 packet.filter(|packet| packet.updates != 0 || round.must_speak && order.most == 0)
             else {
@@ -289,7 +290,7 @@ impl Write<'_, '_> {
         state.counters.updates += packet.updates as u64;
         view.bits_by_type
             .iter_mut()
-            .zip(&packet.bits_by_type)
+            .zip(&*view.packet_bits)
             .for_each(|(total, &bits)| total.add(bits.into()));
         for (word, within) in words_in(packet.slots.clone()) {
             let (marks, sent) = (view.marks.get_mut(word)?, view.due.get(word)? & within);
@@ -353,47 +354,4 @@ fn composer<'a>(
         ring: state.recall.ring,
         oldest: state.recall.oldest(),
     }
-}
-
-/// Composes a packet in `buffer`, or in the view's own if its first entity is too long for that.
-/// Returns it with the bytes of all its frames.
-fn compose(
-    composer: &Composer<'_>,
-    view: &mut ViewMut<'_>,
-    order: &Order,
-    buffer: &mut [u8],
-) -> Result<(Packet, usize), SendError> {
-    let packet = composer.packet(&view.shared(), order, buffer);
-    let unfit = match packet {
-        Some(Packet { updates: 0, unfit: Some(slot), .. }) => slot,
-        Some(packet @ Packet { length, .. }) => return Ok((packet, length)),
-        None => {
-            let bare = composer.packet(
-                &view.shared(),
-                &Order { most: 0, ..order.clone() },
-                &mut [0; Header::MAX_BYTES],
-            );
-            let needed = invariant!(bare)
-                .map_or(Header::MAX_BYTES, |bare| bare.length)
-                .max(if order.most == 0 { 0 } else { view.size.pieces.least_frame() });
-            return Err(SendError::BufferTooSmall { id: 0, needed });
-        }
-    };
-    let long_packet = core::mem::take(&mut view.long_packet);
-    let packet = invariant!(
-        composer
-            .packet(
-                &view.shared(),
-                &Order { most: 1, ..order.clone() },
-                long_packet.as_flattened_mut()
-            )
-            .filter(|packet| packet.updates != 0)
-    );
-    view.long_packet = long_packet;
-    let pieces = &view.size.pieces;
-    let cost =
-        packet.and_then(|packet| Some((pieces.cost(packet.length, buffer.len())?.1, packet)));
-    let id = view.slots.get(unfit).map_or(0, |slot| slot.id);
-    cost.map(|(bytes, packet)| (packet, bytes))
-        .ok_or(SendError::BufferTooSmall { id, needed: pieces.least_frame() })
 }

@@ -11,6 +11,7 @@ use crate::replicate::parts::{Long, parts};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size {
     pub slots: usize,
+    words: usize,
     types: usize,
     /// The present tick, and those that can be baselines.
     pub ticks: usize,
@@ -22,15 +23,12 @@ impl Size {
     pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
         Self {
             slots: capacity.entities,
+            words: words_of(capacity.entities),
             types: capacity.manifest.type_count(),
             ticks: capacity.manifest.baselines() as usize + 1,
             window: capacity.window(),
             pieces: capacity.pieces(),
         }
-    }
-
-    const fn words(&self) -> usize {
-        words_of(self.slots)
     }
 }
 
@@ -122,25 +120,27 @@ pub(super) struct Marks {
 parts! {
     /// A Sender's slices.
     struct View / ViewMut(size: Size) {
-        marks: [Marks; size.words()],
+        marks: [Marks; size.words],
         /// The slots that are yet to go on this tick.
-        due: [u32; size.words()],
+        due: [u32; size.words],
         /// By slot: its entity's index in the History, and the revision that was last seen there.
-        entities: [[u32; WORD]; size.words()],
-        seen: [[u32; WORD]; size.words()],
+        entities: [[u32; WORD]; size.words],
+        seen: [[u32; WORD]; size.words],
         /// By slot: the record types that the client is sent.
         records: [u32; size.slots],
         last_sent: [u32; size.slots],
         /// For each word and then each remembered tick: the slots that were sent and are not known
         /// to be lost, and those that had anything to send.
-        arrived: [u32; size.words().saturating_mul(size.ticks)],
-        changed: [u32; size.words().saturating_mul(size.ticks)],
+        arrived: [u32; size.words.saturating_mul(size.ticks)],
+        changed: [u32; size.words.saturating_mul(size.ticks)],
         window: [Sent; size.window],
         slots: [Slot; size.slots],
         slot_of: [[u32; 2]; buckets_for(size.slots)],
         /// The due slots by priority, under a budget.
         queue: [u32; size.slots],
         bits_by_type: [Long; size.types],
+        /// By type: the bits of the packet that was last composed, and then of its last group.
+        packet_bits: [u32; 2 * size.types],
         /// A packet that goes in pieces.
         long_packet: [[u8; 4]; size.pieces.units],
     }
