@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::Lanes;
+use crate::lanes::{Array, Lanes};
 
 /// In sixteenths, the shares of the slopes through the baselines.
 #[derive(Clone, Copy, Debug)]
@@ -106,13 +106,11 @@ impl Lane {
 
 /// `array[index]`, with no check: the lengths here are powers of two.
 #[inline(always)]
-#[expect(clippy::indexing_slicing, reason = "the remainder is in range")]
-pub(super) const fn wrapped<T, const N: usize>(array: &[T; N], index: usize) -> &T {
-    &array[index % N]
+pub(super) fn wrapped<A: Array>(array: &A, index: usize) -> &A::Item {
+    array.wrapped(index)
 }
 
 #[inline(always)]
-#[expect(clippy::indexing_slicing, reason = "the remainder is in range")]
-pub(super) const fn wrapped_mut<T, const N: usize>(array: &mut [T; N], index: usize) -> &mut T {
-    &mut array[index % N]
+pub(super) fn wrapped_mut<A: Array>(array: &mut A, index: usize) -> &mut A::Item {
+    array.wrapped_mut(index)
 }

@@ -4,18 +4,16 @@
 //! from end to end is a chain of dependencies longer than a processor looks ahead.
 
 use super::block::{Block, wrapped, wrapped_mut};
-use crate::lanes::Lanes;
+use crate::lanes::{Array, Lanes};
 
 /// The most rows that a kernel takes, so that a set of them is one word.
 pub const CHUNK: usize = 32;
-/// The most vectors of a batch.
-const BATCH: usize = if cfg!(wide_backend) { 4 } else { 1 };
 
 /// A word for each row of a chunk.
 pub type Column = [u32; CHUNK];
 
 /// A word for each row of a batch.
-pub(super) type Vectors<L> = [<L as Lanes>::U32; BATCH];
+pub(super) type Vectors<L> = <L as Lanes>::Batch;
 
 /// Some rows of a chunk.
 #[derive(Clone, Copy)]
@@ -28,14 +26,14 @@ impl Batch {
     /// Those of a chunk of `count` rows.
     #[inline(always)]
     pub(super) fn all<L: Lanes>(count: usize) -> impl Iterator<Item = Self> {
-        let (end, rows) = (count.min(CHUNK), most_vectors::<L>() * L::WIDTH);
+        let (end, rows) = (count.min(CHUNK), L::Batch::LEN * L::WIDTH);
         Batches { firsts: Steps { next: 0, end, step: rows }, width: L::WIDTH }
     }
 
     /// The indices of its vectors.
     #[inline(always)]
     pub(super) const fn vectors(self) -> Steps {
-        up_to(if BATCH == 1 { 1 } else { self.vectors })
+        up_to(self.vectors)
     }
 
     /// Its rows.
@@ -124,21 +122,9 @@ impl<L: Lanes> Words<L> {
     }
 }
 
-/// How many of a batch's vectors can be in use. One lane has no chain to hide, and does best in registers.
-#[inline(always)]
-const fn most_vectors<L: Lanes>() -> usize {
-    if L::WIDTH == 1 {
-        1
-    } else if CHUNK / L::WIDTH < BATCH {
-        CHUNK / L::WIDTH
-    } else {
-        BATCH
-    }
-}
-
 #[inline(always)]
 pub(super) fn zeros<L: Lanes>() -> Vectors<L> {
-    [L::splat_u32(0); BATCH]
+    L::Batch::filled(L::splat_u32(0))
 }
 
 /// The first row of each vector of a chunk of `count`.
@@ -150,7 +136,7 @@ pub fn vectors<L: Lanes>(count: usize) -> impl Iterator<Item = usize> {
 /// All vectors that a batch can have.
 #[inline(always)]
 pub(super) const fn all_vectors<L: Lanes>() -> Steps {
-    Steps { next: 0, end: most_vectors::<L>(), step: 1 }
+    Steps { next: 0, end: L::Batch::LEN, step: 1 }
 }
 
 /// `0..end`.

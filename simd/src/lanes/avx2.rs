@@ -74,6 +74,7 @@ impl Lanes for Avx2 {
     type F32 = F32;
     type U32 = U32;
     type Mask = Mask;
+    type Batch = [Self::U32; 4];
 
     inline_fns! {
         fn splat(value: f32) -> F32 = F32(avx2!(_mm256_set1_ps(value)));

@@ -73,6 +73,7 @@ impl Lanes for Avx512 {
     type F32 = F32;
     type U32 = U32;
     type Mask = Mask;
+    type Batch = [Self::U32; 2];
 
     inline_fns! {
         fn splat(value: f32) -> F32 = F32(avx512!(_mm512_set1_ps(value)));

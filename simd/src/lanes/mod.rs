@@ -10,6 +10,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::cast;
 
+mod array;
 #[cfg(avx2_backend)]
 pub(crate) mod avx2;
 #[cfg(avx2_backend)]
@@ -18,6 +19,7 @@ pub(crate) mod avx512;
 mod portable;
 mod scalar;
 
+pub(crate) use array::Array;
 #[cfg(wide_backend)]
 pub(crate) use portable::Wide;
 pub(crate) use scalar::Scalar;
@@ -76,6 +78,9 @@ pub trait Lanes: Copy + Sealed {
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
+
+    /// The vectors that each stage of a long kernel goes through: at most 32 lanes in all.
+    type Batch: Array<Item = Self::U32>;
 
     fn splat(value: f32) -> Self::F32;
     fn splat_u32(value: u32) -> Self::U32;

@@ -16,6 +16,7 @@ impl Lanes for Wide {
     type F32 = f32x4;
     type U32 = u32x4;
     type Mask = f32x4;
+    type Batch = [Self::U32; 8];
 
     inline_fns! {
         fn splat(value: f32) -> f32x4 = f32x4::splat(value);

@@ -17,6 +17,8 @@ impl Lanes for Scalar {
     type F32 = f32;
     type U32 = U32;
     type Mask = bool;
+    /// A microcontroller has no stack to spare.
+    type Batch = [U32; if cfg!(target_os = "none") { 1 } else { 32 }];
 
     inline_fns! {
         fn splat(value: f32) -> f32 = value;
