@@ -164,11 +164,11 @@ impl<'a> BitReader<'a> {
         word >> (position % 8)
     }
 
-    /// An error at the present position.
     pub(crate) const fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
 
+    /// An error at the present position.
     #[inline]
     pub(crate) const fn error(&self, kind: BitErrorKind) -> BitError {
         BitError { kind, position: self.position }
@@ -192,5 +192,13 @@ impl<'a> BitReader<'a> {
 #[cold]
 #[inline(never)]
 fn load_bytewise(bytes: &[u8]) -> u64 {
+    // Acknowledgements and other short messages are read here alone. The two words may overlap.
+    if WIDE_ACCESS
+        && let (Some(low), Some(high), rest @ ..4) =
+            (bytes.first_chunk(), bytes.last_chunk(), bytes.len().wrapping_sub(4))
+    {
+        return u64::from(u32::from_le_bytes(*low))
+            | u64::from(u32::from_le_bytes(*high)) << (8 * rest);
+    }
     bytes.get(..8).unwrap_or(bytes).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }

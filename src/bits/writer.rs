@@ -165,9 +165,10 @@ impl<'a> BitWriter<'a> {
     ) -> Result<(), BitError> {
         let (mut at, mut word, mut used) =
             (self.position / 8, u64::from(self.partial), (self.position % 8) as u32);
-        let bytes = &mut *self.bytes;
+        let (last, bytes) = (self.bytes.len().checked_sub(8), &mut *self.bytes);
         while WIDE_ACCESS
-            && let Some(chunk) = bytes.get_mut(at..at + 8).and_then(<[u8]>::as_mut_array)
+            && last.is_some_and(|last| at <= last)
+            && let Some(chunk) = bytes.get_mut(at..).and_then(<[u8]>::first_chunk_mut::<8>)
             && let Some(item) = items.next()
         {
             let (bits, width) = field(item);

@@ -61,8 +61,14 @@ pub(super) fn runs(mut bits: u32) -> impl Iterator<Item = Range<usize>> {
 /// The words that `slots` reach into, each with their bits there.
 #[inline(always)]
 pub(super) fn words_in(slots: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
-    (slots.start / WORD..words_of(slots.end)).map(move |word| {
-        let within = |slot: usize| lowest(slot.saturating_sub(word * WORD).min(WORD));
-        (word, within(slots.end) & !within(slots.start))
+    let (first, last) = (slots.start / WORD, slots.end.wrapping_sub(1) / WORD);
+    let (head, tail) =
+        (u32::MAX << (slots.start % WORD), u32::MAX >> (slots.end.wrapping_neg() % WORD));
+    (first..words_of(slots.end)).map(move |word| {
+        (
+            word,
+            if word == first { head } else { u32::MAX }
+                & if word == last { tail } else { u32::MAX },
+        )
     })
 }

@@ -32,8 +32,11 @@ macro_rules! parts {
             /// Splits the slices off the front of `words`.
             #[inline]
             pub(in crate::replicate) fn take(words: &mut &'a [u32], $sizes: &'a $sizes_type) -> Self {
-                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut(words, $count)?,)* });
-                posewire_simd::invariant!(take()).unwrap_or(Self { size: $sizes, $($field: &[],)* })
+                let mut rest = *words;
+                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut(&mut rest, $count)?,)* });
+                let taken = take();
+                *words = rest;
+                posewire_simd::invariant!(taken).unwrap_or_else(|| Self { size: $sizes, $($field: &[],)* })
             }
         }
 
@@ -45,8 +48,11 @@ macro_rules! parts {
                 words: &mut &'a mut [u32],
                 $sizes: &'a $sizes_type,
             ) -> Self {
-                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut_mut(words, $count)?,)* });
-                posewire_simd::invariant!(take()).unwrap_or(Self { size: $sizes, $($field: &mut [],)* })
+                let mut rest = core::mem::take(words);
+                let mut take = || Some(Self { size: $sizes, $($field: $crate::replicate::parts::cut_mut(&mut rest, $count)?,)* });
+                let taken = take();
+                *words = rest;
+                posewire_simd::invariant!(taken).unwrap_or_else(|| Self { size: $sizes, $($field: &mut [],)* })
             }
 
             #[inline(always)]

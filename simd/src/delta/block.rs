@@ -32,6 +32,8 @@ pub struct Lane {
     pub shift: u32,
     /// Its largest level: as many ones as it is wide.
     pub top: u32,
+    /// Its bits of its word.
+    pub mask: u32,
     /// 32 less its width.
     pub unused: u32,
     /// Its row of a [`Predictor`].
@@ -89,12 +91,6 @@ impl Lane {
     #[inline]
     pub fn level(&self, words: &[u32]) -> Option<u32> {
         Some(words.get(self.word as usize)?.wrapping_shr(self.shift) & self.top)
-    }
-
-    /// Its bits of its word.
-    #[inline(always)]
-    pub(super) const fn mask(&self) -> u32 {
-        self.top.wrapping_shl(self.shift)
     }
 
     /// Its levels, from the words that hold them.

@@ -157,6 +157,29 @@ pub fn put_vector<L: Lanes>(column: &mut Column, first: usize, value: L::U32) {
     L::store(value, column.get_mut(aligned::<L>(first)..).unwrap_or(&mut []));
 }
 
+/// Gives the first `count` rows of `found` the entries of `table` that `indices` name.
+#[inline(always)]
+pub fn look_up<L: Lanes>(table: &[u32], indices: &Column, count: usize, found: &mut Column) {
+    // They mostly follow each other, and a gather is many times slower than a load.
+    if L::WIDTH > 1
+        && let Some(run) = table.get(indices[0] as usize..).and_then(<[u32]>::first_chunk)
+    {
+        let (start, mut astray) = (L::splat_u32(indices[0]) + L::indices(), 0);
+        for first in vectors::<L>(CHUNK) {
+            astray |=
+                is_nonzero::<L>(vector::<L>(indices, first) ^ (start + L::splat_u32(first as u32)))
+                    << first;
+        }
+        if astray & all_of(count) == 0 {
+            *found = *run;
+            return;
+        }
+    }
+    for first in vectors::<L>(count) {
+        put_vector::<L>(found, first, L::look_up(table, vector::<L>(indices, first)));
+    }
+}
+
 /// A vector's first row, in a form that shows the compiler that it needs no check.
 #[inline(always)]
 const fn aligned<L: Lanes>(first: usize) -> usize {

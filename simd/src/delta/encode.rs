@@ -3,7 +3,7 @@
 use super::block::{Block, wrapped, wrapped_mut};
 use super::chunk::{
     Batch, ByLane, CHUNK, Column, Scratch, Vectors, Words, all_of, is_nonzero, next_lane,
-    put_vector, vector, zeros,
+    put_vector, up_to, vector, zeros,
 };
 use super::forecast::{Baselines, Flags, HALVES, Items, PART_BITS, RESIDUAL_BITS, SUFFIX_BITS};
 use super::quads::load_quads;
@@ -16,8 +16,9 @@ pub struct Codes {
     pub words: [Column; 3],
     /// How many there are: none for a raw row.
     pub lengths: Column,
-    /// A bit for each row whose codes are too long for one store at any bit of a byte.
-    pub long: u32,
+    /// A bit for each row whose codes are too long for one store at any bit of a byte; for a
+    /// half of that; and for a quarter.
+    pub long: [u32; 3],
     /// For a row that has turned, the index that each rotation drops, two bits each.
     pub turns: Column,
 }
@@ -25,7 +26,7 @@ pub struct Codes {
 impl Codes {
     /// Room for a chunk's.
     pub const EMPTY: Self =
-        Self { words: [[0; CHUNK]; 3], lengths: [0; CHUNK], long: 0, turns: [0; CHUNK] };
+        Self { words: [[0; CHUNK]; 3], lengths: [0; CHUNK], long: [0; 3], turns: [0; CHUNK] };
 }
 
 /// Codes one block of a chunk of rows.
@@ -61,7 +62,7 @@ impl Encode<'_> {
         let Scratch { baselines, rebased, target, by_lane: [residuals, orders] } = scratch;
         let mut baselines = Baselines { words: baselines, rebased };
         let mut misses = Misses::<L> { residuals, orders, moving: 0, woken: zeros::<L>() };
-        codes.long = 0;
+        codes.long = [0; 3];
         for batch in Batch::all::<L>(items.count) {
             let mut motion = baselines.load(ring, &items, batch);
             for vector in batch.vectors() {
@@ -167,7 +168,27 @@ impl<L: Lanes> Misses<'_, L> {
             }
         }
 
-        let [(low, low_bits), (high, high_bits)] = halves;
+        // Where only a position moves, the second half is empty, and this copy knows that.
+        let (prefixes, [low, high]) = ((prefixes, prefix_bits), halves);
+        if L::WIDTH > 1 && coded & HALVES[1] == 0 {
+            Self::join(block, [prefixes, low, (zero, zero)], any, codes, first)
+        } else {
+            Self::join(block, [prefixes, low, high], any, codes, first)
+        }
+    }
+
+    /// Strings the prefixes and both halves' suffixes together, each given with its length. `any` has
+    /// the bits of all residuals.
+    #[inline(always)]
+    fn join(
+        block: &Block,
+        parts: [(L::U32, L::U32); 3],
+        any: L::U32,
+        codes: &mut Codes,
+        first: usize,
+    ) -> u32 {
+        let (zero, [(prefixes, prefix_bits), (low, low_bits), (high, high_bits)]) =
+            (L::splat_u32(0), parts);
         let length = prefix_bits + low_bits + high_bits;
         // With its flags, a row that has turned is then hardly longer than it is raw.
         let longest = block.bits.wrapping_sub(block.turn_bits + block.turn_bits / 2);
@@ -183,7 +204,10 @@ impl<L: Lanes> Misses<'_, L> {
         put_vector::<L>(second_words, first, second & keep);
         put_vector::<L>(third_words, first, pushed_out::<L>(high, prefix_bits) & keep);
         put_vector::<L>(&mut codes.lengths, first, length & keep);
-        codes.long |= L::bitmask(L::lt_i32(L::splat_u32(SUFFIX_BITS), length & keep)) << first;
+        for halvings in up_to(if L::WIDTH == 1 { 1 } else { codes.long.len() }) {
+            let is_long = L::lt_i32(L::splat_u32(SUFFIX_BITS >> halvings), length & keep);
+            *wrapped_mut(&mut codes.long, halvings) |= L::bitmask(is_long) << first;
+        }
         L::bitmask(raw)
     }
 }

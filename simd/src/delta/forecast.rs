@@ -98,13 +98,13 @@ impl<L: Lanes> Motion<L> {
     /// A bit for each lane of `block` that moves. With a dropped index, its components count as moving.
     #[inline(always)]
     pub(super) fn lanes(&self, block: &Block) -> u32 {
-        let mut moving = 0;
-        for index in up_to(block.lane_count as usize) {
+        let [a, b, c, d] = self.0;
+        let (words, mut moving) =
+            ([L::any_bits(a), L::any_bits(b), L::any_bits(c), L::any_bits(d)], 0);
+        // A whole block unrolls. Lanes that are not in use have no bits.
+        for index in up_to(if L::WIDTH > 1 { Block::LANES } else { block.lane_count as usize }) {
             let lane = block.lane(index);
-            moving |= u32::from(
-                is_nonzero::<L>(*wrapped(&self.0, lane.word as usize) & L::splat_u32(lane.mask()))
-                    != 0,
-            ) << index;
+            moving |= u32::from(wrapped(&words, lane.word as usize) & lane.mask != 0) << index;
         }
         moving | ((moving & block.rotations) * 0b1110)
     }
@@ -224,7 +224,7 @@ impl Lane {
     #[inline(always)]
     pub(super) fn write<L: Lanes>(&self, words: &mut Words<L>, vector: usize, levels: L::U32) {
         let word = wrapped_mut(wrapped_mut(&mut words.0, self.word as usize), vector);
-        *word = *word ^ ((*word ^ L::shl(levels, self.shift)) & L::splat_u32(self.mask()));
+        *word = *word ^ ((*word ^ L::shl(levels, self.shift)) & L::splat_u32(self.mask));
     }
 }
 

@@ -24,7 +24,7 @@ mod quads;
 mod rebase;
 
 pub use block::{Block, Lane, Predictor, Weights};
-pub use chunk::{CHUNK, Column, Scratch, Words, is_nonzero, put_vector, vector, vectors};
+pub use chunk::{CHUNK, Column, Scratch, Words, is_nonzero, look_up, put_vector, vector, vectors};
 pub use decode::{Decode, Malformed, Shape};
 pub use encode::{Codes, Encode};
 pub use forecast::{Flags, Items};

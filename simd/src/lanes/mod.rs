@@ -178,6 +178,14 @@ pub trait Lanes: Copy + Sealed {
         if Self::any(!follows) { None } else { Some(Self::load(words)) }
     }
 
+    /// The bits that are set in any lane.
+    #[inline(always)]
+    fn any_bits(value: Self::U32) -> u32 {
+        let mut lanes = [0; WIDEST_VECTOR];
+        Self::store(value, &mut lanes);
+        lanes.iter().fold(0, |any, lane| any | lane)
+    }
+
     /// Each lane's own index.
     #[inline(always)]
     fn indices() -> Self::U32 {

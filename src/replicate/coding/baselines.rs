@@ -64,9 +64,13 @@ impl<'a> Arrivals<'a> {
         (slots, age): &mut (u32, u32),
         oldest: u32,
     ) -> Option<(u32, u32)> {
+        let mut place = self.ring.place(*age);
         while *slots != 0 && *age <= oldest {
-            let arrived = self.sets.get(self.ring.place(*age))? & *slots;
-            *age += 1;
+            let arrived = self.sets.get(place).or_else(|| {
+                place = self.sets.len().wrapping_sub(1);
+                self.sets.last()
+            })? & *slots;
+            (*age, place) = (*age + 1, place.wrapping_sub(1));
             if arrived != 0 {
                 *slots ^= arrived;
                 return Some((arrived, *age - 1));

@@ -79,9 +79,24 @@ impl Group {
         by_slot: &[u32],
         by_member: &mut Column,
     ) {
-        for first in vectors::<L>(self.count) {
-            put_vector::<L>(by_member, first, L::look_up(by_slot, vector::<L>(&self.slots, first)));
+        let run = by_slot.get(self.slot(0)..).and_then(<[u32]>::first_chunk);
+        match run.filter(|_| L::WIDTH > 1 && self.is_one_run()) {
+            Some(run) => *by_member = *run,
+            None => {
+                for first in vectors::<L>(self.count) {
+                    put_vector::<L>(
+                        by_member,
+                        first,
+                        L::look_up(by_slot, vector::<L>(&self.slots, first)),
+                    );
+                }
+            }
         }
+    }
+
+    #[inline(always)]
+    fn is_one_run(&self) -> bool {
+        self.end().wrapping_sub(self.slot(0)) == self.count
     }
 
     /// Makes it the first `most` slots of `set` within `range`.
@@ -106,7 +121,7 @@ impl Group {
         }
     }
 
-    /// Writes a group that is not empty. `cursor` is the slot after the last group's.
+    /// Writes a group that is not empty, after the one that announces it. `cursor` is the slot after the last group's.
     #[inline(always)]
     pub(in crate::replicate) fn write(
         &self,
@@ -115,16 +130,27 @@ impl Group {
     ) -> Result<(), BitError> {
         // A bit for each member that ends a run.
         let mut ends = 1u32.wrapping_shl(self.count as u32 - 1);
-        if self.end() - self.slot(0) != self.count {
+        if !self.is_one_run() {
             for (pair, member) in self.slots.windows(2).zip(0..self.count - 1) {
                 ends |= u32::from(matches!(pair, &[slot, next] if next != slot + 1)) << member;
             }
         }
         let mut first = 0;
         for last in ones(ends) {
-            writer.write_golomb((self.slot(first) - cursor) as u32, 0)?;
-            writer.write_golomb((last - first) as u32, 0)?;
-            writer.write_bool(last + 1 < self.count)?;
+            // Each run follows a one: the first that of its group, and the others "another run".
+            let (gap, (length, width)) =
+                ((self.slot(first) - cursor) as u32, short_golomb((last - first) as u32));
+            if gap < SHORT {
+                let (gap, gap_width) = short_golomb(gap);
+                writer.write_wide(
+                    1 | u64::from(gap) << 1 | u64::from(length) << (1 + gap_width),
+                    1 + gap_width + width + u32::from(last + 1 == self.count),
+                )?;
+            } else {
+                writer.write_bool(true)?;
+                writer.write_golomb(gap, 0)?;
+                writer.write_bits(length, width + u32::from(last + 1 == self.count))?;
+            }
             // A run that is not a group's first cannot start right after another.
             (cursor, first) = (self.slot(last) + 2, last + 1);
         }
@@ -198,4 +224,14 @@ impl Group {
             *entry = first_slot + bit as u32;
         }
     }
+}
+
+/// The codes of values under this fit a word.
+const SHORT: u32 = 1 << 15;
+
+/// The exponential Golomb code of order 0 for a value under [`SHORT`], and its width.
+#[inline(always)]
+const fn short_golomb(value: u32) -> (u32, u32) {
+    let digits = (value.wrapping_add(1) & 0xFFFF | 1).ilog2();
+    (((value.wrapping_add(1) ^ 1 << digits) * 2 + 1) << digits, 2 * digits + 1)
 }

@@ -58,7 +58,7 @@ impl<'a, 'o> Reading<'a, 'o> {
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
         let Workspace { records, spare, codes } = workspace;
-        for record in ones(deltas.types()) {
+        for record in ones(deltas.types::<L>()) {
             let Some(kind) = invariant!(self.rows.types.get(record)) else { continue };
             let members = deltas.having::<L>(record);
             records.pick::<L>(deltas, members, kind, self.rows.rows_of(record));

@@ -2,7 +2,7 @@
 
 use posewire_simd::Lanes;
 use posewire_simd::delta::{
-    CHUNK, Codes, Column, Items, Predictor, is_nonzero, put_vector, vector, vectors,
+    CHUNK, Codes, Column, Items, Predictor, is_nonzero, look_up, put_vector, vector, vectors,
 };
 
 use super::baselines::Baselines;
@@ -26,8 +26,14 @@ impl Deltas {
 
     /// The record types that any member has.
     #[inline(always)]
-    pub(in crate::replicate) fn types(&self) -> u32 {
-        self.records.iter().take(self.count).fold(0, |any, records| any | records)
+    pub(in crate::replicate) fn types<L: Lanes>(&self) -> u32 {
+        let mut any = L::splat_u32(0);
+        for first in vectors::<L>(self.count) {
+            any = any
+                | (vector::<L>(&self.records, first)
+                    & L::mask_to_u32(L::from_bitmask(lowest(self.count) >> first)));
+        }
+        L::any_bits(any)
     }
 
     /// The members that have a record of that type.
@@ -51,13 +57,12 @@ impl Deltas {
         rows: &mut Column,
     ) {
         let count = members.count_ones() as usize;
-        if members != lowest(count) {
-            select(&self.entities, members, rows);
+        if members == lowest(count) {
+            return look_up::<L>(by_entity, &self.entities, count, rows);
         }
+        select(&self.entities, members, rows);
         for first in vectors::<L>(count) {
-            let entities =
-                vector::<L>(if members == lowest(count) { &self.entities } else { rows }, first);
-            put_vector::<L>(rows, first, L::look_up(by_entity, entities));
+            put_vector::<L>(rows, first, L::look_up(by_entity, vector::<L>(rows, first)));
         }
     }
 }

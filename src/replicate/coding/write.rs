@@ -30,7 +30,7 @@ impl Writing<'_> {
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
         let (Workspace { records, spare, codes }, rows) = (workspace, self.rows);
-        for record in ones(deltas.types()) {
+        for record in ones(deltas.types::<L>()) {
             let Some((kind, bits)) = invariant!(rows.types.get(record).zip(bits.get_mut(record)))
             else {
                 continue;
@@ -47,7 +47,7 @@ impl Writing<'_> {
                 );
                 let flags = Encode { block, ring: rows.planes, items, codes }.run(scratch);
                 self.flags(block, &items, (flags, codes), writer)?;
-                write_codes(codes, chunk.count.min(CHUNK), writer)?;
+                write_codes::<L>(codes, chunk.count.min(CHUNK), writer)?;
             }
             *bits = bits.wrapping_add((writer.position() - start) as u32);
         }
@@ -94,8 +94,23 @@ impl Writing<'_> {
 
 /// Strings a chunk's codes together.
 #[inline(always)]
-fn write_codes(codes: &Codes, count: usize, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
-    let (Codes { words: [first, second, third], lengths, long, .. }, mut next) = (codes, 0);
+fn write_codes<L: Lanes>(
+    codes: &Codes,
+    count: usize,
+    writer: &mut BitWriter<'_>,
+) -> Result<(), BitError> {
+    let Codes {
+        words: [first, second, third], lengths, long: [long, over_half, over_quarter], ..
+    } = codes;
+    // What moves slowly has short codes, of which several go in one store.
+    let mut next = match () {
+        () if L::WIDTH == 1 || over_half & lowest(count) != 0 => 0,
+        () if over_quarter & lowest(count) != 0 => write_joined::<2>(codes, count, writer)?,
+        () => write_joined::<4>(codes, count, writer)?,
+    };
+    if next == count {
+        return Ok(());
+    }
     let word = |column: &Column, row: usize| column.get(row).copied().unwrap_or(0);
     let join = |low: &Column, high: &Column, row: usize| {
         u64::from(word(low, row)) | u64::from(word(high, row)) << u32::BITS
@@ -114,4 +129,24 @@ fn write_codes(codes: &Codes, count: usize, writer: &mut BitWriter<'_>) -> Resul
         writer.write_wide(join(second, third, end), word(lengths, end).wrapping_sub(u32::BITS))?;
         next = end + 1;
     }
+}
+
+/// Writes the codes of `N` rows at a time, which fit one store, and returns how many rows it wrote.
+#[inline(always)]
+fn write_joined<const N: usize>(
+    codes: &Codes,
+    count: usize,
+    writer: &mut BitWriter<'_>,
+) -> Result<usize, BitError> {
+    let rows = codes.words[0].as_chunks::<N>().0.iter().zip(codes.lengths.as_chunks::<N>().0);
+    writer.write_all(
+        rows.take(count / N),
+        #[inline(always)]
+        |(words, lengths)| {
+            words.iter().zip(lengths).fold((0, 0u32), |(bits, width), (&word, &length)| {
+                (bits | u64::from(word).wrapping_shl(width), width.wrapping_add(length))
+            })
+        },
+    )?;
+    Ok(count / N * N)
 }

@@ -73,9 +73,12 @@ impl Store {
             .row_ids
             .get(start..start + ids.len())
             .filter(|_| self.guess as usize + ids.len() <= self.kind.rows as usize);
-        let differ =
-            |any: u32, (&known, &id): (&u32, &u32)| any | (known ^ id) | u32::from(id == 0);
-        known.is_some_and(|known| known.iter().zip(ids).fold(0, differ) == 0)
+        let compare = |(any, least): (u32, u32), (&known, &id): (&u32, &u32)| {
+            (any | (known ^ id), least.min(id))
+        };
+        known.is_some_and(|known| {
+            matches!(known.iter().zip(ids).fold((0, u32::MAX), compare), (0, 1..))
+        })
     }
 
     /// Finds the rows of `ids`. Returns whether any of them may be about to change.
@@ -98,7 +101,10 @@ impl Store {
             .levels
             .get(self.kind.levels_at(first_row) as usize..)?
             .get(..ids.len() * lanes as usize)?;
-        if held.iter().zip(levels).fold(0, |any, (held, new)| any | (held ^ new)) == 0 {
+        // Where much moves, the first level mostly tells.
+        if held.first() == levels.first()
+            && held.iter().zip(levels).fold(0, |any, (held, new)| any | (held ^ new)) == 0
+        {
             return Some(false);
         }
         for first in vectors::<L>(ids.len()) {

@@ -134,10 +134,13 @@ impl Header {
     ) -> Result<(), BitError> {
         match self.form {
             Form::Narrow | Form::Wide => {
-                writer.write_bits(u32::from(self.form == Form::Wide) << 1, 2)?;
-                writer.write_bits(self.epoch, SHORT_EPOCH_BITS)?;
-                writer.write_bits(self.tick, SHORT_TICK_BITS)?;
-                writer.write_bits(self.number, self.form.number_bits())?;
+                let mark = u32::from(self.form == Form::Wide) << 1;
+                let tick = (self.tick % (1 << SHORT_TICK_BITS)) | self.number << SHORT_TICK_BITS;
+                let epoch = (self.epoch % (1 << SHORT_EPOCH_BITS)) | tick << SHORT_EPOCH_BITS;
+                writer.write_bits(
+                    mark | epoch << 2,
+                    2 + SHORT_EPOCH_BITS + SHORT_TICK_BITS + self.form.number_bits(),
+                )?;
             }
             Form::Following { step } => {
                 writer.write_bits(self.number << 1, 1 + self.form.number_bits())?;

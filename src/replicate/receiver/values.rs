@@ -95,7 +95,7 @@ impl Kernel for Show<'_, '_> {
             (slots.start, updates.count, updates.entities) =
                 (group.end(), group.count, group.slots);
             group.copy_from::<L>(self.mirror.records, &mut updates.records);
-            for record in ones(updates.types()) {
+            for record in ones(updates.types::<L>()) {
                 let changed = self.unpack::<L>(&updates, record, (&mut columns, &mut scratch))?;
                 for share in group.shares() {
                     let changed = share.slots_of::<L>(changed);

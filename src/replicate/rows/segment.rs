@@ -188,6 +188,7 @@ impl Cut {
                 word: placed.words as u32 - 1,
                 shift: placed.filled - width,
                 top: u32::MAX >> (u32::BITS - width),
+                mask: u32::MAX >> (u32::BITS - width) << (placed.filled - width),
                 unused: u32::BITS - width,
                 motion: motion as u32,
             };

@@ -235,7 +235,7 @@ impl RowsMut<'_> {
         let (front, back) =
             (front.get_mut(from.min(to)..)?.get_mut(..words)?, back.get_mut(..words)?);
         let (source, target) = if from < to { (front, back) } else { (back, front) };
-        target.copy_from_slice(source);
+        target.iter_mut().zip(source).for_each(|(to, from)| *to = *from);
         Some(())
     }
 

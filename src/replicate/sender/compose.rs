@@ -104,7 +104,7 @@ impl Composer<'_> {
         };
         if order.most != 0 {
             let bits = core::mem::take(&mut view.packet_bits);
-            bits.iter_mut().for_each(|bits| *bits = 0);
+            bits.iter_mut().take(view.bits_by_type.len()).for_each(|bits| *bits = 0);
             run_kernel(
                 self.backend,
                 Fill {
@@ -198,7 +198,6 @@ impl Composer<'_> {
         bits: &mut [u32],
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        writer.write_bool(true)?;
         group.write(cursor, writer)?;
         let kinds = invariant!(self.classify::<L>(view, group, deltas)).unwrap_or_default();
         let exceptions = kinds.removed | kinds.whole | kinds.lone | kinds.rested;

@@ -1,5 +1,7 @@
 //! Deciding, once a tick, which slots are due.
 
+use core::ops::Range;
+
 use posewire_simd::delta::{is_nonzero, put_vector, vector, vectors};
 use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
@@ -61,8 +63,7 @@ impl Planner<'_> {
             if L::WIDTH == 1 { extent.end - word * WORD } else { WORD },
         );
         let (mut now, mut any) = ([0; WORD], L::splat_u32(0));
-        let run =
-            revisions.get((marks.run as usize).wrapping_sub(1)..).and_then(<[u32]>::first_chunk);
+        let run = marks.run_in(revisions);
         for first in vectors::<L>(count) {
             let revisions = match run {
                 Some(run) => vector::<L>(run, first),
@@ -75,7 +76,8 @@ impl Planner<'_> {
             return Some(marks.pending | marks.confirmed != 0);
         }
 
-        let (before, mut touched, mut edited) = (core::mem::replace(seen, now), 0, 0);
+        let (before, mut touched, mut edited) = (*seen, 0, 0);
+        *seen = now;
         for first in vectors::<L>(count) {
             let news = vector::<L>(&before, first) ^ vector::<L>(&now, first);
             touched |= is_nonzero::<L>(news) << first;
@@ -90,9 +92,14 @@ impl Planner<'_> {
         let marks = view.marks.get(word)?;
         let mut woken =
             if self.just_confirmed { 0 } else { marks.pending & !was_pending & marks.live };
-        let (changed, mut age) = (view.changed.get(ticks_of(view.size, word))?, 1);
-        while woken != 0 && age <= SHORTEST_REST.min(self.ring.len() - 1) {
-            (woken, age) = (woken & !changed.get(self.ring.place(age))?, age + 1);
+        let (changed, mut place) =
+            (view.changed.get(ticks_of(view.size, word))?, self.ring.place(0));
+        for _ in 0..SHORTEST_REST.min(self.ring.len() - 1) {
+            place = place.checked_sub(1).unwrap_or(changed.len().wrapping_sub(1));
+            woken &= !changed.get(place)?;
+            if woken == 0 {
+                break;
+            }
         }
         if marks.rested | woken != 0 {
             self.note_rests(view, word, woken)?;
@@ -205,13 +212,39 @@ impl Kernel for Planning<'_, '_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> Plan {
         let (Self { planner, view, extent }, mut plan) = (self, Plan::default());
-        for word in 0..extent.words() {
-            if invariant!(planner.notice::<L>(view, extent, word)) == Some(true) {
-                invariant!(planner.decide(view, word, &mut plan));
-            } else if let Some(due) = view.due.get_mut(word) {
-                *due = 0;
+        let (revisions, words, mut word) =
+            (planner.reviewer.world.roster.revisions, extent.words(), 0);
+        view.due.iter_mut().take(words).for_each(|due| *due = 0);
+        while word < words {
+            if L::WIDTH > 1 {
+                word += calm_words::<L>(view, revisions, word..words);
             }
+            if word < words && invariant!(planner.notice::<L>(view, extent, word)) == Some(true) {
+                invariant!(planner.decide(view, word, &mut plan));
+            }
+            word += 1;
         }
         plan
     }
+}
+
+/// How many of `words`, from the first on, plainly have nothing to send. Most of a world is at rest.
+#[inline(always)]
+fn calm_words<L: Lanes>(view: &ViewMut<'_>, revisions: &[u32], words: Range<usize>) -> usize {
+    let (Some(marks), Some(seen)) = (view.marks.get(words.clone()), view.seen.get(words)) else {
+        return 0;
+    };
+    let mut calm = 0;
+    for (marks, seen) in marks.iter().zip(seen) {
+        let Some(now) = marks.run_in(revisions) else { break };
+        let mut any = L::splat_u32(marks.review | marks.rested | marks.pending | marks.confirmed);
+        for first in vectors::<L>(WORD) {
+            any = any | (vector::<L>(now, first) ^ vector::<L>(seen, first));
+        }
+        if is_nonzero::<L>(any) != 0 {
+            break;
+        }
+        calm += 1;
+    }
+    calm
 }

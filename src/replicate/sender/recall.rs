@@ -1,5 +1,6 @@
 //! The ticks of which a Sender remembers who was sent, and so can take baselines from.
 
+use core::mem::take;
 use core::ops::Range;
 
 use posewire_simd::invariant;
@@ -54,16 +55,20 @@ impl Recall {
             let (known, mut at) =
                 (if age.saturating_add(step) > unknown { u32::MAX } else { 0 }, old.place(age));
             for marks in &mut *marks {
-                let Some((arrived, changed)) = view.arrived.get(at).zip(view.changed.get(at))
+                let Some((arrived, changed)) =
+                    view.arrived.get_mut(at).zip(view.changed.get_mut(at))
                 else {
                     break;
                 };
-                (marks.synced, at) = (marks.synced & !changed | arrived & known, at + ticks);
+                (marks.synced, at) =
+                    (marks.synced & !take(changed) | take(arrived) & known, at + ticks);
             }
         }
         for age in 0..cleared {
             let (place, mut at) = (new.place(age), new.place(age));
-            for _ in 0..words {
+            // Mostly its last tick has just been forgotten, which has cleared it.
+            let is_clear = step <= old.len() && old.len() - step + age < self.span;
+            for _ in 0..if is_clear { 0 } else { words } {
                 let Some((arrived, changed)) =
                     view.arrived.get_mut(at).zip(view.changed.get_mut(at))
                 else {

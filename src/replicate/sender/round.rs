@@ -38,11 +38,13 @@ impl Round {
 impl Write<'_, '_> {
     /// The length of the next frame, if there is one.
     pub(super) fn frame(&mut self, buffer: &mut [u8]) -> Option<usize> {
-        let mut round = match self.state.round.take() {
-            Some(round) if round.tick == self.tick => round,
-            // A lossless link cannot leave a packet half sent.
-            Some(round) if self.state.link == Link::Lossless && !round.pieces.is_empty() => round,
-            previous => self.begin(previous, buffer),
+        // A lossless link cannot leave a packet half sent.
+        let goes_on = |round: &&Round| {
+            round.tick == self.tick || self.state.link == Link::Lossless && !round.pieces.is_empty()
+        };
+        let mut round = match self.state.round.as_ref().filter(goes_on) {
+            Some(round) => round.clone(),
+            None => self.begin(buffer),
         };
         let mut length = None;
         while length.is_none() && !round.is_finished() {
@@ -61,7 +63,8 @@ impl Write<'_, '_> {
         length
     }
 
-    fn begin(&mut self, mut previous: Option<Round>, buffer: &mut [u8]) -> Round {
+    fn begin(&mut self, buffer: &mut [u8]) -> Round {
+        let mut previous = self.state.round.take();
         // If the last tick was cut short, those that it left out come first.
         let resume = previous
             .as_ref()

@@ -117,6 +117,14 @@ pub(super) struct Marks {
     pub run: u32,
 }
 
+impl Marks {
+    /// Its slots' entries of `by_entity`, if their entities follow each other.
+    #[inline(always)]
+    pub(super) fn run_in<'a>(&self, by_entity: &'a [u32]) -> Option<&'a [u32; WORD]> {
+        by_entity.get((self.run as usize).wrapping_sub(1)..)?.first_chunk()
+    }
+}
+
 parts! {
     /// A Sender's slices.
     struct View / ViewMut(size: Size) {
