@@ -198,6 +198,24 @@ fn a_budget_too_small_says_exactly_what_is_needed() {
 }
 
 #[test]
+fn an_entity_over_the_budget_is_named_wherever_it_ranks_and_holds_up_no_other() {
+    let mut rig = Rig::new(&CAPACITY);
+    rig.sender.set_budget(Some(70));
+    let player = Interest::new(1).with_weight(Interest::ALWAYS);
+    rig.sender.set_interest([player, Interest::new(2), Interest::new(3)]).unwrap();
+    for tick in 0..20 {
+        rig.edit(tick, |history| {
+            history.capture(&TRANSFORM, &[1, 3], &[at(tick as f32); 2]).unwrap();
+            history.capture(&POSE, &[2], &[Pose::EMPTY]).unwrap();
+        });
+        let (packets, error) = rig.try_write();
+        rig.deliver(&packets);
+        assert!(matches!(error, Some(SendError::BudgetTooSmall { id: 2, .. })), "{error:?}");
+        rig.assert_holds(3, at(tick as f32));
+    }
+}
+
+#[test]
 fn a_buffer_too_small_for_a_header_says_so() {
     let mut rig = Rig { buffer: 4, ..Rig::new(&CAPACITY) };
     rig.edit(0, |_| ());

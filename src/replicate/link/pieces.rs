@@ -51,6 +51,11 @@ impl PieceSize {
         self.units * UNIT
     }
 
+    /// Of all frames of the longest packet, in the shortest frames.
+    pub(in crate::replicate) const fn most_bytes(&self) -> usize {
+        self.units * self.least_frame()
+    }
+
     /// The packet's bytes in each frame but its last.
     pub(in crate::replicate) const fn payload(&self, frame: usize) -> Option<NonZeroUsize> {
         NonZeroUsize::new(frame.saturating_sub(self.overhead()) / UNIT * UNIT)

@@ -41,6 +41,8 @@ pub(super) struct Ration<'a, 'v> {
     pub view: &'a mut ViewMut<'v>,
     pub words: usize,
     pub budget: usize,
+    /// The longest entity might not fit it.
+    pub may_be_too_large: bool,
     /// Composes what is due, and gives up once that is well over the budget.
     pub trial: &'a mut dyn FnMut(&mut ViewMut<'v>) -> Cost,
     /// Is told of a slot that alone takes more than the budget.
@@ -59,38 +61,55 @@ impl Ration<'_, '_> {
             }
         }
         invariant!(self.rank());
-        for first in 0..due {
-            let (mut fits, mut fails, mut guesses) = (0, due - first + 1, 0);
-            while fails - fits > 1 + fits / TOLERANCE {
-                let guess = if guesses < GUESSES {
-                    rate.updates_in(self.budget)
-                } else {
-                    fits.midpoint(fails)
-                };
-                let count = guess.max(fits + 1 + fits / TOLERANCE).min(fails - 1);
-                self.make_due(first, count);
-                *rate = (self.trial)(self.view);
-                *if rate.updates == count && rate.bytes <= self.budget {
-                    &mut fits
-                } else {
-                    &mut fails
-                } = count;
-                guesses += 1;
-            }
-            if fits != 0 {
-                self.make_due(first, fits);
-                return fits;
-            }
-            let slot =
-                self.view.queue.get(first).and_then(|&slot| self.view.slots.get(slot as usize));
-            (self.too_large)(slot.map_or(0, |slot| slot.id), rate.bytes);
-            // Others may be smaller, unless the budget is too small for many.
-            if first >= WORD {
+        // One that can never fit would hold up all behind it, so it leaves the queue. If many do, the
+        // budget is just too small.
+        let (mut queued, mut fits) = (due, 0);
+        while queued != 0 && due - queued <= WORD {
+            let fails;
+            (fits, fails) = self.search(queued, rate);
+            let suspects =
+                if fits == 0 || self.may_be_too_large { fits..fails.min(queued) } else { 0..0 };
+            let Some(oversized) = suspects.into_iter().find(|&nth| self.is_too_large(nth)) else {
                 break;
-            }
+            };
+            let queue = invariant!(self.view.queue.get_mut(oversized..queued)).unwrap_or(&mut []);
+            queue.iter_mut().rev().fold(0, |later, slot| core::mem::replace(slot, later));
+            queued -= 1;
         }
-        self.make_due(0, 0);
-        0
+        self.make_due(0, fits);
+        fits
+    }
+
+    /// How many of the first `queued` fit, and a few more, which do not.
+    fn search(&mut self, queued: usize, rate: &mut Cost) -> (usize, usize) {
+        let (mut fits, mut fails, mut guesses) = (0, queued + 1, 0);
+        while fails - fits > 1 + fits / TOLERANCE {
+            let guess =
+                if guesses < GUESSES { rate.updates_in(self.budget) } else { fits.midpoint(fails) };
+            let count = guess.max(fits + 1 + fits / TOLERANCE).min(fails - 1);
+            self.make_due(0, count);
+            *rate = (self.trial)(self.view);
+            *if rate.updates == count && rate.bytes <= self.budget {
+                &mut fits
+            } else {
+                &mut fails
+            } = count;
+            guesses += 1;
+        }
+        (fits, fails)
+    }
+
+    /// Tries the `nth` of the queue alone.
+    fn is_too_large(&mut self, nth: usize) -> bool {
+        self.make_due(nth, 1);
+        let cost = (self.trial)(self.view);
+        let fits = cost.updates == 1 && cost.bytes <= self.budget;
+        if !fits {
+            let slot =
+                self.view.queue.get(nth).and_then(|&slot| self.view.slots.get(slot as usize));
+            (self.too_large)(slot.map_or(0, |slot| slot.id), cost.bytes);
+        }
+        !fits
     }
 
     fn make_due(&mut self, first: usize, count: usize) {

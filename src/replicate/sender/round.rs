@@ -132,8 +132,7 @@ impl Write<'_, '_> {
             pieces: 0..0,
             complaint: None,
         };
-        let most_bytes = 2 * size_of_val(view.long_packet);
-        if round.due.saturating_mul(most_bytes) > round.budget_left {
+        if round.due.saturating_mul(view.size.pieces.most_bytes()) > round.budget_left {
             self.ration(&mut round, buffer);
         }
         round
@@ -171,8 +170,15 @@ impl Write<'_, '_> {
                     .then_some(SendError::BudgetTooSmall { id, needed }))
         };
         let words = self.state.extent.words();
-        let mut ration =
-            Ration { view: self.view, words, budget, trial: &mut trial, too_large: &mut too_large };
+        let may_be_too_large = budget < self.view.size.pieces.most_bytes();
+        let mut ration = Ration {
+            view: self.view,
+            words,
+            budget,
+            may_be_too_large,
+            trial: &mut trial,
+            too_large: &mut too_large,
+        };
         let chosen = ration.choose(round.due, &mut rate);
         (self.state.rate, round.complaint) = (rate, complaint);
         if chosen == round.due {
