@@ -5,6 +5,7 @@ use posewire::scene::{Nodes, NodesMut, Placement, Scale};
 
 use crate::opaque::Storage;
 
+type Character = [Pose; 2];
 type Presenter<S = Storage> = motion::Presenter<S>;
 type Playout<S = Storage> = motion::Playout<S>;
 type Smoother<T, S = Storage> = motion::Smoother<T, S>;
@@ -92,7 +93,7 @@ pub fn reach() {
         ),
         Rewinder::<Pose>::add,
         Rewinder::<Pose>::rewind_pose,
-        Rewinder::<[Pose; 2]>::rewind_poses::<2>,
+        Rewinder::<Character>::rewind_poses::<2>,
         Rewinder::<EntityState>::set_layout,
     ];
     reach![

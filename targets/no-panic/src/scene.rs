@@ -44,7 +44,8 @@ fn frames() {
         <[Node] as Nodes>::count,
         <[Node] as Nodes>::node,
         <[Node] as Nodes>::find,
-        <[Node] as NodesMut>::place
+        <[Node] as NodesMut>::place,
+        <[Node] as NodesMut>::set_scale
     ];
     reach![
         |nodes: &dyn Nodes, index| Frame::of(nodes, index),
