@@ -4,6 +4,7 @@ use posewire::replicate::{AckError, Capacity, EventKind, Part};
 
 use crate::rig::{Rig, TRANSFORMS, all_at, at};
 
+const ONE: Capacity = Capacity::new(TRANSFORMS.manifest(), 1);
 const FOUR: Capacity = Capacity::new(TRANSFORMS.manifest(), 4);
 
 /// A link whose four entities have arrived, at tick 0.
@@ -94,5 +95,46 @@ fn a_beacon_that_reboots_is_heard_again_within_30_ticks() {
         }
         rig.assert_holds(2, at(9.0));
         assert_eq!(rig.receiver.entities().count(), 1);
+    }
+}
+
+#[test]
+fn in_a_radios_frames_a_packet_is_as_long_at_any_tick_and_epoch() {
+    for (first, epoch) in [(0, 0), (16_000, 0), (5 << 20, 1_800_000_000), (u32::MAX - 20_000, 7)] {
+        let mut rig = Rig { buffer: 20, ..Rig::one_way(&ONE, 30) };
+        rig.sender.restart(epoch);
+        let mut held_back = None;
+        for step in (0..40_000).step_by(4) {
+            let packet = rig.packet(first.wrapping_add(step), &[(1, at((step % 900) as f32))]);
+            assert_eq!(packet.len(), 20);
+            // Every other one is overtaken, also where the tick's bits wrap.
+            let heard = first % (1 << 14) + step;
+            if step % 8 == 4 {
+                held_back = Some(packet);
+                continue;
+            }
+            assert_eq!(rig.receiver.read(&packet), Ok(heard));
+            held_back.take().inspect(|late| assert_eq!(rig.receiver.read(late), Ok(heard - 4)));
+            rig.assert_holds(1, at((step % 900) as f32));
+        }
+        assert_eq!(rig.receiver.counters().connections, 1);
+    }
+}
+
+#[test]
+fn a_radio_beacon_that_reboots_after_any_time_is_heard_within_30_ticks() {
+    for uptime in [40, 9000, 15_000, 16_390, 40_000] {
+        let beacon = || Rig { buffer: 32, ..Rig::one_way(&ONE, 30) };
+        let mut before = beacon();
+        for tick in (0..uptime).step_by(10) {
+            let packet = before.packet(tick, &[(1, at((tick % 900) as f32))]);
+            before.receiver.read(&packet).unwrap();
+        }
+        let mut after = Rig { receiver: before.receiver, ..beacon() };
+        for tick in 0..30 {
+            let packet = after.packet(tick, &[(1, at(-(tick as f32)))]);
+            _ = after.receiver.read(&packet);
+        }
+        after.assert_holds(1, at(-29.0));
     }
 }

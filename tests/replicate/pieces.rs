@@ -37,6 +37,7 @@ fn a_transform_and_a_pose_take_5_frames_of_32_bytes_or_8_of_20_in_any_order() {
     {
         let mut rig = link(buffer, is_one_way);
         for tick in u32::MAX - 20..u32::MAX {
+            let heard = if is_one_way { tick % (1 << 14) } else { tick };
             let mut frames = thrash(&mut rig, tick, random);
             assert!(
                 frames.len() <= most && frames.iter().all(|frame| frame.len() <= buffer),
@@ -47,9 +48,9 @@ fn a_transform_and_a_pose_take_5_frames_of_32_bytes_or_8_of_20_in_any_order() {
             for frame in &frames[1..] {
                 rig.receiver.read(frame).unwrap();
                 assert_eq!(rig.refusal(frame), ReadErrorKind::Stale);
-                assert_ne!(rig.receiver.tick(), Some(tick), "half an entity is never seen");
+                assert_ne!(rig.receiver.tick(), Some(heard), "half an entity is never seen");
             }
-            assert_eq!(rig.receiver.read(&frames[0]), Ok(tick));
+            assert_eq!(rig.receiver.read(&frames[0]), Ok(heard));
             assert_eq!(rig.receiver.levels(&POSE, 1), rig.history.levels(&POSE, 1));
             let ack = rig.receiver.ack();
             assert!(
@@ -116,5 +117,24 @@ fn no_tick_takes_more_frames_than_its_capacity_tells() {
         });
         let (frames, most) = (rig.write().len(), CROWD.most_frames(buffer).unwrap());
         assert!(frames <= most && most <= 4 * frames, "{frames} and {most} of {buffer} bytes");
+    }
+}
+
+#[test]
+fn what_is_left_of_a_lost_packet_spoils_no_later_one() {
+    // With 16 packets a tick, the pose's packets all have the same low bits in their numbers.
+    let capacity = Capacity::new(&MANIFEST, 16).with_records(POSE.layout(), 1);
+    let mut rig = Rig { buffer: 20, ..Rig::one_way(&capacity, 1000) };
+    for tick in 0..10 {
+        rig.edit(tick, |history| {
+            let turned = Quat::new(0.05 * tick as f32, 0.0, 0.0, 1.0);
+            history.capture(&POSE, &[1], &[Pose::new(&[turned; Pose::SLOTS])]).unwrap();
+            let ids = Vec::from_iter(2..=16);
+            history.capture(&TRANSFORM, &ids, &[at(tick as f32); 15]).unwrap();
+        });
+        for frame in &rig.write()[usize::from(tick == 0)..] {
+            rig.receiver.read(frame).unwrap();
+        }
+        assert_eq!(rig.receiver.entity(1).map(|entity| entity.tick), (tick != 0).then_some(tick));
     }
 }

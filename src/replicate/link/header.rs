@@ -12,6 +12,10 @@ pub(super) const SHORT_TICKS_BEHIND: u32 = 64;
 pub(super) const SHORT_TICKS_AHEAD: u32 = (1 << SHORT_TICK_BITS) - 1 - SHORT_TICKS_BEHIND;
 /// The bits of the tick that every one-way header has.
 const ONE_WAY_TICK_BITS: u32 = 14;
+/// Frames of up to this many bytes have no more than those, so that what fits at first always will.
+const RADIO_FRAME: usize = 64;
+/// Where those bits wrap, a tick may lie this far after the receiver's newest.
+const ONE_WAY_TICKS_AHEAD: u32 = 2048;
 /// The first bits of a frame that is a piece of a packet.
 pub(super) const PIECE_MARK: (u32, u32) = (0b101, 3);
 const AGE_ORDER: u32 = 2;
@@ -96,6 +100,8 @@ pub(in crate::replicate) struct Header {
     pub tick: u32,
     /// No earlier packet is of this tick.
     pub is_first: bool,
+    /// A one-way header that leaves out the epoch and the tick's high bits.
+    pub is_brief: bool,
     /// The ticks since the oldest update whose fate the sender does not know; 0 if there is none.
     /// Baselines are older.
     pub age: u32,
@@ -108,6 +114,24 @@ impl Header {
     pub(in crate::replicate) const OLDEST: u32 = u8::MAX as u32;
     /// The most bytes of a header, an end mark and a check.
     pub(in crate::replicate) const MAX_BYTES: usize = 22;
+
+    /// Whether a one-way header is to be brief in a frame of that many bytes.
+    pub(in crate::replicate) const fn may_be_brief(tick: u32, epoch: u32, frame: usize) -> bool {
+        frame <= RADIO_FRAME || tick >> ONE_WAY_TICK_BITS | epoch == 0
+    }
+
+    /// The whole tick of a brief header that follows one of the tick `newest`.
+    pub(super) const fn tick_near(&self, newest: u32) -> u32 {
+        let (span, low) = (1 << ONE_WAY_TICK_BITS, newest % (1 << ONE_WAY_TICK_BITS));
+        let unwrapped = (newest - low) | self.tick;
+        if self.tick + span <= low + ONE_WAY_TICKS_AHEAD {
+            unwrapped.wrapping_add(span)
+        } else if low + span <= self.tick + SHORT_TICKS_BEHIND {
+            unwrapped.wrapping_sub(span)
+        } else {
+            unwrapped
+        }
+    }
 
     /// That of the same tick's next packet.
     pub(in crate::replicate) fn next(self) -> Self {
@@ -160,10 +184,10 @@ impl Header {
                 writer.write_bits(0b11 | self.number << 2, 2 + self.form.number_bits())?;
                 writer.write_bits(self.tick, ONE_WAY_TICK_BITS)?;
                 let rest = [self.tick >> ONE_WAY_TICK_BITS, self.epoch];
-                writer.write_bool(rest != [0; 2])?;
+                writer.write_bool(!self.is_brief)?;
                 return rest
                     .iter()
-                    .filter(|_| rest != [0; 2])
+                    .filter(|_| !self.is_brief)
                     .try_for_each(|&part| writer.write_golomb(part, 0));
             }
         }
@@ -194,6 +218,7 @@ impl Header {
             number: 0,
             tick: 0,
             is_first: false,
+            is_brief: false,
             age: 0,
             reach: 0,
         };
@@ -214,7 +239,8 @@ impl Header {
                 header.form = Form::OneWay;
                 header.number = reader.read_bits(header.form.number_bits())?;
                 header.tick = reader.read_bits(ONE_WAY_TICK_BITS)?;
-                if reader.read_bool()? {
+                header.is_brief = !reader.read_bool()?;
+                if !header.is_brief {
                     header.tick |= reader.read_golomb(0)? << ONE_WAY_TICK_BITS;
                     header.epoch = reader.read_golomb(0)?;
                 }

@@ -96,6 +96,8 @@ pub(in crate::replicate) struct Inbox {
 #[derive(Clone, Copy, Debug)]
 struct Connection {
     link: Link,
+    /// It is one-way, and all its headers have been brief.
+    is_brief: bool,
     standing: Standing,
     /// The newest tick, and the number after the newest packet.
     tick: u32,
@@ -165,7 +167,16 @@ impl Inbox {
         } else if !is_ours {
             return Err(refusal(ReadErrorKind::OtherManifest));
         }
-        let admission = self.admit(log, &header).map_err(refusal)?;
+        let as_sent = header.tick;
+        if let Some(Connection { is_brief: true, tick: newest, .. }) =
+            self.connection.filter(|_| header.is_brief)
+        {
+            header.tick = header.tick_near(newest);
+        }
+        let admission = self.admit(log, &header, as_sent).map_err(refusal)?;
+        if admission == Admission::Fresh {
+            header.tick = as_sent;
+        }
         let newest = self.tick().filter(|_| admission != Admission::Fresh);
         let ahead = newest.map_or(0, |newest| ticks_after(header.tick, newest));
         Ok(Opened { header, admission, ahead, body, check: sealed.check })
@@ -181,7 +192,13 @@ impl Inbox {
         }
     }
 
-    fn admit(&self, log: &Log<'_>, header: &Header) -> Result<Admission, ReadErrorKind> {
+    /// `as_sent` is the tick before a brief header's was made whole.
+    fn admit(
+        &self,
+        log: &Log<'_>,
+        header: &Header,
+        as_sent: u32,
+    ) -> Result<Admission, ReadErrorKind> {
         let link = header.form.link();
         let Some(connection) =
             self.connection.filter(|connection| header.epoch <= connection.standing.epoch)
@@ -215,7 +232,7 @@ impl Inbox {
         let has_rebooted = self.straggler.is_some_and(|(epoch, first)| {
             link == Link::OneWay
                 && epoch == header.epoch
-                && ticks_after(header.tick, first) >= REBOOT_TICKS as i32
+                && ticks_after(as_sent, first) >= REBOOT_TICKS as i32
         });
         if has_rebooted { Ok(Admission::Fresh) } else { Err(refusal) }
     }
@@ -286,6 +303,7 @@ impl Connection {
         log.ends.fill(start);
         Self {
             link,
+            is_brief: header.is_brief,
             standing: Standing {
                 epoch: header.epoch,
                 origin: header.number,
@@ -360,6 +378,7 @@ impl Connection {
     }
 
     fn accept_one_way(&mut self, header: &Header, ahead: i32) -> u32 {
+        self.is_brief &= header.is_brief;
         let numbers = 1u32 << Form::OneWay.number_bits();
         let missed = header.number.wrapping_sub(self.end) % numbers;
         if ahead < 0 || ahead == 0 && missed >= numbers / 2 {

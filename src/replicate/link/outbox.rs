@@ -69,6 +69,9 @@ pub(in crate::replicate) struct Outbox {
     pub epoch: u32,
     /// The number of the next packet.
     pub next: u32,
+    /// How many have gone in pieces. Pieces bear this and not their packet's number, so that what is
+    /// left of a lost one is soon replaced, and is not taken for part of another.
+    pub in_pieces: u32,
     /// The fate of each packet before this one is known.
     settled: u32,
     /// The frames before that packet.
@@ -95,6 +98,7 @@ impl Outbox {
         Self {
             epoch,
             next: 0,
+            in_pieces: 0,
             settled: 0,
             settled_frames: frames,
             digest: 0,

@@ -16,7 +16,7 @@ use crate::replicate::parts::parts;
 const KEY: u32 = 0x91EC_0000;
 /// Pieces start at multiples of this many bytes.
 const UNIT: usize = 4;
-/// The bits of the packet's number in each piece.
+/// Each piece has so many bits of a count of the packets that went in pieces.
 const NUMBER_BITS: u32 = 4;
 /// How many packets may be half there at once.
 const ASSEMBLIES: usize = 4;

@@ -72,6 +72,8 @@ impl Write<'_, '_> {
             .map_or(0, |round| round.slots.start);
         if let Some(previous) = &mut previous {
             self.give_up(previous);
+            self.state.outbox.in_pieces =
+                self.state.outbox.in_pieces.wrapping_add((!previous.pieces.is_empty()).into());
         }
         let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
         let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
@@ -144,7 +146,7 @@ impl Write<'_, '_> {
         (round.slots, round.then_up_to) = (0..self.state.extent.end, 0);
         let mut rate = self.state.rate;
         let (composer, budget, end) = (
-            composer(self.state, self.backend, self.world, round),
+            composer(self.state, (self.backend, self.world), round, buffer.len()),
             round.budget_left,
             round.slots.end,
         );
@@ -214,7 +216,7 @@ impl Write<'_, '_> {
                 (0..round.then_up_to, if round.then_up_to == 0 { 0 } else { round.due });
             round.then_up_to = 0;
         }
-        let composer = composer(self.state, self.backend, self.world, round);
+        let composer = composer(self.state, (self.backend, self.world), round, buffer.len());
         let is_probe = self.state.outbox.must_probe;
         let order = Order {
             slots: round.slots.clone(),
@@ -264,7 +266,7 @@ impl Write<'_, '_> {
     }
 
     fn piece(&mut self, round: &mut Round, buffer: &mut [u8]) -> Option<usize> {
-        let (size, number) = (&self.view.size.pieces, self.state.outbox.next.wrapping_sub(1));
+        let (size, number) = (&self.view.size.pieces, self.state.outbox.in_pieces);
         let packet = self.view.long_packet.as_flattened().get(..round.pieces.end);
         let Some((length, next)) =
             packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
@@ -273,6 +275,7 @@ impl Write<'_, '_> {
             return None;
         };
         round.pieces.start = next;
+        self.state.outbox.in_pieces = number.wrapping_add(round.pieces.is_empty().into());
         self.state.outbox.sent_frame(self.view.window);
         Some(length)
     }
@@ -332,9 +335,9 @@ impl Write<'_, '_> {
 /// For the round's next packet.
 fn composer<'a>(
     state: &State,
-    backend: Backend,
-    world: &'a World<'a>,
+    (backend, world): (Backend, &'a World<'a>),
     round: &Round,
+    frame: usize,
 ) -> Composer<'a> {
     let outbox = &state.outbox;
     let form = match (state.link, state.last_packet) {
@@ -352,6 +355,7 @@ fn composer<'a>(
         number: outbox.next,
         tick,
         is_first: is_silent,
+        is_brief: Header::may_be_brief(tick, outbox.epoch, frame),
         age,
         reach,
     };

@@ -230,7 +230,18 @@ impl Scenario {
             loss,
             jitter_ms: self.jitter_ms.min(10),
             ids: self.ids.min(8),
-            ..self
+            ..self.with_ticks_that_a_beacon_tells()
+        }
+    }
+
+    /// A radio's one-way header has no epoch and 14 bits of the tick, and the checks need both whole.
+    fn with_ticks_that_a_beacon_tells(self) -> Self {
+        let longest_skip = self.longest_skip.min(70);
+        match self.one_way {
+            Some(_) => {
+                Self { first_tick: self.first_tick % 1000, longest_skip, restarts: 0.0, ..self }
+            }
+            None => self,
         }
     }
 

@@ -8,6 +8,7 @@ use super::terms::{Refusal, Terms};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Header {
     pub(super) is_one_way: bool,
+    pub(super) is_brief: bool,
     pub(super) epoch: u32,
     pub(super) number: u32,
     pub(super) tick: u32,
@@ -39,10 +40,19 @@ impl Header {
             (true, false) => (bits.varint()?, bits.varint()?, bits.u(32)?, LONG_KEY),
             (true, true) => {
                 let (number, low) = (bits.u(6)?, bits.u(14)?);
-                let (high, epoch) = if bits.bit()? { (bits.g(0)?, bits.g(0)?) } else { (0, 0) };
+                let is_brief = !bits.bit()?;
+                let (high, epoch) = if is_brief { (0, 0) } else { (bits.g(0)?, bits.g(0)?) };
                 let tick = high.checked_mul(1 << 14).ok_or(Refusal::Header)? | low;
                 let key = mix(&[terms.tag]);
-                return Ok(Self { is_one_way: true, epoch, number, tick, key, ..Self::default() });
+                return Ok(Self {
+                    is_one_way: true,
+                    is_brief,
+                    epoch,
+                    number,
+                    tick,
+                    key,
+                    ..Self::default()
+                });
             }
         };
         let (is_first, age) = (bits.bit()?, bits.g(2)?.into());
@@ -54,7 +64,17 @@ impl Header {
         if age > 255 || reach > terms.baselines {
             return Err(Refusal::Header);
         }
-        Ok(Self { is_one_way: false, epoch, number, tick, is_first, age, reach, key })
+        Ok(Self {
+            is_one_way: false,
+            is_brief: false,
+            epoch,
+            number,
+            tick,
+            is_first,
+            age,
+            reach,
+            key,
+        })
     }
 }
 

@@ -26,6 +26,7 @@ use self::terms::{Form, Refusal, Terms};
 struct Connection {
     epoch: u32,
     is_one_way: bool,
+    is_brief: bool,
     log: Log,
     slots: Vec<Slot>,
 }
@@ -135,7 +136,8 @@ impl Decoder {
 
         self.stranger = None;
         self.connection = begins.or(self.connection.take());
-        let Connection { log, slots, .. } = self.connection.as_mut().unwrap();
+        let Connection { log, slots, is_brief, .. } = self.connection.as_mut().unwrap();
+        *is_brief &= header.is_brief;
         let check = if updates.is_empty() { 0 } else { sent };
         let is_kept = if header.is_one_way {
             log.newest = log.newest.max(tick);
@@ -155,7 +157,7 @@ impl Decoder {
         self.met.extend(
             bits.met.into_iter().chain((!is_kept && !header.is_one_way).then_some(Form::GivenUp)),
         );
-        Ok(header.tick)
+        Ok(tick as u32)
     }
 
     fn decode(
@@ -166,12 +168,15 @@ impl Decoder {
     ) -> Result<Packet, Refusal> {
         let has_rebooted =
             header.is_one_way && self.since_noted(header).is_some_and(|ticks| ticks >= 16);
+        let whole = self.with_whole_tick(header);
         let continued = self
-            .admit(header)
+            .admit(whole)
             .or_else(|refusal| if has_rebooted { Ok(None) } else { Err(refusal) })?;
+        let header = if continued.is_some() { whole } else { header };
         let begins = continued.is_none().then(|| Connection {
             epoch: header.epoch,
             is_one_way: header.is_one_way,
+            is_brief: header.is_brief,
             log: Log::new(self.terms.choices, header.number.into(), header.tick.into()),
             slots: vec![Slot::default(); self.terms.slots],
         });
@@ -187,6 +192,21 @@ impl Decoder {
         let updates = groups.read(bits)?;
         let held = groups.outcome(&updates, &mut bits.met)?;
         Ok(Packet { begins, number, tick, updates, held })
+    }
+
+    fn with_whole_tick(&self, header: Header) -> Header {
+        let brief = self.connection.as_ref().filter(|c| c.is_brief && header.is_brief);
+        let Some(newest) = brief.map(|connection| connection.log.newest) else { return header };
+        let tick = newest >> 14 << 14 | i64::from(header.tick);
+        let (later, earlier) = (tick + (1 << 14), tick - (1 << 14));
+        let tick = if later <= newest + 2048 {
+            later
+        } else if earlier >= newest - 64 {
+            earlier
+        } else {
+            tick
+        };
+        Header { tick: tick as u32, ..header }
     }
 
     /// The connection that a packet continues, or none if it begins one.
