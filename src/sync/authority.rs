@@ -51,6 +51,16 @@ impl Authority<()> {
         let headers = AudienceMessage::OVERHEAD + 4 * (StateMessage::MAX_OVERHEAD + 1);
         chunks.saturating_mul(4).saturating_add(sets).saturating_add(headers)
     }
+
+    /// Says whether these capacities have room to [`take_over`](Self::take_over) a spawn's member
+    /// sets, before any storage is set aside.
+    pub fn check_take_over(
+        from: &Spawn<'_>,
+        behaviours: usize,
+        members: usize,
+    ) -> Result<(), SyncError> {
+        stored::check(stored::words(behaviours, members), from.sets)
+    }
 }
 
 impl<S: Storage> Authority<S> {
@@ -97,6 +107,7 @@ impl<S: Storage> Authority<S> {
         rate: TickRate,
         storage: S,
     ) -> Result<Self, SyncError> {
+        Authority::check_take_over(from, behaviours, members)?;
         let mut authority = Self {
             epoch: from.epoch.wrapping_add(1),
             owner: from.owner,
@@ -106,9 +117,7 @@ impl<S: Storage> Authority<S> {
             generation: from.generation,
             ..Self::new(from.net_id, behaviours, members, rate, storage)?
         };
-        let sets = authority.parts().1;
-        stored::check(sets, from.sets)?;
-        stored::save(sets, from.sets);
+        stored::save(authority.parts().1, from.sets);
         Ok(authority)
     }
 
@@ -239,7 +248,7 @@ impl<S: Storage> Authority<S> {
         let members = custom.map(|(index, behaviour, _)| (index, behaviour.members()));
         let (new, cut) = MemberSets::build(scratch, members)?;
         let (cadences, sets) = self.parts();
-        stored::check(sets, new)?;
+        stored::check(sets.len(), new)?;
 
         let old = stored::load(sets);
         let mut changed = false;

@@ -56,6 +56,19 @@ impl<'a> ByteWriter<'a> {
         Ok(())
     }
 
+    /// Lets `fill` write into the front of the unused bytes. It returns how many it needs, and the
+    /// write fails if there are not so many.
+    pub fn write_in_place(
+        &mut self,
+        fill: impl FnOnce(&mut [u8]) -> usize,
+    ) -> Result<(), SyncError> {
+        let full = SyncError::BufferFull { offset: self.position };
+        let free = self.free();
+        let needed = fill(free);
+        self.position += free.get(..needed).ok_or(full)?.len();
+        Ok(())
+    }
+
     /// Writes `values` as bit-packed records of `layout`. Returns what had to be clamped.
     pub fn write_records<V: ?Sized>(
         &mut self,

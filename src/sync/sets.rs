@@ -168,9 +168,9 @@ pub(super) mod stored {
             .map_or(MemberSets::EMPTY, |bytes| MemberSets { bytes, sorted: *sorted != 0 })
     }
 
-    /// Fails unless `sets` fit both `words` and a message's blob.
-    pub(in crate::sync) fn check(words: &[u32], sets: MemberSets<'_>) -> Result<(), SyncError> {
-        let capacity = words.len().saturating_sub(2) * 4;
+    /// Fails unless `sets` fit both so many `words` and a message's blob.
+    pub(in crate::sync) fn check(words: usize, sets: MemberSets<'_>) -> Result<(), SyncError> {
+        let capacity = words.saturating_sub(2).saturating_mul(4);
         Limit::SetBytes.check(sets.bytes.len(), capacity.min(u16::MAX.into()))
     }
 

@@ -21,6 +21,11 @@ impl<'a> Text<'a> {
         Self(text.as_bytes())
     }
 
+    /// The text of bytes that need not be valid UTF-8.
+    pub const fn from_bytes(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
     /// The string, if the bytes are valid UTF-8.
     pub fn as_str(self) -> Option<&'a str> {
         str::from_utf8(self.0).ok()

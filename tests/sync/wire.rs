@@ -67,6 +67,7 @@ fn invalid_utf8_reads_as_replacement_characters() {
     let wire = hex("0600 61 ff e282 62");
     let text: Text = ByteReader::new(&wire).read().unwrap();
     assert_eq!(text.as_str(), None);
+    assert_eq!(text, Text::from_bytes(&wire[2..]));
     assert_eq!(text, "a\u{FFFD}\u{FFFD}b");
     assert_eq!(text.to_string(), String::from_utf8_lossy(text.as_bytes()));
     assert_eq!(encode(text), encode("a\u{FFFD}\u{FFFD}b"));
@@ -138,6 +139,19 @@ fn a_body_can_hold_records_and_bit_fields() {
     assert!(matches!(too_many, Err(SyncError::Records(_))));
     reader.read_records(&LAYOUT, &mut received).unwrap();
     assert_eq!((received, reader.read()), (sent, Ok(9_u8)));
+}
+
+#[test]
+fn a_write_in_place_takes_what_it_asks_for_or_nothing() {
+    let mut buffer = [0; 3];
+    let mut writer = ByteWriter::new(&mut buffer);
+    let two = |free: &mut [u8]| {
+        free.fill(free.len() as u8);
+        2
+    };
+    writer.write_in_place(two).unwrap();
+    assert_error!(writer.write_in_place(two), BufferFull { offset: 2 });
+    assert_eq!(writer.finish(), [3, 3]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl Entity<'_> {
     ) -> Result<(), SyncError> {
         let Spawn { net_id, epoch, owner, generation, sets, .. } = *spawn;
         self.cache.check_replace(spawn.snapshot)?;
-        stored::check(self.sets, sets)?;
+        stored::check(self.sets.len(), sets)?;
         self.header.set_container(spawn.container)?;
         self.header.epoch = epoch;
 
@@ -80,7 +80,7 @@ impl Entity<'_> {
             outbox.counters.old_sets += 1;
             return Ok(());
         }
-        stored::check(self.sets, sets)?;
+        stored::check(self.sets.len(), sets)?;
         self.header.epoch = epoch;
 
         let old = Admission::held(self.header, self.sets);

@@ -176,6 +176,24 @@ enum posewire_status
     POSEWIRE_ERROR_NOT_CONNECTED = 504,
     // The queue of events to or from the client `place` is full.
     POSEWIRE_ERROR_QUEUE_FULL = 505,
+    // The string, body or envelope at bit `place` is too long for its 16-bit length.
+    POSEWIRE_ERROR_TOO_LONG = 600,
+    // There are over 255 chunks, member sets or unsent triggers, or over 256 clients in a set.
+    POSEWIRE_ERROR_TOO_MANY_ENTRIES = 601,
+    // A message starts with the byte `place`, and so is not one that this call takes.
+    POSEWIRE_ERROR_WRONG_MESSAGE = 602,
+    // A later release wrote the location, in the format `place`.
+    POSEWIRE_ERROR_NEWER_FORMAT = 603,
+    // A limit of an authority, a gateway or a replica is below `needed`. The message says which.
+    POSEWIRE_ERROR_OVER_CAPACITY = 604,
+    // The behaviour `place` refused its chunk.
+    POSEWIRE_ERROR_CHUNK_REFUSED = 605,
+    // An animator's body does not fit the parameter list here, from bit `place` on.
+    POSEWIRE_ERROR_OTHER_CONTROLLER = 606,
+    // The animator has no trigger whose hash has the bits of `place`.
+    POSEWIRE_ERROR_UNKNOWN_TRIGGER = 607,
+    // A location's container is not here, so it has no place in the world.
+    POSEWIRE_ERROR_NO_CONTAINER = 608,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -2297,6 +2315,70 @@ posewire_status posewire_rewinder_remove(posewire_rewinder *rewinder,
                                          posewire_error *error);
 
 // =================================================================================================
+// A game's own variables over the last ticks, for lag compensation.
+// =================================================================================================
+
+// The description of a record of states.
+typedef struct posewire_states_spec {
+    // Node indices are below this.
+    size_t nodes;
+    // The size of the game's struct, which may hold anything: at least 1.
+    size_t state_bytes;
+    // The ticks that it goes back: at least 1.
+    uint32_t depth;
+    // Zero.
+    uint32_t reserved[7];
+} posewire_states_spec;
+
+// Each node's struct of the game's own, such as its health and stance, over the last ticks. Unlike
+// a rewinder, it never blends.
+typedef struct posewire_states posewire_states;
+
+// Gives the block that a record of states needs.
+posewire_status posewire_states_memory(const posewire_states_spec *spec,
+                                       posewire_memory *memory,
+                                       posewire_error *error);
+
+// Makes a record that has no states.
+posewire_status posewire_states_init(void *block,
+                                     size_t size,
+                                     const posewire_states_spec *spec,
+                                     posewire_states **states,
+                                     posewire_error *error);
+
+// Adds a copy of a node's struct of `size` bytes. A tick that is no newer than the node's newest
+// is dropped and counted.
+posewire_status posewire_states_add(posewire_states *states,
+                                    uint32_t node,
+                                    uint32_t tick,
+                                    const void *state,
+                                    size_t size,
+                                    posewire_error *error);
+
+// Writes a node's struct as it was added: that of `tick`, or else the nearest within four, the
+// later of two. `recorded`, which may be null, is the tick that it is of. Outside
+// `posewire_states_ticks` it is `POSEWIRE_ERROR_NOT_RECORDED`.
+posewire_status posewire_states_at(const posewire_states *states,
+                                   uint32_t node,
+                                   uint32_t tick,
+                                   void *state,
+                                   size_t size,
+                                   uint32_t *recorded,
+                                   posewire_error *error);
+
+// Gives the oldest and the newest tick that a node has.
+posewire_status posewire_states_ticks(const posewire_states *states,
+                                      uint32_t node,
+                                      uint32_t *oldest,
+                                      uint32_t *newest,
+                                      posewire_error *error);
+
+// Forgets a node, so that its index can be used again.
+posewire_status posewire_states_remove(posewire_states *states,
+                                       uint32_t node,
+                                       posewire_error *error);
+
+// =================================================================================================
 // Playing what owners send into a server's world, at an even pace.
 // =================================================================================================
 
@@ -3015,6 +3097,984 @@ posewire_status posewire_client_draw(const posewire_client *client,
                                      posewire_error *error);
 
 // =================================================================================================
+// The sync channel: how a behaviour's state travels.
+// =================================================================================================
+
+// How the game's transport must carry a message: a `POSEWIRE_DELIVERY_*`.
+typedef uint32_t posewire_delivery;
+
+// Every message arrives, in order.
+#define POSEWIRE_DELIVERY_RELIABLE 0
+
+// A message may be lost, and one that a later one overtook is dropped.
+#define POSEWIRE_DELIVERY_SEQUENCED 1
+
+// Whom a worker writes for: a `POSEWIRE_DESTINATION_*`.
+typedef uint32_t posewire_destination;
+
+// Gateways, and through them clients.
+#define POSEWIRE_DESTINATION_GATEWAY 0
+
+// Other workers, which see every behaviour.
+#define POSEWIRE_DESTINATION_WORKER 1
+
+// The clients that may see a behaviour: a `POSEWIRE_AUDIENCE_*`. It is also the bits of a chunk's
+// flags under `POSEWIRE_CHUNK_AUDIENCE`.
+typedef uint32_t posewire_audience;
+
+// All that hold the entity.
+#define POSEWIRE_AUDIENCE_EVERYONE 0
+
+// The entity's owner, if it has one.
+#define POSEWIRE_AUDIENCE_OWNER 2
+
+// None.
+#define POSEWIRE_AUDIENCE_WORKERS_ONLY 4
+
+// The behaviour's `members`.
+#define POSEWIRE_AUDIENCE_CUSTOM 6
+
+// Whether a gateway may thin a behaviour's chunks for distant clients: a `POSEWIRE_RATING_*`.
+typedef uint32_t posewire_rating;
+
+// Every client in the audience gets every chunk.
+#define POSEWIRE_RATING_OFF 0
+
+// Near clients get deltas; others get some of the keyframes.
+#define POSEWIRE_RATING_KEYFRAMES 1
+
+// Every chunk is a keyframe, so distant clients can be given any of them.
+#define POSEWIRE_RATING_WHOLE_STATE 2
+
+// How a behaviour's chunks travel. With all zero, reliably to everyone when it changes.
+typedef struct posewire_policy {
+    // A sequenced behaviour also sends a keyframe twice a second.
+    posewire_delivery delivery;
+    // Who sees it.
+    posewire_audience audience;
+    // Whether it is thinned.
+    posewire_rating rating;
+    // If it is not 0, there is never a delta.
+    uint32_t keyframes_only;
+    // For a reliable state that runs on by itself: the most half seconds, up to 255, that pass
+    // without a keyframe. 0 turns that off.
+    uint32_t refresh;
+    // Zero.
+    uint32_t reserved[3];
+} posewire_policy;
+
+// =================================================================================================
+// The sync channel: envelopes, member sets and the messages that carry them.
+// =================================================================================================
+
+// A run of bytes. In what a `_read` gives, it points into what was read.
+typedef struct posewire_bytes {
+    // It may be null if there are none.
+    const uint8_t *first;
+    // How many there are.
+    size_t length;
+} posewire_bytes;
+
+// What kind of thing an entity is inside: a `POSEWIRE_CONTAINER_*`.
+typedef uint32_t posewire_container_kind;
+
+// Nothing.
+#define POSEWIRE_CONTAINER_NONE 0
+
+// One that the level defines. In a location, any id that is of no other kind.
+#define POSEWIRE_CONTAINER_STATIC 1
+
+// One that was made at run time. In a location, `rt_` and then only digits.
+#define POSEWIRE_CONTAINER_RUNTIME 2
+
+// One that an entity carries. In a location, an id with a `#`.
+#define POSEWIRE_CONTAINER_DYNAMIC 3
+
+// The container that an entity is in, as messages name it.
+typedef struct posewire_container_ref {
+    // For a static container, an index of at most 65,532.
+    uint64_t id;
+    // What the id is of.
+    posewire_container_kind kind;
+    // Zero.
+    uint32_t reserved[1];
+} posewire_container_ref;
+
+// In a chunk's flags: a keyframe, and not a delta.
+#define POSEWIRE_CHUNK_FULL 1
+
+// The bits that hold its `posewire_audience`.
+#define POSEWIRE_CHUNK_AUDIENCE 6
+
+// The recipient has left the audience. The body is empty.
+#define POSEWIRE_CHUNK_CLEARED 8
+
+// A gateway may withhold it from distant clients.
+#define POSEWIRE_CHUNK_RATED 16
+
+// The keyframe that closes a run of rated changes, which every client gets.
+#define POSEWIRE_CHUNK_SETTLED 32
+
+// One behaviour's state, or a change to it.
+typedef struct posewire_chunk {
+    // The behaviour's place among its entity's: 0 to 255.
+    uint32_t behaviour;
+    // A byte of `POSEWIRE_CHUNK_*` and an audience, or-ed together.
+    uint32_t flags;
+    // What only the behaviour understands: at most 65,535 bytes.
+    posewire_bytes body;
+} posewire_chunk;
+
+// The clients in one behaviour's custom audience.
+typedef struct posewire_member_set {
+    // In any order. Only the 256 lowest are kept.
+    const uint64_t *members;
+    // How many there are.
+    size_t member_count;
+    // The behaviour's place among its entity's: 0 to 255.
+    uint32_t behaviour;
+    // Zero.
+    uint32_t reserved[1];
+} posewire_member_set;
+
+// One tick's chunks of one entity and delivery class.
+typedef struct posewire_state_message {
+    // The entity.
+    uint64_t net_id;
+    // What it is in.
+    posewire_container_ref container;
+    // The chunks.
+    posewire_bytes envelope;
+    // It rises each time that authority over the entity moves.
+    uint32_t epoch;
+    // When the chunks were written.
+    uint32_t tick;
+    // The member sets that they were written for. Clients always see 0.
+    uint32_t generation;
+    // Whom it is for.
+    posewire_destination destination;
+    // How it travels.
+    posewire_delivery delivery;
+    // Zero.
+    uint32_t reserved[5];
+} posewire_state_message;
+
+// All of an entity's member sets, from its worker to a gateway.
+typedef struct posewire_audience_message {
+    // The entity.
+    uint64_t net_id;
+    // As `posewire_member_sets_write` gives them.
+    posewire_bytes sets;
+    // As in a state message.
+    uint32_t epoch;
+    // It rises by one with each change to the sets.
+    uint32_t generation;
+    // Zero.
+    uint32_t reserved[4];
+} posewire_audience_message;
+
+// The sync channel's part of a spawn or a handover. The game carries these members in a message of
+// its own, beside the entity's prefab and transform.
+typedef struct posewire_spawn {
+    // The entity.
+    uint64_t net_id;
+    // The client that owns it, or 0.
+    uint64_t owner;
+    // What it is in.
+    posewire_container_ref container;
+    // The members of its custom audiences.
+    posewire_bytes sets;
+    // An envelope of one keyframe for each behaviour.
+    posewire_bytes snapshot;
+    // As in a state message.
+    uint32_t epoch;
+    // As in an audience message.
+    uint32_t generation;
+    // Zero.
+    uint32_t reserved[6];
+} posewire_spawn;
+
+// Writes an envelope of up to 255 chunks.
+posewire_status posewire_envelope_write(const posewire_chunk *chunks,
+                                        size_t count,
+                                        uint8_t *buffer,
+                                        size_t size,
+                                        size_t *length,
+                                        posewire_error *error);
+
+// Checks all of an envelope, and lists its chunks. `count` is set even if `room` is less.
+posewire_status posewire_envelope_read(const uint8_t *bytes,
+                                       size_t length,
+                                       posewire_chunk *chunks,
+                                       size_t room,
+                                       size_t *count,
+                                       posewire_error *error);
+
+// Writes up to 255 member sets. `cut`, which may be null, is how many clients were left out of
+// sets of over 256.
+posewire_status posewire_member_sets_write(const posewire_member_set *sets,
+                                           size_t count,
+                                           uint8_t *buffer,
+                                           size_t size,
+                                           size_t *length,
+                                           size_t *cut,
+                                           posewire_error *error);
+
+// Checks all of the member sets, and lists one behaviour's clients in ascending order. `count`
+// is set even if `room` is less.
+posewire_status posewire_member_sets_read(const uint8_t *bytes,
+                                          size_t length,
+                                          uint8_t behaviour,
+                                          uint64_t *members,
+                                          size_t room,
+                                          size_t *count,
+                                          posewire_error *error);
+
+// Writes a state message.
+posewire_status posewire_state_message_write(const posewire_state_message *message,
+                                             uint8_t *buffer,
+                                             size_t size,
+                                             size_t *length,
+                                             posewire_error *error);
+
+// Checks all of a state message, and gives its parts. `length` must be where it ends.
+posewire_status posewire_state_message_read(const uint8_t *bytes,
+                                            size_t length,
+                                            posewire_state_message *message,
+                                            posewire_error *error);
+
+// Writes an audience message.
+posewire_status posewire_audience_message_write(const posewire_audience_message *message,
+                                                uint8_t *buffer,
+                                                size_t size,
+                                                size_t *length,
+                                                posewire_error *error);
+
+// Checks all of an audience message, and gives its parts.
+posewire_status posewire_audience_message_read(const uint8_t *bytes,
+                                               size_t length,
+                                               posewire_audience_message *message,
+                                               posewire_error *error);
+
+// =================================================================================================
+// The sync channel: an engine's animator, with its layers, transitions and triggers.
+// =================================================================================================
+
+// What one layer of an animator is playing. States go by `posewire_name_hash` of their full path.
+typedef struct posewire_layer_state {
+    // The current state.
+    int32_t state;
+    // Its playhead, in lengths of the state: 2.5 is half way through the third loop.
+    float time;
+    // Not 0 if the state loops.
+    uint32_t is_looping;
+    // The layer's weight.
+    float weight;
+    // Not 0 during a fade, which the next three describe.
+    uint32_t is_fading;
+    // The state that it leads to.
+    int32_t next;
+    // How long all of it takes.
+    float fade_seconds;
+    // The share of it that has passed.
+    float fade_progress;
+    // Zero.
+    uint32_t reserved[4];
+} posewire_layer_state;
+
+// The calls by which the sync channel reads and drives an engine's animator. None may throw, or use
+// the object being called.
+//
+// States, times, weights and floats come from the network as they were sent: ignore a state that
+// the animator lacks, and a number that is not finite.
+typedef struct posewire_layered_animator {
+    // The first argument of each.
+    void *context;
+    // Whether it exists. While it does not, no other is called. If null, it always does.
+    bool (*is_present)(void *context);
+    // Gives a parameter's value, whose `kind` is already set. Triggers are not asked for.
+    void (*parameter)(void *context, uint8_t index, posewire_parameter *value);
+    // Sets a parameter.
+    void (*set_parameter)(void *context, uint8_t index, const posewire_parameter *value);
+    // Fires a trigger.
+    void (*set_trigger)(void *context, int32_t hash);
+    // Takes back a trigger that no transition has consumed.
+    void (*reset_trigger)(void *context, int32_t hash);
+    // Gives what a layer is playing. `state` starts as zeros.
+    void (*layer)(void *context, uint8_t layer, posewire_layer_state *state);
+    // Sets a layer's weight. It is never called for layer 0.
+    void (*set_layer_weight)(void *context, uint8_t layer, float weight);
+    // Jumps to a state, at a time in lengths of it.
+    void (*play)(void *context, uint8_t layer, int32_t state, float time);
+    // Fades to the start of a state over `seconds`, of which the share `progress` has passed.
+    void (*cross_fade)(void *context, uint8_t layer, int32_t state, float seconds, float progress);
+    // Whether animations move the entity. It may be null.
+    bool (*root_motion)(void *context);
+    // Sets whether they do. It may be null.
+    void (*set_root_motion)(void *context, bool on);
+    // Zero.
+    size_t reserved[4];
+} posewire_layered_animator;
+
+// =================================================================================================
+// The sync channel: a behaviour that keeps every copy's animator in step with one of them.
+// =================================================================================================
+
+// The kind of a controller's parameter that is a trigger, and has no value.
+#define POSEWIRE_PARAMETER_TRIGGER 4
+
+// The most parameters that a controller has. Values are sent for the first 255.
+#define POSEWIRE_CONTROLLER_PARAMETERS 1024
+
+// One entry of an animator's parameter list.
+typedef struct posewire_controller_parameter {
+    // The `posewire_name_hash` of its name.
+    int32_t hash;
+    // What it holds.
+    posewire_parameter_kind kind;
+    // If it is not 0, an animation's curve sets it. It keeps its index, and is never sent.
+    uint32_t is_curve_driven;
+} posewire_controller_parameter;
+
+// A network animator's departures from the usual: `POSEWIRE_ANIMATOR_*`, or-ed together.
+typedef uint32_t posewire_animator_options;
+
+// The others follow the owning client's animator, and not the worker's, while there is an owner.
+#define POSEWIRE_ANIMATOR_OWNER_PRODUCES 1
+
+// Parameters are not sent.
+#define POSEWIRE_ANIMATOR_NO_PARAMETERS 2
+
+// Layers' states are not followed.
+#define POSEWIRE_ANIMATOR_NO_LAYER_STATES 4
+
+// Layers' weights are not followed.
+#define POSEWIRE_ANIMATOR_NO_LAYER_WEIGHTS 8
+
+// Transitions are neither sent nor followed.
+#define POSEWIRE_ANIMATOR_NO_TRANSITIONS 16
+
+// Root motion stays on for copies that only follow.
+#define POSEWIRE_ANIMATOR_KEEP_ROOT_MOTION 32
+
+// What does not fit the parameter list is skipped and counted, and is not an error.
+#define POSEWIRE_ANIMATOR_LENIENT 64
+
+// The description of a network animator. No pointer to `parameters` is kept.
+typedef struct posewire_network_animator_spec {
+    // The engine's animator, whose context must outlive the network animator.
+    posewire_layered_animator engine;
+    // In the engine's order.
+    const posewire_controller_parameter *parameters;
+    // How many there are.
+    size_t parameter_count;
+    // Its audience, rating and refresh. Delivery is always reliable, and the refresh at least 1.
+    posewire_policy policy;
+    // How many layers it has: up to 255.
+    uint32_t layers;
+    // 0 for the usual.
+    posewire_animator_options options;
+    // How far a float must move to be sent, or 0 for 0.001.
+    float float_threshold;
+    // How far a playhead may drift, in lengths of its state, before a keyframe sets it, or 0 for
+    // 0.25.
+    float resync_threshold;
+    // The ticks in a second: 10 to 240, or 0 for 60.
+    uint32_t tick_rate;
+    // Zero.
+    uint32_t reserved[7];
+} posewire_network_animator_spec;
+
+// What this copy of an entity is: a `POSEWIRE_ROLE_*`.
+typedef uint32_t posewire_role;
+
+// A ghost, or a client that does not own it.
+#define POSEWIRE_ROLE_REMOTE 0
+
+// The client that owns it.
+#define POSEWIRE_ROLE_OWNER 1
+
+// The worker with authority over it, while no client owns it.
+#define POSEWIRE_ROLE_AUTHORITY 2
+
+// That worker, while a client does.
+#define POSEWIRE_ROLE_AUTHORITY_WITH_OWNER 3
+
+// What came of setting a trigger: a `POSEWIRE_TRIGGER_*`.
+typedef uint32_t posewire_triggered;
+
+// It fired here, and will on every other copy.
+#define POSEWIRE_TRIGGER_FIRED 1
+
+// Nothing fired yet. Send the hash to the worker's `posewire_network_animator_request_trigger`.
+#define POSEWIRE_TRIGGER_ASK_WORKER 2
+
+// This copy may not fire triggers.
+#define POSEWIRE_TRIGGER_IGNORED 3
+
+// What a producing owner sends to its worker, reliably and in a message of the game's own.
+typedef struct posewire_owner_update {
+    // What the entity is in, as its owner sees it.
+    posewire_container_ref container;
+    // An animator chunk's body. Its length is 0 if there is nothing to send.
+    posewire_bytes body;
+    // Not 0 if that is a keyframe.
+    uint32_t is_full;
+    // Zero.
+    uint32_t reserved[3];
+} posewire_owner_update;
+
+// Sends an animator's parameters, triggers and layer states, and applies them on other copies, each
+// of which runs its own animator. Put it into a `posewire_behaviour`.
+//
+// One copy is the producer: the worker with authority, or with `POSEWIRE_ANIMATOR_OWNER_PRODUCES`
+// the owning client, whose owner_update its worker passes to relay.
+typedef struct posewire_network_animator posewire_network_animator;
+
+// Gives the hash of a parameter's name or a state's full path, as Unity's
+// `Animator.StringToHash` does: the CRC-32 of its UTF-8.
+posewire_status posewire_name_hash(const char *name, int32_t *hash, posewire_error *error);
+
+// Gives a hash of every parameter's name, kind and place, to compare in the game's handshake.
+// Nothing else tells apart a float and an integer that have changed places.
+posewire_status posewire_network_animator_fingerprint(const posewire_network_animator_spec *spec,
+                                                      uint32_t *fingerprint,
+                                                      posewire_error *error);
+
+// Gives the block that a network animator needs.
+posewire_status posewire_network_animator_memory(const posewire_network_animator_spec *spec,
+                                                 posewire_memory *memory,
+                                                 posewire_error *error);
+
+// Makes a network animator, as a `POSEWIRE_ROLE_REMOTE`. Here and below, it is
+// `POSEWIRE_ERROR_NOT_READY` while the engine's animator is not present.
+posewire_status posewire_network_animator_init(void *block,
+                                               size_t size,
+                                               const posewire_network_animator_spec *spec,
+                                               posewire_network_animator **animator,
+                                               posewire_error *error);
+
+// Says what this copy is, whenever authority or ownership changes. A producer applies nothing,
+// so apply a spawn's snapshot first.
+posewire_status posewire_network_animator_set_role(posewire_network_animator *animator,
+                                                   posewire_role role,
+                                                   posewire_error *error);
+
+// Fires a trigger on every copy, once, if this is the producer. One that is set on the engine's
+// animator directly is not sent.
+posewire_status posewire_network_animator_set_trigger(posewire_network_animator *animator,
+                                                      int32_t hash,
+                                                      posewire_triggered *outcome,
+                                                      posewire_error *error);
+
+// Fires a trigger that the owner asked for, if this worker is the producer. The game must make
+// sure that it was the owner who asked. `outcome` may be null.
+posewire_status posewire_network_animator_request_trigger(posewire_network_animator *animator,
+                                                          int32_t hash,
+                                                          posewire_triggered *outcome,
+                                                          posewire_error *error);
+
+// Resets a trigger here, and takes back its first firing that has not been sent.
+posewire_status posewire_network_animator_reset_trigger(posewire_network_animator *animator,
+                                                        int32_t hash,
+                                                        posewire_error *error);
+
+// On a producing owner, gives what its worker must hear of this tick. The body is in `buffer`.
+posewire_status posewire_network_animator_owner_update(posewire_network_animator *animator,
+                                                       uint32_t tick,
+                                                       const posewire_container_ref *container,
+                                                       uint8_t *buffer,
+                                                       size_t size,
+                                                       posewire_owner_update *update,
+                                                       posewire_error *error);
+
+// On the worker of a producing owner, applies its update and has the next tick pass it on.
+// `is_known` says whether this worker has the update's container. If it has not, or this copy
+// does not relay, the update is counted and `relayed`, which may be null, is false.
+posewire_status posewire_network_animator_relay(posewire_network_animator *animator,
+                                                const posewire_owner_update *update,
+                                                bool is_known,
+                                                bool *relayed,
+                                                posewire_error *error);
+
+// =================================================================================================
+// The sync channel: one replicated part of an entity.
+// =================================================================================================
+
+// The most behaviours that an entity has.
+#define POSEWIRE_BEHAVIOURS 256
+
+// What a chunk's body holds: a `POSEWIRE_CONTENT_*`.
+typedef uint32_t posewire_content;
+
+// What changed since the last chunk, and the events since then.
+#define POSEWIRE_CONTENT_DELTA 1
+
+// The whole state, and the events since the last chunk.
+#define POSEWIRE_CONTENT_KEYFRAME 2
+
+// The whole state for a newcomer: no events are written, and any that are read are old.
+#define POSEWIRE_CONTENT_SNAPSHOT 3
+
+// A replicated part of an entity. An authority has it write, and a replica has it read. Its index
+// on the wire is its place in the array that those are given, and with all zero it only takes up
+// that place.
+//
+// Any of its calls may be null. None may throw, change the array, or use the object being called.
+typedef struct posewire_behaviour {
+    // The first argument of each call.
+    void *context;
+    // Whether it has changed. It is asked once a tick, and need say so only once.
+    bool (*poll_dirty)(void *context);
+    // Writes a chunk's body, and returns its length: more than `room` if it does not fit. This may
+    // happen more than once before `sent`. If it is null, the behaviour sends nothing.
+    size_t (*write)(void *context, posewire_content content, uint8_t *body, size_t room);
+    // Reads a chunk's body, or returns false to refuse it. To leave nothing half applied, read all
+    // of it and then change state.
+    bool (*read)(void *context, posewire_content content, const uint8_t *body, size_t length);
+    // This tick's chunk is written for every destination: forget its changes and events.
+    void (*sent)(void *context);
+    // Whether the next chunk holds events, which a late joiner must not get.
+    bool (*has_events)(void *context);
+    // This client has left the audience: forget the state.
+    void (*cleared)(void *context);
+    // If it is not null, it takes the place of the calls and of `policy`.
+    posewire_network_animator *animator;
+    // The clients in its `POSEWIRE_AUDIENCE_CUSTOM`. Any order will do; ascending is quickest.
+    const uint64_t *members;
+    // How many there are.
+    size_t member_count;
+    // How its chunks travel, which must not change.
+    posewire_policy policy;
+    // Zero.
+    size_t reserved[2];
+} posewire_behaviour;
+
+// =================================================================================================
+// The sync channel: the worker's side.
+// =================================================================================================
+
+// A `member_interval` with which members are read only on request.
+#define POSEWIRE_ON_REQUEST UINT32_MAX
+
+// The description of an authority. No pointer in it is kept.
+typedef struct posewire_authority_spec {
+    // A new entity, which starts at epoch 0 with no owner or container.
+    uint64_t net_id;
+    // Or, in a handover, the last spawn of the worker before. The entity is then that one, at the
+    // next epoch and with the same owner, container and sets. Apply the snapshot with a replica,
+    // and give gateways a new spawn.
+    const posewire_spawn *from;
+    // The most behaviours: up to 256.
+    size_t behaviours;
+    // The most clients in all custom audiences together.
+    uint32_t members;
+    // The ticks in a second: 10 to 240, or 0 for 60.
+    uint32_t tick_rate;
+    // Once in how many ticks the behaviours' members are read, or 0 for 30.
+    uint32_t member_interval;
+    // Zero.
+    uint32_t reserved[7];
+} posewire_authority_spec;
+
+// A message for the game to send.
+typedef struct posewire_sync_message {
+    // Its wire form.
+    posewire_bytes bytes;
+    // How it must travel.
+    posewire_delivery delivery;
+    // Zero.
+    uint32_t reserved[1];
+} posewire_sync_message;
+
+// One tick's messages for one kind of destination.
+typedef struct posewire_outgoing {
+    // How many there are.
+    size_t count;
+    // In the order to send them.
+    posewire_sync_message messages[3];
+} posewire_outgoing;
+
+// Decides what an entity sends each tick, on the worker that has authority over it.
+//
+// Give gateways a spawn, and then call tick on every tick with the same behaviours in the same
+// order. To hand the entity over, give the new worker a last spawn straight after a tick.
+typedef struct posewire_authority posewire_authority;
+
+// Gives the block that an authority needs.
+posewire_status posewire_authority_memory(const posewire_authority_spec *spec,
+                                          posewire_memory *memory,
+                                          posewire_error *error);
+
+// Makes an authority. Its first tick sends every keyframe.
+posewire_status posewire_authority_init(void *block,
+                                        size_t size,
+                                        const posewire_authority_spec *spec,
+                                        posewire_authority **authority,
+                                        posewire_error *error);
+
+// Gives a size of buffer that is enough for any tick or spawn, where `body_bytes` is the sum of
+// each behaviour's longest body. One buffer can serve every entity in turn.
+posewire_status posewire_authority_buffer_size(const posewire_authority_spec *spec,
+                                               size_t body_bytes,
+                                               size_t *size,
+                                               posewire_error *error);
+
+// Sets the owning client, or 0 for none. Give gateways a spawn before the next tick.
+//
+// A sequenced chunk could overtake that spawn and reach the former owner. So once a client has
+// lost the entity, and after a handover, the owner's chunks travel reliably until
+// `posewire_authority_confirm_owner`.
+posewire_status posewire_authority_set_owner(posewire_authority *authority,
+                                             uint64_t client,
+                                             posewire_error *error);
+
+// Says that every gateway has acknowledged a spawn that names the present owner.
+posewire_status posewire_authority_confirm_owner(posewire_authority *authority,
+                                                 posewire_error *error);
+
+// Sets the container that messages name.
+posewire_status posewire_authority_set_container(posewire_authority *authority,
+                                                 const posewire_container_ref *container,
+                                                 posewire_error *error);
+
+// Has the next tick or spawn read the behaviours' members.
+posewire_status posewire_authority_refresh_members(posewire_authority *authority,
+                                                   posewire_error *error);
+
+// Has every custom audience that `client` is in send a keyframe.
+posewire_status posewire_authority_reconnected(posewire_authority *authority,
+                                               uint64_t client,
+                                               posewire_error *error);
+
+// Gives every behaviour's whole state, for a gateway, a ghost or the next authority. What is
+// dirty stays dirty. The spawn points into `buffer`, and into the authority until its next
+// tick or spawn.
+posewire_status posewire_authority_spawn(posewire_authority *authority,
+                                         posewire_destination destination,
+                                         const posewire_behaviour *behaviours,
+                                         size_t count,
+                                         uint8_t *buffer,
+                                         size_t size,
+                                         posewire_spawn *spawn,
+                                         posewire_error *error);
+
+// Gives this tick's messages for each gateway, and for each worker with a ghost. They point into
+// `buffer`, and `to_workers` may be null.
+//
+// If it fails, no behaviour counts as sent, and the next call sends it all.
+posewire_status posewire_authority_tick(posewire_authority *authority,
+                                        uint32_t tick,
+                                        const posewire_behaviour *behaviours,
+                                        size_t count,
+                                        uint8_t *buffer,
+                                        size_t size,
+                                        posewire_outgoing *to_gateways,
+                                        posewire_outgoing *to_workers,
+                                        posewire_error *error);
+
+// =================================================================================================
+// The sync channel: the gateway's side.
+// =================================================================================================
+
+// The limits of a gateway. But for the first two, 0 gives the default.
+typedef struct posewire_gateway_spec {
+    // The most entities.
+    uint32_t entities;
+    // The most clients that hold one of them.
+    uint32_t observers;
+    // How many of an entity's behaviours can be cached: 8 by default, and at most 255.
+    uint32_t behaviours;
+    // The clients in all of an entity's custom audiences together: 8 by default.
+    uint32_t members;
+    // The bytes of all of an entity's keyframe bodies together: 256 by default.
+    uint32_t cache_bytes;
+    // The largest envelope that can be relayed: 1,200 bytes by default.
+    uint32_t envelope_bytes;
+    // The workers' ticks in a second: 60 by default, or 10 to 240.
+    uint32_t tick_rate;
+    // Zero.
+    uint32_t reserved[9];
+} posewire_gateway_spec;
+
+// A set of divisors for the near, the middle and the distant band: a `POSEWIRE_PRIORITY_*`.
+typedef uint32_t posewire_priority;
+
+// 1, 4 and 12.
+#define POSEWIRE_PRIORITY_NORMAL 0
+
+// 1, 1 and 4.
+#define POSEWIRE_PRIORITY_HIGH 1
+
+// 4, 12 and 12.
+#define POSEWIRE_PRIORITY_LOW 2
+
+// 4, 0 and 0.
+#define POSEWIRE_PRIORITY_BACKGROUND 3
+
+// The tiers' own `divisors`.
+#define POSEWIRE_PRIORITY_CUSTOM 4
+
+// An entity's three bands of distance. A client in each gets at most one keyframe of a rated
+// behaviour in so many ticks at 60 Hz. At 1 it gets deltas too, and at 0 only settle keyframes.
+typedef struct posewire_tiers {
+    // Which divisors.
+    posewire_priority priority;
+    // Where the near and the middle band end, or both 0 for 30 and 80 m.
+    float radii[2];
+    // If it is above 0, the divisors are lowered so that the entity moves at most 4 m between
+    // keyframes.
+    float metres_per_tick;
+    // For `POSEWIRE_PRIORITY_CUSTOM`.
+    uint16_t divisors[3];
+    // Zero.
+    uint16_t reserved[5];
+} posewire_tiers;
+
+// Where a client looks from.
+typedef struct posewire_viewer {
+    // The entity that it plays, which is never thinned, or 0.
+    uint64_t pawn;
+    // The nearest counts. With none, all is distant.
+    const posewire_vec3 *foci;
+    // How many there are.
+    size_t focus_count;
+} posewire_viewer;
+
+// Says where `client` looks from. `viewer` starts as zeros, and its foci must last until the next
+// call. It must not throw, or use the gateway.
+typedef void (*posewire_locate)(void *context, uint64_t client, posewire_viewer *viewer);
+
+// Something for the game to send to a client.
+typedef struct posewire_to_client {
+    // Whom it is for.
+    uint64_t client;
+    // For a snapshot, its entity.
+    uint64_t net_id;
+    // A state message, or a snapshot's envelope.
+    posewire_bytes bytes;
+    // How it must travel.
+    posewire_delivery delivery;
+    // If it is not 0, the bytes are a snapshot, for the game's own spawn message.
+    uint32_t is_snapshot;
+    // Zero.
+    uint32_t reserved[2];
+} posewire_to_client;
+
+// Sends something that lasts until it returns. It must not throw, or use the gateway.
+typedef void (*posewire_send)(void *context, const posewire_to_client *what);
+
+// Relays workers' chunks to clients by audience and distance, and keeps each behaviour's last
+// keyframe for those who come late. Workers and clients go by the game's own ids.
+//
+// An entity lives from a worker's spawn to its despawn. The game decides which clients observe it,
+// says where they are with place, and passes each of the worker's messages to receive.
+typedef struct posewire_gateway posewire_gateway;
+
+// Gives the block that a gateway needs.
+posewire_status posewire_gateway_memory(const posewire_gateway_spec *spec,
+                                        posewire_memory *memory,
+                                        posewire_error *error);
+
+// Makes a gateway with no entities.
+posewire_status posewire_gateway_init(void *block,
+                                      size_t size,
+                                      const posewire_gateway_spec *spec,
+                                      posewire_gateway **gateway,
+                                      posewire_error *error);
+
+// Adds an entity, or replaces its cache, owner and sets. A newer epoch makes `worker` its
+// authority. Clients that hold it are sent what they lose, and then a new snapshot.
+posewire_status posewire_gateway_spawn(posewire_gateway *gateway,
+                                       uint64_t worker,
+                                       const posewire_spawn *spawn,
+                                       posewire_send send,
+                                       void *context,
+                                       posewire_error *error);
+
+// Forgets an entity. `was_held` may be null.
+posewire_status posewire_gateway_despawn(posewire_gateway *gateway,
+                                         uint64_t net_id,
+                                         bool *was_held,
+                                         posewire_error *error);
+
+// Has `client` hold an entity, and gives the snapshot for its spawn message, which lies in the
+// gateway until its next call. The client counts as distant until the entity is next placed.
+posewire_status posewire_gateway_observe(posewire_gateway *gateway,
+                                         uint64_t net_id,
+                                         uint64_t client,
+                                         posewire_bytes *snapshot,
+                                         posewire_error *error);
+
+// Stops sending an entity to `client`. `was_held` may be null.
+posewire_status posewire_gateway_unobserve(posewire_gateway *gateway,
+                                           uint64_t net_id,
+                                           uint64_t client,
+                                           bool *was_held,
+                                           posewire_error *error);
+
+// Stops sending anything to `client`. This looks at every entity.
+posewire_status posewire_gateway_disconnect(posewire_gateway *gateway,
+                                            uint64_t client,
+                                            posewire_error *error);
+
+// Gives an entity a position and `tiers`, which may be null for the usual, and so puts each
+// client that holds it into a band. If one viewer's foci are refused, that client counts as
+// distant and the others are still placed.
+posewire_status posewire_gateway_place(posewire_gateway *gateway,
+                                       uint64_t net_id,
+                                       const posewire_vec3 *position,
+                                       const posewire_tiers *tiers,
+                                       posewire_locate locate,
+                                       void *context,
+                                       posewire_error *error);
+
+// Takes a state message or an audience message from `worker`, and has `send` send each client
+// what it gets. One that is malformed or does not fit is an error, and nothing of it is cached
+// or sent. One that is merely out of date is counted.
+posewire_status posewire_gateway_receive(posewire_gateway *gateway,
+                                         uint64_t worker,
+                                         const uint8_t *message,
+                                         size_t length,
+                                         posewire_send send,
+                                         void *context,
+                                         posewire_error *error);
+
+// =================================================================================================
+// The sync channel: the receiving side.
+// =================================================================================================
+
+// What became of an envelope's chunks.
+typedef struct posewire_received {
+    // Chunks that a behaviour read.
+    uint32_t applied;
+    // Chunks that cleared a behaviour.
+    uint32_t cleared;
+    // Sequenced chunks from before their behaviour was cleared.
+    uint32_t stale;
+    // Chunks for an index that no behaviour has.
+    uint32_t unknown;
+    // Chunks that their behaviour refused.
+    uint32_t failed;
+    // Zero.
+    uint32_t reserved[3];
+} posewire_received;
+
+// Hands chunks to one entity's behaviours, on a client or a worker that holds a ghost. Keep it for
+// as long as the entity is held.
+typedef struct posewire_replica posewire_replica;
+
+// Gives the block that a replica of up to that many behaviours needs.
+posewire_status posewire_replica_memory(size_t behaviours,
+                                        posewire_memory *memory,
+                                        posewire_error *error);
+
+// Makes a replica.
+posewire_status posewire_replica_init(void *block,
+                                      size_t size,
+                                      size_t behaviours,
+                                      posewire_replica **replica,
+                                      posewire_error *error);
+
+// Applies a spawn's snapshot. `received` may be null.
+//
+// With `POSEWIRE_ERROR_CHUNK_REFUSED`, the other chunks are still applied and `received` is set.
+posewire_status posewire_replica_spawn(posewire_replica *replica,
+                                       const uint8_t *snapshot,
+                                       size_t length,
+                                       const posewire_behaviour *behaviours,
+                                       size_t count,
+                                       posewire_received *received,
+                                       posewire_error *error);
+
+// Likewise applies a message, which the game has read and matched to this entity by its
+// `net_id`.
+posewire_status posewire_replica_receive(posewire_replica *replica,
+                                         const posewire_state_message *message,
+                                         const posewire_behaviour *behaviours,
+                                         size_t count,
+                                         posewire_received *received,
+                                         posewire_error *error);
+
+// =================================================================================================
+// The sync channel: where an entity is, in terms that outlive a worker.
+// =================================================================================================
+
+// A pose inside a named container. Its written form can be stored: every later release reads it.
+//
+// Its strings have no terminator. Each sequence in them that is not UTF-8 stands for U+FFFD.
+typedef struct posewire_location {
+    // Empty for the public world; otherwise opaque.
+    posewire_bytes scope;
+    // The container's id; empty for none.
+    posewire_bytes container;
+    // In the container's space, or the world's if there is none.
+    posewire_vec3 position;
+    // In the same space.
+    posewire_quat rotation;
+    // Zero.
+    uint32_t reserved[1];
+} posewire_location;
+
+// Something that entities can be inside: a room, a ship, a zone.
+typedef struct posewire_container {
+    // The scope that it belongs to; "" for the public world.
+    const char *scope;
+    // Its id, which every peer agrees on.
+    const char *id;
+    // The nodes that it is among.
+    const posewire_scene *scene;
+    // Its own, whose space it has.
+    uint32_t node;
+    // Zero.
+    uint32_t reserved[3];
+} posewire_container;
+
+// Writes a location, in 32 bytes and those of its two strings.
+posewire_status posewire_location_write(const posewire_location *location,
+                                        uint8_t *buffer,
+                                        size_t size,
+                                        size_t *length,
+                                        posewire_error *error);
+
+// Reads a location from the front of `bytes`, and gives in `used`, which may be null, how many
+// that took.
+posewire_status posewire_location_read(const uint8_t *bytes,
+                                       size_t length,
+                                       posewire_location *location,
+                                       size_t *used,
+                                       posewire_error *error);
+
+// Gives the kind of container that it names. `runtime_id`, which may be null, is the number in
+// the id of a `POSEWIRE_CONTAINER_RUNTIME`, and otherwise 0.
+posewire_status posewire_location_kind(const posewire_location *location,
+                                       posewire_container_kind *kind,
+                                       uint64_t *runtime_id,
+                                       posewire_error *error);
+
+// Writes it for people, as `scope:container@(x, y, z)/(x, y, z, w)` and a terminator. That
+// cannot be read back.
+posewire_status posewire_location_to_text(const posewire_location *location,
+                                          char *text,
+                                          size_t size,
+                                          posewire_error *error);
+
+// Gives its pose in the world. `container` is the game's one with the location's id, or null if
+// there is none. Unless the location names none, a container that is null or has another id or
+// scope is `POSEWIRE_ERROR_NO_CONTAINER`.
+posewire_status posewire_location_to_world(const posewire_location *location,
+                                           const posewire_container *container,
+                                           posewire_transform *world,
+                                           posewire_error *error);
+
+// Takes a pose in the world into the space of `container`, which may be null for none. The
+// location points at that container's strings.
+posewire_status posewire_location_from_world(const posewire_container *container,
+                                             const posewire_transform *world,
+                                             posewire_location *location,
+                                             posewire_error *error);
+
+// =================================================================================================
 // What each object has counted.
 // =================================================================================================
 
@@ -3228,6 +4288,43 @@ typedef uint32_t posewire_counter;
 
 // Those that it did not, after which the inputs were replayed.
 #define POSEWIRE_COUNTER_CLIENT_CORRECTIONS 1704
+
+// Messages for an entity that it does not hold.
+#define POSEWIRE_COUNTER_GATEWAY_UNKNOWN_ENTITY 1800
+
+// Messages and spawns of an epoch that has passed.
+#define POSEWIRE_COUNTER_GATEWAY_OLD_EPOCH 1801
+
+// Those from a worker that does not have authority.
+#define POSEWIRE_COUNTER_GATEWAY_WRONG_WORKER 1802
+
+// Member sets older than those held.
+#define POSEWIRE_COUNTER_GATEWAY_OLD_SETS 1803
+
+// Keyframes that were relayed but not cached, as a newer one was.
+#define POSEWIRE_COUNTER_GATEWAY_DELAYED_KEYFRAMES 1804
+
+// Chunks kept from a member because they came ahead of their member sets.
+#define POSEWIRE_COUNTER_GATEWAY_AHEAD_OF_SETS 1805
+
+// Chunks kept from a client by its distance.
+#define POSEWIRE_COUNTER_GATEWAY_WITHHELD 1806
+
+// Triggers that were set or requested where they may not be.
+#define POSEWIRE_COUNTER_NETWORK_ANIMATOR_IGNORED_TRIGGERS 1850
+
+// Owner updates for an unknown container, or on a copy that does not relay.
+#define POSEWIRE_COUNTER_NETWORK_ANIMATOR_DISCARDED_UPDATES 1851
+
+// Unknown layers, and if it is lenient, entries that the parameter list does not explain.
+#define POSEWIRE_COUNTER_NETWORK_ANIMATOR_SKIPPED_ENTRIES 1852
+
+// Not a count since it was made: the clients left out of sets of over 256, when members were last
+// read.
+#define POSEWIRE_COUNTER_AUTHORITY_MEMBERS_CUT 1900
+
+// States dropped because they were no newer than the newest.
+#define POSEWIRE_COUNTER_STATES_STALE 1950
 
 // Gives one of an object's counts since it was made. The object must be of the counter's type.
 posewire_status posewire_counter_value(const void *object,

@@ -18,6 +18,10 @@ use crate::rigs::posewire_rigs;
 use crate::sender::posewire_sender;
 use crate::server::posewire_server;
 use crate::smoother::posewire_smoother;
+use crate::states::posewire_states;
+use crate::sync::animator::posewire_network_animator;
+use crate::sync::authority::posewire_authority;
+use crate::sync::gateway::posewire_gateway;
 
 /// Something that an object counts: a `POSEWIRE_COUNTER_*`, whose next word is the object's type.
 pub type posewire_counter = u32;
@@ -174,10 +178,39 @@ pub const POSEWIRE_COUNTER_CLIENT_CONFIRMATIONS: posewire_counter = 1703;
 /// Those that it did not, after which the inputs were replayed.
 pub const POSEWIRE_COUNTER_CLIENT_CORRECTIONS: posewire_counter = 1704;
 
+/// Messages for an entity that it does not hold.
+pub const POSEWIRE_COUNTER_GATEWAY_UNKNOWN_ENTITY: posewire_counter = 1800;
+/// Messages and spawns of an epoch that has passed.
+pub const POSEWIRE_COUNTER_GATEWAY_OLD_EPOCH: posewire_counter = 1801;
+/// Those from a worker that does not have authority.
+pub const POSEWIRE_COUNTER_GATEWAY_WRONG_WORKER: posewire_counter = 1802;
+/// Member sets older than those held.
+pub const POSEWIRE_COUNTER_GATEWAY_OLD_SETS: posewire_counter = 1803;
+/// Keyframes that were relayed but not cached, as a newer one was.
+pub const POSEWIRE_COUNTER_GATEWAY_DELAYED_KEYFRAMES: posewire_counter = 1804;
+/// Chunks kept from a member because they came ahead of their member sets.
+pub const POSEWIRE_COUNTER_GATEWAY_AHEAD_OF_SETS: posewire_counter = 1805;
+/// Chunks kept from a client by its distance.
+pub const POSEWIRE_COUNTER_GATEWAY_WITHHELD: posewire_counter = 1806;
+
+/// Triggers that were set or requested where they may not be.
+pub const POSEWIRE_COUNTER_NETWORK_ANIMATOR_IGNORED_TRIGGERS: posewire_counter = 1850;
+/// Owner updates for an unknown container, or on a copy that does not relay.
+pub const POSEWIRE_COUNTER_NETWORK_ANIMATOR_DISCARDED_UPDATES: posewire_counter = 1851;
+/// Unknown layers, and if it is lenient, entries that the parameter list does not explain.
+pub const POSEWIRE_COUNTER_NETWORK_ANIMATOR_SKIPPED_ENTRIES: posewire_counter = 1852;
+
+/// Not a count since it was made: the clients left out of sets of over 256, when members were last
+/// read.
+pub const POSEWIRE_COUNTER_AUTHORITY_MEMBERS_CUT: posewire_counter = 1900;
+
+/// States dropped because they were no newer than the newest.
+pub const POSEWIRE_COUNTER_STATES_STALE: posewire_counter = 1950;
+
 /// Defines `read` from a table of each type's counters.
 macro_rules! counters {
     ($(
-        $type:ty, |$owner:ident| $counters:expr => { $($counter:ident: $($field:ident).+,)* }
+        $type:ty, |$owner:ident| $counters:expr => { $($counter:ident $(: $($field:ident).+)?,)* }
     )*) => {
         /// `object` must be an argument of an exported function.
         unsafe fn read(object: *const c_void, counter: u32, name: Name) -> Result<u64> {
@@ -186,7 +219,7 @@ macro_rules! counters {
                 match counter {
                     $($($counter => {
                         let $owner = open::<$type>(object.cast(), name)?;
-                        u64::from($counters$(.$field)+)
+                        u64::from($counters$($(.$field)+)?)
                     })*)*
                     _ => return Err(bad_enum!(counter)),
                 }
@@ -272,6 +305,26 @@ counters! {
         POSEWIRE_COUNTER_CLIENT_DATAGRAMS_REFUSED: datagrams_refused,
         POSEWIRE_COUNTER_CLIENT_CONFIRMATIONS: confirmations,
         POSEWIRE_COUNTER_CLIENT_CORRECTIONS: corrections,
+    }
+    posewire_gateway, |gateway| gateway.0.counters() => {
+        POSEWIRE_COUNTER_GATEWAY_UNKNOWN_ENTITY: unknown_entity,
+        POSEWIRE_COUNTER_GATEWAY_OLD_EPOCH: old_epoch,
+        POSEWIRE_COUNTER_GATEWAY_WRONG_WORKER: wrong_worker,
+        POSEWIRE_COUNTER_GATEWAY_OLD_SETS: old_sets,
+        POSEWIRE_COUNTER_GATEWAY_DELAYED_KEYFRAMES: delayed_keyframes,
+        POSEWIRE_COUNTER_GATEWAY_AHEAD_OF_SETS: ahead_of_sets,
+        POSEWIRE_COUNTER_GATEWAY_WITHHELD: withheld,
+    }
+    posewire_network_animator, |it| it.animator.counters() => {
+        POSEWIRE_COUNTER_NETWORK_ANIMATOR_IGNORED_TRIGGERS: ignored_triggers,
+        POSEWIRE_COUNTER_NETWORK_ANIMATOR_DISCARDED_UPDATES: discarded_updates,
+        POSEWIRE_COUNTER_NETWORK_ANIMATOR_SKIPPED_ENTRIES: skipped_entries,
+    }
+    posewire_authority, |authority| authority.0.members_cut() as u32 => {
+        POSEWIRE_COUNTER_AUTHORITY_MEMBERS_CUT,
+    }
+    posewire_states, |states| states.index.counters() => {
+        POSEWIRE_COUNTER_STATES_STALE: stale,
     }
     posewire_playout, |playout| playout.playout.counters() => {
         POSEWIRE_COUNTER_PLAYOUT_WRITES_REFUSED: writes_refused,

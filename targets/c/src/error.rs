@@ -11,6 +11,7 @@ use posewire::quantize::LayoutError;
 use posewire::record::{CodecError, HandshakeError, ManifestError};
 use posewire::replicate::{AckError, CaptureError, ReadError, ReadErrorKind, SendError};
 use posewire::scene::{FrameError, HierarchyError, NodeCapacityError, PrecisionError, RigError};
+use posewire::sync::SyncError;
 
 use crate::argument::Name;
 use crate::status::posewire_status::{self, *};
@@ -35,7 +36,7 @@ pub struct posewire_error {
     pub message: [c_char; POSEWIRE_MESSAGE_BYTES],
 }
 
-pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
+pub(crate) type Result<T = (), E = Failure> = core::result::Result<T, E>;
 
 pub(crate) const NO_PACKET: Failure = Failure::not_ready("no packet has come");
 pub(crate) const NOT_DRAWN: Failure = Failure::not_ready("the node has not been drawn");
@@ -145,6 +146,8 @@ macro_rules! failure {
             Plain(posewire_status, u32, &'static str),
             /// An impossible range or rotation in one axis or field of a layout.
             Part(usize, LayoutError),
+            /// A chunk that the behaviour with this index refused.
+            Chunk(u8, SyncError),
             $($variant($error),)*
         }
 
@@ -162,6 +165,7 @@ macro_rules! failure {
                     }
                     Self::Plain(_, _, message) => f.write_str(message),
                     Self::Part(index, error) => write!(f, "{error} in axis or field {index}"),
+                    Self::Chunk(index, error) => write!(f, "behaviour {index}: {error}"),
                     $(Self::$variant(error) => error.fmt(f),)*
                 }
             }
@@ -188,6 +192,7 @@ failure! {
     Dump(DumpError),
     Setup(SetupError),
     Net(NetError),
+    Sync(SyncError),
 }
 
 struct Code {
@@ -282,6 +287,8 @@ impl Failure {
             Self::Precision(_) => POSEWIRE_ERROR_BAD_ARGUMENT.alone(),
             Self::Setup(error) => of_setup(error),
             Self::Net(error) => of_net(error),
+            Self::Sync(error) => of_sync(error),
+            Self::Chunk(index, _) => POSEWIRE_ERROR_CHUNK_REFUSED.at(index),
             _ => POSEWIRE_ERROR_OTHER.alone(),
         }
     }
@@ -382,6 +389,27 @@ fn of_net(error: NetError) -> Code {
         NotConnected => POSEWIRE_ERROR_NOT_CONNECTED.alone(),
         NoOpenTick => POSEWIRE_ERROR_NO_OPEN_TICK.alone(),
         QueueFull { client } => POSEWIRE_ERROR_QUEUE_FULL.at(client),
+        _ => POSEWIRE_ERROR_OTHER.alone(),
+    }
+}
+
+fn of_sync(error: SyncError) -> Code {
+    use SyncError::*;
+    let bit = |byte: usize| byte.saturating_mul(8);
+    match error {
+        Truncated { offset, .. } => POSEWIRE_ERROR_TRUNCATED.at(bit(offset)),
+        BufferFull { offset, .. } => POSEWIRE_ERROR_BUFFER_TOO_SMALL.at(bit(offset)),
+        TooLong { offset, .. } => POSEWIRE_ERROR_TOO_LONG.at(bit(offset)),
+        TooManyEntries { .. } | TooManyMembers { .. } | TooManyTriggers { .. } => {
+            POSEWIRE_ERROR_TOO_MANY_ENTRIES.alone()
+        }
+        WrongMessage { id, .. } => POSEWIRE_ERROR_WRONG_MESSAGE.at(id),
+        NewerFormat { version, .. } => POSEWIRE_ERROR_NEWER_FORMAT.at(version),
+        Full { needed, .. } => POSEWIRE_ERROR_OVER_CAPACITY.alone().needing(needed),
+        UnknownEntity { net_id, .. } => POSEWIRE_ERROR_UNKNOWN_ENTITY.at(net_id),
+        MissingAnimator => POSEWIRE_ERROR_NOT_READY.alone(),
+        ParameterMismatch { offset, .. } => POSEWIRE_ERROR_OTHER_CONTROLLER.at(bit(offset)),
+        UnknownTrigger { hash, .. } => POSEWIRE_ERROR_UNKNOWN_TRIGGER.at(hash.cast_unsigned()),
         _ => POSEWIRE_ERROR_OTHER.alone(),
     }
 }

@@ -51,7 +51,9 @@ pub mod scene;
 pub mod sender;
 pub mod server;
 pub mod smoother;
+pub mod states;
 pub mod status;
+pub mod sync;
 pub mod values;
 pub mod version;
 

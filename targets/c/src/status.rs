@@ -131,6 +131,25 @@ pub enum posewire_status {
     POSEWIRE_ERROR_NOT_CONNECTED = 504,
     /// The queue of events to or from the client `place` is full.
     POSEWIRE_ERROR_QUEUE_FULL = 505,
+
+    /// The string, body or envelope at bit `place` is too long for its 16-bit length.
+    POSEWIRE_ERROR_TOO_LONG = 600,
+    /// There are over 255 chunks, member sets or unsent triggers, or over 256 clients in a set.
+    POSEWIRE_ERROR_TOO_MANY_ENTRIES = 601,
+    /// A message starts with the byte `place`, and so is not one that this call takes.
+    POSEWIRE_ERROR_WRONG_MESSAGE = 602,
+    /// A later release wrote the location, in the format `place`.
+    POSEWIRE_ERROR_NEWER_FORMAT = 603,
+    /// A limit of an authority, a gateway or a replica is below `needed`. The message says which.
+    POSEWIRE_ERROR_OVER_CAPACITY = 604,
+    /// The behaviour `place` refused its chunk.
+    POSEWIRE_ERROR_CHUNK_REFUSED = 605,
+    /// An animator's body does not fit the parameter list here, from bit `place` on.
+    POSEWIRE_ERROR_OTHER_CONTROLLER = 606,
+    /// The animator has no trigger whose hash has the bits of `place`.
+    POSEWIRE_ERROR_UNKNOWN_TRIGGER = 607,
+    /// A location's container is not here, so it has no place in the world.
+    POSEWIRE_ERROR_NO_CONTAINER = 608,
 }
 
 /// A status's name as this header spells it, or "POSEWIRE_UNKNOWN_STATUS". It is never null.
@@ -167,6 +186,9 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_DAMAGED POSEWIRE_ERROR_RECORD_SIZE POSEWIRE_ERROR_GAME_LIMIT
         POSEWIRE_ERROR_NO_EXTENT POSEWIRE_ERROR_ROUNDED POSEWIRE_ERROR_OVER_DATAGRAM
         POSEWIRE_ERROR_NOT_CONNECTED POSEWIRE_ERROR_QUEUE_FULL POSEWIRE_ERROR_OUT_OF_SEQUENCE
+        POSEWIRE_ERROR_TOO_LONG POSEWIRE_ERROR_TOO_MANY_ENTRIES POSEWIRE_ERROR_WRONG_MESSAGE
+        POSEWIRE_ERROR_NEWER_FORMAT POSEWIRE_ERROR_OVER_CAPACITY POSEWIRE_ERROR_CHUNK_REFUSED
+        POSEWIRE_ERROR_OTHER_CONTROLLER POSEWIRE_ERROR_UNKNOWN_TRIGGER POSEWIRE_ERROR_NO_CONTAINER
     };
     name.as_ptr()
 }

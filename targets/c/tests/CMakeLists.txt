@@ -1,7 +1,7 @@
-add_library(support STATIC support.c arena.c)
+add_library(support STATIC support.c arena.c puppet.c)
 target_link_libraries(support PUBLIC posewire::posewire)
 
-foreach(name abi arguments character codec netcode refusals replicate scene)
+foreach(name abi arguments character codec netcode refusals replicate scene states sync)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE support)
   add_test(NAME ${name} COMMAND ${name})

@@ -2,6 +2,7 @@
 // none spoilt. That last call must work, as must all that follow, so no refusal did any harm.
 
 #include "arena.h"
+#include "puppet.h"
 
 // The fault that is being tried, how many the call has offered so far, and the status it is due.
 static int chosen, offered;
@@ -531,6 +532,133 @@ static void netcode(void) {
     servers(&game, game.players[0].number);
 }
 
+static void states(void) {
+    const posewire_states_spec spec = {.nodes = 1, .state_bytes = sizeof wide, .depth = 2};
+    posewire_states *made;
+    TRY_MAKE(posewire_states_memory, posewire_states_init, made, typed(&spec));
+    TRY(posewire_states_add, object(made), 0, 1, bytes(&wide), record(sizeof wide));
+    TRY(posewire_states_at, object(made), 0, 1, bytes(&wide), record(sizeof wide), maybe(&word));
+    TRY(posewire_states_ticks, object(made), 0, typed(&word), typed(&other_word));
+    TRY(posewire_states_remove, object(made), 0);
+}
+
+static void sync_messages(void) {
+    posewire_chunk chunk = {0};
+    const posewire_member_set set = {.members = &wide, .member_count = 1};
+    posewire_state_message state = {0};
+    posewire_audience_message audience = {0};
+    size_t count;
+#define FROM bytes(buffer), many(length)
+    TRY(posewire_envelope_write, typed(&chunk), many(1), INTO);
+    TRY(posewire_envelope_read, FROM, typed(&chunk), many(1), typed(&count));
+    TRY(posewire_member_sets_write, typed(&set), many(1), INTO, maybe(&count));
+    TRY(posewire_member_sets_read, FROM, 0, typed(&wide), many(1), typed(&count));
+    TRY(posewire_state_message_write, typed(&state), INTO);
+    TRY(posewire_state_message_read, FROM, typed(&state));
+    TRY(posewire_audience_message_write, typed(&audience), INTO);
+    TRY(posewire_audience_message_read, FROM, typed(&audience));
+}
+
+static void locations(const posewire_scene *scene) {
+    const posewire_container room_one = {.scope = "", .id = "rt_1", .scene = scene};
+    posewire_location location;
+    size_t used;
+    char text[64];
+    transform = at(1, 2, 3);
+    TRY(posewire_location_from_world, maybe(&room_one), typed(&transform), typed(&location));
+    TRY(posewire_location_write, typed(&location), INTO);
+    TRY(posewire_location_read, FROM, typed(&location), maybe(&used));
+    TRY(posewire_location_kind, typed(&location), typed(&word), maybe(&wide));
+    CHECK(word == POSEWIRE_CONTAINER_RUNTIME && wide == 1);
+    TRY(posewire_location_to_text, typed(&location), bytes(text), many(sizeof text));
+    TRY(posewire_location_to_world, typed(&location), maybe(&room_one), typed(&transform));
+}
+
+static void send_nowhere(void *context, const posewire_to_client *what) {
+    (void)context, (void)what;
+}
+
+static void locate_nowhere(void *context, uint64_t client, posewire_viewer *viewer) {
+    (void)context, (void)client, (void)viewer;
+}
+
+static void sync_channel(void) {
+    counter number = {0};
+    const posewire_behaviour behaviour = counter_behaviour(&number, (posewire_policy){0});
+    const posewire_authority_spec spec = {.net_id = id, .behaviours = 1};
+    const posewire_container_ref container = {0};
+    posewire_authority *authority;
+    posewire_spawn spawn;
+    posewire_outgoing outgoing, for_ghosts;
+    TRY_MAKE(posewire_authority_memory, posewire_authority_init, authority, typed(&spec));
+    TRY(posewire_authority_buffer_size, typed(&spec), many(4), typed(&length));
+    TRY(posewire_authority_set_owner, object(authority), 1);
+    TRY(posewire_authority_confirm_owner, object(authority));
+    TRY(posewire_authority_set_container, object(authority), typed(&container));
+    TRY(posewire_authority_refresh_members, object(authority));
+    TRY(posewire_authority_reconnected, object(authority), 1);
+    TRY(posewire_authority_spawn, object(authority), choice(POSEWIRE_DESTINATION_GATEWAY),
+        typed(&behaviour), many(1), bytes(buffer), many(length), typed(&spawn));
+
+    const posewire_gateway_spec limits = {.entities = 1, .observers = 1};
+    const posewire_tiers tiers = {0};
+    posewire_gateway *gateway;
+    posewire_bytes snapshot;
+    TRY_MAKE(posewire_gateway_memory, posewire_gateway_init, gateway, typed(&limits));
+    FAILS(posewire_gateway_spawn(gateway, 1, &spawn, NULL, NULL, &error), NULL_POINTER);
+    TRY(posewire_gateway_spawn, object(gateway), 1, typed(&spawn), send_nowhere, NULL);
+    TRY(posewire_gateway_observe, object(gateway), id, 1, typed(&snapshot));
+
+    posewire_replica *replica;
+    posewire_received received;
+    TRY_MAKE(posewire_replica_memory, posewire_replica_init, replica, 1);
+    TRY(posewire_replica_spawn, object(replica), bytes(snapshot.first), many(snapshot.length),
+        typed(&behaviour), many(1), maybe(&received));
+
+    TRY(posewire_authority_tick, object(authority), 1, typed(&behaviour), many(1), bytes(buffer),
+        many(length), typed(&outgoing), maybe(&for_ghosts));
+    CHECK(outgoing.count == 1 && for_ghosts.count == 1);
+    const posewire_bytes sent = outgoing.messages[0].bytes;
+    FAILS(posewire_gateway_place(gateway, id, &transform.position, NULL, NULL, NULL, &error),
+          NULL_POINTER);
+    TRY(posewire_gateway_place, object(gateway), id, typed(&transform.position), maybe(&tiers),
+        locate_nowhere, NULL);
+    TRY(posewire_gateway_receive, object(gateway), 1, bytes(sent.first), many(sent.length),
+        send_nowhere, NULL);
+    TRY(posewire_gateway_unobserve, object(gateway), id, 1, &flag);
+    CHECK(flag);
+    TRY(posewire_gateway_disconnect, object(gateway), 1);
+    TRY(posewire_gateway_despawn, object(gateway), id, &flag);
+    CHECK(flag);
+
+    posewire_state_message message;
+    OK(posewire_state_message_read(sent.first, sent.length, &message, &error));
+    TRY(posewire_replica_receive, object(replica), typed(&message), typed(&behaviour), many(1),
+        maybe(&received));
+    CHECK(number.reads == 2);
+}
+
+static void network_animators(void) {
+    puppet engine;
+    const posewire_network_animator_spec spec = describe_puppet(&engine);
+    const posewire_container_ref container = {0};
+    posewire_network_animator *animator;
+    posewire_owner_update update;
+    int32_t hash;
+    TRY(posewire_name_hash, bytes("Attack"), typed(&hash));
+    TRY(posewire_network_animator_fingerprint, typed(&spec), typed(&word));
+    TRY_MAKE(posewire_network_animator_memory, posewire_network_animator_init, animator,
+             typed(&spec));
+    TRY(posewire_network_animator_set_role, object(animator), choice(POSEWIRE_ROLE_AUTHORITY));
+    TRY(posewire_network_animator_set_trigger, object(animator), hash, typed(&word));
+    TRY(posewire_network_animator_request_trigger, object(animator), hash, maybe(&word));
+    TRY(posewire_network_animator_reset_trigger, object(animator), hash);
+    CHECK(engine.attacks == 1);
+    TRY(posewire_network_animator_owner_update, object(animator), 1, typed(&container),
+        bytes(buffer), many(sizeof buffer), typed(&update));
+    TRY(posewire_network_animator_relay, object(animator), typed(&update), true, &flag);
+}
+
 int main(void) {
     node nodes[1];
     const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
@@ -545,6 +673,11 @@ int main(void) {
     motion(&scene);
     dumps(&capacity);
     netcode();
+    states();
+    sync_messages();
+    locations(&scene);
+    sync_channel();
+    network_animators();
     printf("%d spoilt calls were refused\n", refusals);
     return EXIT_SUCCESS;
 }

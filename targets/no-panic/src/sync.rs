@@ -42,6 +42,7 @@ fn values() {
         |writer, layout: &TransformLayout, values: &[Transform]| ByteWriter::write_records(
             writer, layout, values
         ),
+        |writer, fill: fn(&mut [u8]) -> usize| ByteWriter::write_in_place(writer, fill),
         |writer, pack: fn(&mut BitWriter) -> Result<(), BitError>| ByteWriter::write_packed(
             writer, pack
         ),
@@ -66,6 +67,7 @@ fn values() {
     wire_form::<(Text, Option<Text>)>();
     reach![
         Text::new,
+        Text::from_bytes,
         Text::as_str,
         Text::as_bytes,
         Text::is_empty,
@@ -133,6 +135,7 @@ fn roles() {
     reach![
         Authority::storage_words,
         Authority::buffer_bytes,
+        Authority::check_take_over,
         Authority::<Storage>::new,
         Authority::<Storage>::take_over,
         Authority::<Storage>::set_owner,

@@ -17,8 +17,10 @@ const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
     "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
     "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator", "motion",
-    "presenter", "smoother", "rewinder", "playout", "game", "connection", "server", "guests",
-    "client", "play", "counters", "dump",
+    "presenter", "smoother", "rewinder", "states", "playout", "game", "connection", "server",
+    "guests", "client", "play", "sync/policy", "sync/message", "sync/engine", "sync/animator",
+    "sync/behaviour", "sync/authority", "sync/gateway", "sync/replica", "sync/location",
+    "counters", "dump",
 ];
 
 fn main() -> Result<()> {
