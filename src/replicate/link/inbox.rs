@@ -111,6 +111,8 @@ struct Connection {
     /// The newest tick for which the sender has said that it has sent all, and the packets that
     /// this rests on, while some of them are missing.
     claim: Option<(u32, [u32; 2])>,
+    /// The packet that made the last claim to hold.
+    proven: Option<u32>,
     complete_at: Option<u32>,
 }
 
@@ -316,6 +318,7 @@ impl Connection {
             patience: 0,
             patient_since: header.tick,
             claim: None,
+            proven: None,
             complete_at: None,
         }
     }
@@ -454,13 +457,15 @@ impl Connection {
         let from = self
             .first_of(log, header.tick.wrapping_sub(header.age))
             .filter(|_| header.age < Header::OLDEST);
-        if let Some(from) = from {
-            if is_after(from, self.resolved) {
-                self.resolved = from;
-            }
-            if is_complete && self.claim.is_none_or(|(tick, _)| is_after(header.tick, tick)) {
-                self.claim = Some((header.tick, [from, header.number]));
-            }
+        if let Some(from) = from.filter(|&from| is_after(from, self.resolved)) {
+            self.resolved = from;
+        }
+        // Where the age goes back further than the log, every packet since the last claim will do.
+        if let Some(from) = from.or(self.proven.filter(|&proven| is_after(header.number, proven)))
+            && is_complete
+            && self.claim.is_none_or(|(tick, _)| is_after(header.tick, tick))
+        {
+            self.claim = Some((header.tick, [from, header.number]));
         }
         let Some((tick, [from, last])) = self.claim else { return };
         if self.end.wrapping_sub(from) > log.packets.len() as u32 {
@@ -469,7 +474,7 @@ impl Connection {
             && (0..=last.wrapping_sub(from))
                 .all(|back| entry(log.packets, last.wrapping_sub(back)) & SEEN != 0)
         {
-            self.claim = None;
+            (self.claim, self.proven) = (None, Some(last));
             let is_newer =
                 |known: u32| self.tick.wrapping_sub(tick) < self.tick.wrapping_sub(known);
             self.complete_at =

@@ -56,7 +56,7 @@ enum Closure {
     Asked {
         from: u32,
     },
-    /// A packet was lost, so it takes a bare header that was sent with nothing in flight.
+    /// A packet was lost, or the round trip is very long, so it takes a bare header that was sent with nothing in flight.
     Doubtful {
         from: Option<u32>,
     },
@@ -144,9 +144,10 @@ impl Outbox {
         [Form::Narrow, Form::Wide].into_iter().find(fits).unwrap_or(Form::Long)
     }
 
-    /// Notes a bare header.
-    pub(in crate::replicate) fn sent_bare(&mut self, tick: u32, age: u32) {
+    /// Notes a bare header. A receiver remembers which packets came for `reach` ticks.
+    pub(in crate::replicate) fn sent_bare(&mut self, tick: u32, age: u32, reach: u32) {
         self.closure = match self.closure {
+            Closure::Open if age > reach => Closure::Doubtful { from: None },
             Closure::Open => Closure::Asked { from: self.next },
             Closure::Doubtful { from: None } if age == 0 => {
                 Closure::Doubtful { from: Some(self.next) }

@@ -290,7 +290,7 @@ impl Write<'_, '_> {
         if state.link == Link::Lossless {
             state.outbox.sent_surely(packet.updates != 0);
         } else if packet.updates == 0 || state.link == Link::OneWay {
-            state.outbox.sent_bare(tick, round.age);
+            state.outbox.sent_bare(tick, round.age, state.terms.reach);
         } else {
             state.outbox.sent(view.window, tick, packet.slots.clone(), packet.check);
             state.counters.beyond_baselines +=

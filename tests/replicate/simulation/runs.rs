@@ -54,6 +54,14 @@ fn many_random_scenarios_hold() {
     assert!(failed.is_empty(), "seeds {failed:?} fail");
 }
 
+/// In both, the round trip is far longer than the receiver's log of packets.
+#[test]
+fn a_world_that_stops_is_known_to_have_however_few_baselines_are_kept() {
+    for seed in [1_000_156, 1_000_329] {
+        Simulation::run(drawn(seed));
+    }
+}
+
 #[test]
 fn half_of_all_packets_may_be_lost() {
     let run = Simulation::run(Scenario { poses: true, ..harsh(1) });
