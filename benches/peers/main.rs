@@ -5,6 +5,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod frame;
 mod poses;
 #[cfg(target_arch = "x86_64")]
 mod rotations;
@@ -25,6 +26,7 @@ fn main() {
     println!("backend: {}; µs per 1,000 entities\n", posewire::Backend::detect());
     println!("{:<22}{:>9}  {:<24}{:>9}{:>10}", "job", "ours", "peer", "theirs", "speed-up");
 
+    frame::run(&mut bench);
     transforms::run(&mut bench);
     #[cfg(target_arch = "x86_64")]
     rotations::run(&mut bench);

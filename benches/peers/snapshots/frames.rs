@@ -11,21 +11,21 @@ use crate::ENTITIES;
 use crate::common::Motion;
 use crate::common::scalar::{self, Scalar, Slot, dequantize_rotation, quantize_rotation};
 
-const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
+pub(crate) const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const WIDE: TransformLayout =
     TransformLayout::new([checked!(Range::new(-4096.0, 4096.0, 20)); 3], Rotation::DEFAULT);
-const POSE: PoseLayout = PoseLayout::DEFAULT;
+pub(crate) const POSE: PoseLayout = PoseLayout::DEFAULT;
 /// One entity in this many has a pose.
-const POSED: usize = 20;
-const TICK_RATE: f32 = 30.0;
+pub(crate) const POSED: usize = 20;
+pub(crate) const TICK_RATE: f32 = 30.0;
 
 posewire::record! {
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub(crate) struct Soldier as "soldier" {
-        alive: bool,
-        health: u8 = integer(0, 100),
-        velocity: Vec3 = vector(-200.0, 200.0, 12),
-        aim: Quat,
+        pub(crate) alive: bool,
+        pub(crate) health: u8 = integer(0, 100),
+        pub(crate) velocity: Vec3 = vector(-200.0, 200.0, 12),
+        pub(crate) aim: Quat,
     }
 }
 
@@ -170,12 +170,14 @@ bodies!(WideBodies, WideBody, WIDE, Scalar<4096, 20>, i32, u32);
 /// A transform and a record of nine lanes each, and a pose on one in twenty.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Soldiers {
-    bodies: Bodies,
-    soldiers: Vec<Soldier>,
-    poses: Vec<Pose>,
+    pub(crate) bodies: Bodies,
+    pub(crate) soldiers: Vec<Soldier>,
+    pub(crate) poses: Vec<Pose>,
     /// The ids that have the poses.
-    posed: Vec<u32>,
+    pub(crate) posed: Vec<u32>,
 }
+
+type Levels = (Vec<Body>, Vec<Kit>, Vec<Turn>);
 
 impl Soldiers {
     /// Each has its body's velocity and a neighbour's heading, and is hit now and then. A pose holds
@@ -206,6 +208,19 @@ impl Soldiers {
         };
         frames.iter().enumerate().map(at).collect()
     }
+
+    /// [`Differences::subtract`], for all but the bodies.
+    pub(crate) fn subtract_records(&self, baseline: &mut Levels, differences: &mut Levels) {
+        subtract(&self.soldiers, &mut baseline.1, &mut differences.1);
+        let joints = baseline
+            .2
+            .chunks_exact_mut(Pose::SLOTS)
+            .zip(differences.2.chunks_exact_mut(Pose::SLOTS));
+        self.poses
+            .iter()
+            .zip(joints)
+            .for_each(|(pose, (old, differences))| subtract(&pose.rotations, old, differences));
+    }
 }
 
 impl Frame for Soldiers {
@@ -234,7 +249,7 @@ impl Frame for Soldiers {
 }
 
 impl Differences for Soldiers {
-    type Levels = (Vec<Body>, Vec<Kit>, Vec<Turn>);
+    type Levels = Levels;
 
     fn zeros(&self) -> Self::Levels {
         (
@@ -246,15 +261,7 @@ impl Differences for Soldiers {
 
     fn subtract(&self, baseline: &mut Self::Levels, differences: &mut Self::Levels) {
         self.bodies.subtract(&mut baseline.0, &mut differences.0);
-        subtract(&self.soldiers, &mut baseline.1, &mut differences.1);
-        let joints = baseline
-            .2
-            .chunks_exact_mut(Pose::SLOTS)
-            .zip(differences.2.chunks_exact_mut(Pose::SLOTS));
-        self.poses
-            .iter()
-            .zip(joints)
-            .for_each(|(pose, (old, differences))| subtract(&pose.rotations, old, differences));
+        self.subtract_records(baseline, differences);
     }
 
     fn add(&mut self, baseline: &mut Self::Levels, differences: Self::Levels) {

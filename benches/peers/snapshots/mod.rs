@@ -4,8 +4,8 @@
 //! last acknowledged tick, `bitcode`, then `lz4_flex`. It is spared all that ours also does: it has
 //! no ids, no spawns, no loss, no check, and one message a tick of any length.
 
-mod frames;
-mod peer;
+pub(crate) mod frames;
+pub(crate) mod peer;
 
 use std::hint::black_box;
 
@@ -17,7 +17,7 @@ use crate::common::backend;
 use crate::{Bench, ENTITIES};
 
 /// One call plays this many ticks, from a new connection on.
-const TICKS: usize = 240;
+pub(crate) const TICKS: usize = 240;
 const PEER: &str = "bitcode + lz4_flex";
 
 pub(crate) fn run(bench: &mut Bench) {

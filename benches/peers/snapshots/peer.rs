@@ -78,8 +78,17 @@ impl<F: Differences> Peer<F> {
     }
 
     pub(crate) fn write(&mut self, tick: usize, frame: &F) -> &[u8] {
+        self.write_with(tick, |baseline, differences| frame.subtract(baseline, differences))
+    }
+
+    /// `subtract` does as [`Differences::subtract`].
+    pub(crate) fn write_with(
+        &mut self,
+        tick: usize,
+        subtract: impl FnOnce(&mut F::Levels, &mut F::Levels),
+    ) -> &[u8] {
         self.begin(tick);
-        frame.subtract(&mut self.ring[tick % LAG], &mut self.differences);
+        subtract(&mut self.ring[tick % LAG], &mut self.differences);
         let packed = self.bitcode.encode(&self.differences);
         let length =
             lz4_flex::block::compress_into_with_table(packed, &mut self.bytes, &mut self.table);

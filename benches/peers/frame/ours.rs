@@ -1,0 +1,144 @@
+//! Both frames with this library, at its default settings.
+
+use posewire::motion::{MotionSettings, Presenter, Time};
+use posewire::record::Blank;
+use posewire::replicate::{Ack, Capacity, History, Receiver, Sender};
+use posewire::scene::{Hierarchy, Locals, Node, Publisher};
+use posewire::{Affine, Pose};
+
+use super::stages::Laps;
+use super::{BONES, DATAGRAM, JOINT_PARENTS, Scene};
+use crate::ENTITIES;
+use crate::common::backend;
+use crate::snapshots::frames::{Frame, POSE, POSED, Soldier, Soldiers, TICK_RATE, TRANSFORM};
+use crate::snapshots::peer::LAG;
+
+const CAPACITY: Capacity = Soldiers::CAPACITY;
+/// Half a tick more than usual, so that frames fall between ticks as they do in a game.
+const SETTINGS: MotionSettings = {
+    let mut settings = MotionSettings::new(TICK_RATE as u32);
+    settings.delay_ticks += 0.5;
+    settings
+};
+
+pub(super) struct Server {
+    publisher: Publisher<Vec<u32>>,
+    history: History<Vec<u32>>,
+    sender: Sender<Vec<u32>>,
+    buffer: [u8; DATAGRAM],
+}
+
+impl Server {
+    pub(super) fn new() -> Self {
+        let publisher = Publisher::new(ENTITIES, vec![0; Publisher::storage_words(ENTITIES)]);
+        let mut history =
+            History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)]).expect("room");
+        history.set_backend(backend());
+        let mut sender =
+            Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)]).expect("room");
+        sender.set_interest(1..=ENTITIES as u32).expect("room");
+        Self { publisher: publisher.expect("room"), history, sender, buffer: [0; DATAGRAM] }
+    }
+
+    #[inline(never)]
+    pub(super) fn frame(
+        &mut self,
+        tick: usize,
+        Scene { nodes, records }: &Scene,
+        acks: &[Ack],
+        laps: &mut dyn Laps,
+        mut send: impl FnMut(&[u8]),
+    ) {
+        let Self { publisher, history, sender, buffer } = self;
+        let published = publisher.capture(nodes).expect("room");
+        laps.lap("publish");
+
+        history.begin_tick(tick as u32).expect("a later tick");
+        history.capture(&TRANSFORM, published.ids, published.transforms).expect("room");
+        history.set_parents(published.ids, published.parent_ids).expect("known entities");
+        history.capture(&Soldier::LAYOUT, published.ids, &records.soldiers).expect("room");
+        history.capture(&POSE, &records.posed, &records.poses).expect("room");
+        history.end_tick();
+        laps.lap("capture");
+
+        if let Some(ack) = tick.checked_sub(LAG).map(|at| &acks[at]) {
+            sender.acknowledge(ack.as_bytes()).expect("a good acknowledgement");
+        }
+        while let Some(packet) = sender.write(history, buffer).expect("room") {
+            send(packet);
+        }
+        laps.lap("write");
+    }
+}
+
+pub(super) struct Client {
+    receiver: Receiver<Vec<u32>>,
+    pub(super) presenter: Presenter<Vec<u32>>,
+    hierarchy: Hierarchy<Vec<u32>>,
+    rig: Hierarchy<Vec<u32>>,
+    nodes: Vec<Node>,
+    /// By node.
+    pub(super) soldiers: Vec<Soldier>,
+    pub(super) world: Vec<Affine>,
+    /// By character, in the space of its node.
+    pub(super) joints: Vec<[Affine; Pose::SLOTS]>,
+}
+
+impl Client {
+    pub(super) fn new() -> Self {
+        let mut receiver =
+            Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)]).expect("room");
+        receiver.set_backend(backend());
+        let storage = vec![0; Presenter::storage_words_for(&CAPACITY, &SETTINGS)];
+        let forest = |nodes| Hierarchy::new(nodes, vec![0; Hierarchy::storage_words(nodes)]);
+        let mut rig = forest(Pose::SLOTS).expect("room");
+        rig.set_parents(&JOINT_PARENTS).expect("a skeleton");
+        Self {
+            receiver,
+            presenter: Presenter::for_capacity(&CAPACITY, SETTINGS, storage).expect("room"),
+            hierarchy: forest(ENTITIES).expect("room"),
+            rig,
+            nodes: vec![Node::EMPTY; ENTITIES],
+            soldiers: vec![Soldier::blank(); ENTITIES],
+            world: vec![Affine::IDENTITY; ENTITIES],
+            joints: vec![[Affine::IDENTITY; Pose::SLOTS]; ENTITIES / POSED],
+        }
+    }
+
+    pub(super) fn ack(&self) -> Ack {
+        self.receiver.ack()
+    }
+
+    /// Returns the instant that it has drawn.
+    #[inline(never)]
+    pub(super) fn frame(&mut self, datagrams: &[Vec<u8>], laps: &mut dyn Laps) -> Time {
+        let Self { receiver, presenter, hierarchy, rig, nodes, soldiers, world, joints } = self;
+        for datagram in datagrams {
+            receiver.read(datagram).expect("a good packet");
+            laps.lap("read");
+            presenter.receive(receiver, &[TRANSFORM], &[POSE], nodes).expect("room");
+            laps.lap("receive");
+        }
+
+        let time = presenter.advance(1.0 / TICK_RATE, nodes).expect("a packet has come");
+        laps.lap("smooth");
+
+        for (node, soldier) in (0..).zip(soldiers) {
+            if let Some(drawn) = presenter.get(&Soldier::LAYOUT, node) {
+                *soldier = drawn;
+            }
+        }
+        laps.lap("records");
+
+        hierarchy.update(nodes, world).expect("a forest");
+        laps.lap("matrices");
+
+        for (id, joints) in (1..).step_by(POSED).zip(joints) {
+            if let Some(pose) = presenter.node(id).and_then(|node| presenter.pose(node)) {
+                rig.resolve(Locals::unscaled(&BONES, &pose.rotations), joints).expect("room");
+            }
+        }
+        laps.lap("skeletons");
+        time
+    }
+}
