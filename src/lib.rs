@@ -47,7 +47,6 @@
 
 pub mod bits;
 mod constant;
-mod crc;
 pub mod dump;
 mod id_table;
 pub mod motion;

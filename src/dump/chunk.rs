@@ -6,10 +6,10 @@
 //!
 //! The check covers kind and length, so that a damaged length is not taken for a cut.
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use posewire_simd::invariant;
 
 use super::DumpError;
-use crate::crc::Crc32;
 
 const HEAD_BYTES: usize = 8;
 /// The bytes of a chunk beyond its payload.
@@ -121,5 +121,6 @@ fn head(kind: u8, length: u32) -> [u8; HEAD_BYTES] {
 }
 
 fn crc32(bytes: &[u8]) -> u32 {
-    Crc32::NEW.bytes(bytes).finish()
+    static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+    CRC.checksum(bytes)
 }

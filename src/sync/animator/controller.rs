@@ -1,10 +1,13 @@
 //! What both ends must know of an animator, because the wire does not say it.
 
 use bytemuck::{Pod, Zeroable};
+use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
-use crate::crc::Crc32;
 use crate::scene::Parameter;
 use crate::sync::SyncError;
+
+/// These hashes are mostly constants, and not worth a table in flash.
+const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 /// The hash of a parameter's name or a state's full path, as Unity's `Animator.StringToHash`
 /// gives it: the CRC-32 of its UTF-8.
@@ -14,7 +17,7 @@ use crate::sync::SyncError;
 /// assert_eq!(IDLE, 1_432_961_145);
 /// ```
 pub const fn name_hash(name: &str) -> i32 {
-    Crc32::NEW.bytes(name.as_bytes()).finish() as i32
+    CRC.checksum(name.as_bytes()) as i32
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,12 +126,13 @@ impl<'a> Controller<'a> {
     /// A body that does not fit the local list is refused when it is read, but a float and an
     /// integer that have changed places look alike there. Only this tells them apart.
     pub const fn fingerprint(&self) -> u32 {
-        let (mut crc, mut parameters) = (Crc32::NEW, self.parameters);
+        let (mut crc, mut parameters) = (CRC.digest(), self.parameters);
         while let [ControllerParameter { hash, kind, curve_driven }, rest @ ..] = parameters {
-            crc = crc.word(*hash as u32).bytes(&[*kind as u8, *curve_driven as u8]);
+            crc.update(&hash.to_le_bytes());
+            crc.update(&[*kind as u8, *curve_driven as u8]);
             parameters = rest;
         }
-        crc.finish()
+        crc.finalize()
     }
 
     /// Fails unless a peer's [`fingerprint`](Self::fingerprint) is this one's.
