@@ -49,8 +49,10 @@ pub struct StateMessage<'a> {
 }
 
 impl<'a> StateMessage<'a> {
-    /// The most bytes that a message adds to its envelope.
-    pub(super) const MAX_OVERHEAD: usize = 24 + ContainerRef::MAX_BYTES;
+    /// The most bytes that a message to a client, which has no generation, adds to its envelope.
+    pub(super) const MAX_CLIENT_OVERHEAD: usize = 20 + ContainerRef::MAX_BYTES;
+    /// The most that any message adds.
+    pub(super) const MAX_OVERHEAD: usize = Self::MAX_CLIENT_OVERHEAD + size_of::<u32>();
 
     /// Reads a message and checks its whole envelope.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SyncError> {

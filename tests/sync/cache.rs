@@ -126,6 +126,27 @@ fn what_does_not_fit_changes_nothing() {
 }
 
 #[test]
+fn by_default_no_message_to_a_client_passes_1200_bytes() {
+    let mut gateway =
+        Gateway::new(GatewayCapacity::new(1, 1), TickRate::DEFAULT, [0; 1024]).unwrap();
+    let entity = spawn(&[]);
+    gateway.spawn(WORKER, &entity, |_, _| {}).unwrap();
+    gateway.observe(entity.net_id, 10).unwrap();
+    let mut longest = 0;
+    for body in 1100..1300 {
+        let message = reliable(1, &[raw(0, 0, &vec![0; body])]);
+        let bytes = encode(StateMessage { container: ContainerRef::Dynamic(7), ..message });
+        let relayed = gateway.receive(WORKER, &bytes, |_, sent| {
+            if let ToClient::Message { bytes, .. } = sent {
+                longest = longest.max(bytes.len());
+            }
+        });
+        assert_eq!(relayed.is_ok(), bytes.len() <= 1200, "{} bytes", bytes.len());
+    }
+    assert_eq!(longest, 1200);
+}
+
+#[test]
 fn the_cache_agrees_with_a_map_up_to_its_last_byte() {
     let mut rng = SmallRng::seed_from_u64(7);
     let (mut relay, mut oracle, mut refused) = (small(&[]), BTreeMap::new(), 0);

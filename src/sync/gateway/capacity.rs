@@ -11,6 +11,8 @@ use crate::sync::{Chunk, StateMessage};
 pub(super) type Bucket = [u32; 3];
 
 const BLOB_BYTES: usize = u16::MAX as usize;
+/// What crosses the internet in one datagram.
+const MESSAGE_BYTES: usize = 1200;
 
 /// The limits of a [`Gateway`](super::Gateway), which fix the size of its storage.
 ///
@@ -34,7 +36,7 @@ impl GatewayCapacity {
             entities,
             observers,
             behaviours: 8,
-            envelope_bytes: 1200,
+            envelope_bytes: MESSAGE_BYTES - StateMessage::MAX_CLIENT_OVERHEAD,
             cache_bytes: 256,
             members: 8,
         }
@@ -55,7 +57,8 @@ impl GatewayCapacity {
         Self { members: at_most(members, BLOB_BYTES / 8), ..self }
     }
 
-    /// Sets the largest envelope that can be relayed: 1,200 bytes unless set.
+    /// Sets the largest envelope that can be relayed: 1,170 bytes unless set, with which no
+    /// message to a client passes 1,200.
     pub const fn with_envelope_bytes(self, bytes: usize) -> Self {
         Self { envelope_bytes: at_most(bytes, BLOB_BYTES), ..self }
     }
