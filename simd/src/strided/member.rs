@@ -17,6 +17,53 @@ pub struct Member<S, T> {
 /// The field may be of any `bytemuck::Pod` type of the right size, such as `[f32; 3]` for a
 /// position. It may also be padded to its alignment, as `glam::Vec3A` is; the padding is never
 /// touched. The struct itself need not be `Pod` or `#[repr(C)]`.
+///
+/// ```
+/// # use posewire_simd::{Member, Vec3, member};
+/// struct Node { visible: bool, position: [f32; 3] }
+/// let position: Member<Node, Vec3> = member!(Node, position);
+/// ```
+///
+/// What could not be read and written safely does not compile. That is a field of the wrong size,
+///
+/// ```compile_fail,E0080
+/// # use posewire_simd::{Member, Vec3, member};
+/// struct Node { position: [f32; 2] }
+/// let position: Member<Node, Vec3> = member!(Node, position);
+/// ```
+///
+/// one for which not all bits are valid,
+///
+/// ```compile_fail,E0277
+/// # use posewire_simd::{Member, member};
+/// struct Node { letter: char }
+/// let letter: Member<Node, u32> = member!(Node, letter);
+/// ```
+///
+/// one behind a pointer,
+///
+/// ```compile_fail,E0609
+/// # use posewire_simd::{Member, member};
+/// struct Body { id: u32 }
+/// struct Node { body: Box<Body> }
+/// let id: Member<Node, u32> = member!(Node, body.id);
+/// ```
+///
+/// one of a union, whose bytes may never have been written,
+///
+/// ```compile_fail,E0133
+/// # use posewire_simd::{Member, member};
+/// union Node { id: u32, nothing: () }
+/// let id: Member<Node, u32> = member!(Node, id);
+/// ```
+///
+/// or one that is private to another module:
+///
+/// ```compile_fail,E0616
+/// # use posewire_simd::{Member, member};
+/// mod engine { pub struct Node { length: u32 } }
+/// let length: Member<engine::Node, u32> = member!(engine::Node, length);
+/// ```
 #[macro_export]
 macro_rules! member {
     ($struct:ty, $($field:tt).+) => {{

@@ -86,12 +86,13 @@ impl<'a, T: Pod> Strided<'a, T> {
         Self { start: self.address(first), len: len.min(self.len.saturating_sub(first)), ..*self }
     }
 
-    /// The `U` that lies `offset` bytes into each value; none if it would stick out.
+    /// The `U` that lies `offset` bytes into each value. There are as many as there are values,
+    /// whatever the offset, since unchecked accesses rest on that.
     #[inline(always)]
     pub(crate) fn part<U: Pod>(&self, offset: usize) -> Strided<'a, U> {
-        let inside = offset.saturating_add(size_of::<U>()) <= size_of::<T>();
-        let (start, len) = (self.start.wrapping_add(offset), if inside { self.len } else { 0 });
-        Strided { start, stride: self.stride, len, values: PhantomData }
+        let last = const { size_of::<T>() - size_of::<U>() };
+        let start = self.start.wrapping_add(if invariant!(offset <= last) { offset } else { last });
+        Strided { start, stride: self.stride, len: self.len, values: PhantomData }
     }
 
     /// The array of `U` that fills the value at `index` from `offset` to its end.
