@@ -3,11 +3,6 @@
 
 warnings=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
 
-fail() {
-    echo "$*" >&2
-    exit 1
-}
-
 # build NAME FLAGS [CMAKE_OPTION...]
 build() {
     local folder=target/cmake-$1 flags="${warnings[*]} $2"

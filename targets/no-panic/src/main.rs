@@ -23,9 +23,18 @@ mod replicate;
 mod scene;
 mod sync;
 
+// With no standard library, the C runtime that calls `main` has to be asked for.
+#[cfg(target_os = "linux")]
+#[link(name = "c")]
+unsafe extern "C" {}
+
 #[cfg_attr(target_os = "none", unsafe(export_name = "_start"))]
 #[cfg_attr(not(target_os = "none"), unsafe(no_mangle))]
 extern "C" fn main() {
+    if cfg!(feature = "unchecked-index") {
+        reach![|levels: &[u32], index: usize| levels[index]];
+        return;
+    }
     bits::reach();
     dump::reach();
     maths::reach();
@@ -36,9 +45,6 @@ extern "C" fn main() {
     replicate::reach();
     scene::reach();
     sync::reach();
-
-    #[cfg(feature = "unchecked-index")]
-    reach![|levels: &[u32], index: usize| levels[index]];
 }
 
 #[panic_handler]

@@ -11,6 +11,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { decodeFrames } from "../frames.js";
 
+const root = fileURLToPath(new URL("../../../..", import.meta.url));
+const posewire = process.env.POSEWIRE ?? join(root, "target/debug/posewire");
 const folder = mkdtempSync(join(tmpdir(), "posewire-"));
 /** @type {Browser} */
 let browser;
@@ -34,8 +36,8 @@ after(async () => {
  */
 async function open(name, words, options = {}) {
   const file = join(folder, `${name}.html`);
-  const command = ["run", "--quiet", "--package", "posewire-cli", "--", ...words, "--json", "--report", file];
-  const summary = JSON.parse(execFileSync("cargo", command, { encoding: "utf8", stdio: "pipe" }));
+  const command = [...words, "--json", "--report", file];
+  const summary = JSON.parse(execFileSync(posewire, command, { encoding: "utf8", stdio: "pipe" }));
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true, ...options });
   const address = pathToFileURL(file).href;
   page.on("pageerror", (error) => incidents.push(error.message));
@@ -275,8 +277,8 @@ test("joints are ranked with their bits, and those left out are named and drawn 
 });
 
 test("a game's own dump shows its records and names, with or without transforms", async () => {
-  const game = "test --quiet --package posewire-cli --test cli -- --ignored write_a_dump_in_the_present_format";
-  execFileSync("cargo", game.split(" "), { env: { ...process.env, POSEWIRE_DUMPS: folder }, stdio: "pipe" });
+  const game = "test --quiet --test cli -- --ignored write_a_dump_in_the_present_format";
+  execFileSync("cargo", game.split(" "), { cwd: root, env: { ...process.env, POSEWIRE_DUMPS: folder }, stdio: "pipe" });
   const stored = fileURLToPath(new URL("../../tests/cli/format-1.pwr", import.meta.url));
   for (const [name, file] of Object.entries({ game: "game.pwr", vitals: "vitals.pwr", stored })) {
     const { page, summary } = await open(name, ["inspect", resolve(folder, file)]);
