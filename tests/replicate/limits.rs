@@ -176,6 +176,23 @@ fn a_record_may_pass_between_entities_at_a_receiver_that_is_full() {
 }
 
 #[test]
+fn records_that_are_removed_and_added_again_in_a_tick_keep_their_own_values() {
+    let mut rig = Rig::new(&CAPACITY);
+    for tick in 0..20 {
+        let bodies = [at(tick as f32), at(500.0 - 3.0 * tick as f32)];
+        rig.edit(tick, |history| {
+            if tick == 10 {
+                // Each takes the row that the other had.
+                [1, 2].into_iter().for_each(|id| history.remove_record(&TRANSFORM, id).unwrap());
+            }
+            history.capture(&TRANSFORM, &[1, 2], &bodies).unwrap();
+        });
+        rig.flush();
+        (1..).zip(bodies).for_each(|(id, body)| rig.assert_holds(id, body));
+    }
+}
+
+#[test]
 fn a_budget_too_small_says_exactly_what_is_needed() {
     let attempt = |bytes| {
         let mut rig = Rig::new(&CAPACITY);

@@ -10,7 +10,7 @@ use core::fmt;
 
 use posewire_simd::invariant;
 
-pub(super) use self::world::{EDIT, Entity, World};
+pub(super) use self::world::{EDIT, Entity, RowState, World};
 use self::world::{Roster, RosterMut, Totals, WorldMut};
 use super::capacity::Capacity;
 use super::error::{CaptureError, SendError};

@@ -42,6 +42,8 @@ pub(in crate::replicate) struct RowState {
     /// That entity's revision after the row last changed, and after it last teleported.
     pub changed: u32,
     pub teleported: u32,
+    /// The same for when the entity took this row. What the planes hold from before is not its own.
+    pub taken: u32,
 }
 
 /// A revision rises by 1 with a record's value, and by this with anything else, so that a Sender
@@ -231,8 +233,12 @@ impl WorldMut<'_> {
         self.edit(index)?.records |= 1u32.wrapping_shl(record as u32);
         let (revision, first_row) =
             (*self.roster.revisions.get(index)?, self.rows.types.get(record)?.first_row);
-        *self.roster.row_states.get_mut((first_row + row) as usize)? =
-            RowState { entity: index as u32, changed: revision, teleported: revision };
+        *self.roster.row_states.get_mut((first_row + row) as usize)? = RowState {
+            entity: index as u32,
+            changed: revision,
+            teleported: revision,
+            taken: revision,
+        };
         Some(row)
     }
 

@@ -130,12 +130,9 @@ impl Planner<'_> {
         for bit in ones(partial) {
             let (entity, records) =
                 (*view.entities.get(word)?.get(bit)?, *view.records.get(word * WORD + bit)?);
-            let has_changed = self.reviewer.any_since(
-                entity as usize,
-                records,
-                *before.get(bit)?,
-                |changed, _| changed,
-            );
+            let has_changed =
+                self.reviewer
+                    .any_since(entity as usize, records, *before.get(bit)?, |row| row.changed);
             view.marks.get_mut(word)?.pending |= u32::from(has_changed) << bit;
         }
         Some(())

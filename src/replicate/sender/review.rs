@@ -4,7 +4,7 @@ use super::slots::Extent;
 use super::view::{Marks, Slot, ViewMut, flag};
 use crate::replicate::bit_set::{locate, ones};
 use crate::replicate::coding::Shape;
-use crate::replicate::history::{Entity, World};
+use crate::replicate::history::{Entity, RowState, World};
 
 /// What a tick's decisions depend on.
 #[derive(Clone, Copy)]
@@ -87,7 +87,9 @@ impl Reviewer<'_> {
             self.follow_reminder(slot, marks.pending & bit != 0, *last_sent);
         }
         let (shape, records) = (self.shape_of(entity, slot), view.records.get_mut(index)?);
+        // A record that was removed and added again has lost its past, though the shape is as it was.
         if !is_live
+            || self.any_since(*entity_index as usize, shape.records, seen, |row| row.taken)
             || shape
                 != (Shape {
                     parent: slot.parent,
@@ -104,12 +106,9 @@ impl Reviewer<'_> {
             } = shape;
             (slot.since, marks.newest_since) = (self.tick, self.tick);
             marks.owe(bit);
-        } else if self.any_since(*entity_index as usize, shape.records, seen, |changed, _| changed)
-        {
+        } else if self.any_since(*entity_index as usize, shape.records, seen, |row| row.changed) {
             marks.pending |= bit;
-            if self
-                .any_since(*entity_index as usize, shape.records, seen, |_, teleported| teleported)
-            {
+            if self.any_since(*entity_index as usize, shape.records, seen, |row| row.teleported) {
                 marks.owe(bit);
             }
         }
@@ -120,21 +119,19 @@ impl Reviewer<'_> {
         Some(())
     }
 
-    /// Whether, for any of an entity's `records`, the revision that `pick` takes of those of its
-    /// last change and teleport has come since `seen`.
+    /// Whether, for any of an entity's `records`, the revision that `pick` takes from its row
+    /// has come since `seen`.
     #[inline]
     pub(super) fn any_since(
         &self,
         entity: usize,
         records: u32,
         seen: u32,
-        pick: impl Fn(u32, u32) -> u32,
+        pick: impl Fn(&RowState) -> u32,
     ) -> bool {
         let news = self.world.roster.revisions.get(entity).map_or(0, |now| now.wrapping_sub(seen));
         let mut states = ones(records).filter_map(|record| self.world.row_state(entity, record));
-        states.any(|state| {
-            pick(state.changed, state.teleported).wrapping_sub(seen).wrapping_sub(1) < news
-        })
+        states.any(|state| pick(state).wrapping_sub(seen).wrapping_sub(1) < news)
     }
 
     const fn is_resolved(&self, sent: u32) -> bool {

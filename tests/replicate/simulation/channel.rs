@@ -50,6 +50,8 @@ pub(crate) struct Channel {
     /// The receiver has taken packets of two senders for one connection. That is mended a round trip
     /// later, and until then what it holds is of no one world.
     is_mixed: bool,
+    /// The last to be written of the packets that were accepted.
+    latest: Option<Origin>,
     /// The step until which a receiver that was made anew is still starting up.
     down_until: u32,
     /// It was made anew, and has had no connection that began after that.
@@ -105,6 +107,7 @@ impl Channel {
             last_update: 0,
             written: 0,
             is_mixed: false,
+            latest: None,
             down_until: 0,
             has_joined_late: false,
             step: 0,
@@ -231,6 +234,16 @@ impl Channel {
         }
     }
 
+    /// A sender that has settled has found no harm in the packets of its former life, so all that
+    /// the receiver holds must be its own.
+    pub(super) fn unmix(&mut self) {
+        if self.is_mixed && self.sender.is_settled() {
+            (self.newest, self.is_mixed) = (self.latest, false);
+            self.audit.forget_held();
+            self.sweep();
+        }
+    }
+
     /// Checks all that the receiver holds once more.
     pub(super) fn sweep(&mut self) {
         if let Some(clock) = self.clock() {
@@ -334,8 +347,9 @@ impl Channel {
             origin.serial,
             is_piece || before.is_some_and(|before| before.serial > origin.serial),
         );
+        self.latest = self.latest.filter(|latest| latest.serial > origin.serial).or(Some(origin));
         if is_fresh {
-            self.has_joined_late &= before.is_none();
+            self.has_joined_late &= before.is_none() || origin.epochs != self.epochs;
             (self.newest, self.is_mixed) = (Some(origin), false);
             self.audit.forget_held();
         } else if !continues {
@@ -374,7 +388,7 @@ impl Channel {
             let (before, mut slandered) = (self.sender.counters(), 0);
             let is_trusted = !self.scenario.unannounced;
             let tell = |number, arrived| {
-                slandered += u64::from(is_trusted && self.fates.told(number, arrived))
+                slandered += u64::from(is_trusted && self.fates.told(number, arrived, &self.sent))
             };
             let outcome = self.sender.acknowledge_with(ack.as_bytes(), tell);
             let after = self.sender.counters();

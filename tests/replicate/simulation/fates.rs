@@ -36,12 +36,15 @@ impl Fates {
     }
 
     /// Returns whether it is told to be lost although it came in its turn.
-    pub(super) fn told(&mut self, number: u32, arrived: bool) -> bool {
+    pub(super) fn told(&mut self, number: u32, arrived: bool, sent: &[Vec<u8>]) -> bool {
         let serial = self.first + number as usize;
         assert!(serial >= self.untold, "packet {serial} is told of twice, or out of order");
         self.untold = serial + 1;
-        let fate = &mut self.packets[serial];
-        assert!(!arrived || fate.accepted, "packet {serial} never arrived");
+        let fate = &self.packets[serial];
+        // An earlier piece with the very same bytes does as well.
+        let has_twin =
+            || (0..serial).any(|other| self.packets[other].accepted && sent[other] == sent[serial]);
+        assert!(!arrived || fate.accepted || has_twin(), "packet {serial} never arrived");
         !arrived && fate.accepted && !fate.is_excused
     }
 }

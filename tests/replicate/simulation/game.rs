@@ -28,6 +28,7 @@ pub(super) struct Game {
     random: Random,
     secret_random: Random,
     serial: u32,
+    serial_at_reboot: u32,
 }
 
 #[derive(Default)]
@@ -61,6 +62,7 @@ impl Game {
             random: Random::new(!scenario.seed),
             secret_random: Random::new(scenario.secret_seed),
             serial: 0,
+            serial_at_reboot: 0,
         }
     }
 
@@ -70,6 +72,7 @@ impl Game {
         self.clock |= u64::from(u32::MAX);
         self.actors.fill_with(|| None);
         self.totals.reboots += 1;
+        self.serial_at_reboot = self.serial;
     }
 
     pub(super) fn begin_tick(&mut self, lively: bool) {
@@ -217,6 +220,13 @@ impl Game {
                 } else {
                     Err(CaptureError::OtherParent { id })
                 }
+            }
+            // A new History counts its grants anew, so its owner's old one may pass for the present one.
+            Some(actor)
+                if actor.owner == client
+                    && written.grant.is_some_and(|right| right.serial <= self.serial_at_reboot) =>
+            {
+                return Err(CaptureError::NotGranted { id });
             }
             _ => Err(CaptureError::NotGranted { id }),
         };

@@ -118,6 +118,7 @@ impl Simulation {
         while calm < 2 * self.scenario.flight() + 12 {
             assert!(self.step < steps + PATIENCE, "the ends do not become equal and silent");
             self.advance();
+            self.channels_mut().for_each(Channel::unmix);
             let sent = self.channels().map(|channel| channel.sent.len()).sum();
             let silent = std::mem::replace(&mut packets, sent) == sent
                 && self.channels().all(|channel| channel.sender.is_settled());

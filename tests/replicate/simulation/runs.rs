@@ -31,7 +31,9 @@ fn drawn(seed: u64) -> Scenario {
     let scenario =
         if seed.is_multiple_of(6) { Scenario::crowd(seed) } else { Scenario::random(seed) };
     let scenario = if seed % 24 == 5 { scenario.in_pieces() } else { scenario };
-    Scenario { thorough: seed.is_multiple_of(101) && scenario.ids < 100, ..scenario }
+    // A one-way link that reorders by 25 ticks looks like a beacon that has rebooted.
+    let jitter_ms = scenario.jitter_ms.min(if scenario.one_way.is_some() { 150 } else { u32::MAX });
+    Scenario { thorough: seed.is_multiple_of(101) && scenario.ids < 100, jitter_ms, ..scenario }
 }
 
 /// `POSEWIRE_ENTITY_TICKS` says how long it runs, and `POSEWIRE_SEED` where it starts. With a
