@@ -61,7 +61,7 @@ mod tick;
 
 #[doc(no_inline)]
 pub use heapless;
-pub use posewire_simd::{Affine, Backend, DVec3, Mat4, Quat, Transform, Vec3, member};
+pub use posewire_simd::{Affine, Backend, DTransform, DVec3, Mat4, Quat, Transform, Vec3, member};
 #[doc(no_inline)]
 pub use record::Pose;
 pub use storage::{Storage, StorageError};

@@ -55,13 +55,16 @@ pub use invariant::Claim;
 pub use lanes::{Kernel, Lanes};
 #[doc(hidden)]
 pub use math::sqrt;
-pub use math::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
+pub use math::{Affine, DTransform, DVec3, Mat4, Quat, Transform, Vec3};
 #[cfg(feature = "mint")]
 #[doc(hidden)]
 pub use mint;
 pub use pose::Pose;
 pub use slerp::slerp;
-pub use strided::{AsStrided, AsStridedMut, Member, Strided, StridedMut};
+pub use strided::{
+    AsRotations, AsRotationsMut, AsStrided, AsStridedMut, AsVectors, Member, Rotations,
+    RotationsMut, Strided, StridedMut, StridedWords, StridedWordsMut, Vectors, VectorsMut,
+};
 #[doc(hidden)]
-pub use world::{Levels, world_matrices};
+pub use world::{Levels, translate_from, world_matrices};
 pub use world::{Locals, NO_PARENT, Node, WorldMatrix};

@@ -1,6 +1,7 @@
 //! Plain values that an engine's own types convert to, or are cast to.
 
 mod convert;
+mod double;
 mod matrix;
 mod ops;
 mod vector;
@@ -8,6 +9,7 @@ mod vector;
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Lanes, Scalar};
+pub use double::{DTransform, DVec3};
 pub use matrix::{Affine, Mat4};
 
 /// The correctly rounded square root, by the chip's own instruction where it has one.
@@ -41,24 +43,6 @@ impl Vec3 {
 
     /// A vector from its components.
     pub const fn new(x: f32, y: f32, z: f32) -> Self {
-        Self { x, y, z }
-    }
-}
-
-/// A position in a world too large for `f32`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-#[expect(missing_docs, reason = "the components")]
-pub struct DVec3 {
-    pub x: f64,
-    pub y: f64,
-    pub z: f64,
-}
-
-impl DVec3 {
-    /// A vector from its components.
-    pub const fn new(x: f64, y: f64, z: f64) -> Self {
         Self { x, y, z }
     }
 }

@@ -12,8 +12,8 @@ use super::settings::RETURN_SLOWNESS;
 use super::tracks::{Phase, Rings, Span, Track};
 use super::{MotionSettings, Time};
 use crate::record::Pose;
-use crate::scene::{Frame, NO_PARENT, Node, Nodes, change_frame};
-use crate::{Backend, Quat, Transform, Vec3};
+use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, change_frame, standing, to_world};
+use crate::{Backend, DVec3, Quat, Vec3};
 
 /// A lone move of no more than this many steps, one on each axis, says nothing of a speed.
 const LONE_STEP: f32 = 1.8;
@@ -32,7 +32,7 @@ pub(super) enum Outcome {
 #[derive(Clone, Copy)]
 pub(super) struct Blend {
     pub(super) parent_id: u32,
-    pub(super) transform: Transform,
+    pub(super) transform: Place,
     pub(super) outcome: Outcome,
     /// Whether samples bear it out, so that no later one will change it.
     pub(super) is_known: bool,
@@ -42,14 +42,14 @@ pub(super) struct Blend {
 
 impl Blend {
     #[inline]
-    pub(super) fn fixed(parent_id: u32, transform: Transform, outcome: Outcome) -> Self {
+    pub(super) fn fixed(parent_id: u32, transform: Place, outcome: Outcome) -> Self {
         Self { parent_id, transform, outcome, is_known: false, turn: None }
     }
 
     #[inline(always)]
-    fn between(parent_id: u32, start: Transform, end: Transform, weight: f32) -> Self {
+    fn between(parent_id: u32, start: Place, end: Place, weight: f32) -> Self {
         let position = start.position + (end.position - start.position) * weight;
-        let (transform, turn) = (Transform { position, ..start }, Some((end.rotation, weight)));
+        let (transform, turn) = (Place { position, ..start }, Some((end.rotation, weight)));
         Self { parent_id, transform, outcome: Outcome::Interpolated, is_known: true, turn }
     }
 
@@ -76,7 +76,7 @@ struct Crossing<'a> {
     node: u32,
     from: &'a Key,
     to: &'a Key,
-    start: Transform,
+    start: Place,
     /// By the clock, and by the node's own time.
     now: [Time; 2],
     elapsed: f32,
@@ -100,24 +100,19 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
     }
 
     /// Where `node` is drawn in the world at `time`.
-    pub(super) fn world(&self, node: u32, time: Time) -> Option<Transform> {
+    pub(super) fn world(&self, node: u32, time: Time) -> Option<Place> {
         let Blend { parent_id, transform, .. } = self.blend(node, time)?.finish();
         let past = Past::<_, _, true> { timeline: self, instant: Instant::Drawn(time) };
-        let world = Frame::of(&past, self.index_of(parent_id)?).ok()?.to_world(transform);
-        Some(Transform { teleports: transform.teleports, ..world })
+        let world = to_world(&past, self.index_of(parent_id)?, transform).ok()?;
+        Some(Place { teleports: transform.teleports, ..world })
     }
 
     /// Takes `transform` from the space of one parent to another's, as they are drawn at `time`.
-    pub(super) fn reparent(
-        &self,
-        transform: Transform,
-        ids: [u32; 2],
-        time: Time,
-    ) -> Option<Transform> {
+    pub(super) fn reparent(&self, transform: Place, ids: [u32; 2], time: Time) -> Option<Place> {
         self.reparent_at(transform, ids, Instant::Drawn(time))
     }
 
-    fn reparent_at(&self, transform: Transform, ids: [u32; 2], at: Instant) -> Option<Transform> {
+    fn reparent_at(&self, transform: Place, ids: [u32; 2], at: Instant) -> Option<Place> {
         let past = Past::<_, _, false> { timeline: self, instant: at };
         change_frame(&past, transform, self.index_of(ids[0])?, self.index_of(ids[1])?).ok()
     }
@@ -191,7 +186,7 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
         let &Crossing { node, from, to, start, now: [time, own_time], elapsed, ticks } = crossing;
         let (old, new) = (from.parent_id, to.parent_id);
         self.index_of(new).filter(|&parent| parent != node)?;
-        let present = self.nodes.node(node).map_or(start, |node| node.transform);
+        let present = self.nodes.node(node).map_or(start, |it| standing(self.nodes, node, &it));
         let start = from.steps.fill(start, &present);
         // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
         // But the node sets off from the very spot where it was last drawn.
@@ -295,16 +290,30 @@ impl<T: AsKey, N: Nodes + ?Sized, const CROSS: bool> Nodes for Past<'_, T, N, CR
         self.timeline.nodes.count()
     }
 
-    #[inline(never)]
     fn node(&self, index: u32) -> Option<Node> {
+        self.then(index).map(|(node, place)| Node { transform: place.to_f32(), ..node })
+    }
+
+    #[inline]
+    fn position_f64(&self, index: u32) -> Option<DVec3> {
+        self.timeline.nodes.position_f64(index)?;
+        self.then(index).map(|(_, place)| place.position.to_f64())
+    }
+}
+
+impl<T: AsKey, N: Nodes + ?Sized, const CROSS: bool> Past<'_, T, N, CROSS> {
+    /// A node but for its transform, and where it stood.
+    #[inline(never)]
+    fn then(&self, index: u32) -> Option<(Node, Place)> {
         let Self { timeline, instant } = *self;
         let (nodes, mut node) = (timeline.nodes, timeline.nodes.node(index)?);
+        let present = standing(nodes, index, &node);
         let blend = match CROSS {
             true => timeline.blend_with(index, instant, |crossing| timeline.cross(crossing)),
             false => timeline.blend_with(index, instant, |_| None),
         };
         let Some(Blend { parent_id, transform, .. }) = blend.map(Blend::finish) else {
-            return Some(node);
+            return Some((node, present));
         };
         if parent_id == 0 && nodes.node(node.parent).is_some_and(|parent| parent.id == 0) {
             // It travels in world space, but still takes on its unnamed ancestors' scale.
@@ -316,9 +325,9 @@ impl<T: AsKey, N: Nodes + ?Sized, const CROSS: bool> Nodes for Past<'_, T, N, CR
         let newest = timeline.rings.get(index)?.sample(0)?.1.as_key(&timeline.steps);
         let transform = match newest.borrow() {
             key if key.is(Key::BLANK) => transform,
-            key => key.steps.fill(transform, &node.transform),
+            key => key.steps.fill(transform, &present),
         };
-        Some(Node { transform, parent: timeline.index_of(parent_id)?, ..node })
+        Some((Node { parent: timeline.index_of(parent_id)?, ..node }, transform))
     }
 }
 

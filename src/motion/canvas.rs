@@ -3,7 +3,7 @@
 use posewire_simd::slerp;
 
 use super::blend::{Blend, Outcome};
-use crate::scene::Placement;
+use crate::scene::{Placement, Spot};
 use crate::{Backend, Quat};
 
 /// How many rotations are blended at once.
@@ -39,9 +39,28 @@ impl SmootherCounters {
     }
 }
 
+/// A placement at either precision.
+pub(super) trait Stroke: From<Spot> {
+    fn rotation(&mut self) -> &mut Quat;
+}
+
+impl Stroke for Placement {
+    #[inline]
+    fn rotation(&mut self) -> &mut Quat {
+        &mut self.transform.rotation
+    }
+}
+
+impl Stroke for Spot {
+    #[inline]
+    fn rotation(&mut self) -> &mut Quat {
+        &mut self.place.rotation
+    }
+}
+
 /// A list of placements in the making. Their rotations wait for enough others to fill the lanes.
-pub(super) struct Canvas<'a> {
-    out: &'a mut [Placement],
+pub(super) struct Canvas<'a, T = Spot> {
+    out: &'a mut [T],
     len: usize,
     /// The turns that wait: where each belongs, its two ends, and the share of the way.
     at: [u32; BATCH],
@@ -51,9 +70,9 @@ pub(super) struct Canvas<'a> {
     waiting: usize,
 }
 
-impl<'a> Canvas<'a> {
+impl<'a, T: Stroke> Canvas<'a, T> {
     #[inline]
-    pub(super) fn new(out: &'a mut [Placement]) -> Self {
+    pub(super) fn new(out: &'a mut [T]) -> Self {
         let (rotations, targets) = ([Quat::IDENTITY; BATCH], [Quat::IDENTITY; BATCH]);
         Self { out, len: 0, at: [0; BATCH], rotations, targets, weights: [0.0; BATCH], waiting: 0 }
     }
@@ -62,7 +81,7 @@ impl<'a> Canvas<'a> {
     #[inline(always)]
     pub(super) fn push(&mut self, node: u32, blend: &Blend) -> Option<()> {
         let Blend { parent_id, transform, turn, .. } = *blend;
-        *self.out.get_mut(self.len)? = Placement { node, parent_id, transform };
+        *self.out.get_mut(self.len)? = Spot { node, parent_id, place: transform }.into();
         if let Some((target, weight)) = turn {
             *self.at.get_mut(self.waiting)? = self.len as u32;
             *self.rotations.get_mut(self.waiting)? = transform.rotation;
@@ -77,7 +96,7 @@ impl<'a> Canvas<'a> {
         Some(())
     }
 
-    pub(super) fn finish(mut self) -> &'a [Placement] {
+    pub(super) fn finish(mut self) -> &'a [T] {
         self.flush();
         self.out.get(..self.len).unwrap_or(&[])
     }
@@ -88,7 +107,7 @@ impl<'a> Canvas<'a> {
         slerp(Backend::detect(), &mut self.rotations, &self.targets, weights);
         for (&at, &rotation) in self.at.iter().zip(&self.rotations).take(waiting) {
             if let Some(placement) = self.out.get_mut(at as usize) {
-                placement.transform.rotation = rotation;
+                *placement.rotation() = rotation;
             }
         }
     }

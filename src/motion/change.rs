@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::sqrt;
 
-use crate::{Quat, Transform, Vec3};
+use crate::scene::Place;
+use crate::{Quat, Vec3};
 
 /// A move and a turn, both in the parent's space.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -18,7 +19,7 @@ impl Change {
     pub(super) const NONE: Self = Self { shift: Vec3::ZERO, turn: Vec3::ZERO };
 
     /// What takes `from` to `to`, by the short arc.
-    pub(super) fn between(from: &Transform, to: &Transform) -> Self {
+    pub(super) fn between(from: &Place, to: &Place) -> Self {
         Self { shift: to.position - from.position, turn: turn_between(from.rotation, to.rotation) }
     }
 
@@ -35,9 +36,9 @@ impl Change {
         [self.shift.length(), self.turn.length()]
     }
 
-    pub(super) fn apply(self, transform: Transform) -> Transform {
+    pub(super) fn apply(self, transform: Place) -> Place {
         let rotation = turned(transform.rotation, self.turn);
-        Transform { position: transform.position + self.shift, rotation, ..transform }
+        Place { position: transform.position + self.shift, rotation, ..transform }
     }
 }
 

@@ -108,6 +108,7 @@ impl<'a> Lanes<'a> {
             Shape::Text { capacity } => {
                 self.step(1 + capacity.div_ceil(size_of::<u32>())).map(drop)
             }
+            Shape::Double => self.step(2).map(drop),
             Shape::Float => self.blend_numbers(1, declared, both),
             Shape::Vector => match declared {
                 Declared::Kind(FieldKind::Vector(axes)) => {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::MotionSettings;
 use super::change::Change;
-use crate::Transform;
+use crate::scene::Place;
 
 /// How quickly a glide is to end.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl Glide {
         }
     }
 
-    pub(super) fn apply(&self, transform: Transform) -> Transform {
+    pub(super) fn apply(&self, transform: Place) -> Place {
         if self.is_over() { transform } else { self.offset.apply(transform) }
     }
 }

@@ -5,9 +5,9 @@ use core::borrow::Borrow;
 use bytemuck::{Pod, Zeroable};
 
 use super::creep::Trail;
-use crate::record::{Axes, Dequantize, TransformLayout};
-use crate::scene::Placement;
-use crate::{Quat, Transform, Vec3};
+use crate::record::{Axes, TransformLayout};
+use crate::scene::{Place, Placement, Spot};
+use crate::{Quat, Vec3};
 
 /// The fixed-point unit of a key's spin, for one radian a tick.
 const SPIN_ONE: f32 = 8192.0;
@@ -69,12 +69,8 @@ impl Steps {
     }
 
     /// `sent`, with the axes that were not sent taken from `rest`.
-    pub(super) fn fill(&self, sent: Transform, rest: &Transform) -> Transform {
-        let pick = |step: f32, sent: f32, rest: f32| if step != 0.0 { sent } else { rest };
-        let (steps, a, b) = (self.position, sent.position, rest.position);
-        let [x, y, z] = [pick(steps.x, a.x, b.x), pick(steps.y, a.y, b.y), pick(steps.z, a.z, b.z)];
-        let rotation = if self.rotation != 0.0 { sent.rotation } else { rest.rotation };
-        Transform { position: Vec3::new(x, y, z), rotation, ..sent }
+    pub(super) fn fill(&self, sent: Place, rest: &Place) -> Place {
+        sent.fill(self.each().map(|step| step != 0.0), rest)
     }
 }
 
@@ -82,7 +78,7 @@ impl Steps {
 #[repr(C)]
 pub(super) struct Key {
     /// As it was sent. The axes that were not are the identity's.
-    pub(super) transform: Transform,
+    pub(super) transform: Place,
     pub(super) parent_id: u32,
     flags: u16,
     /// With [`Self::WOUND`], the rate at which it turned on the way here.
@@ -105,7 +101,7 @@ impl Key {
     pub(super) const TRAILS: u16 = 16;
 
     #[inline]
-    pub(super) fn new(parent_id: u32, transform: Transform, steps: Steps) -> Self {
+    pub(super) fn new(parent_id: u32, transform: Place, steps: Steps) -> Self {
         Self { transform, parent_id, steps, ..Self::zeroed() }
     }
 
@@ -145,14 +141,14 @@ impl Key {
 
     /// What is drawn for it when it has held for `ticks`.
     #[inline(always)]
-    pub(super) fn after(&self, ticks: f32) -> Transform {
+    pub(super) fn after(&self, ticks: f32) -> Place {
         if self.is(Self::TRAILS) { self.trailing(ticks) } else { self.transform }
     }
 
-    fn trailing(&self, ticks: f32) -> Transform {
+    fn trailing(&self, ticks: f32) -> Place {
         let ([position, rotation], mut drawn) = (&self.trails, self.transform);
         let ([x, y, z], steps) = (position.after(ticks), self.steps.position);
-        drawn.position -= Vec3::new(x * steps.x, y * steps.y, z * steps.z);
+        drawn.position = drawn.position + -Vec3::new(x * steps.x, y * steps.y, z * steps.z);
         if !rotation.is_empty() {
             let (order, [largest, a, b, c]) = Smallest::split(drawn.rotation);
             let [p, q, r] = rotation.after(ticks).map(|lag| lag * self.steps.rotation);
@@ -170,20 +166,19 @@ pub(super) struct Source<'a> {
     pub(super) layout: &'a TransformLayout<'a>,
     /// Its index in the manifest.
     pub(super) record: usize,
+    /// Whether its positions are finer than `f32`.
+    pub(super) is_fine: bool,
     pub(super) steps: Steps,
 }
 
 impl<'a> Source<'a> {
     pub(super) fn new(layout: &'a TransformLayout<'a>, record: usize) -> Self {
-        Self { layout, record, steps: Steps::of(layout) }
+        Self { layout, record, is_fine: layout.is_fine(), steps: Steps::of(layout) }
     }
 
     #[inline]
-    pub(super) fn transform(&self, levels: &[u32]) -> Transform {
-        let mut sent = [Transform::IDENTITY];
-        self.layout.dequantize(levels, 0, &mut sent);
-        let [transform] = sent;
-        transform
+    pub(super) fn transform(&self, levels: &[u32]) -> Place {
+        Place::from_levels(self.layout, levels)
     }
 
     #[inline]
@@ -194,7 +189,7 @@ impl<'a> Source<'a> {
 
 /// Only the low 8 bits of the counter are sent.
 #[inline]
-pub(super) fn has_teleported(from: &Transform, to: &Transform) -> bool {
+pub(super) fn has_teleported(from: &Place, to: &Place) -> bool {
     from.teleports as u8 != to.teleports as u8
 }
 
@@ -251,6 +246,12 @@ impl AsKey for Key {
 impl<T: AsRef<Placement>> AsKey for T {
     fn as_key(&self, steps: &Steps) -> impl Borrow<Key> {
         let placement = self.as_ref();
-        Key::new(placement.parent_id, placement.transform, *steps)
+        Key::new(placement.parent_id, placement.transform.into(), *steps)
+    }
+}
+
+impl AsKey for Spot {
+    fn as_key(&self, steps: &Steps) -> impl Borrow<Key> {
+        Key::new(self.parent_id, self.place, *steps)
     }
 }

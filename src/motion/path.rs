@@ -16,9 +16,9 @@ use super::key::{Key, Smallest, Steps, has_teleported};
 use super::spin::Spin;
 use super::tracks::{RingsMut, Shape, Stamp, Track, TrackMut};
 use super::{MotionSettings, Time};
-use crate::scene::{Node, NodeCapacityError, Nodes};
+use crate::Vec3;
+use crate::scene::{Node, NodeCapacityError, Nodes, Place};
 use crate::storage::{take_mut, words_for};
-use crate::{Transform, Vec3};
 
 /// One frame's worth of the clock.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ struct Shown {
     /// Of its samples.
     revision: u32,
     parent_id: u32,
-    transform: Transform,
+    transform: Place,
     /// How fast it moved and turned, and for how many ticks it had been guessing.
     speeds: [f32; 2],
     guessed_for: f32,
@@ -139,7 +139,7 @@ impl<'a> Paths<'a> {
     }
 
     /// Has a node that the game has moved at `velocity` glide from where it stands to its path.
-    pub(super) fn hand_over(&mut self, node: u32, parent_id: u32, at: Transform, velocity: Change) {
+    pub(super) fn hand_over(&mut self, node: u32, parent_id: u32, at: Place, velocity: Change) {
         if let Some(follower) = self.followers.get_mut(node as usize) {
             let (footing, speeds) = (Footing::HANDED_OVER, velocity.sizes());
             follower.shown = Shown { footing, parent_id, transform: at, speeds, ..Shown::zeroed() };

@@ -6,11 +6,11 @@ use core::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Timeline, blend_pose};
-use super::key::Steps;
+use super::key::{AsKey, Steps};
 use super::tracks::{Rings, RingsMut, Shape, Track};
 use super::{MotionSettings, Time};
 use crate::record::{Pose, TransformLayout};
-use crate::scene::{NodeCapacityError, Nodes, Placement};
+use crate::scene::{NodeCapacityError, Nodes, Place, Placement};
 use crate::storage::claim;
 use crate::{Storage, StorageError, Transform, Vec3};
 
@@ -159,6 +159,20 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
     pub fn rewind(&self, node: u32, time: Time, nodes: &(impl Nodes + ?Sized)) -> Option<Transform>
     where
         T: AsRef<Placement>,
+    {
+        self.rewind_place(node, time, nodes).map(Place::to_f32)
+    }
+
+    /// As [`rewind`](Self::rewind), at the precision of the states and the scene.
+    #[expect(private_bounds, reason = "it is for the states that this crate keeps")]
+    pub(crate) fn rewind_place(
+        &self,
+        node: u32,
+        time: Time,
+        nodes: &(impl Nodes + ?Sized),
+    ) -> Option<Place>
+    where
+        T: AsKey,
     {
         self.covering(node, time)?;
         let (rings, settings) = (self.rings(), &self.settings);

@@ -11,9 +11,9 @@ use super::path::{Levels, Moment, Paths};
 use super::tracks::{Rings, RingsMut, Shape};
 use super::{MotionSettings, Time};
 use crate::record::{AsStridedMut, Pose, TransformLayout};
-use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Placement};
+use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Place, Placement, Spot};
 use crate::storage::{claim, take_mut, words_for};
-use crate::{Storage, StorageError, Transform};
+use crate::{Storage, StorageError};
 
 /// What a [`Smoother`] can keep: a [`Placement`] or a [`Pose`].
 #[expect(private_bounds, reason = "sealed")]
@@ -140,7 +140,7 @@ impl<S: Storage> Smoother<Placement, S> {
     /// # Errors
     /// If the node is beyond the capacity.
     pub fn add(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
-        let Placement { node, parent_id, transform } = *placement;
+        let Spot { node, parent_id, place: transform } = placement.into();
         let (mut paths, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
         let mut path = paths.get(node)?;
         if !path.track.is_news(tick) {
@@ -149,7 +149,7 @@ impl<S: Storage> Smoother<Placement, S> {
         }
         let key = match steps.get(node as usize).filter(|steps| steps.are_known()) {
             Some(steps) => {
-                let sent = steps.fill(transform, &Transform::IDENTITY);
+                let sent = steps.fill(transform, &Place::IDENTITY);
                 (Key::new(parent_id, sent, *steps), Levels::Known)
             }
             None => (Key::new(parent_id, transform, Steps::DEFAULT), Levels::Unknown),

@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::cursor::{WordReader, WordWriter};
-use super::custom::{AsWords, record_codec};
+use super::custom::{AsWords, quantize, unquantized};
 use super::layout::Summary;
 use super::typed::typed_layout;
-use super::{Field, FieldKind, Layout};
+use super::words::dequantize_with;
+use super::{AsStrided, AsStridedMut, Dequantize, Field, FieldKind, Layout, Quantize};
 use crate::checked;
 use crate::quantize::{Grid, Range, Tally};
 
@@ -128,8 +129,46 @@ impl<'a> AnimatorParametersLayout<'a> {
 
 typed_layout!(AnimatorStateLayout);
 typed_layout!(AnimatorParametersLayout);
-record_codec!([] AnimatorStateLayout<'_>, AnimatorState);
-record_codec!([] AnimatorParametersLayout<'_>, AnimatorParameters);
+
+/// Implements both traits for runs of a record whose `read` sets all of it.
+macro_rules! strided_codec {
+    ($($layout:ident: $record:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<S: AsStrided<$record> + ?Sized> Quantize<S> for $layout<'_> {
+            fn count(&self, values: &S) -> usize {
+                values.as_strided().len()
+            }
+
+            fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
+                let values = values.as_strided().window(first, usize::MAX);
+                quantize::<$record, _>(self.layout(), values.len(), |index| values.get(index), levels)
+                    .starting_at(first)
+            }
+
+            fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
+                unquantized(self.layout(), &values.as_strided().get(record)?, lane)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<S: AsStridedMut<$record> + ?Sized> Dequantize<S> for $layout<'_> {
+            fn capacity(&self, target: &S) -> usize {
+                target.as_strided().len()
+            }
+
+            fn dequantize(&self, levels: &[u32], first: usize, target: &mut S) {
+                let target = target.as_strided_mut().window(first, usize::MAX);
+                dequantize_with(self.layout(), target.len(), levels, |index, words| {
+                    let mut value = <$record>::zeroed();
+                    value.read(&mut WordReader(words));
+                    target.set(index, value);
+                });
+            }
+        }
+    )*};
+}
+
+strided_codec!(AnimatorStateLayout: AnimatorState, AnimatorParametersLayout: AnimatorParameters);
 
 impl AsWords for AnimatorState {
     fn write(&self, words: &mut WordWriter<'_>) {

@@ -1,5 +1,6 @@
 //! Structs as records: what [`record!`](crate::record!) builds on.
 
+use core::borrow::Borrow;
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -8,7 +9,7 @@ use posewire_simd::invariant;
 use super::cursor::{WordReader, WordWriter};
 use super::declare::{Declared, FieldValue, Shape};
 use super::words::{dequantize_with, quantize_with};
-use super::{Blank, Codec, Field, Layout};
+use super::{Blank, Codec, Dequantize, Field, Layout, Quantize};
 use crate::Backend;
 use crate::quantize::{LayoutError, Tally};
 
@@ -20,7 +21,7 @@ pub trait Record: FieldValue {
 
     /// Writes its levels at the front of `levels`, or nothing if they do not fit.
     fn to_levels(&self, levels: &mut [u32]) -> Tally {
-        quantize(Self::LAYOUT.layout, core::slice::from_ref(self), levels)
+        quantize::<Self, _>(Self::LAYOUT.layout, 1, |_| Some(self), levels)
     }
 
     /// The value of the levels at the front of `levels`, or a [blank](Blank) one if there are too
@@ -135,57 +136,53 @@ impl<T> Codec for RecordLayout<T> {
     }
 }
 
-/// Implements both traits for slices of what is [`AsWords`].
-macro_rules! record_codec {
-    ([$($generics:tt)*] $layout:ty, $record:ty) => {
-        #[diagnostic::do_not_recommend]
-        impl<S: AsRef<[$record]> + ?Sized, $($generics)*> $crate::record::Quantize<S> for $layout {
-            fn count(&self, values: &S) -> usize {
-                values.as_ref().len()
-            }
+#[diagnostic::do_not_recommend]
+impl<S: AsRef<[T]> + ?Sized, T: Record> Quantize<S> for RecordLayout<T> {
+    fn count(&self, values: &S) -> usize {
+        values.as_ref().len()
+    }
 
-            fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
-                let values = values.as_ref().get(first..).unwrap_or_default();
-                $crate::record::custom::quantize(self.layout(), values, levels).starting_at(first)
-            }
+    fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
+        let values = values.as_ref().get(first..).unwrap_or_default();
+        quantize::<T, _>(self.layout(), values.len(), |index| values.get(index), levels)
+            .starting_at(first)
+    }
 
-            fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
-                $crate::record::custom::unquantized(self.layout(), values.as_ref().get(record)?, lane)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<S: AsRef<[$record]> + AsMut<[$record]> + ?Sized, $($generics)*>
-            $crate::record::Dequantize<S> for $layout
-        {
-            fn capacity(&self, target: &S) -> usize {
-                target.as_ref().len()
-            }
-
-            fn dequantize(&self, levels: &[u32], first: usize, target: &mut S) {
-                let target = target.as_mut().get_mut(first..).unwrap_or_default();
-                $crate::record::custom::dequantize(self.layout(), levels, target);
-            }
-        }
-    };
+    fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
+        unquantized(self.layout(), values.as_ref().get(record)?, lane)
+    }
 }
-pub(super) use record_codec;
 
-record_codec!([T: Record] RecordLayout<T>, T);
+#[diagnostic::do_not_recommend]
+impl<S: AsRef<[T]> + AsMut<[T]> + ?Sized, T: Record> Dequantize<S> for RecordLayout<T> {
+    fn capacity(&self, target: &S) -> usize {
+        target.as_ref().len()
+    }
 
-pub(super) fn quantize<T: AsWords>(layout: Layout<'_>, values: &[T], levels: &mut [u32]) -> Tally {
+    fn dequantize(&self, levels: &[u32], first: usize, target: &mut S) {
+        dequantize(self.layout(), levels, target.as_mut().get_mut(first..).unwrap_or_default());
+    }
+}
+
+/// Quantizes at most `count` values, each of which `get` gives by its index.
+pub(super) fn quantize<T: AsWords, V: Borrow<T>>(
+    layout: Layout<'_>,
+    count: usize,
+    get: impl Fn(usize) -> Option<V>,
+    levels: &mut [u32],
+) -> Tally {
     let mut own = Tally::CLEAN;
-    let tally = quantize_with(layout, values.len(), levels, |index, words| {
+    let tally = quantize_with(layout, count, levels, |index, words| {
         let words = &mut WordWriter::new(words, 0);
-        if let Some(value) = invariant!(values.get(index)) {
-            value.write(words);
+        if let Some(value) = invariant!(get(index)) {
+            value.borrow().write(words);
         }
         (0..words.clamped()).for_each(|_| own.count_clamped(index));
     });
     tally + own
 }
 
-pub(super) fn dequantize<T: AsWords>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {
+fn dequantize<T: AsWords>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {
     dequantize_with(layout, target.len(), levels, |index, words| {
         if let Some(value) = invariant!(target.get_mut(index)) {
             value.read(&mut WordReader(words));

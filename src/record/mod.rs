@@ -74,7 +74,10 @@ pub use handshake::HandshakeError;
 pub use layout::{Layout, RecordKind};
 pub use manifest::{Manifest, ManifestError};
 pub use pose::PoseLayout;
-pub use posewire_simd::{AsStrided, AsStridedMut, Member, Pose, Strided, StridedMut};
+pub use posewire_simd::{
+    AsRotations, AsRotationsMut, AsStrided, AsStridedMut, AsVectors, Member, Pose, Rotations,
+    RotationsMut, Strided, StridedMut, StridedWords, StridedWordsMut, Vectors, VectorsMut,
+};
 pub use precision::PrecisionTable;
 pub use rigid_body::{RigidBody, RigidBodyLayout};
 pub use rotation::RotationLayout;

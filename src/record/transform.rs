@@ -13,9 +13,9 @@ use super::{
     CodecError, Dequantize, Encoded, Field, FieldKind, Layout, Quantize, Strided, Transforms,
     TransformsMut,
 };
-use crate::Transform;
 use crate::constant::first;
 use crate::quantize::{LayoutError, Range, Rotation, Tally};
+use crate::{DVec3, Transform};
 
 /// Which parts of a transform are sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,6 +125,17 @@ impl<'a> TransformLayout<'a> {
         let ([x, y, z], rotation) = parts(self.fields());
         let position = x.is_some() as u8 | (y.is_some() as u8) << 1 | (z.is_some() as u8) << 2;
         Axes(position | (rotation.is_some() as u8) << 3)
+    }
+
+    /// Whether an axis has more levels than `f32` tells apart.
+    pub(crate) const fn is_fine(&self) -> bool {
+        self.plan.is_fine()
+    }
+
+    /// The position in one record's `levels`, with zero for an axis that is not sent.
+    #[inline]
+    pub(crate) fn position_f64(&self, levels: &[u32]) -> DVec3 {
+        self.plan.position_f64(levels)
     }
 
     const fn of(axes: [Option<Range>; 3], rotation: Option<Rotation>) -> Self {

@@ -3,10 +3,13 @@
 use core::cell::Cell;
 
 use bytemuck::Pod;
-use posewire_simd::codec::{Columns, ColumnsMut, Positions};
+use posewire_simd::codec::{Columns, ColumnsMut};
 
-use super::{CodecError, Member, Strided, StridedMut};
-use crate::{DVec3, Quat, Vec3};
+use super::{
+    AsRotations, CodecError, Member, Rotations, RotationsMut, Strided, StridedMut, Vectors,
+    VectorsMut,
+};
+use crate::{DVec3, Quat, Transform, Vec3};
 
 /// [`Vec3`], or [`DVec3`] for a world too large for `f32`.
 #[expect(private_bounds, reason = "sealed")]
@@ -16,25 +19,21 @@ impl Position for Vec3 {}
 impl Position for DVec3 {}
 
 trait Sealed: Pod {
-    fn column(values: Strided<'_, Self>) -> Positions<Strided<'_, Vec3>, Strided<'_, DVec3>>;
-    fn column_mut(
-        values: StridedMut<'_, Self>,
-    ) -> Positions<StridedMut<'_, Vec3>, StridedMut<'_, DVec3>>;
+    fn column(values: Strided<'_, Self>) -> Vectors<'_>;
+    fn column_mut(values: StridedMut<'_, Self>) -> VectorsMut<'_>;
 }
 
 macro_rules! position {
     ($($type:ty: $variant:ident),*) => {$(
         impl Sealed for $type {
             #[inline]
-            fn column(values: Strided<'_, Self>) -> Positions<Strided<'_, Vec3>, Strided<'_, DVec3>> {
-                Positions::$variant(values)
+            fn column(values: Strided<'_, Self>) -> Vectors<'_> {
+                Vectors::$variant(values)
             }
 
             #[inline]
-            fn column_mut(
-                values: StridedMut<'_, Self>,
-            ) -> Positions<StridedMut<'_, Vec3>, StridedMut<'_, DVec3>> {
-                Positions::$variant(values)
+            fn column_mut(values: StridedMut<'_, Self>) -> VectorsMut<'_> {
+                VectorsMut::$variant(values)
             }
         }
     )*};
@@ -43,7 +42,8 @@ macro_rules! position {
 position!(Vec3: F32, DVec3: F64);
 
 /// Transforms to be read from separate arrays, or from fields of an engine's structs. A part that
-/// is not given reads as zero, or as no rotation.
+/// is not given reads as zero, or as no rotation. For rotations that are not laid out as a [`Quat`],
+/// give [`new`](Self::new) their [`Rotations`].
 ///
 /// ```
 /// use posewire::record::{Quantize, TransformLayout, Transforms};
@@ -70,16 +70,16 @@ pub struct TransformsMut<'a>(pub(super) ColumnsMut<'a>);
 
 /// What reading and writing have in common.
 macro_rules! view {
-    ($view:ident, $columns:ident, $strided:ident, $column:ident, $len:expr) => {
+    ($view:ident, $columns:ident, $strided:ident, $rotations:ident, $column:ident) => {
         impl<'a> $view<'a> {
             /// Positions and rotations of the same length, from slices or strided views.
             #[inline]
             pub fn new<P: Position>(
                 positions: impl Into<$strided<'a, P>>,
-                rotations: impl Into<$strided<'a, Quat>>,
+                rotations: impl Into<$rotations<'a>>,
             ) -> Result<Self, CodecError> {
                 let (mut view, rotations) = (Self::from_positions(positions), rotations.into());
-                same_length(view.len(), $len(&rotations))?;
+                same_length(view.len(), rotations.as_rotations().len())?;
                 view.0.rotations = Some(rotations);
                 Ok(view)
             }
@@ -88,16 +88,16 @@ macro_rules! view {
             #[inline]
             pub fn from_positions<P: Position>(positions: impl Into<$strided<'a, P>>) -> Self {
                 let positions = positions.into();
-                let (len, positions) = ($len(&positions), P::$column(positions));
+                let (len, positions) = (positions.len(), Some(P::$column(positions)));
                 Self($columns { len, positions, rotations: None, teleports: None })
             }
 
             /// Rotations alone.
             #[inline]
-            pub fn from_rotations(rotations: impl Into<$strided<'a, Quat>>) -> Self {
+            pub fn from_rotations(rotations: impl Into<$rotations<'a>>) -> Self {
                 let rotations = rotations.into();
-                let (len, rotations) = ($len(&rotations), Some(rotations));
-                Self($columns { len, positions: Positions::None, rotations, teleports: None })
+                let (len, rotations) = (rotations.as_rotations().len(), Some(rotations));
+                Self($columns { len, positions: None, rotations, teleports: None })
             }
 
             /// Adds a teleport counter for each transform.
@@ -107,7 +107,7 @@ macro_rules! view {
                 teleports: impl Into<$strided<'a, u32>>,
             ) -> Result<Self, CodecError> {
                 let teleports = teleports.into();
-                same_length(self.len(), $len(&teleports))?;
+                same_length(self.len(), teleports.len())?;
                 self.0.teleports = Some(teleports);
                 Ok(self)
             }
@@ -125,8 +125,8 @@ macro_rules! view {
     };
 }
 
-view!(Transforms, Columns, Strided, column, Strided::len);
-view!(TransformsMut, ColumnsMut, StridedMut, column_mut, StridedMut::len);
+view!(Transforms, Columns, Strided, Rotations, column);
+view!(TransformsMut, ColumnsMut, StridedMut, RotationsMut, column_mut);
 
 impl<'a> Transforms<'a> {
     /// Fields of `structs`, each named by [`member!`](crate::member).
@@ -139,10 +139,15 @@ impl<'a> Transforms<'a> {
     ) -> Self {
         Self(Columns {
             len: structs.len(),
-            positions: P::column(Strided::member(structs, position)),
-            rotations: Some(Strided::member(structs, rotation)),
+            positions: Some(P::column(Strided::member(structs, position))),
+            rotations: Some(Strided::member(structs, rotation).into()),
             teleports: teleports.map(|teleports| Strided::member(structs, teleports)),
         })
+    }
+
+    /// `transforms`, with as many `positions` in place of their own.
+    pub(crate) fn relocated(transforms: &'a [Transform], positions: Vectors<'a>) -> Self {
+        Self(Columns { positions: Some(positions), ..Columns::of(transforms.into()) })
     }
 
     #[inline]
@@ -163,21 +168,15 @@ impl<'a> TransformsMut<'a> {
         let cells = Cell::from_mut(structs).as_slice_of_cells();
         Self(ColumnsMut {
             len: cells.len(),
-            positions: P::column_mut(StridedMut::member_of_cells(cells, position)),
-            rotations: Some(StridedMut::member_of_cells(cells, rotation)),
+            positions: Some(P::column_mut(StridedMut::member_of_cells(cells, position))),
+            rotations: Some(StridedMut::member_of_cells(cells, rotation).into()),
             teleports: teleports.map(|teleports| StridedMut::member_of_cells(cells, teleports)),
         })
     }
 
     #[inline]
     pub(super) fn columns(&self) -> Columns<'a> {
-        let ColumnsMut { len, positions, rotations, teleports } = self.0;
-        Columns {
-            len,
-            positions: positions.map(|values| values.as_read(), |values| values.as_read()),
-            rotations: rotations.map(|values| values.as_read()),
-            teleports: teleports.map(|values| values.as_read()),
-        }
+        self.0.as_read()
     }
 }
 
@@ -192,7 +191,7 @@ macro_rules! window {
         pub(super) fn $name(all: $columns<'_>, first: usize, len: usize) -> $columns<'_> {
             $columns {
                 len: len.min(all.len.saturating_sub(first)),
-                positions: all.positions.map(|v| v.window(first, len), |v| v.window(first, len)),
+                positions: all.positions.map(|values| values.window(first, len)),
                 rotations: all.rotations.map(|values| values.window(first, len)),
                 teleports: all.teleports.map(|values| values.window(first, len)),
             }

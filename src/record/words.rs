@@ -7,7 +7,10 @@ use posewire_simd::codec::{Column, dequantize_column, quantize_column};
 use posewire_simd::invariant;
 
 use super::chunk::for_each_chunk;
-use super::{Codec, Dequantize, Lane, Layout, Quantize, Role};
+use super::{
+    Codec, Dequantize, Lane, Layout, Quantize, Role, StridedWords, StridedWordsMut, Vectors,
+    VectorsMut,
+};
 use crate::quantize::Tally;
 
 /// Records whose layout is known only at run time, as from C or a script: one word for each lane.
@@ -84,6 +87,89 @@ impl<S: AsRef<[u32]> + AsMut<[u32]>> Dequantize<Words<S>> for Layout<'_> {
         let mut records = target.words.as_mut().chunks_mut(stride).skip(first);
         dequantize_with(*self, room, levels, |_, words| {
             copy(words, invariant!(records.next()).unwrap_or_default());
+        });
+    }
+}
+
+/// Records whose words are read one at a time.
+trait WordSource {
+    fn records(&self) -> usize;
+    fn word(&self, record: usize, lane: usize) -> Option<u32>;
+}
+
+impl WordSource for StridedWords<'_> {
+    fn records(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn word(&self, record: usize, lane: usize) -> Option<u32> {
+        self.record(record).get(lane)
+    }
+}
+
+impl WordSource for Vectors<'_> {
+    fn records(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn word(&self, record: usize, lane: usize) -> Option<u32> {
+        <[f32; 3]>::from(self.get(record)?).get(lane).map(|axis| axis.to_bits())
+    }
+}
+
+macro_rules! quantize_views {
+    ($($view:ident: $read:ident),*) => {$(
+        /// The words are those of [`Words`], and a vector is three floats, as a scale is. Any that a
+        /// record lacks read as zero.
+        impl Quantize<$view<'_>> for Layout<'_> {
+            fn count(&self, values: &$view<'_>) -> usize {
+                values.$read().records()
+            }
+
+            fn quantize(&self, values: &$view<'_>, first: usize, levels: &mut [u32]) -> Tally {
+                let values = values.$read();
+                quantize_with(*self, values.records().saturating_sub(first), levels, |index, words| {
+                    for (lane, word) in words.iter_mut().enumerate() {
+                        *word = values.word(first.wrapping_add(index), lane).unwrap_or(0);
+                    }
+                })
+                .starting_at(first)
+            }
+
+            fn unquantized(&self, values: &$view<'_>, record: usize, lane: usize) -> Option<f64> {
+                Some(f32::from_bits(values.$read().word(record, lane)?).into())
+            }
+        }
+    )*};
+}
+
+quantize_views!(StridedWords: clone, StridedWordsMut: as_read, Vectors: clone, VectorsMut: as_read);
+
+impl Dequantize<StridedWordsMut<'_>> for Layout<'_> {
+    fn capacity(&self, target: &StridedWordsMut<'_>) -> usize {
+        self.count(target)
+    }
+
+    fn dequantize(&self, levels: &[u32], first: usize, target: &mut StridedWordsMut<'_>) {
+        dequantize_with(*self, self.count(target).saturating_sub(first), levels, |index, words| {
+            let record = target.record(first.wrapping_add(index));
+            words.iter().enumerate().for_each(|(lane, &word)| record.set(lane, word));
+        });
+    }
+}
+
+impl Dequantize<VectorsMut<'_>> for Layout<'_> {
+    fn capacity(&self, target: &VectorsMut<'_>) -> usize {
+        self.count(target)
+    }
+
+    fn dequantize(&self, levels: &[u32], first: usize, target: &mut VectorsMut<'_>) {
+        dequantize_with(*self, self.count(target).saturating_sub(first), levels, |index, words| {
+            let mut vector = [0; 3];
+            copy(words, &mut vector);
+            target.set(first.wrapping_add(index), bytemuck::cast(vector));
         });
     }
 }

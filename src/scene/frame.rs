@@ -107,21 +107,6 @@ impl Frame {
     }
 }
 
-/// Takes `transform` from the space of the node at `from` to that of the node at `to`, and keeps
-/// its teleport counter.
-pub(crate) fn change_frame(
-    nodes: &(impl Nodes + ?Sized),
-    transform: Transform,
-    from: u32,
-    to: u32,
-) -> Result<Transform, FrameError> {
-    if from == to {
-        return Ok(transform);
-    }
-    let changed = Frame::of(nodes, to)?.to_local(Frame::of(nodes, from)?.to_world(transform))?;
-    Ok(Transform { teleports: transform.teleports, ..changed })
-}
-
 /// Visits the node at `start` and then its ancestors, [`Frame::MAX_DEPTH`] in all at most.
 #[inline]
 pub(super) fn walk_up(

@@ -2,12 +2,13 @@
 
 use core::fmt;
 
-use posewire_simd::{Levels, world_matrices};
+use posewire_simd::{Levels, invariant, translate_from, world_matrices};
 
+use super::place::UnalignedDVec3;
 use super::{Locals, NO_PARENT, Node, WorldMatrix};
-use crate::record::{AsStrided, AsStridedMut, Strided};
+use crate::record::{AsStrided, AsStridedMut, Strided, StridedMut};
 use crate::storage::{claim, take, take_mut, words_for};
-use crate::{Backend, Storage, StorageError, member};
+use crate::{Backend, DVec3, Storage, StorageError, member};
 
 /// Why a forest could not be ordered or resolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +87,8 @@ impl core::error::Error for HierarchyError {}
 /// ```
 #[derive(Clone, Debug)]
 pub struct Hierarchy<S> {
-    /// The order (links, then level ends), and what it is worked out from (parents, then depths).
+    /// The order (links, then level ends), what it is worked out from (parents, then depths), and
+    /// room for translations in `f64`.
     storage: S,
     capacity: usize,
     nodes: usize,
@@ -99,7 +101,7 @@ pub struct Hierarchy<S> {
 impl Hierarchy<()> {
     /// The storage for `capacity` nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<[u32; 5]>(capacity)
+        words_for::<[u32; 5]>(capacity).saturating_add(words_for::<UnalignedDVec3>(capacity))
     }
 }
 
@@ -157,6 +159,28 @@ impl<S: Storage> Hierarchy<S> {
                 matrices,
             }),
         }
+    }
+
+    /// As [`resolve`](Self::resolve), for a space whose origin is at `origin` in the world and whose
+    /// axes are the world's. With the camera's position there, what is near it is drawn precisely
+    /// however far both are from the world's origin.
+    ///
+    /// # Errors
+    /// As for `resolve`.
+    pub fn resolve_relative<M: WorldMatrix>(
+        &mut self,
+        locals: Locals<'_>,
+        origin: DVec3,
+        out: &mut (impl AsStridedMut<M> + ?Sized),
+    ) -> Result<(), HierarchyError> {
+        self.resolve(locals, out)?;
+        let words = &mut self.storage.as_mut();
+        let links = take_mut::<[u32; 2]>(words, self.capacity);
+        take_mut::<[u32; 3]>(words, self.capacity);
+        let exact = StridedMut::cast(take_mut::<UnalignedDVec3>(words, self.nodes));
+        let links = invariant!(links.get(..self.nodes)).unwrap_or_default();
+        invariant!(translate_from(origin, links, locals, exact, out.as_strided_mut()));
+        Ok(())
     }
 
     /// [`set_parents`](Self::set_parents) and then [`resolve`](Self::resolve), for a scene of

@@ -27,10 +27,13 @@
 
 mod animator;
 mod character;
+mod columns;
+mod double_frame;
 mod frame;
 mod hierarchy;
 mod interest;
 mod nodes;
+mod place;
 mod placer;
 mod publisher;
 mod scale;
@@ -41,11 +44,13 @@ pub use character::{
     Bones, Compensation, PrecisionError, RigCounters, RigError, Rigs, Selection, Skeleton,
     root_layout,
 };
-pub(crate) use frame::change_frame;
+pub use columns::NodeColumns;
+pub use double_frame::DFrame;
 pub use frame::{Frame, FrameError};
 pub use hierarchy::{Hierarchy, HierarchyError};
 pub use interest::InterestSet;
 pub use nodes::{NodeCapacityError, Nodes, NodesMut, Placement};
+pub(crate) use place::{Place, Point, Spot, UnalignedDVec3, change_frame, put, standing, to_world};
 pub use placer::{Placer, PlacerCounters};
 pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
 pub use publisher::{Published, Publisher, PublisherCounters};

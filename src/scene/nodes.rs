@@ -5,11 +5,12 @@ use core::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use super::Node;
-use crate::{Transform, Vec3};
+use crate::{DVec3, Transform, Vec3};
 
 /// A scene whose nodes go by dense indices of the game's choosing.
 ///
-/// An array, slice or `Vec` of [`Node`] is one. An engine implements this over its own storage.
+/// An array, slice or `Vec` of [`Node`] is one. So is a [`NodeColumns`](super::NodeColumns), over
+/// fields of an engine's own structs. An engine may also implement this for its storage.
 pub trait Nodes {
     /// One more than the highest index in use.
     fn count(&self) -> u32;
@@ -25,12 +26,27 @@ pub trait Nodes {
     fn find(&self, id: u32) -> Option<u32> {
         (0..self.count()).find(|&index| self.node(index).is_some_and(|node| node.id == id))
     }
+
+    /// A node's position in `f64`, of which [`node`](Self::node) gives the nearest `f32`s. A scene
+    /// that keeps `f64` gives it for every node, and is then published and placed in that precision.
+    #[inline]
+    fn position_f64(&self, index: u32) -> Option<DVec3> {
+        let _ = index;
+        None
+    }
 }
 
 /// A scene that received transforms can be applied to.
 pub trait NodesMut: Nodes {
     /// Sets a node's parent index and its transform in that parent's space.
     fn place(&mut self, index: u32, parent: u32, transform: Transform);
+
+    /// Sets in `f64` the position that [`place`](Self::place) has just set to the nearest `f32`s.
+    /// A scene that keeps `f64` implements it, with [`Nodes::position_f64`].
+    #[inline]
+    fn set_position_f64(&mut self, index: u32, position: DVec3) {
+        let _ = (index, position);
+    }
 
     /// Sets a node's scale. It is called only for an entity with a [`Scale`](super::Scale) record,
     /// so a game that sends none need not implement it.

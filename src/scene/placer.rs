@@ -2,11 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::frame::{change_frame, walk_up};
+use super::frame::walk_up;
+use super::place::{Place, Spot, change_frame, put, standing};
 use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement, Worklist};
 use crate::record::Axes;
 use crate::storage::{claim, take, take_mut, words_for};
-use crate::{Storage, StorageError, Transform, Vec3};
+use crate::{Storage, StorageError, Transform};
 
 /// What a [`Placer`] has met, summed over its calls. A held node counts again at every apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,7 +32,7 @@ pub struct PlacerCounters {
 #[repr(C)]
 struct Cell {
     /// The sent axes of the newest placement, and the unsent ones as last supplied.
-    wanted: Transform,
+    wanted: Place,
     parent_id: u32,
     /// The parent id for which the unsent axes were supplied.
     supplied_for: u32,
@@ -61,13 +62,13 @@ impl Cell {
         self.is(Self::PENDING) && !self.is(Self::PLACED)
     }
 
-    fn supply(&mut self, parent_id: u32, values: Transform) {
+    fn supply(&mut self, parent_id: u32, values: Place) {
         self.wanted = self.unsent.fill(self.wanted, values);
         self.supplied_for = parent_id;
         self.flags |= Self::SUPPLIED;
     }
 
-    fn want(&mut self, parent_id: u32, transform: Transform) {
+    fn want(&mut self, parent_id: u32, transform: Place) {
         self.wanted = self.unsent.fill(transform, self.wanted);
         self.parent_id = parent_id;
         self.flags |= Self::PENDING;
@@ -83,16 +84,8 @@ impl Unsent {
     const NONE: Self = Self([0; 4]);
 
     /// `sent`, with its unsent axes taken from `rest`.
-    fn fill(self, sent: Transform, rest: Transform) -> Transform {
-        fn pick<T>(unsent: u8, sent: T, rest: T) -> T {
-            if unsent == 0 { sent } else { rest }
-        }
-        let ([x, y, z, rotation], a, b) = (self.0, sent.position, rest.position);
-        Transform {
-            position: Vec3::new(pick(x, a.x, b.x), pick(y, a.y, b.y), pick(z, a.z, b.z)),
-            rotation: pick(rotation, sent.rotation, rest.rotation),
-            ..sent
-        }
+    fn fill(self, sent: Place, rest: Place) -> Place {
+        sent.fill(self.0.map(|unsent| unsent == 0), &rest)
     }
 
     /// Those that stay unsent in any other space: a turn mixes x, y and z.
@@ -168,7 +161,7 @@ impl<S: Storage> Placer<S> {
         parent_id: u32,
         values: Transform,
     ) -> Result<(), NodeCapacityError> {
-        self.cell(node).map(|cell| cell.supply(parent_id, values))
+        self.cell(node).map(|cell| cell.supply(parent_id, values.into()))
     }
 
     /// Applies `placements`, in any order, and tries the held ones again. Call it every tick or
@@ -177,6 +170,15 @@ impl<S: Storage> Placer<S> {
     /// A placement in world space makes its node a root, unless the node's parent has no network
     /// id: then the node stays under it and the placement is converted into its space.
     pub fn apply(&mut self, placements: &[Placement], nodes: &mut (impl NodesMut + ?Sized)) {
+        self.apply_spots(placements.iter().map(Spot::from), nodes);
+    }
+
+    /// As [`apply`](Self::apply), at any precision.
+    pub(crate) fn apply_spots(
+        &mut self,
+        placements: impl Iterator<Item = Spot>,
+        nodes: &mut (impl NodesMut + ?Sized),
+    ) {
         let (cells, mut pending) = carve(self.storage.as_mut(), self.capacity);
         let counters = &mut self.counters;
         for placement in placements {
@@ -184,8 +186,8 @@ impl<S: Storage> Placer<S> {
                 counters.unknown_nodes += 1;
                 continue;
             };
-            if !place_plainly(placement, cell, nodes) {
-                cell.want(placement.parent_id, placement.transform);
+            if !place_plainly(&placement, cell, nodes) {
+                cell.want(placement.parent_id, placement.place);
                 pending.insert(placement.node);
             }
         }
@@ -304,11 +306,7 @@ fn carve(mut words: &mut [u32], capacity: usize) -> (&mut [Cell], Worklist<'_>) 
 /// Places a node that is sent whole and stays under the parent that it has, as nearly all do, and
 /// says whether it was one.
 #[inline]
-fn place_plainly(
-    placement: &Placement,
-    cell: &mut Cell,
-    nodes: &mut (impl NodesMut + ?Sized),
-) -> bool {
+fn place_plainly(placement: &Spot, cell: &mut Cell, nodes: &mut (impl NodesMut + ?Sized)) -> bool {
     let Some(Node { parent, .. }) = nodes.node(placement.node) else { return false };
     let stays = match placement.parent_id {
         0 => parent == NO_PARENT,
@@ -316,7 +314,7 @@ fn place_plainly(
     };
     let is_plain = stays && cell.flags == Cell::PLACED && cell.unsent == Unsent::NONE;
     if is_plain {
-        nodes.place(placement.node, parent, placement.transform);
+        put(nodes, placement.node, parent, placement.place);
     }
     is_plain
 }
@@ -339,7 +337,7 @@ fn place_or_find_parent(
         (0, Some(0)) => Some(node.parent),
         (0, _) if node.parent != NO_PARENT => Some(NO_PARENT),
         (id, present) if id == present.unwrap_or(0) => {
-            let rest = supplied(cell).unwrap_or(node.transform);
+            let rest = supplied(cell).unwrap_or_else(|| standing(nodes, index, &node));
             return commit(index, cell, node.parent, cell.unsent.fill(cell.wanted, rest), nodes);
         }
         (id, _) => nodes.find(id),
@@ -364,7 +362,7 @@ fn decide(
         };
         let outcome = check_ancestors(index, cell.target, cells, nodes)
             .and_then(|()| nodes.node(index).ok_or(Hold::BrokenChain))
-            .and_then(|node| Ok(local_transform(&node, cell, nodes)?));
+            .and_then(|node| Ok(local_transform(index, &node, cell, nodes)?));
         let Some(cell) = cells.get_mut(index as usize) else { continue };
         match outcome {
             Ok(transform) => commit(index, cell, cell.target, transform, nodes),
@@ -400,25 +398,27 @@ fn check_ancestors(
 
 /// The transform that `node` is to have under `cell.target`.
 fn local_transform(
+    index: u32,
     node: &Node,
     cell: &Cell,
     nodes: &(impl NodesMut + ?Sized),
-) -> Result<Transform, FrameError> {
+) -> Result<Place, FrameError> {
+    let present = standing(nodes, index, node);
     let sent_in = if cell.parent_id == 0 { NO_PARENT } else { cell.target };
     let rest = match supplied(cell) {
         Some(values) => values,
         None if cell.unsent == Unsent::NONE => cell.wanted,
-        None => change_frame(nodes, node.transform, node.parent, sent_in)?,
+        None => change_frame(nodes, present, node.parent, sent_in)?,
     };
     let local = change_frame(nodes, cell.unsent.fill(cell.wanted, rest), sent_in, cell.target)?;
     if node.parent == cell.target && supplied(cell).is_none() {
         // Rounding on the way to the world and back must not make a door creep.
-        return Ok(cell.unsent.in_any_frame().fill(local, node.transform));
+        return Ok(cell.unsent.in_any_frame().fill(local, present));
     }
     Ok(local)
 }
 
-fn supplied(cell: &Cell) -> Option<Transform> {
+fn supplied(cell: &Cell) -> Option<Place> {
     (cell.is(Cell::SUPPLIED) && cell.supplied_for == cell.parent_id).then_some(cell.wanted)
 }
 
@@ -426,10 +426,10 @@ fn commit(
     index: u32,
     cell: &mut Cell,
     parent: u32,
-    transform: Transform,
+    transform: Place,
     nodes: &mut (impl NodesMut + ?Sized),
 ) {
-    nodes.place(index, parent, transform);
+    put(nodes, index, parent, transform);
     let used = if supplied(cell).is_some() { Cell::SUPPLIED } else { 0 };
     cell.flags = cell.flags & !(Cell::PENDING | used) | Cell::PLACED;
 }
@@ -443,15 +443,16 @@ fn hangs_from_removed(child: &Node, cells: &[Cell], nodes: &(impl NodesMut + ?Si
 
 /// Makes `child` a root where it stands, and has it wait for its parent's id.
 fn orphan(index: u32, child: &Node, cell: &mut Cell, nodes: &mut (impl NodesMut + ?Sized)) {
+    let local = standing(nodes, index, child);
     if let Some(parent) = nodes.node(child.parent).filter(|parent| parent.id != 0) {
         if !cell.is(Cell::PENDING) {
-            cell.want(parent.id, child.transform);
+            cell.want(parent.id, local);
         }
         if cell.parent_id == parent.id {
-            cell.supply(parent.id, child.transform);
+            cell.supply(parent.id, local);
         }
     }
-    let world = change_frame(nodes, child.transform, child.parent, NO_PARENT);
-    nodes.place(index, NO_PARENT, world.unwrap_or(child.transform));
+    let world = change_frame(nodes, local, child.parent, NO_PARENT);
+    put(nodes, index, NO_PARENT, world.unwrap_or(local));
     cell.flags |= Cell::PLACED;
 }

@@ -1,9 +1,13 @@
 //! The sending side of frames: from a scene to what crosses the wire.
 
 use super::frame::walk_up;
-use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement, Scale};
+use super::place::UnalignedDVec3;
+use super::{
+    DFrame, Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement, Scale,
+};
+use crate::record::{Strided, Transforms, Vectors};
 use crate::storage::{claim, take, take_mut, words_for};
-use crate::{Storage, StorageError, Transform};
+use crate::{DTransform, DVec3, Storage, StorageError, Transform, member};
 
 /// What a [`Publisher`] has met, summed over its captures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,13 +31,21 @@ pub struct Published<'a> {
     pub ids: &'a [u32],
     /// Their parents' network ids, with 0 for the world.
     pub parent_ids: &'a [u32],
-    /// Their transforms, in those parents' spaces.
+    /// Their transforms, in those parents' spaces. From a scene that keeps `f64` positions, capture
+    /// [`parts`](Self::parts) in their place.
     pub transforms: &'a [Transform],
+    /// The positions of those, in the scene's own precision.
+    pub positions: Vectors<'a>,
     /// Their own scales, for a game that sends them.
     pub scales: &'a [Scale],
 }
 
-impl Published<'_> {
+impl<'a> Published<'a> {
+    /// The [`transforms`](Self::transforms), with the [`positions`](Self::positions) that the scene has.
+    pub fn parts(&self) -> Transforms<'a> {
+        Transforms::relocated(self.transforms, self.positions)
+    }
+
     /// The same entries one at a time, as a rewinder takes them.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
         let entries = self.nodes.iter().zip(self.parent_ids).zip(self.transforms);
@@ -56,7 +68,8 @@ impl Publisher<()> {
     /// The storage for `capacity` networked nodes.
     pub const fn storage_words(capacity: usize) -> usize {
         let values = words_for::<Transform>(capacity).saturating_add(words_for::<Scale>(capacity));
-        words_for::<[u32; 3]>(capacity).saturating_add(values)
+        let doubles = words_for::<UnalignedDVec3>(capacity);
+        words_for::<[u32; 3]>(capacity).saturating_add(values).saturating_add(doubles)
     }
 }
 
@@ -84,16 +97,21 @@ impl<S: Storage> Publisher<S> {
         let transforms = take_mut::<Transform>(words, capacity);
         let values = transforms.iter_mut().zip(take_mut::<Scale>(words, capacity));
         let mut entries = indices.iter_mut().zip(ids).zip(parent_ids).zip(values);
-        let mut len = 0;
+        let doubles = take_mut::<UnalignedDVec3>(words, capacity);
+        let (mut len, mut has_doubles) = (0, false);
         for index in 0..nodes.count() {
             let Some(node) = nodes.node(index).filter(|node| node.id != 0) else { continue };
-            let Ok(published) = publish(nodes, &node, &mut self.counters) else {
+            let double = nodes.position_f64(index);
+            let Ok((named, own, double)) = publish(nodes, &node, double, &mut self.counters) else {
                 self.counters.broken_chains += 1;
                 continue;
             };
             let (((at, id), parent_id), (transform, scale)) =
                 entries.next().ok_or(NodeCapacityError { node: index, capacity })?;
-            (*at, *id, (*parent_id, *transform)) = (index, node.id, published);
+            (*at, *id, *parent_id, *transform) = (index, node.id, named, own);
+            if let Some((position, to)) = double.zip(doubles.get_mut(len)) {
+                (*to, has_doubles) = (bytemuck::cast(position), true);
+            }
             (*scale, len) = (node.scale.into(), len + 1);
         }
 
@@ -101,7 +119,12 @@ impl<S: Storage> Publisher<S> {
         let [nodes, ids, parent_ids] =
             [(); 3].map(|()| take(words, capacity).get(..len).unwrap_or_default());
         let transforms = take(words, capacity).get(..len).unwrap_or_default();
-        Ok(Published { nodes, ids, parent_ids, transforms, scales: take(words, len) })
+        let scales = take(words, capacity).get(..len).unwrap_or_default();
+        let positions = match has_doubles {
+            true => Vectors::F64(Strided::cast(take::<UnalignedDVec3>(words, len))),
+            false => Vectors::F32(Strided::member(transforms, member!(Transform, position))),
+        };
+        Ok(Published { nodes, ids, parent_ids, transforms, positions, scales })
     }
 
     /// What has been met so far.
@@ -110,20 +133,28 @@ impl<S: Storage> Publisher<S> {
     }
 }
 
-/// The parent id and the transform to send for `node`.
+/// The parent id and the transform to send for `node`, and its position again if it has a `double` one.
 fn publish(
     nodes: &(impl Nodes + ?Sized),
     node: &Node,
+    double: Option<DVec3>,
     counters: &mut PublisherCounters,
-) -> Result<(u32, Transform), FrameError> {
+) -> Result<(u32, Transform, Option<DVec3>), FrameError> {
     if node.parent == NO_PARENT {
-        return Ok((0, node.transform));
+        return Ok((0, node.transform, double));
     }
     if let Some(parent) = nodes.node(node.parent).filter(|parent| parent.id != 0) {
         walk_up(nodes, node.parent, |_, _| {})?;
-        return Ok((parent.id, node.transform));
+        return Ok((parent.id, node.transform, double));
     }
-    let world = Frame::of(nodes, node.parent)?.to_world(node.transform);
+    let (world, double) = match double {
+        Some(position) => {
+            let local = DTransform { position, ..node.transform.into() };
+            let world = DFrame::of(nodes, node.parent)?.to_world(local);
+            (world.to_f32(), Some(world.position))
+        }
+        None => (Frame::of(nodes, node.parent)?.to_world(node.transform), None),
+    };
     counters.unnameable_frames += 1;
-    Ok((0, world))
+    Ok((0, world, double))
 }

@@ -18,7 +18,7 @@ mod transform;
 mod wire;
 
 pub use column::{Column, dequantize_column, quantize_column};
-pub use parts::{Columns, ColumnsMut, Positions};
+pub use parts::{Columns, ColumnsMut};
 pub use pose::{PosePlan, used_slot};
 pub use range::{Grid, RangePlan};
 pub use rotation::RotationPlan;

@@ -1,36 +1,15 @@
 //! Transforms as a strided view of each part.
 
 use super::batch::Count;
-use crate::{DVec3, Quat, Strided, StridedMut, Transform, Vec3};
-
-/// Positions in either precision.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the names say it")]
-pub enum Positions<Singles, Doubles> {
-    None,
-    F32(Singles),
-    F64(Doubles),
-}
-
-impl<S, D> Positions<S, D> {
-    /// Applies whichever function suits.
-    #[inline]
-    pub fn map<T, E>(self, f32: impl FnOnce(S) -> T, f64: impl FnOnce(D) -> E) -> Positions<T, E> {
-        match self {
-            Self::None => Positions::None,
-            Self::F32(positions) => Positions::F32(f32(positions)),
-            Self::F64(positions) => Positions::F64(f64(positions)),
-        }
-    }
-}
+use crate::{Rotations, RotationsMut, Strided, StridedMut, Transform, Vectors, VectorsMut};
 
 /// The parts of `len` transforms. One that is missing reads as the identity's.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct Columns<'a> {
     pub len: usize,
-    pub positions: Positions<Strided<'a, Vec3>, Strided<'a, DVec3>>,
-    pub rotations: Option<Strided<'a, Quat>>,
+    pub positions: Option<Vectors<'a>>,
+    pub rotations: Option<Rotations<'a>>,
     pub teleports: Option<Strided<'a, u32>>,
 }
 
@@ -39,8 +18,8 @@ pub struct Columns<'a> {
 #[expect(missing_docs, reason = "the names say it")]
 pub struct ColumnsMut<'a> {
     pub len: usize,
-    pub positions: Positions<StridedMut<'a, Vec3>, StridedMut<'a, DVec3>>,
-    pub rotations: Option<StridedMut<'a, Quat>>,
+    pub positions: Option<VectorsMut<'a>>,
+    pub rotations: Option<RotationsMut<'a>>,
     pub teleports: Option<StridedMut<'a, u32>>,
 }
 
@@ -53,8 +32,8 @@ impl<'a> Columns<'a> {
     pub fn of(transforms: Strided<'a, Transform>) -> Self {
         Self {
             len: transforms.len(),
-            positions: Positions::F32(transforms.part(0)),
-            rotations: Some(transforms.part(ROTATION_AT)),
+            positions: Some(Vectors::F32(transforms.part(0))),
+            rotations: Some(Rotations::Xyzw(transforms.part(ROTATION_AT))),
             teleports: Some(transforms.part(TELEPORTS_AT)),
         }
     }
@@ -62,11 +41,17 @@ impl<'a> Columns<'a> {
     /// One axis of one position.
     #[inline]
     pub fn axis(&self, record: usize, axis: usize) -> Option<f64> {
-        match self.positions {
-            Positions::None => None,
-            Positions::F32(positions) => positions.part::<f32>(4 * axis).get(record).map(f64::from),
-            Positions::F64(positions) => positions.part(8 * axis).get(record),
+        match self.positions? {
+            Vectors::F32(positions) => positions.part::<f32>(4 * axis).get(record).map(f64::from),
+            Vectors::F64(positions) => positions.part(8 * axis).get(record),
         }
+    }
+
+    /// Whether every part is laid out as in a [`Transform`].
+    #[inline(always)]
+    pub(super) const fn is_native(&self) -> bool {
+        matches!(self.positions, None | Some(Vectors::F32(_)))
+            && matches!(self.rotations, None | Some(Rotations::Xyzw(_)))
     }
 }
 
@@ -76,9 +61,20 @@ impl<'a> ColumnsMut<'a> {
     pub fn of(transforms: StridedMut<'a, Transform>) -> Self {
         Self {
             len: transforms.len(),
-            positions: Positions::F32(transforms.part(0)),
-            rotations: Some(transforms.part(ROTATION_AT)),
+            positions: Some(VectorsMut::F32(transforms.part(0))),
+            rotations: Some(RotationsMut::Xyzw(transforms.part(ROTATION_AT))),
             teleports: Some(transforms.part(TELEPORTS_AT)),
+        }
+    }
+
+    /// The same parts, for reading.
+    #[inline(always)]
+    pub fn as_read(&self) -> Columns<'a> {
+        Columns {
+            len: self.len,
+            positions: self.positions.as_ref().map(VectorsMut::as_read),
+            rotations: self.rotations.as_ref().map(RotationsMut::as_read),
+            teleports: self.teleports.as_ref().map(StridedMut::as_read),
         }
     }
 }

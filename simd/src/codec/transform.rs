@@ -3,14 +3,16 @@
 use core::hint::cold_path;
 
 use super::batch::{self, Count, Records, Source, Target};
-use super::parts::{Columns, ColumnsMut, Positions};
+use super::parts::{Columns, ColumnsMut};
 use super::range::RangePlan;
 use super::rotation::{Precision, RotationPlan};
 use super::tally::{Counter, Tally};
 use super::wire::{Packing, Word};
 use crate::lanes::Lanes;
 use crate::strided::{Rows, RowsMut};
-use crate::{Backend, Strided, StridedMut, Transform};
+use crate::{
+    Backend, DVec3, Rotations, RotationsMut, Strided, StridedMut, Transform, Vectors, VectorsMut,
+};
 
 const TELEPORT_BITS: u32 = 8;
 const DEFAULT_PACKING: Packing<8> = Packing::new([16, 16, 16, 2, 10, 10, 10, TELEPORT_BITS]);
@@ -20,7 +22,7 @@ const DEFAULT_PACKING: Packing<8> = Packing::new([16, 16, 16, 2, 10, 10, 10, TEL
 const DEFAULT: u8 = 0;
 /// A slice of transforms, every axis and `f32` arithmetic.
 const WHOLE: u8 = 1;
-/// `f32` positions and arithmetic.
+/// Parts as in a transform, and `f32` arithmetic.
 const SINGLE: u8 = 2;
 /// Nothing.
 const GENERAL: u8 = 3;
@@ -68,6 +70,20 @@ impl TransformPlan {
         self.packing.index_of(lane)
     }
 
+    /// Whether an axis has more levels than `f32` tells apart.
+    pub const fn is_fine(&self) -> bool {
+        let [x, y, z] = &self.axes;
+        !(x.is_single() && y.is_single() && z.is_single())
+    }
+
+    /// The position in one record's `levels`, with zero for an axis that is not sent.
+    #[inline]
+    pub fn position_f64(&self, levels: &[u32]) -> DVec3 {
+        let mut levels = levels.iter();
+        let mut along = |axis: &RangePlan| Some(axis.sent()?.dequantize_one_f64(*levels.next()?));
+        self.axes.each_ref().map(|axis| along(axis).unwrap_or(0.0)).into()
+    }
+
     #[inline(always)]
     fn axes<const SHAPE: u8>(&self) -> [RangePlan; 3] {
         let [x, y, z] = self.axes;
@@ -96,7 +112,7 @@ impl TransformPlan {
     /// Quantizes all of `from` into the front of `out`.
     #[inline(always)]
     pub fn encode_columns<W: Word>(&self, on: Backend, from: Columns<'_>, out: &mut [W]) -> Tally {
-        if self.shape == GENERAL || matches!(from.positions, Positions::F64(_)) {
+        if self.shape == GENERAL || !from.is_native() {
             batch::encode(on, self, Batch::<_, GENERAL>(from), out)
         } else {
             batch::encode(on, self, Batch::<_, SINGLE>(from), out)
@@ -117,7 +133,7 @@ impl TransformPlan {
     /// Fills `to` from the front of `input`.
     #[inline(always)]
     pub fn decode_columns<W: Word>(&self, on: Backend, input: &[W], to: ColumnsMut<'_>) {
-        if self.shape == GENERAL || matches!(to.positions, Positions::F64(_)) {
+        if self.shape == GENERAL || !to.as_read().is_native() {
             batch::decode(on, self, input, Batch::<_, GENERAL>(to));
         } else {
             batch::decode(on, self, input, Batch::<_, SINGLE>(to));
@@ -223,8 +239,11 @@ impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         let zero = L::splat_u32(0);
         Some(match self.0.rotations {
-            Some(rotations) => Rows::<L, _>::new(rotations, first)?.load_words::<0>(),
-            None => [zero, zero, zero, L::to_bits(L::splat(1.0))],
+            Some(Rotations::Xyzw(rotations)) => {
+                Rows::<L, _>::new(rotations, first)?.load_words::<0>()
+            }
+            Some(rotations) if SHAPE == GENERAL => rotations.load::<L>(first)?,
+            _ => [zero, zero, zero, L::to_bits(L::splat(1.0))],
         })
     }
 
@@ -238,7 +257,9 @@ impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
     ) -> Option<[L::U32; 8]> {
         let zero = L::splat_u32(0);
         let [x, y, z] = match self.0.positions {
-            Positions::F32(positions) => Rows::<L, _>::new(positions, first)?.load_three_words(),
+            Some(Vectors::F32(positions)) => {
+                Rows::<L, _>::new(positions, first)?.load_three_words()
+            }
             _ => [zero; 3],
         };
         let x = self.quantize_axis::<L, 0>(plan, first, x, counter)?;
@@ -264,7 +285,7 @@ impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
     ) -> Option<L::U32> {
         Some(match (plan.axes.get(AXIS)?.sent(), self.0.positions, SHAPE) {
             (None, ..) => L::splat_u32(0),
-            (Some(axis), Positions::F64(positions), GENERAL) => {
+            (Some(axis), Some(Vectors::F64(positions)), GENERAL) => {
                 let rows = Rows::<L, f64>::new(positions.part(8 * AXIS), first)?;
                 axis.quantize_f64::<L>(
                     #[inline(always)]
@@ -296,7 +317,9 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
     ) -> Option<()> {
         let [along_x, along_y, along_z] = &plan.axes;
         match self.0.positions {
-            Positions::F32(positions) if plan.axes.iter().any(|axis| axis.sent().is_some()) => {
+            Some(VectorsMut::F32(positions))
+                if plan.axes.iter().any(|axis| axis.sent().is_some()) =>
+            {
                 let rows = RowsMut::<L, _>::new(positions, first)?;
                 let is_whole = plan.axes.iter().all(|axis| axis.sent().is_some());
                 let kept = if is_whole { [x, y, z] } else { rows.as_read().load_three_words() };
@@ -306,7 +329,7 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
                     Self::dequantize_axis::<L>(along_z, z, kept[2]),
                 ]);
             }
-            Positions::F64(positions) if SHAPE == GENERAL => {
+            Some(VectorsMut::F64(positions)) if SHAPE == GENERAL => {
                 for (index, (&level, axis)) in [x, y, z].iter().zip(&plan.axes).enumerate() {
                     let Some(axis) = axis.sent() else { continue };
                     let rows = RowsMut::<L, f64>::new(positions.part(8 * index), first)?;
@@ -321,8 +344,14 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
         if let Some(counters) = self.0.teleports {
             RowsMut::<L, _>::new(counters, first)?.store_word::<0>(teleports);
         }
-        if let (Some(rotations), Some(_)) = (self.0.rotations, plan.rotation) {
-            RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(rotation);
+        match (self.0.rotations, plan.rotation) {
+            (Some(RotationsMut::Xyzw(rotations)), Some(_)) => {
+                RowsMut::<L, _>::new(rotations, first)?.store_words::<0>(rotation);
+            }
+            (Some(rotations), Some(_)) if SHAPE == GENERAL => {
+                rotations.store::<L>(first, rotation)?
+            }
+            _ => {}
         }
         Some(())
     }

@@ -7,10 +7,16 @@ use crate::invariant;
 use bytemuck::Pod;
 
 mod member;
+mod rotations;
 mod rows;
+mod vectors;
+mod words;
 
 pub use member::Member;
+pub use rotations::{AsRotations, AsRotationsMut, Rotations, RotationsMut};
 pub(crate) use rows::{Rows, RowsMut};
+pub use vectors::{AsVectors, Vectors, VectorsMut};
+pub use words::{StridedWords, StridedWordsMut};
 
 /// A borrowed run of `T` at a fixed stride: a slice, or one field of each struct in a slice.
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +76,16 @@ impl<'a, T: Pod> Strided<'a, T> {
     /// Whether there are none.
     pub const fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// The address of the first value, which may be unaligned.
+    pub const fn as_ptr(&self) -> *const T {
+        self.start.cast()
+    }
+
+    /// The bytes from each value to the next.
+    pub const fn stride(&self) -> usize {
+        self.stride
     }
 
     /// A copy of one value.

@@ -33,6 +33,7 @@ pub fn world_matrices<M: WorldMatrix>(
     match locals.0 {
         Source::Nodes(locals) => backend.run(Resolve { levels, locals, out, count }),
         Source::Fields(locals) => backend.run(Resolve { levels, locals, out, count }),
+        Source::Foreign(locals) => backend.run(Resolve { levels, locals, out, count }),
     }
 }
 

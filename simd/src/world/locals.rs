@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{AsStrided, Quat, Strided, Transform, Vec3};
+use crate::{
+    AsRotations, AsVectors, Quat, Rotations, Strided, Transform, Vec3, Vectors, invariant,
+};
 
 /// The parent index of a root.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -14,7 +16,7 @@ pub const NO_PARENT: u32 = u32::MAX;
 pub struct Node {
     /// In the parent's space.
     pub transform: Transform,
-    /// Along the node's own axes. It is not sent: each end has its own copy.
+    /// Along the node's own axes. It is sent only as a record of its own.
     pub scale: Vec3,
     /// The parent's index, or [`NO_PARENT`].
     pub parent: u32,
@@ -46,6 +48,7 @@ pub struct Locals<'a>(pub(super) Source<'a>);
 pub(super) enum Source<'a> {
     Nodes(&'a [Node]),
     Fields(Fields<'a>),
+    Foreign(Foreign<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,31 +58,45 @@ pub(super) struct Fields<'a> {
     pub(super) scales: Strided<'a, Vec3>,
 }
 
+/// Fields of which at least one is converted as it is read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Foreign<'a> {
+    positions: Vectors<'a>,
+    rotations: Rotations<'a>,
+    scales: Vectors<'a>,
+}
+
 impl<'a> Locals<'a> {
-    /// From three slices, or fields of the engine's own structs. Rotations need not be normalised.
+    /// From three slices, or fields of the engine's own structs in its own conventions. Rotations
+    /// need not be normalised.
+    #[inline]
     pub fn new(
-        positions: &'a (impl AsStrided<Vec3> + ?Sized),
-        rotations: &'a (impl AsStrided<Quat> + ?Sized),
-        scales: &'a (impl AsStrided<Vec3> + ?Sized),
+        positions: &'a (impl AsVectors + ?Sized),
+        rotations: &'a (impl AsRotations + ?Sized),
+        scales: &'a (impl AsVectors + ?Sized),
     ) -> Self {
-        Self(Source::Fields(Fields {
-            positions: positions.as_strided(),
-            rotations: rotations.as_strided(),
-            scales: scales.as_strided(),
-        }))
+        Self::of(positions.as_vectors(), rotations.as_rotations(), scales.as_vectors())
     }
 
     /// As [`new`](Self::new), with no scale, as most skeletons have.
+    #[inline]
     pub fn unscaled(
-        positions: &'a (impl AsStrided<Vec3> + ?Sized),
-        rotations: &'a (impl AsStrided<Quat> + ?Sized),
+        positions: &'a (impl AsVectors + ?Sized),
+        rotations: &'a (impl AsRotations + ?Sized),
     ) -> Self {
-        Self(Source::Fields(Fields {
-            positions: positions.as_strided(),
-            rotations: rotations.as_strided(),
-            // SAFETY: with a stride of zero, every value is the one constant.
-            scales: unsafe { Strided::from_raw_parts(&Vec3::ONE, 0, usize::MAX) },
-        }))
+        // SAFETY: with a stride of zero, every value is the one constant.
+        let scales = unsafe { Strided::from_raw_parts(&Vec3::ONE, 0, usize::MAX) };
+        Self::of(positions.as_vectors(), rotations.as_rotations(), Vectors::F32(scales))
+    }
+
+    #[inline]
+    fn of(positions: Vectors<'a>, rotations: Rotations<'a>, scales: Vectors<'a>) -> Self {
+        Self(match (positions, rotations, scales) {
+            (Vectors::F32(positions), Rotations::Xyzw(rotations), Vectors::F32(scales)) => {
+                Source::Fields(Fields { positions, rotations, scales })
+            }
+            _ => Source::Foreign(Foreign { positions, rotations, scales }),
+        })
     }
 
     /// From [`Node`]s, which load fastest. Their parent indices are not read.
@@ -92,6 +109,17 @@ impl<'a> Locals<'a> {
         match self.0 {
             Source::Nodes(nodes) => nodes.len(),
             Source::Fields(f) => f.positions.len().min(f.rotations.len()).min(f.scales.len()),
+            Source::Foreign(f) => f.positions.len().min(f.rotations.len()).min(f.scales.len()),
+        }
+    }
+
+    pub(super) fn positions(&self) -> Vectors<'a> {
+        match self.0 {
+            Source::Nodes(nodes) => {
+                Vectors::F32(Strided::member(nodes, crate::member!(Node, transform.position)))
+            }
+            Source::Fields(fields) => Vectors::F32(fields.positions),
+            Source::Foreign(fields) => fields.positions,
         }
     }
 }
@@ -127,6 +155,16 @@ impl LocalRows for Fields<'_> {
                 self.scales.get_unchecked(index),
             )
         };
+        [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
+    }
+}
+
+impl LocalRows for Foreign<'_> {
+    #[inline(always)]
+    unsafe fn rows(self, index: usize) -> [[f32; 4]; 3] {
+        let p = invariant!(self.positions.get(index)).unwrap_or_default();
+        let rotation = invariant!(self.rotations.get(index)).unwrap_or_default();
+        let s = invariant!(self.scales.get(index)).unwrap_or_default();
         [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
     }
 }

@@ -8,9 +8,11 @@ mod locals;
 mod matrix;
 #[cfg(wide_backend)]
 mod narrow;
+mod relative;
 mod unchecked;
 
 pub use kernel::{Levels, world_matrices};
 pub use locals::{Locals, NO_PARENT, Node};
 pub use matrix::WorldMatrix;
 pub(crate) use matrix::compose;
+pub use relative::translate_from;

@@ -11,10 +11,10 @@ use crate::motion::path::{Levels, Moment, Paths};
 use crate::motion::rows::{RowsMut, bit, records_in};
 use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
-use crate::record::{Layout, Quantize, TransformLayout};
+use crate::record::{Layout, TransformLayout};
 use crate::replicate::{CaptureError, Entity, History, Receiver};
-use crate::scene::{NO_PARENT, Node, Worklist};
-use crate::{Storage, Transform, id_table};
+use crate::scene::{NO_PARENT, Node, Place, Worklist};
+use crate::{Storage, id_table};
 
 /// For how many seconds an entity goes on by itself while its new owner is not heard from.
 const LONGEST_COAST: f32 = 0.75;
@@ -50,7 +50,7 @@ pub(super) struct Owned {
     /// The owner's instant that was last played.
     played: Time,
     /// What the world had on the last tick, and how that moved.
-    transform: Transform,
+    transform: Place,
     velocity: Change,
     glide: Glide,
 }
@@ -255,7 +255,7 @@ impl Parts<'_> {
 
         let mut levels = [0; Layout::MAX_LEVELS];
         let levels = levels.get_mut(..source.layout.level_count())?;
-        source.layout.quantize(&[owned.transform], 0, levels);
+        owned.transform.to_levels(source.layout, levels);
         history.overwrite(id, source.record, levels, written.is_some())
     }
 

@@ -5,12 +5,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Transform;
 use crate::motion::change::Change;
 use crate::motion::glide::{Glide, Haste};
 use crate::motion::key::{Key, has_teleported};
 use crate::motion::tracks::TrackMut;
 use crate::motion::{MotionSettings, Time};
+use crate::scene::Place;
 
 /// The ticks over which an owned node's velocity is averaged. A game may move it only once a tick.
 const VELOCITY_MEMORY: f32 = 3.0;
@@ -35,7 +35,7 @@ impl Holder {
 pub(super) struct Hand {
     holder: Holder,
     /// Where the node was on the last frame.
-    seen: Transform,
+    seen: Place,
     pub(super) velocity: Change,
     glide: Glide,
 }
@@ -57,7 +57,7 @@ impl Hand {
     }
 
     /// Notes that the game has the grant for a node that stands `at`.
-    pub(super) fn own(&mut self, is_still_sent: bool, at: Transform) {
+    pub(super) fn own(&mut self, is_still_sent: bool, at: Place) {
         if !self.is_owned() {
             *self = Self { holder: Holder::BOTH, seen: at, ..Self::zeroed() };
         }
@@ -67,7 +67,7 @@ impl Hand {
     }
 
     /// Notes where the node is after `ticks` more.
-    pub(super) fn watch(&mut self, at: Transform, ticks: f32) {
+    pub(super) fn watch(&mut self, at: Place, ticks: f32) {
         let moved = Change::between(&self.seen, &at);
         self.velocity = match has_teleported(&self.seen, &at) || !moved.shift.is_finite() {
             true => Change::NONE,
@@ -84,11 +84,11 @@ impl Hand {
     /// Where to draw an entity that the game has `at`. So far it is `drawn`, at `speeds`.
     pub(super) fn drive(
         &mut self,
-        at: Transform,
-        drawn: Option<Transform>,
+        at: Place,
+        drawn: Option<Place>,
         speeds: impl FnOnce() -> [f32; 2],
         settings: &MotionSettings,
-    ) -> Transform {
+    ) -> Place {
         match drawn.filter(|drawn| !has_teleported(drawn, &at)) {
             None => self.glide = Glide::NONE,
             Some(drawn) if self.holder == Holder::BOTH => {

@@ -12,7 +12,7 @@ use crate::motion::key::{Key, Source};
 use crate::motion::rows::{POSE_POOL, bit, records_in};
 use crate::record::{Dequantize, Manifest, Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Entity, Receiver};
-use crate::scene::{Nodes, NodesMut, Scale};
+use crate::scene::{Nodes, NodesMut, Place, Scale, standing};
 use crate::{Storage, Transform, Vec3};
 
 /// The most slots that are taken in at once.
@@ -194,7 +194,15 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     ) -> Option<Added> {
         let (records, earlier) = (entity.records.bits(), ring.slot.newest);
         let mut key = match self.source(records) {
-            Some(source) => Key::new(entity.parent_id, transform, source.steps),
+            Some(source) if source.is_fine => {
+                let levels = (self.levels)(entity.slot, source.record).unwrap_or(&[]);
+                Key::new(
+                    entity.parent_id,
+                    Place::refined(transform, source.layout, levels),
+                    source.steps,
+                )
+            }
+            Some(source) => Key::new(entity.parent_id, transform.into(), source.steps),
             None => Key::blank(entity.parent_id),
         };
         if !is_known {
@@ -320,20 +328,21 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     ) -> Option<()> {
         let (node, granted) =
             (entity.slot as u32, entity.grant.map_or(0, |grant| grant.records().bits()));
-        let (slot, standing) = (parts.slots.get_mut(entity.slot)?, nodes.node(node)?);
+        let (slot, present) = (parts.slots.get_mut(entity.slot)?, nodes.node(node)?);
+        let at = standing(nodes, node, &present);
         // While an earlier entity has the node, it is not the game's to move.
         let has_node = slot.occupant.id == 0 || slot.occupant.is_of(&slot.newest);
         if self.source(granted).is_some() {
             let is_sent = self.source(entity.records.bits()).is_some();
-            return has_node.then(|| slot.hand.own(is_sent, standing.transform));
+            return has_node.then(|| slot.hand.own(is_sent, at));
         }
         let (hand, ahead) = (core::mem::replace(&mut slot.hand, Hand::zeroed()), slot.ahead);
         let drawn = parts.state.drawn.filter(|_| hand.is_owned())?;
         (slot.quiet, slot.is_outdated) = (0, 1);
         fill_run_up(&mut parts.paths.rings.get_mut(node).ok()?, ahead, drawn, hand.velocity);
         let parent_id =
-            parts.slots.get(standing.parent as usize).map_or(0, |parent| parent.occupant.id);
-        parts.paths.hand_over(node, parent_id, standing.transform, hand.velocity);
+            parts.slots.get(present.parent as usize).map_or(0, |parent| parent.occupant.id);
+        parts.paths.hand_over(node, parent_id, at, hand.velocity);
         Some(())
     }
 }

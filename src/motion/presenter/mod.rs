@@ -22,9 +22,11 @@ use super::{MotionSettings, RenderClock, SmootherCounters, Time};
 use crate::record::__private::{Shape, WordReader};
 use crate::record::{AsWords, Blank, Codec, Dequantize, Layout, Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Capacity, Entity, Event, Receiver};
-use crate::scene::{NodeCapacityError, NodesMut, Placement, Placer, PlacerCounters};
+use crate::scene::{
+    NodeCapacityError, NodesMut, Place, Placer, PlacerCounters, Spot, put, standing,
+};
 use crate::storage::claim;
-use crate::{Storage, StorageError, Transform, id_table};
+use crate::{DTransform, Storage, StorageError, id_table};
 
 /// What a [`Presenter`] and its parts have met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -239,20 +241,27 @@ impl<S: Storage> Presenter<S> {
         })
     }
 
-    /// Puts the node of an entity that this client owns at `transform`. Call it each frame, after
+    /// Puts the node of an entity that this client owns at `transform`, which is a
+    /// [`Transform`](crate::Transform) or a [`DTransform`]. Call it each frame, after
     /// [`advance`](Self::advance), from when the grant comes until it goes.
     ///
     /// The game's simulation starts ahead of the picture, so the node glides up to it at first.
-    pub fn drive(&mut self, node: u32, transform: Transform, nodes: &mut (impl NodesMut + ?Sized)) {
-        let Some(standing) = nodes.node(node) else { return };
-        let drawn = Some(standing.transform).filter(|_| self.is_placed(node));
+    pub fn drive(
+        &mut self,
+        node: u32,
+        transform: impl Into<DTransform>,
+        nodes: &mut (impl NodesMut + ?Sized),
+    ) {
+        let Some(present) = nodes.node(node) else { return };
+        let transform = Place::from(transform.into());
+        let drawn = Some(standing(nodes, node, &present)).filter(|_| self.is_placed(node));
         self.work(|parts, _, _| {
             let Some(slot) = parts.slots.get_mut(node as usize) else { return };
             // An earlier entity of the slot may still be being drawn.
             if slot.occupant.is_of(&slot.newest) {
                 let at =
                     slot.hand.drive(transform, drawn, || parts.paths.speeds(node), parts.settings);
-                nodes.place(node, standing.parent, at);
+                put(nodes, node, present.parent, at);
             }
         });
     }
@@ -362,10 +371,7 @@ impl<S: Storage> Presenter<S> {
     }
 
     #[inline(always)]
-    fn work<R>(
-        &mut self,
-        job: impl FnOnce(&mut Parts<'_>, &mut Lists<'_>, &mut [Placement]) -> R,
-    ) -> R {
+    fn work<R>(&mut self, job: impl FnOnce(&mut Parts<'_>, &mut Lists<'_>, &mut [Spot]) -> R) -> R {
         let constants = (&self.sizes, &self.settings);
         let (mut parts, mut lists, scratch) =
             Parts::lend(self.storage.as_mut(), constants, &mut self.state, &self.placer);

@@ -10,8 +10,8 @@ use super::slot::{Facts, Named, Presence};
 use crate::motion::Time;
 use crate::motion::key::{Key, Steps};
 use crate::motion::path::Moment;
-use crate::scene::{NO_PARENT, NodesMut};
-use crate::{Transform, Vec3, id_table};
+use crate::scene::{NO_PARENT, NodesMut, Place, put, standing};
+use crate::{Vec3, id_table};
 
 /// For how many seconds after its end an entity may still be given a frame at its last place.
 const MOST_LINGER: f32 = 0.5;
@@ -26,12 +26,12 @@ impl Parts<'_> {
     ) {
         let settings = self.settings;
         for &node in lists.awake.items() {
-            let standing = nodes.node(node);
-            self.paths.keep_time(node, standing.map_or(NO_PARENT, |node| node.parent), moment);
+            let present = nodes.node(node);
+            self.paths.keep_time(node, present.map_or(NO_PARENT, |node| node.parent), moment);
             let Some(mut ring) = Ring::of(self, node) else { continue };
             ring.note_rest(moment.time, settings);
-            if let Some(standing) = standing.filter(|_| ring.slot.hand.is_owned()) {
-                ring.slot.hand.watch(standing.transform, moment.elapsed.max(0.0));
+            if let Some(present) = present.filter(|_| ring.slot.hand.is_owned()) {
+                ring.slot.hand.watch(standing(nodes, node, &present), moment.elapsed.max(0.0));
             }
             if ring.pass_quietly(moment.time) {
                 continue;
@@ -148,7 +148,7 @@ impl Parts<'_> {
         let current = self.samples(node).and_then(|samples| samples.facts(ahead));
         let departure = current.map_or(Departure::DROPPED, |facts| facts.departure);
         let slot = self.slots.get_mut(node as usize)?;
-        nodes.place(node, NO_PARENT, Transform::IDENTITY);
+        put(nodes, node, NO_PARENT, Place::IDENTITY);
         if slot.occupant.records & self.state.scale_type != 0 {
             nodes.set_scale(node, Vec3::ONE);
         }

@@ -11,7 +11,7 @@ use crate::motion::tracks::{Phase, Rings, Shape, Track, ring};
 use crate::motion::{MotionSettings, SmootherCounters, Time};
 use crate::record::Manifest;
 use crate::replicate::Capacity;
-use crate::scene::{Placement, Placer, Worklist};
+use crate::scene::{Placer, Spot, Worklist};
 use crate::storage::{take, take_mut, words_for};
 
 /// The rows for each record that the receiver can hold: what has gone there is still being drawn
@@ -83,7 +83,7 @@ impl Sizes {
             words_for::<Facts>(self.shape.samples()),
             words_for::<Slot>(nodes),
             words_for::<[u32; 2]>(buckets_for(nodes)),
-            words_for::<Placement>(nodes),
+            words_for::<Spot>(nodes),
             Worklist::words(nodes).saturating_mul(LISTS),
         ]
     }
@@ -161,7 +161,7 @@ impl<'a> Parts<'a> {
         (sizes, settings): (&'a Sizes, &'a MotionSettings),
         state: &'a mut State,
         placer: &Placer<()>,
-    ) -> (Self, Lists<'a>, &'a mut [Placement]) {
+    ) -> (Self, Lists<'a>, &'a mut [Spot]) {
         let [cells, mut paths, mut rows, mut rest @ ..] =
             sizes.sections().map(|len| take_mut::<u32>(&mut words, len));
         let ([facts, slots, slot_of, scratch, lists], nodes) = (&mut rest, sizes.shape.nodes);

@@ -2,6 +2,7 @@
 
 use super::parts::{Next, Parts};
 use super::slot::{Named, Presence, Slot};
+use crate::Vec3;
 use crate::motion::Time;
 use crate::motion::blend::{Blend, Outcome, turn_pose};
 use crate::motion::canvas::Canvas;
@@ -9,8 +10,7 @@ use crate::motion::fields::blend_number;
 use crate::motion::key::Key;
 use crate::motion::path::Moment;
 use crate::motion::rows::{bit, records_in};
-use crate::scene::{NO_PARENT, Nodes, NodesMut, Placement};
-use crate::{Transform, Vec3};
+use crate::scene::{NO_PARENT, Nodes, NodesMut, Place, Spot};
 
 impl Parts<'_> {
     /// Draws a slot, and says whether it must be drawn on the next frame too.
@@ -60,7 +60,7 @@ impl Parts<'_> {
     /// Keeps such an orphan from being taken by an entity that arrives before the next frame.
     pub(super) fn disown(&self, node: u32, canvas: &mut Canvas<'_>) -> Option<()> {
         let parent_id = self.no_ones_child(node, self.slots.get(node as usize)?)?;
-        canvas.push(node, &Blend::fixed(parent_id, Transform::IDENTITY, Outcome::Still))
+        canvas.push(node, &Blend::fixed(parent_id, Place::IDENTITY, Outcome::Still))
     }
 
     /// Stands an entity that is coming at its first place.
@@ -74,9 +74,11 @@ impl Parts<'_> {
         })?
     }
 
-    pub(super) fn place(&mut self, placements: &[Placement], nodes: &mut (impl NodesMut + ?Sized)) {
-        self.placer
-            .apply(placements, &mut Named { slots: self.slots, slot_of: self.slot_of, nodes });
+    pub(super) fn place(&mut self, placements: &[Spot], nodes: &mut (impl NodesMut + ?Sized)) {
+        self.placer.apply_spots(
+            placements.iter().copied(),
+            &mut Named { slots: self.slots, slot_of: self.slot_of, nodes },
+        );
     }
 
     /// Blends all the parts of a character between the same two samples.

@@ -14,7 +14,7 @@ use super::hand::Hand;
 use super::notice::{Departure, Notice};
 use crate::motion::key::Steps;
 use crate::scene::{Node, Nodes, NodesMut};
-use crate::{Transform, Vec3, id_table};
+use crate::{DVec3, Transform, Vec3, id_table};
 
 /// What a sample says of its entity, beside where it is.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -103,11 +103,21 @@ impl<N: Nodes + ?Sized> Nodes for Named<'_, N> {
     fn find(&self, id: u32) -> Option<u32> {
         id_table::find(self.slot_of, id)
     }
+
+    #[inline]
+    fn position_f64(&self, index: u32) -> Option<DVec3> {
+        self.nodes.position_f64(index)
+    }
 }
 
 impl<N: NodesMut + ?Sized> NodesMut for Named<'_, N> {
     #[inline]
     fn place(&mut self, index: u32, parent: u32, transform: Transform) {
         self.nodes.place(index, parent, transform);
+    }
+
+    #[inline]
+    fn set_position_f64(&mut self, index: u32, position: DVec3) {
+        self.nodes.set_position_f64(index, position);
     }
 }

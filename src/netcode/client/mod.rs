@@ -8,6 +8,7 @@ mod owned;
 mod picture;
 mod play;
 mod prediction;
+mod scene;
 mod session;
 mod state;
 mod status;

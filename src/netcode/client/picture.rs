@@ -2,19 +2,19 @@
 
 use posewire_simd::invariant;
 
+use super::scene::{Scene, scene_words};
 use crate::motion::{Presenter, Time};
 use crate::netcode::game::{Game, MAX_POSES, MAX_TRANSFORMS};
-use crate::netcode::memory::{Array, Supply, total};
+use crate::netcode::memory::{Supply, total};
 use crate::record::{PoseLayout, TransformLayout};
 use crate::replicate::{ReadError, Receiver};
-use crate::scene::{Frame, Node};
-use crate::storage::words_for;
-use crate::{Storage, StorageError, Transform};
+use crate::scene::{NO_PARENT, Nodes, Place, change_frame, put, standing, to_world};
+use crate::{Storage, StorageError};
 
 pub(super) struct Picture<S> {
     pub receiver: Receiver<S>,
     pub presenter: Presenter<S>,
-    pub nodes: Array<Node, S>,
+    pub nodes: Scene<S>,
     /// The instant that was last drawn.
     pub time: Option<Time>,
     transforms: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
@@ -27,11 +27,7 @@ const fn presenter_words(game: &Game) -> usize {
 
 pub(super) const fn picture_words(game: &Game) -> usize {
     let capacity = game.client_capacity();
-    total(&[
-        Receiver::storage_words(&capacity),
-        presenter_words(game),
-        words_for::<Node>(capacity.entities()),
-    ])
+    total(&[Receiver::storage_words(&capacity), presenter_words(game), scene_words(game)])
 }
 
 impl<S: Storage> Picture<S> {
@@ -44,12 +40,11 @@ impl<S: Storage> Picture<S> {
                 game.motion,
                 supply(presenter_words(game)),
             )?,
-            nodes: Array::new(capacity.entities(), supply)?,
+            nodes: Scene::new(game, supply)?,
             time: None,
             transforms: heapless::Vec::new(),
             poses: heapless::Vec::new(),
         };
-        picture.nodes.fill(Node::EMPTY);
         game.transforms().for_each(|layout| _ = picture.transforms.push(layout));
         game.poses().for_each(|layout| _ = picture.poses.push(layout));
         Ok(picture)
@@ -67,25 +62,27 @@ impl<S: Storage> Picture<S> {
 
     fn present(&mut self) {
         let Self { receiver, transforms, poses, nodes, .. } = self;
-        let _ = invariant!(self.presenter.receive(receiver, transforms, poses, &mut **nodes));
+        let _ = invariant!(self.presenter.receive(receiver, transforms, poses, nodes));
     }
 
     pub(super) fn advance(&mut self, elapsed: f32) {
-        self.time = self.presenter.advance(elapsed, &mut *self.nodes);
+        self.time = self.presenter.advance(elapsed, &mut self.nodes);
     }
 
     /// Where a node is drawn in the world.
-    pub(super) fn transform(&self, node: u32) -> Option<Transform> {
-        let node = self.nodes.get(node as usize).filter(|_| self.presenter.is_placed(node))?;
-        Some(Frame::of(&*self.nodes, node.parent).ok()?.to_world(node.transform))
+    pub(super) fn transform(&self, index: u32) -> Option<Place> {
+        let node = self.nodes.node(index).filter(|_| self.presenter.is_placed(index))?;
+        to_world(&self.nodes, node.parent, standing(&self.nodes, index, &node)).ok()
     }
 
     /// Draws an entity at a place in the world, and whatever it carries with it.
-    pub(super) fn place(&mut self, id: u32, world: Transform) -> Option<()> {
-        let node = self.presenter.node(id)? as usize;
-        let local =
-            Frame::of(&*self.nodes, self.nodes.get(node)?.parent).ok()?.to_local(world).ok()?;
-        self.nodes.get_mut(node)?.transform = local;
+    pub(super) fn place(&mut self, id: u32, world: Place) -> Option<()> {
+        let index = self.presenter.node(id)?;
+        let parent = self.nodes.node(index)?.parent;
+        let local = change_frame(&self.nodes, world, NO_PARENT, parent).ok()?;
+        let inherited = to_world(&self.nodes, parent, Place::IDENTITY).ok()?.teleports;
+        let teleports = world.teleports.wrapping_sub(inherited);
+        put(&mut self.nodes, index, parent, Place { teleports, ..local });
         Some(())
     }
 }

@@ -14,7 +14,7 @@ use crate::netcode::wire::inputs::Row;
 use crate::record::{Layout, Record};
 use crate::replicate::History;
 use crate::tick::{is_after, ticks_after};
-use crate::{Storage, Transform};
+use crate::{DTransform, Storage};
 
 impl<S: Storage> Client<S> {
     /// Begins the next tick if it is due, and returns its number. A frame may have any number.
@@ -138,11 +138,12 @@ impl<S: Storage> Client<S> {
     ///
     /// `step` takes a state through the tick with that number, and must do just what the server
     /// does. It is called again for past ticks when the server's state turns out to differ. `place`
-    /// says where in the world a state is drawn: a correction glides there, unless `teleports` differs.
-    pub fn predict<P: Record, I: Record>(
+    /// says where in the world a state is drawn, as a [`Transform`](crate::Transform) or a
+    /// [`DTransform`]: a correction glides there, unless `teleports` differs.
+    pub fn predict<P: Record, I: Record, T: Into<DTransform>>(
         &mut self,
         mut step: impl FnMut(&mut P, &I, u32),
-        place: impl Fn(&P) -> Transform,
+        place: impl Fn(&P) -> T,
     ) -> Result<Option<P>, NetError> {
         let types = self.game.predicted.zip(self.game.input);
         types
@@ -157,10 +158,10 @@ impl<S: Storage> Client<S> {
     }
 
     /// The same on levels, for types that are made at run time.
-    pub fn predict_levels(
+    pub fn predict_levels<T: Into<DTransform>>(
         &mut self,
         mut step: impl FnMut(&mut [u32], &[u32], u32),
-        place: impl Fn(&[u32]) -> Transform,
+        place: impl Fn(&[u32]) -> T,
     ) -> Option<&[u32]> {
         let (receiver, lanes) = (&self.picture.receiver, self.game.input?.level_count());
         let truth = self.player().zip(self.game.predicted).and_then(|(id, layout)| {
@@ -178,8 +179,8 @@ impl<S: Storage> Client<S> {
         let step = &mut |state: &mut [u32], tick| {
             step(state, first(self.inputs.get(tick).unwrap_or(self.format.neutral()), lanes), tick);
         };
-        let verdict =
-            self.prediction.update(truth, ticks.newest, &mut Rules { step, place: &place });
+        let place = &|state: &[u32]| place(state).into().into();
+        let verdict = self.prediction.update(truth, ticks.newest, &mut Rules { step, place });
         self.counters.confirmations += u64::from(verdict == Some(Verdict::Confirmed));
         self.counters.corrections += u64::from(verdict == Some(Verdict::Corrected));
         self.draw_player();

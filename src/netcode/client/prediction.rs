@@ -7,8 +7,9 @@
 use crate::netcode::game::Game;
 use crate::netcode::memory::{Ring, Supply, copy, ring_words};
 use crate::record::Layout;
+use crate::scene::Place;
 use crate::tick::{is_after, ticks_after};
-use crate::{Quat, Storage, StorageError, Transform, Vec3};
+use crate::{Quat, Storage, StorageError, Vec3};
 
 /// The seconds in which a correction's offset shrinks to a third.
 const GLIDE: f32 = 0.1;
@@ -17,7 +18,7 @@ const GLIDE: f32 = 0.1;
 pub(super) struct Rules<'a> {
     /// Takes a state through the tick with that number.
     pub step: &'a mut dyn FnMut(&mut [u32], u32),
-    pub place: &'a dyn Fn(&[u32]) -> Transform,
+    pub place: &'a dyn Fn(&[u32]) -> Place,
 }
 
 /// A state of the player that the server has sent.
@@ -41,7 +42,7 @@ struct Run {
     tick: u32,
     compared: u32,
     /// Where the player is before that newest tick, and after it.
-    places: [Transform; 2],
+    places: [Place; 2],
     /// From where it is to where it is drawn.
     offset: (Vec3, Quat),
 }
@@ -154,13 +155,13 @@ impl<S: Storage> Prediction<S> {
     }
 
     /// The player's id, and where to draw it when the play clock is `past` a tick by so much.
-    pub(super) fn drawn(&self, past: impl FnOnce(u32) -> f32) -> Option<(u32, Transform)> {
+    pub(super) fn drawn(&self, past: impl FnOnce(u32) -> f32) -> Option<(u32, Place)> {
         let Run { id, tick, places: [from, to], offset: (shift, turn), .. } = self.run?;
         let share = if from.teleports == to.teleports { past(tick).clamp(0.0, 1.0) } else { 1.0 };
         let position = from.position + (to.position - from.position) * share + shift;
         Some((
             id,
-            Transform { position, rotation: turn * blend(from.rotation, to.rotation, share), ..to },
+            Place { position, rotation: turn * blend(from.rotation, to.rotation, share), ..to },
         ))
     }
 }

@@ -9,6 +9,7 @@ use super::picture::{Picture, picture_words};
 use super::prediction::{Prediction, prediction_words};
 use super::session::Session;
 use super::status::{ClientCounters, Ending, Status};
+use crate::Storage;
 use crate::motion::Time;
 use crate::netcode::channel::{Channels, channels_words};
 use crate::netcode::error::{Cause, SetupError};
@@ -19,7 +20,7 @@ use crate::netcode::time::{Micros, micros, seconds};
 use crate::netcode::wire::handshake::{Farewell, REFUSAL_BYTES};
 use crate::netcode::wire::inputs::{InputFormat, row_width};
 use crate::record::Fnv;
-use crate::{Storage, Transform};
+use crate::scene::Place;
 
 /// One player's end of a [`Game`], with its connection to a [`Server`](crate::netcode::Server).
 ///
@@ -194,7 +195,7 @@ impl<S: Storage> Client<S> {
         }
     }
 
-    pub(super) fn drawn_player(&self) -> Option<(u32, Transform)> {
+    pub(super) fn drawn_player(&self) -> Option<(u32, Place)> {
         let now = self.phase.session().and_then(|session| session.clock.now);
         self.prediction.drawn(|tick| now.map_or(1.0, |now| now.since(Time::at(tick))))
     }

@@ -10,17 +10,19 @@ use crate::motion::{Rewinder, Time};
 use crate::netcode::game::{Game, MAX_TRANSFORMS, Sight};
 use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
 use crate::netcode::time::SECOND;
-use crate::record::{Dequantize, Record, TransformLayout};
+use crate::record::{Record, TransformLayout};
 use crate::replicate::History;
-use crate::scene::{Frame, NO_PARENT, Node, Nodes, Placement, Scale};
+use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, Point, Scale, Spot};
 use crate::storage::words_for;
-use crate::{Affine, Storage, StorageError, Transform, Vec3};
+use crate::{Affine, DVec3, Storage, StorageError, Transform, Vec3};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Entry {
     /// Its id is 0 while the entry is free.
     node: Node,
+    /// Of which the node has the nearest `f32`s.
+    position: Point,
     /// The last tick at which it was in the History.
     tick: u32,
     /// 1 if its own transform has a position.
@@ -30,11 +32,12 @@ struct Entry {
 pub(super) struct Scene<S> {
     pub layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
     has_scales: bool,
+    is_fine: bool,
     entries: Array<Entry, S>,
     index_of: IdMap<S>,
     /// No entry from here on has been used.
     end: usize,
-    past: Rewinder<Placement, S>,
+    past: Rewinder<Spot, S>,
 }
 
 /// A game that has no use for a scene pays nothing for it.
@@ -48,7 +51,7 @@ const fn window(game: &Game) -> usize {
 
 pub(super) const fn scene_words(game: &Game) -> usize {
     let nodes = nodes(game);
-    let past = Rewinder::<Placement, ()>::storage_words(nodes, window(game));
+    let past = Rewinder::<Spot, ()>::storage_words(nodes, window(game));
     total(&[words_for::<Entry>(nodes), id_map_words(nodes), past])
 }
 
@@ -56,8 +59,9 @@ impl<S: Storage> Scene<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let (nodes, window, mut layouts) = (nodes(game), window(game), heapless::Vec::new());
         game.transforms().for_each(|layout| _ = layouts.push(layout));
-        let words = Rewinder::<Placement, ()>::storage_words(nodes, window);
+        let words = Rewinder::<Spot, ()>::storage_words(nodes, window);
         Ok(Self {
+            is_fine: layouts.iter().any(TransformLayout::is_fine),
             layouts,
             has_scales: game.records.index_of(Scale::LAYOUT.layout()).is_some(),
             entries: Array::new(nodes, supply)?,
@@ -92,14 +96,14 @@ impl<S: Storage> Scene<S> {
         for (entry, node) in self.entries.iter_mut().take(self.end).zip(0..) {
             let id @ 1.. = entry.node.id else { continue };
             let (parent_id, own) = (world.parent(id), local(&self.layouts, world, id));
-            let (transform, has_position) = own.unwrap_or((Transform::IDENTITY, false));
+            let (place, has_position) = own.unwrap_or((Place::IDENTITY, false));
             let scale = if self.has_scales { scale_of(world, id) } else { Vec3::ONE };
             let parent = Some(parent_id).filter(|&id| id != 0).and_then(|id| self.index_of.get(id));
-            entry.node = Node { transform, scale, parent: parent.unwrap_or(NO_PARENT), id };
-            entry.has_position = has_position.into();
+            entry.node =
+                Node { transform: place.to_f32(), scale, parent: parent.unwrap_or(NO_PARENT), id };
+            (entry.position, entry.has_position) = (place.position, has_position.into());
             if own.is_some() {
-                let placement = Placement { node, parent_id, transform };
-                let _ = invariant!(self.past.add(node, tick, &placement));
+                let _ = invariant!(self.past.add(node, tick, &Spot { node, parent_id, place }));
             }
         }
     }
@@ -110,7 +114,8 @@ impl<S: Storage> Scene<S> {
             if self.index_of.get(id).is_none()
                 && let Some((index, entry)) = invariant!(free.next())
             {
-                *entry = Entry { node: Node::new(id, Transform::IDENTITY), tick, has_position: 0 };
+                *entry =
+                    Entry { node: Node::new(id, Transform::IDENTITY), tick, ..Entry::zeroed() };
                 self.index_of.insert(id, index as u32);
                 self.end = self.end.max(index + 1);
             }
@@ -136,18 +141,18 @@ impl<S: Storage> Scene<S> {
         let (mut point, mut is_placed) = (Vec3::ZERO, false);
         for id in line {
             let (own, has_position) =
-                local(&self.layouts, world, id).unwrap_or((Transform::IDENTITY, false));
-            point =
-                Affine::new(own.position, own.rotation, scale_of(world, id)).transform_point(point);
+                local(&self.layouts, world, id).unwrap_or((Place::IDENTITY, false));
+            point = Affine::new(own.position.to_f32(), own.rotation, scale_of(world, id))
+                .transform_point(point);
             is_placed |= has_position;
         }
         is_placed.then_some(point)
     }
 
-    pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Transform> {
+    pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Place> {
         let node = self.index_of.get(id)?;
         let (oldest, newest) = self.past.ticks(node)?;
-        self.past.rewind(node, between(time, Time::at(oldest), Time::at(newest)), self)
+        self.past.rewind_place(node, between(time, Time::at(oldest), Time::at(newest)), self)
     }
 }
 
@@ -169,12 +174,10 @@ fn local(
     layouts: &[TransformLayout<'_>],
     world: &History<impl Storage>,
     id: u32,
-) -> Option<(Transform, bool)> {
+) -> Option<(Place, bool)> {
     layouts.iter().find_map(|layout| {
-        let mut transform = [Transform::IDENTITY];
-        layout.dequantize(world.levels(layout, id)?, 0, &mut transform);
-        let [transform] = transform;
-        Some((transform, layout.position().iter().any(Option::is_some)))
+        let place = Place::from_levels(layout, world.levels(layout, id)?);
+        Some((place, layout.position().iter().any(Option::is_some)))
     })
 }
 
@@ -190,5 +193,10 @@ impl<S: Storage> Nodes for Scene<S> {
 
     fn find(&self, id: u32) -> Option<u32> {
         self.index_of.get(id)
+    }
+
+    #[inline]
+    fn position_f64(&self, index: u32) -> Option<DVec3> {
+        Some(self.entries.get(index as usize).filter(|_| self.is_fine)?.position.to_f64())
     }
 }

@@ -6,12 +6,13 @@ use super::notice::Notice;
 use super::seat::{Seats, connections, find};
 use super::state::{Round, Server};
 use super::view::{Surroundings, digest};
-use crate::Transform;
 use crate::motion::Time;
 use crate::netcode::game::Sight;
 use crate::netcode::time::{LONGEST_CATCH_UP, Micros, SECOND, micros};
 use crate::record::{Quantize, RecordSet};
 use crate::replicate::{CaptureError, Entity, History, Interest, Receiver};
+use crate::scene::Place;
+use crate::{DTransform, Transform};
 
 impl<C: Seats> Server<C> {
     /// When the next tick is due. An engine with a fixed step of its own may ignore this.
@@ -136,7 +137,12 @@ impl<C: Seats> Server<C> {
     /// `None` if it had no transform at the last tick, or the game has no
     /// [lag compensation](crate::netcode::Game::with_lag_compensation).
     pub fn rewind(&self, id: u32, seen: Time) -> Option<Transform> {
-        self.around.scene.rewind(id, seen)
+        self.around.scene.rewind(id, seen).map(Place::to_f32)
+    }
+
+    /// As [`rewind`](Self::rewind), for a world too large for `f32`.
+    pub fn rewind_f64(&self, id: u32, seen: Time) -> Option<DTransform> {
+        self.around.scene.rewind(id, seen).map(Place::to_f64)
     }
 
     /// Takes back what clients that have gone were granted, if a tick is open.

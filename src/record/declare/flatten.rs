@@ -127,6 +127,7 @@ impl Flat {
 
             (Shape::Float, Nothing | Exact | Kind(Float)) => self.push(path, Float),
             (Shape::Float, Kind(Range(range)) | Wrapping(range)) => self.push(path, Range(range)),
+            (Shape::Double, Nothing | Exact) => self.add_bits(path, u64::BITS),
             (Shape::Vector, Nothing | Exact) => self.add_floats(path, &["x", "y", "z"]),
             (Shape::Vector, Kind(kind @ Vector(_))) => self.push(path, kind),
             (Shape::Vector, Wrapping(range)) => self.push(path, Vector([Some(range); 3])),

@@ -13,6 +13,7 @@ pub enum Shape {
     Unsigned { bits: u32 },
     Signed { bits: u32 },
     Float,
+    Double,
     Vector,
     Rotation,
     Text { capacity: usize },

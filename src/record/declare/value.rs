@@ -1,10 +1,10 @@
 //! Numbers, vectors and rotations as the fields of a [`record!`](crate::record!).
 
-use super::shape::{Declared, Shape};
+use super::shape::{Declared, Part, Shape};
 use crate::quantize::Range;
 use crate::record::FieldKind;
 use crate::record::cursor::{WordReader, WordWriter};
-use crate::{Quat, Vec3};
+use crate::{DVec3, Quat, Vec3};
 
 /// A type that a field of a [`record!`](crate::record!) can have.
 #[diagnostic::on_unimplemented(
@@ -194,6 +194,52 @@ impl FieldValue for Vec3 {
 }
 
 #[diagnostic::do_not_recommend]
+impl FieldValue for f64 {
+    const SHAPE: Shape = Shape::Double;
+
+    #[inline]
+    fn placeholder(_: &Declared) -> Self {
+        0.0
+    }
+
+    #[inline]
+    fn write_words(&self, _: &Declared, words: &mut WordWriter<'_>) {
+        self.to_bits().write_words(&Declared::Nothing, words);
+    }
+
+    #[inline]
+    fn read_words(&mut self, _: &Declared, words: &mut WordReader<'_>) {
+        *self = f64::from_bits(u64::from_words(&Declared::Nothing, words));
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl FieldValue for DVec3 {
+    const SHAPE: Shape = {
+        const fn axis(name: &'static str) -> Part {
+            Part { name, shape: Shape::Double, declared: Declared::Nothing }
+        }
+        const AXES: [Part; 3] = [axis("x"), axis("y"), axis("z")];
+        Shape::Struct { fields: &AXES }
+    };
+
+    #[inline]
+    fn placeholder(_: &Declared) -> Self {
+        Self::ZERO
+    }
+
+    #[inline]
+    fn write_words(&self, declared: &Declared, words: &mut WordWriter<'_>) {
+        [self.x, self.y, self.z].iter().for_each(|axis| axis.write_words(declared, words));
+    }
+
+    #[inline]
+    fn read_words(&mut self, declared: &Declared, words: &mut WordReader<'_>) {
+        *self = [(); 3].map(|()| f64::from_words(declared, words)).into();
+    }
+}
+
+#[diagnostic::do_not_recommend]
 impl FieldValue for Quat {
     const SHAPE: Shape = Shape::Rotation;
 
@@ -244,7 +290,7 @@ macro_rules! converted {
 #[cfg(feature = "glam-0_34")]
 const _: () = {
     use posewire_simd::glam;
-    converted!(glam::Vec3: Vec3, glam::Vec3A: Vec3, glam::Quat: Quat);
+    converted!(glam::Vec3: Vec3, glam::Vec3A: Vec3, glam::DVec3: DVec3, glam::Quat: Quat);
 };
 
 #[cfg(feature = "mint")]

@@ -9,7 +9,7 @@ use super::compensation::Compensated;
 use super::skeleton::{Bone, MAX_SLOTS, Placed, local, of_slot};
 use super::{PrecisionError, Skeleton};
 use crate::quantize::{Grid, Range, Rotation};
-use crate::record::{AsStrided, PrecisionTable, Strided, TransformLayout};
+use crate::record::{AsRotations, PrecisionTable, Rotations, TransformLayout};
 use crate::{Quat, Vec3};
 
 /// Room for the rounding of `f32` in a measured error, so that a finer measure also finds the
@@ -37,10 +37,10 @@ impl Skeleton<'_> {
     pub fn precision(
         &self,
         bound: f32,
-        motion: &(impl AsStrided<Quat> + ?Sized),
+        motion: &(impl AsRotations + ?Sized),
         grid: Grid,
     ) -> Result<PrecisionTable, PrecisionError> {
-        let (motion, joints) = (motion.as_strided(), self.parents.len());
+        let (motion, joints) = (motion.as_rotations(), self.parents.len());
         if !is_distance(bound) {
             return Err(PrecisionError::NotADistance);
         }
@@ -54,7 +54,7 @@ impl Skeleton<'_> {
 
 struct Search<'a> {
     skeleton: &'a Skeleton<'a>,
-    motion: Strided<'a, Quat>,
+    motion: Rotations<'a>,
     table: PrecisionTable,
 }
 
@@ -189,7 +189,7 @@ impl Search<'_> {
         largest
     }
 
-    fn frames(&self) -> impl ExactSizeIterator<Item = Strided<'_, Quat>> + Clone {
+    fn frames(&self) -> impl ExactSizeIterator<Item = Rotations<'_>> + Clone {
         let joints = self.skeleton.parents.len();
         let frames = self.motion.len().checked_div(joints).unwrap_or(0);
         (0..frames).map(move |frame| self.motion.window(frame * joints, joints))

@@ -3,8 +3,7 @@
 use posewire_simd::invariant;
 
 use super::{RigError, Selection};
-use crate::Quat;
-use crate::record::{AsStrided, AsStridedMut, Pose};
+use crate::record::{AsRotations, AsRotationsMut, Pose};
 
 /// The rule by which a character's joints are selected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,11 +96,7 @@ impl Rigs {
     }
 
     /// The pose of the first 24 selected joints, out of a rig's local rotations.
-    pub fn capture(
-        &mut self,
-        selection: &Selection,
-        joints: &(impl AsStrided<Quat> + ?Sized),
-    ) -> Pose {
+    pub fn capture(&mut self, selection: &Selection, joints: &(impl AsRotations + ?Sized)) -> Pose {
         let mut pose = Pose::EMPTY;
         self.capture_parts(selection, joints, core::slice::from_mut(&mut pose));
         pose
@@ -112,10 +107,10 @@ impl Rigs {
     pub fn capture_parts(
         &mut self,
         selection: &Selection,
-        joints: &(impl AsStrided<Quat> + ?Sized),
+        joints: &(impl AsRotations + ?Sized),
         poses: &mut [Pose],
     ) {
-        let joints = joints.as_strided();
+        let joints = joints.as_rotations();
         for (pose, part) in poses.iter_mut().zip(parts(selection)) {
             *pose = Pose { count: part.len() as u32, ..Pose::EMPTY };
             for (slot, &joint) in pose.rotations.iter_mut().zip(part) {
@@ -131,7 +126,7 @@ impl Rigs {
         &mut self,
         selection: &Selection,
         pose: &Pose,
-        joints: &mut (impl AsStridedMut<Quat> + ?Sized),
+        joints: &mut (impl AsRotationsMut + ?Sized),
     ) {
         self.apply_parts(selection, core::slice::from_ref(pose), joints);
     }
@@ -142,9 +137,9 @@ impl Rigs {
         &mut self,
         selection: &Selection,
         poses: &[Pose],
-        joints: &mut (impl AsStridedMut<Quat> + ?Sized),
+        joints: &mut (impl AsRotationsMut + ?Sized),
     ) {
-        let joints = joints.as_strided_mut();
+        let joints = joints.as_rotations_mut();
         for (index, (pose, part)) in poses.iter().zip(parts(selection)).enumerate() {
             let is_absent = index > 0 && pose.count == 0;
             let is_mismatched = pose.count as usize != part.len() && !is_absent;

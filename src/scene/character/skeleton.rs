@@ -6,7 +6,7 @@ use posewire_simd::invariant;
 
 use super::selection::ancestors;
 use super::{RigError, Selection};
-use crate::record::{AsStrided, Pose, Strided};
+use crate::record::{AsRotations, AsVectors, Pose, Rotations, Vectors};
 use crate::{Quat, Transform, Vec3};
 
 pub(super) const MAX_SLOTS: usize = Selection::MAX_SLOTS;
@@ -33,7 +33,7 @@ pub(super) const MAX_SLOTS: usize = Selection::MAX_SLOTS;
 #[derive(Clone, Debug)]
 pub struct Skeleton<'a> {
     pub(super) parents: &'a [u32],
-    offsets: Strided<'a, Vec3>,
+    offsets: Vectors<'a>,
     /// Parents first. A slot whose joint the rig lacks has none.
     bones: [Bone; MAX_SLOTS],
     bone_count: usize,
@@ -75,10 +75,10 @@ impl<'a> Skeleton<'a> {
     /// If a joint has no finite offset, or no root leads to a selected one.
     pub fn new(
         parents: &'a [u32],
-        offsets: &'a (impl AsStrided<Vec3> + ?Sized),
+        offsets: &'a (impl AsVectors + ?Sized),
         selection: &Selection,
     ) -> Result<Self, RigError> {
-        let offsets = offsets.as_strided();
+        let offsets = offsets.as_vectors();
         let lacks_offset = |&joint: &usize| !offsets.get(joint).is_some_and(Vec3::is_finite);
         if let Some(joint) = (0..parents.len()).find(lacks_offset) {
             return Err(RigError::Offset { joint: joint as u32 });
@@ -113,7 +113,7 @@ impl<'a> Skeleton<'a> {
 
     /// The largest error of `poses`, the parts that were received of the rig's local rotations
     /// `joints`. Joints that were not sent are taken to be right.
-    pub fn tip_error(&self, joints: &(impl AsStrided<Quat> + ?Sized), poses: &[Pose]) -> f32 {
+    pub fn tip_error(&self, joints: &(impl AsRotations + ?Sized), poses: &[Pose]) -> f32 {
         let mut errors = [0.0; MAX_SLOTS];
         self.slot_errors(joints, poses, &mut errors);
         errors.into_iter().fold(0.0, f32::max)
@@ -123,11 +123,11 @@ impl<'a> Skeleton<'a> {
     /// its joint and at that joint's children.
     pub fn slot_errors(
         &self,
-        joints: &(impl AsStrided<Quat> + ?Sized),
+        joints: &(impl AsRotations + ?Sized),
         poses: &[Pose],
         errors: &mut [f32],
     ) {
-        let (joints, mut placed) = (joints.as_strided(), [Placed::default(); MAX_SLOTS]);
+        let (joints, mut placed) = (joints.as_rotations(), [Placed::default(); MAX_SLOTS]);
         errors.fill(0.0);
         for bone in self.bones() {
             let slot = usize::from(bone.slot);
@@ -145,7 +145,7 @@ impl<'a> Skeleton<'a> {
     pub(super) fn place(
         &self,
         bone: &Bone,
-        joints: Strided<'_, Quat>,
+        joints: Rotations<'_>,
         received: Quat,
         placed: &mut [Placed; MAX_SLOTS],
     ) -> f32 {
@@ -195,7 +195,7 @@ impl<'a> Skeleton<'a> {
 }
 
 /// A joint that is not given is captured as the identity.
-pub(super) fn local(joints: Strided<'_, Quat>, joint: u32) -> Quat {
+pub(super) fn local(joints: Rotations<'_>, joint: u32) -> Quat {
     joints.get(joint as usize).unwrap_or(Quat::IDENTITY)
 }
 

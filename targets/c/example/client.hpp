@@ -1,99 +1,44 @@
-// Reads packets, and each frame smooths, places and resolves its own copy of the scene.
+// Each frame, draws what the server has sent into the engine's own actors.
 #pragma once
 
 #include "protocol.hpp"
 
-class Client {
+class Player {
 public:
-    // Each entity's node is at the index of its slot.
-    engine::Scene nodes;
+    // Each entity's actor is at the index of its node.
+    engine::Level level;
+    Protocol protocol;
+    posewire::Client client;
 
-    explicit Client(engine::Arena &arena)
-        : protocol_(arena), receiver_(MAKE(arena, posewire_receiver, &protocol_.capacity)),
-          hierarchy_(MAKE(arena, posewire_hierarchy, nodes.size())) {
-        posewire_presenter_spec spec{};
-        spec.capacity = &protocol_.capacity;
-        spec.layouts = &protocol_.transform;
-        spec.layout_count = 1;
-        spec.motion = protocol_.motion;
-        presenter_ = MAKE(arena, posewire_presenter, &spec);
+    Player(Arena &arena, const posewire_secret &secret)
+        : protocol(arena), client(posewire::Client::make(arena, protocol.game, secret).or_abort()),
+          hierarchy_(posewire::Hierarchy::make(arena, level.size()).or_abort()) {
+        client.connect();
     }
 
-    const posewire_capacity &capacity() const { return protocol_.capacity; }
-
-    Packet handshake() const {
-        Packet packet;
-        call(posewire_manifest_write_handshake, capacity().manifest, packet.bytes.data(),
-             packet.bytes.size(), &packet.length);
-        return packet;
-    }
-
-    // Takes in a packet, and gives what to send back.
-    Packet read(const Packet &packet) {
-        const posewire_status status =
-            posewire_receiver_read(receiver_, packet.bytes.data(), packet.length, nullptr, nullptr);
-        if (status == POSEWIRE_OK) {
-            const posewire_scene scene = viewOf(nodes);
-            call(posewire_presenter_receive, presenter_, receiver_, &scene);
+    void draw(std::uint64_t now, engine::Vector camera) {
+        client.advance(now);
+        while (client.begin_tick()) {
         }
-        Packet ack;
-        call(posewire_receiver_write_ack, receiver_, ack.bytes.data(), ack.bytes.size(),
-             &ack.length);
-        return ack;
-    }
-
-    void draw(float seconds) {
-        const posewire_scene scene = viewOf(nodes);
-        if (posewire_presenter_advance(presenter_, seconds, &scene, nullptr, nullptr) ==
-            POSEWIRE_ERROR_NOT_READY) {
-            return;
+        // Records change when the picture reaches their tick.
+        while (const auto change = client.next_change()) {
+            level[change->slot].status = client.record(protocol.status, change->id).value_or(engine::Status{});
         }
-        takeEvents();
-        call(posewire_hierarchy_update, hierarchy_, &scene, POSEWIRE_MATRIX_4X4, &nodes[0].world,
-             sizeof(engine::Transform));
-        for (std::uint32_t node = 0; node < nodes.size(); ++node) {
-            call(posewire_presenter_is_placed, presenter_, node, &nodes[node].visible);
+        client.draw(sceneOf(level)).or_abort();
+        for (std::uint32_t node = 0; node < level.size(); ++node) {
+            if (level[node].netId != 0) {
+                client.draw(protocol.rig, node, jointsOf(level[node])).or_abort();
+            }
         }
+        hierarchy_.update(sceneOf(level), &engine::Actor::matrix, camera).or_abort();
     }
 
     // Null unless the entity is drawn.
-    const engine::Transform *find(std::uint32_t id) const {
-        const std::uint32_t node = nodeOf(id);
-        return node != POSEWIRE_NO_PARENT && nodes[node].visible ? &nodes[node] : nullptr;
-    }
-
-    // What a shot at an entity tells the server.
-    posewire_time drawnAt(std::uint32_t id) const {
-        posewire_time time = 0;
-        call(posewire_presenter_drawn_at, presenter_, nodeOf(id), &time);
-        return time;
+    const engine::Actor *find(std::uint32_t id) const {
+        const auto node = client.node(id);
+        return node && level[*node].netId == id ? &level[*node] : nullptr;
     }
 
 private:
-    // Objects come and go when the picture reaches their tick, as does the game's own record.
-    void takeEvents() {
-        // A slot has at most a removal and a spawn to tell.
-        std::array<posewire_event, 2 * engine::kNodes> events{};
-        std::size_t count = 0;
-        call(posewire_presenter_take_events, presenter_, events.data(), events.size(), &count);
-        for (std::size_t i = 0; i < count; ++i) {
-            engine::Transform &node = nodes[events[i].slot];
-            node.netId = events[i].is_removal != 0 ? 0 : events[i].id;
-            node.status = {};
-            bool found = false;
-            call(posewire_presenter_record, presenter_, protocol_.status, events[i].slot,
-                 &node.status, sizeof node.status, &found);
-        }
-    }
-
-    std::uint32_t nodeOf(std::uint32_t id) const {
-        std::uint32_t node = POSEWIRE_NO_PARENT;
-        call(posewire_presenter_node, presenter_, id, &node);
-        return node;
-    }
-
-    Protocol protocol_;
-    posewire_receiver *receiver_;
-    posewire_hierarchy *hierarchy_;
-    posewire_presenter *presenter_ = nullptr;
+    posewire::Hierarchy hierarchy_;
 };

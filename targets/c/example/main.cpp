@@ -1,13 +1,13 @@
-// A whole server and client, on an engine's own transforms and in its arena.
+// A whole server and client, on an engine's own actors, 1,000 km from its origin.
 //
-// A rider boards a moving boat, is shot there, and steps ashore; the boat then sinks. The link
-// loses a packet in five, and the client draws two frames for each tick.
+// A dancing rider boards a moving boat, is shot there, and steps ashore; the boat then shrinks and
+// sinks. The link loses a datagram in ten, and the client draws two frames for each tick.
 //
 // Usage: harbour [DUMP.pwr]
 
 #include <algorithm>
-#include <cmath>
-#include <iostream>
+#include <cstdio>
+#include <cstdlib>
 
 #include "client.hpp"
 #include "dump.hpp"
@@ -15,118 +15,140 @@
 
 namespace {
 
+using engine::Vector;
+
 // The server's node indices, and the network ids.
 constexpr std::uint32_t kRiderNode = 2, kBoatNode = 5;
 constexpr std::uint32_t kRider = 7, kBoat = 9;
-constexpr std::uint32_t kBoards = 30, kShot = 50, kLeaves = 60, kSinks = 100, kTicks = 130;
+constexpr std::uint32_t kBoards = 30, kShot = 50, kLeaves = 60, kShrinks = 80, kSinks = 100, kTicks = 130;
+constexpr std::uint64_t kFrameMicros = 1'000'000 / kTickRate / 2;
 
-// The game. It parents its nodes as it would with no network.
-void simulate(Server &server, std::uint32_t tick) {
-    engine::Transform &boat = server.nodes[kBoatNode], &rider = server.nodes[kRiderNode];
+// Out here, floats are 8 cm apart.
+constexpr Vector kHarbour{1e8 + 0.3, 0, -1e8 + 0.7};
+constexpr Vector kQuay{750, 0, 100}, kShore{1500, 0, 100};
+
+Vector boatAt(double tick) { return kHarbour + Vector{25 * tick, 0, 0}; }
+
+engine::Quaternion dance(std::uint32_t joint, double tick) { return engine::aboutX(0.5 * std::sin(0.1 * tick + joint)); }
+
+void simulate(Host &host, std::uint32_t tick) {
+    engine::Actor &boat = host.level[kBoatNode], &rider = host.level[kRiderNode];
     if (tick < kSinks) {
-        boat.position = {100 + static_cast<float>(tick) / 4, 0, 0};
+        boat.position = boatAt(tick);
+        boat.scale.y = tick < kShrinks ? 1 : 0.5;
     } else if (tick == kSinks) {
-        server.destroy(kBoatNode);
+        host.destroy(boat);
     }
     if (tick == kBoards) {
         rider.parent = kBoatNode;
-        rider.position = {0, 0.25F, 0.75F};
+        rider.position = {0, 25, 75};
     } else if (tick == kLeaves) {
         rider.parent = engine::kRoot;
-        rider.position = {115, 0, 1};
+        rider.position = kHarbour + kShore;
+    }
+    for (std::uint32_t joint = 0; joint < engine::kJoints; ++joint) {
+        rider.joints[joint].rotation = dance(joint, tick);
     }
 }
 
-posewire_vec3 drawnPlace(const engine::Transform &node) {
-    return {node.world[12], node.world[13], node.world[14]};
-}
+// What the player saw, against what the server's game did.
+struct Witness {
+    Vector rider = kHarbour + kQuay;
+    double longestStride = 0, boatError = 0, jointError = 0, leastScale = 1;
 
-float distance(posewire_vec3 a, posewire_vec3 b) {
-    return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z);
-}
+    static Vector placeOf(const engine::Actor &actor) {
+        return kHarbour + Vector{actor.matrix[12], actor.matrix[13], actor.matrix[14]};
+    }
+
+    static double tickOf(const Player &player, std::uint32_t id) {
+        posewire_time time = 0;
+        posewire::call(posewire_presenter_drawn_at, player.client.presenter(), *player.client.node(id), &time).or_abort();
+        return std::ldexp(static_cast<double>(time), -32);
+    }
+
+    void watch(const Player &player) {
+        if (const engine::Actor *drawn = player.find(kRider)) {
+            longestStride = std::max(longestStride, distance(rider, placeOf(*drawn)));
+            rider = placeOf(*drawn);
+            const double tick = tickOf(player, kRider);
+            for (std::uint32_t joint = 0; joint < engine::kJoints; ++joint) {
+                jointError = std::max(jointError, degreesBetween(drawn->joints[joint].rotation, dance(joint, tick)));
+            }
+        }
+        const engine::Actor *boat = player.find(kBoat);
+        if (boat != nullptr && tickOf(player, kBoat) < kSinks - 5) {
+            boatError = std::max(boatError, distance(placeOf(*boat), boatAt(tickOf(player, kBoat))));
+            leastScale = std::min(leastScale, boat->scale.y);
+        }
+    }
+};
 
 void expect(bool holds, const char *claim) {
     if (!holds) {
-        throw std::runtime_error(std::string("it is not so that ") + claim);
+        std::fprintf(stderr, "harbour: it is not so that %s\n", claim);
+        std::exit(EXIT_FAILURE);
     }
-}
-
-void run(const char *dumpPath) {
-    static std::array<std::byte, 128 * 1024> memory;
-    engine::Arena arena(memory.data(), memory.size());
-    Server server(arena);
-    Client client(arena);
-    server.accept(client.handshake());
-
-    engine::Transform &boat = server.nodes[kBoatNode], &rider = server.nodes[kRiderNode];
-    boat.name = "boat";
-    boat.netId = kBoat;
-    rider.name = "rider";
-    rider.netId = kRider;
-    rider.position = {107.5F, 0, 1};
-
-    Dump dump(dumpPath, client.capacity());
-    dump.name(kBoat, boat.name);
-    dump.name(kRider, rider.name);
-
-    posewire_vec3 seen{107.5F, 0, 1};
-    float longestStep = 0, shotMiss = INFINITY;
-    for (std::uint32_t tick = 0; tick < kTicks; ++tick) {
-        simulate(server, tick);
-        server.capture(tick);
-        // The client is shown the rider. The boat comes with it while they are joined.
-        const std::array picked{kRiderNode, kBoatNode};
-        server.show(picked.data(), tick < kBoards - 10 || rider.parent == kBoatNode ? 1 : 2);
-
-        // The game's transport.
-        for (Packet packet; server.write(packet);) {
-            dump.sent(tick, packet);
-            const bool isLost = tick % 5 == 4;
-            if (!isLost) {
-                for (const Fate fate : server.acknowledge(client.read(packet))) {
-                    dump.settled(tick, fate);
-                }
-            }
-        }
-
-        for (int frame = 0; frame < 2; ++frame) {
-            client.draw(0.5F / kTickRate);
-            if (const engine::Transform *drawn = client.find(kRider)) {
-                longestStep = std::max(longestStep, distance(seen, drawnPlace(*drawn)));
-                seen = drawnPlace(*drawn);
-            }
-        }
-
-        if (tick == kShot) {
-            expect(client.find(kBoat) != nullptr, "the boat is drawn under its rider");
-            shotMiss = distance(seen, server.rewind(kRiderNode, client.drawnAt(kRider)));
-            rider.status = {60, 1};
-        }
-    }
-    dump.end(kTicks - 1);
-
-    const engine::Transform *drawn = client.find(kRider);
-    expect(drawn != nullptr && distance(seen, {115, 0, 1}) < 0.03F, "the rider ends ashore");
-    expect(drawn->status.health == 60 && drawn->status.burning == 1, "the client sees the wound");
-    expect(longestStep < 0.35F, "the rider glides");
-    expect(shotMiss < 0.05F, "the server rewinds to what the client drew");
-    expect(client.find(kBoat) == nullptr, "the boat is gone");
-
-    std::cout << "backend " << posewire_backend_name() << ", " << memory.size() - arena.left()
-              << " bytes of arena\n"
-              << server.count(POSEWIRE_COUNTER_SENDER_BYTES) << " bytes in "
-              << server.count(POSEWIRE_COUNTER_SENDER_PACKETS) << " packets, of which "
-              << server.count(POSEWIRE_COUNTER_SENDER_PACKETS_LOST) << " were lost\n"
-              << "the rewound rider was " << shotMiss << " m from where it was drawn\n";
 }
 
 } // namespace
 
 int main(int argc, char **argv) {
-    try {
-        run(argc > 1 ? argv[1] : nullptr);
-    } catch (const std::exception &error) {
-        std::cerr << "harbour: " << error.what() << '\n';
-        return 1;
+    // A game's secrets must be random. These are not, so that every run gives the same dump.
+    static Arena arena;
+    static Host host(arena, posewire_secret{{1}});
+    static Player player(arena, posewire_secret{{2}});
+    host.level[kBoatNode].netId = kBoat;
+    host.level[kRiderNode].netId = kRider;
+    host.level[kRiderNode].position = kHarbour + kQuay;
+    host.level[kRiderNode].isRigged = true;
+
+    Dump dump(argc > 1 ? argv[1] : nullptr, player.protocol.game, player.client);
+    dump.name(kBoat, "boat");
+    dump.name(kRider, "rider");
+
+    Witness seen;
+    Vector aimedAt;
+    for (std::uint32_t tick = 0, datagrams = 0; tick < kTicks;) {
+        const std::uint64_t now = host.server.next_tick_at();
+        tick = host.server.begin_tick(now);
+        simulate(host, tick);
+        host.endTick();
+
+        // The game's transport.
+        while (const auto datagram = host.server.transmit(now)) {
+            const bool isLost = ++datagrams % 10 == 0;
+            if (const auto packet = isLost ? std::nullopt : player.client.receive(*datagram)) {
+                dump.packet(now, tick, *packet);
+            }
+        }
+        for (const std::uint64_t frame : {now, now + kFrameMicros}) {
+            player.draw(frame, kHarbour);
+            seen.watch(player);
+            if (tick == kShot && frame == now) {
+                aimedAt = seen.rider;
+                player.client.send(player.protocol.shot, Shot{kRider}).or_abort();
+            }
+            while (const auto datagram = player.client.transmit()) {
+                if (const auto answer = host.server.receive(frame, *datagram)) {
+                    player.client.receive(*answer);
+                }
+            }
+        }
     }
+    expect(dump.end() || argc < 2, "the dump is written");
+
+    const double miss = distance(aimedAt, host.rewound);
+    std::printf("backend %s, %zu bytes of arena\n", posewire_backend_name(), arena.used());
+    std::printf("the boat was drawn within %.3f cm, and the rider's joints within %.2f degrees\n", seen.boatError, seen.jointError);
+    std::printf("the rewound rider was %.3f cm from where it was drawn\n", miss);
+
+    const engine::Actor *rider = player.find(kRider);
+    expect(rider != nullptr && distance(seen.rider, kHarbour + kShore) < 0.09, "the rider ends ashore");
+    expect(rider->status.health == 60 && rider->status.burning == 1, "the player sees the wound");
+    expect(seen.longestStride < 35, "the rider glides");
+    expect(seen.boatError < 0.09, "the boat's error is the layout's");
+    expect(seen.jointError < 1, "the rider dances as on the server");
+    expect(seen.leastScale < 0.51, "the boat shrinks");
+    expect(miss < 1, "the server rewinds to what the player drew");
+    expect(player.find(kBoat) == nullptr, "the boat is gone");
 }

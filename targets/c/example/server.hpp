@@ -1,114 +1,66 @@
-// Captures the scene each tick, writes one client's packets, and judges its shots.
+// Captures the level each tick, and judges shots as their shooter saw them.
 #pragma once
-
-#include <vector>
 
 #include "protocol.hpp"
 
-class Server {
+class Host {
 public:
-    engine::Scene nodes;
+    engine::Level level;
+    posewire::Server server;
+    // Where the target of the last shot was when the shooter drew it.
+    engine::Vector rewound;
 
-    explicit Server(engine::Arena &arena)
-        : protocol_(arena), publisher_(MAKE(arena, posewire_publisher, nodes.size())),
-          interest_(MAKE(arena, posewire_interest_set, nodes.size())),
-          history_(MAKE(arena, posewire_history, &protocol_.capacity)),
-          sender_(MAKE(arena, posewire_sender, &protocol_.capacity)) {
-        posewire_track_spec tracks{};
-        tracks.nodes = nodes.size();
-        tracks.depth = kTickRate; // a second
-        tracks.kind = POSEWIRE_TRACK_PLACEMENTS;
-        tracks.motion = protocol_.motion;
-        rewinder_ = MAKE(arena, posewire_rewinder, &tracks);
-    }
+    Host(Arena &arena, const posewire_secret &secret)
+        : Host(arena, Protocol(arena), secret) {}
 
-    void accept(const Packet &handshake) const {
-        call(posewire_manifest_check_handshake, protocol_.capacity.manifest, handshake.bytes.data(),
-             handshake.length);
-    }
-
-    void capture(std::uint32_t tick) {
-        const posewire_scene scene = viewOf(nodes);
-        posewire_published published{};
-        call(posewire_publisher_capture, publisher_, &scene, &published);
-        call(posewire_rewinder_add, rewinder_, tick, &published);
-
-        posewire_source transforms{};
-        transforms.count = published.count;
-        transforms.records.first = published.transforms;
-        std::array<engine::Status, engine::kNodes> gathered;
-        for (std::size_t i = 0; i < published.count; ++i) {
-            gathered[i] = nodes[published.nodes[i]].status;
+    // Between `server.begin_tick` and this, the game moves its actors as it would with no network.
+    void endTick() {
+        while (server.next_notice()) {
         }
-        posewire_source statuses{};
-        statuses.count = published.count;
-        statuses.records.first = gathered.data();
-
-        const std::uint32_t *ids = published.ids;
-        call(posewire_history_begin_tick, history_, tick);
-        for (; goneCount_ > 0; --goneCount_) {
-            call(posewire_history_despawn, history_, gone_[goneCount_ - 1]);
+        while (const auto event = server.next_event()) {
+            if (const auto shot = posewire::value_of(*event, protocol_.shot)) {
+                judge(shot->target, event->seen);
+            }
         }
-        call(posewire_history_capture, history_, protocol_.transform, ids, &transforms, nullptr);
-        call(posewire_history_capture, history_, protocol_.status, ids, &statuses, nullptr);
-        call(posewire_history_set_parents, history_, ids, published.parent_ids, published.count);
-        call(posewire_history_end_tick, history_);
+        capture();
+        server.end_tick();
     }
 
-    void destroy(std::uint32_t node) {
-        call(posewire_rewinder_remove, rewinder_, node);
-        gone_.at(goneCount_++) = nodes[node].netId;
-        nodes[node] = {};
-    }
-
-    // Has the client see these nodes, and whatever they ride on.
-    void show(const std::uint32_t *picked, std::size_t count) {
-        const posewire_scene scene = viewOf(nodes);
-        const std::uint32_t *ids = nullptr;
-        std::size_t idCount = 0;
-        call(posewire_interest_set_gather, interest_, &scene, picked, count, &ids, &idCount);
-        call(posewire_sender_set_interest_ids, sender_, ids, idCount);
-    }
-
-    // False once the tick has no more packets.
-    bool write(Packet &packet) {
-        call(posewire_sender_write, sender_, history_, packet.bytes.data(), packet.bytes.size(),
-             &packet.length);
-        return packet.length != 0;
-    }
-
-    // What comes from the network may be anything. A refusal is counted, and changes nothing.
-    std::vector<Fate> acknowledge(const Packet &ack) {
-        std::vector<Fate> fates;
-        const auto note = [](void *list, std::uint32_t number, bool arrived) noexcept {
-            static_cast<std::vector<Fate> *>(list)->push_back({number, arrived});
-        };
-        posewire_sender_acknowledge_with(sender_, ack.bytes.data(), ack.length, note, &fates,
-                                         nullptr);
-        return fates;
-    }
-
-    // Where a node was when the client drew it.
-    posewire_vec3 rewind(std::uint32_t node, posewire_time time) {
-        const posewire_scene scene = viewOf(nodes);
-        posewire_transform world{};
-        call(posewire_rewinder_rewind, rewinder_, node, time, &scene, &world);
-        return world.position;
-    }
-
-    std::uint64_t count(posewire_counter counter) const {
-        std::uint64_t value = 0;
-        call(posewire_counter_value, sender_, counter, &value);
-        return value;
+    void destroy(engine::Actor &actor) {
+        server.despawn(actor.netId).or_abort();
+        actor = {};
     }
 
 private:
+    Host(Arena &arena, const Protocol &protocol, const posewire_secret &secret)
+        : server(posewire::Server::make(arena, protocol.game, secret).or_abort()), protocol_(protocol),
+          publisher_(posewire::Publisher::make(arena, level.size()).or_abort()) {}
+
+    void capture() {
+        using engine::Actor;
+        const auto ids = posewire::view(level, &Actor::netId);
+        server.capture(protocol_.transform, publisher_.capture(sceneOf(level)).or_abort()).or_abort();
+        server.capture(protocol_.scale, ids, posewire::view(level, &Actor::scale)).or_abort();
+        server.capture(protocol_.status, ids, posewire::view(level, &Actor::status)).or_abort();
+        for (Actor &actor : level) {
+            if (actor.isRigged) {
+                server.capture(protocol_.rig, actor.netId, jointsOf(actor)).or_abort();
+            }
+        }
+    }
+
+    // A client may name any target, so one that is not there is no bug.
+    void judge(std::uint32_t target, posewire_time seen) {
+        const auto found = server.rewind(target, seen);
+        for (engine::Actor &actor : level) {
+            if (found && actor.netId == target) {
+                const posewire_dvec3 at = found.or_abort().position;
+                rewound = {at.x, at.y, at.z};
+                actor.status = {60, 1};
+            }
+        }
+    }
+
     Protocol protocol_;
-    posewire_publisher *publisher_;
-    posewire_interest_set *interest_;
-    posewire_history *history_;
-    posewire_sender *sender_;
-    posewire_rewinder *rewinder_ = nullptr;
-    std::array<std::uint32_t, engine::kNodes> gone_{};
-    std::size_t goneCount_ = 0;
+    posewire::Publisher publisher_;
 };

@@ -23,8 +23,34 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Flags for the stride of positions, scales or rotations, wherever one is asked for. They say how
+// the engine stores them: `sizeof(Joint) | POSEWIRE_DOUBLES | POSEWIRE_W_FIRST`.
+#define POSEWIRE_DOUBLES (~(SIZE_MAX >> 1) >> 1)
+#define POSEWIRE_W_FIRST (POSEWIRE_DOUBLES >> 1)
+// POSEWIRE_COLUMN adds this one for a member that has the size of one, three or four doubles. It is
+// ignored unless the member would be read as the floats of a position, scale or rotation.
+#define POSEWIRE_SIZED_AS_DOUBLES (POSEWIRE_DOUBLES >> 2)
+// The bits of a stride that are not flags.
+#define POSEWIRE_STRIDE_BYTES (POSEWIRE_SIZED_AS_DOUBLES - 1)
+
+// 1 if `size` is that of one, three or four of `type`.
+#define POSEWIRE_IS_SIZED_AS(type, size) \
+    (size_t)((size) == sizeof(type) || (size) == 3 * sizeof(type) || (size) == 4 * sizeof(type))
+
 // Initialises a posewire_column or posewire_column_mut with one member of an array of structs.
-#define POSEWIRE_COLUMN(array, member) {&(array)[0].member, sizeof((array)[0])}
+#define POSEWIRE_COLUMN(array, member) \
+    {&(array)[0].member, \
+     sizeof((array)[0]) | \
+         POSEWIRE_IS_SIZED_AS(double, sizeof((array)[0].member)) * POSEWIRE_SIZED_AS_DOUBLES}
+
+// The same for a position, scale or rotation, with constant flags. An array of negative size is
+// reported if they have POSEWIRE_DOUBLES and the member has the size of floats, or the reverse.
+#define POSEWIRE_COLUMN_AS(array, member, flags) \
+    {&(array)[0].member, \
+     sizeof((array)[0]) * sizeof(char[POSEWIRE_SIZE_SUITS(flags, sizeof((array)[0].member))]) | (flags)}
+#define POSEWIRE_SIZE_SUITS(flags, size) \
+    (1 - 2 * (int)((flags) & POSEWIRE_DOUBLES ? POSEWIRE_IS_SIZED_AS(float, size) \
+                                              : POSEWIRE_IS_SIZED_AS(double, size)))
 
 #ifdef __cplusplus
 extern "C" {

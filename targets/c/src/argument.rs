@@ -175,13 +175,13 @@ macro_rules! strided_mut {
 /// A column's values; `None` if it is null.
 macro_rules! optional_column {
     ($column:expr, $count:expr) => {
-        checked!($crate::column::Column::optional, $column, $count)
+        checked!($crate::column::optional, $column, $count)
     };
 }
 
 macro_rules! column {
     ($column:expr, $count:expr) => {
-        checked!($crate::column::Column::required, $column, $count)
+        checked!($crate::column::View::of, $column, $count)
     };
 }
 

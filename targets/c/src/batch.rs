@@ -2,17 +2,19 @@
 
 use posewire::quantize::Tally;
 use posewire::record::{
-    CodecError, Dequantize, Encoded, Pose, PoseLayout, Quantize, RotationLayout, Strided,
-    StridedMut, TransformLayout, Transforms, TransformsMut,
+    AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout, Codec,
+    CodecError, Dequantize, Encoded, Layout, Pose, PoseLayout, Quantize, RotationLayout, Rotations,
+    RotationsMut, Strided, StridedMut, StridedWords, StridedWordsMut, TransformLayout, Transforms,
+    TransformsMut, Vectors, VectorsMut,
 };
-use posewire::{DVec3, Quat, Transform, Vec3};
+use posewire::scene::Scale;
+use posewire::{DVec3, Transform, Vec3};
 
 use crate::argument::Name;
 use crate::codec::{posewire_source, posewire_target};
 use crate::column::Column;
 use crate::error::{Fault, Result};
 use crate::layout::{Typed, posewire_layout};
-use crate::rows::Rows;
 
 /// Evaluates `$body` for whichever form a batch has.
 macro_rules! dispatch {
@@ -22,6 +24,9 @@ macro_rules! dispatch {
             $batch::Parts($layout, $view) => $body,
             $batch::Rotations($layout, $view) => $body,
             $batch::Poses($layout, $view) => $body,
+            $batch::AnimatorStates($layout, $view) => $body,
+            $batch::AnimatorParameters($layout, $view) => $body,
+            $batch::Scales($layout, $view) => $body,
             $batch::Words($layout, $view) => $body,
         }
     };
@@ -29,13 +34,19 @@ macro_rules! dispatch {
 
 /// What reading and writing have in common.
 macro_rules! batch {
-    ($batch:ident, $given:ident: $type:ty, $strided:ident, $parts:ident, $writable:literal) => {
+    ($batch:ident, $given:ident: $type:ty, $strided:ident, $parts:ident, $vectors:ident, $rotations:ident, $words:ident) => {
         pub(crate) enum $batch {
             Transforms(&'static TransformLayout<'static>, $strided<'static, Transform>),
             Parts(&'static TransformLayout<'static>, $parts<'static>),
-            Rotations(&'static RotationLayout<'static>, $strided<'static, Quat>),
+            Rotations(&'static RotationLayout<'static>, $rotations<'static>),
             Poses(&'static PoseLayout<'static>, $strided<'static, Pose>),
-            Words(&'static posewire_layout, Rows<$writable>),
+            AnimatorStates(&'static AnimatorStateLayout<'static>, $strided<'static, AnimatorState>),
+            AnimatorParameters(
+                &'static AnimatorParametersLayout<'static>,
+                $strided<'static, AnimatorParameters>,
+            ),
+            Scales(Layout<'static>, $vectors<'static>),
+            Words(Layout<'static>, $words<'static>),
         }
 
         impl $batch {
@@ -66,38 +77,48 @@ macro_rules! batch {
                         Self::Rotations(layout, column!($given.records, count))
                     }
                     Typed::Pose(layout) => Self::Poses(layout, column!($given.records, count)),
+                    Typed::AnimatorState(layout) => {
+                        Self::AnimatorStates(layout, column!($given.records, count))
+                    }
+                    Typed::AnimatorParameters(layout) => {
+                        Self::AnimatorParameters(layout, column!($given.records, count))
+                    }
+                    Typed::Custom(layout) if layout.fields() == Scale::LAYOUT.layout().fields() => {
+                        Self::Scales(*layout, column!($given.records, count))
+                    }
                     _ => {
-                        let (records, name) = ($given.records, name!($given.records));
-                        let (first, stride) = (records.first as *const _, records.stride);
+                        let words = layout.layout().level_count();
+                        let starts = checked!(Column::starts, $given.records, words, count);
                         // SAFETY: the caller in C has vouched for that many records of the layout.
-                        Self::Words(layout, unsafe {
-                            Rows::new(first, stride, count, layout, name)
-                        }?)
+                        Self::Words(layout.layout(), unsafe { $words::from_starts(starts, words) })
                     }
                 })
             }
 
             fn parts($given: &$type) -> Result<$parts<'static>> {
-                let count = $given.count;
-                let narrow: Option<$strided<'_, Vec3>> = optional_column!($given.positions, count);
-                let wide: Option<$strided<'_, DVec3>> =
-                    optional_column!($given.double_positions, count);
-                let rotations: Option<$strided<'_, Quat>> =
-                    optional_column!($given.rotations, count);
-                let teleports: Option<$strided<'_, u32>> =
-                    optional_column!($given.teleports, count);
-                let parts = match (narrow, wide, rotations) {
-                    (Some(narrow), None, Some(rotations)) => {
-                        $parts::new::<Vec3>(narrow, rotations)?
-                    }
-                    (None, Some(wide), Some(rotations)) => $parts::new::<DVec3>(wide, rotations)?,
-                    (Some(narrow), None, None) => $parts::from_positions::<Vec3>(narrow),
-                    (None, Some(wide), None) => $parts::from_positions::<DVec3>(wide),
-                    (None, None, Some(rotations)) => $parts::from_rotations(rotations),
-                    (None, None, None) => return Err(Fault::Null.of(name!($given.positions))),
-                    (Some(_), Some(_), _) => {
+                let (count, double_positions) =
+                    ($given.count, $given.double_positions.with_doubles());
+                let positions: Option<$vectors<'_>> = match $given.positions.is_given() {
+                    false => optional_column!(double_positions, count),
+                    true if double_positions.is_given() => {
                         return Err(Fault::Other("has both kinds of positions").of(name!($given)));
                     }
+                    true => Some(column!($given.positions, count)),
+                };
+                let rotations: Option<$rotations<'_>> = optional_column!($given.rotations, count);
+                let teleports: Option<$strided<'_, u32>> =
+                    optional_column!($given.teleports, count);
+                let parts = match (positions, rotations) {
+                    (Some($vectors::F32(at)), Some(rotations)) => {
+                        $parts::new::<Vec3>(at, rotations)?
+                    }
+                    (Some($vectors::F64(at)), Some(rotations)) => {
+                        $parts::new::<DVec3>(at, rotations)?
+                    }
+                    (Some($vectors::F32(at)), None) => $parts::from_positions::<Vec3>(at),
+                    (Some($vectors::F64(at)), None) => $parts::from_positions::<DVec3>(at),
+                    (None, Some(rotations)) => $parts::from_rotations(rotations),
+                    (None, None) => return Err(Fault::Null.of(name!($given.positions))),
                 };
                 Ok(match teleports {
                     Some(teleports) => parts.with_teleports(teleports)?,
@@ -131,8 +152,8 @@ macro_rules! batch {
     };
 }
 
-batch!(Source, source: posewire_source, Strided, Transforms, false);
-batch!(Target, target: posewire_target, StridedMut, TransformsMut, true);
+batch!(Source, source: posewire_source, Strided, Transforms, Vectors, Rotations, StridedWords);
+batch!(Target, target: posewire_target, StridedMut, TransformsMut, VectorsMut, RotationsMut, StridedWordsMut);
 
 impl Dequantize<Target> for posewire_layout {
     fn capacity(&self, target: &Target) -> usize {

@@ -3,9 +3,8 @@
 use core::ffi::{c_char, c_void};
 
 use bytemuck::{must_cast, must_cast_slice, must_cast_slice_mut};
-use posewire::record::{PrecisionTable, Strided, StridedMut};
+use posewire::record::{PrecisionTable, Rotations, RotationsMut, Vectors};
 use posewire::scene::{Compensation, PrecisionError, Selection, Skeleton, root_layout};
-use posewire::{Quat, Vec3};
 
 use crate::argument::{Optional, zeroed};
 use crate::column::posewire_column;
@@ -148,7 +147,7 @@ impl posewire_character {
         Ok(Self { parents, selection, fingerprint, compensation: None })
     }
 
-    fn skeleton<'a>(&self, offsets: &'a Strided<'a, Vec3>) -> Result<Skeleton<'a>> {
+    fn skeleton<'a>(&self, offsets: &'a Vectors<'a>) -> Result<Skeleton<'a>> {
         Ok(Skeleton::new(self.parents, offsets, &self.selection)?)
     }
 }
@@ -239,7 +238,7 @@ exports!(
             (object!(character), output!(precision), optional_output!(least));
         let joints = character.parents.len();
         let offsets = column!(offsets, joints);
-        let motion: Strided<'_, Quat> = column!(motion, frame_count.saturating_mul(joints));
+        let motion: Rotations<'_> = column!(motion, frame_count.saturating_mul(joints));
         let chosen = character.skeleton(&offsets)?.precision(bound, &motion, check_grid(grid)?);
         precision.write(posewire_precision::of(&or_least(chosen, least)?, grid));
     }
@@ -268,7 +267,7 @@ exports!(
     ) {
         let (character, largest) = (object!(character), output!(largest));
         let offsets = column!(offsets, character.parents.len());
-        let rotations: Strided<'_, Quat> = column!(rotations, character.parents.len());
+        let rotations: Rotations<'_> = column!(rotations, character.parents.len());
         let (skeleton, poses) =
             (character.skeleton(&offsets)?, must_cast_slice(slice!(poses, part_count)));
         if !slot_errors.is_null() {
@@ -338,7 +337,7 @@ exports!(
         part_count: usize,
     ) {
         let (rigs, character) = (&mut object_mut!(rigs).0, object!(character));
-        let rotations: Strided<'_, Quat> = strided!(rotations, stride, character.parents.len());
+        let rotations: Rotations<'_> = strided!(rotations, stride, character.parents.len());
         let poses = must_cast_slice_mut(zeroed(outputs!(poses, part_count), part_count));
         rigs.capture_parts(&character.selection, &rotations, poses);
         if let Some(compensation) = &character.compensation {
@@ -357,7 +356,7 @@ exports!(
         stride: usize,
     ) {
         let (rigs, character) = (&mut object_mut!(rigs).0, object!(character));
-        let mut rotations: StridedMut<'_, Quat> =
+        let mut rotations: RotationsMut<'_> =
             strided_mut!(rotations, stride, character.parents.len());
         rigs.apply_parts(
             &character.selection,

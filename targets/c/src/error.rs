@@ -104,6 +104,7 @@ pub(crate) enum Fault {
     Object,
     Stride(usize),
     RecordSize(usize),
+    UndeclaredDoubles,
     Text,
     Reserved,
     TooLarge,
@@ -128,6 +129,9 @@ impl fmt::Display for Fault {
             Self::Object => f.write_str("is of another type, was never made, or has been moved"),
             Self::Stride(needed) => write!(f, "has a stride below its elements' {needed} bytes"),
             Self::RecordSize(needed) => write!(f, "must be a struct of {needed} bytes"),
+            Self::UndeclaredDoubles => {
+                f.write_str("has the size of doubles: use POSEWIRE_COLUMN_AS")
+            }
             Self::Text => f.write_str("is not UTF-8"),
             Self::Reserved => f.write_str("has a reserved member that is not zero"),
             Self::TooLarge => f.write_str("is larger than memory can hold"),
@@ -304,6 +308,7 @@ fn of_argument(fault: Fault) -> Code {
         Fault::Object => POSEWIRE_ERROR_BAD_OBJECT.alone(),
         Fault::Stride(needed) => POSEWIRE_ERROR_BAD_STRIDE.alone().needing(needed),
         Fault::RecordSize(needed) => POSEWIRE_ERROR_RECORD_SIZE.alone().needing(needed),
+        Fault::UndeclaredDoubles => POSEWIRE_ERROR_UNDECLARED_DOUBLES.alone(),
         Fault::Text => POSEWIRE_ERROR_BAD_TEXT.alone(),
         Fault::Reserved => POSEWIRE_ERROR_RESERVED.alone(),
         Fault::TooLarge => POSEWIRE_ERROR_TOO_LARGE.alone(),

@@ -2,16 +2,17 @@
 
 use core::ffi::c_void;
 
-use posewire::record::{Strided, StridedMut};
+use bytemuck::must_cast;
+use posewire::record::{Rotations, Strided, StridedMut, Vectors};
 use posewire::scene::{Hierarchy, Locals};
-use posewire::{Affine, Mat4, Quat, Vec3};
+use posewire::{Affine, DVec3, Mat4};
 
 use crate::argument::Name;
 use crate::column::{posewire_column, strided_mut};
 use crate::error::Result;
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
-use crate::values::posewire_memory;
+use crate::values::{posewire_dvec3, posewire_memory};
 
 /// How matrices come out: a `POSEWIRE_MATRIX_*`.
 pub type posewire_matrix_form = u32;
@@ -67,20 +68,22 @@ impl Matrices {
         }
     }
 
-    fn resolve(
-        self,
-        hierarchy: &Hierarchy<Storage>,
-        positions: Strided<'_, Vec3>,
-        rotations: Strided<'_, Quat>,
-        scales: Option<Strided<'_, Vec3>>,
-    ) -> Result {
-        let locals = match &scales {
-            Some(scales) => Locals::new(&positions, &rotations, scales),
-            None => Locals::unscaled(&positions, &rotations),
-        };
+    fn resolve(self, hierarchy: &Hierarchy<Storage>, locals: Locals<'_>) -> Result {
         Ok(match self {
             Self::Affine(mut out) => hierarchy.resolve(locals, &mut out),
             Self::Mat4(mut out) => hierarchy.resolve(locals, &mut out),
+        }?)
+    }
+
+    fn resolve_relative(
+        self,
+        hierarchy: &mut Hierarchy<Storage>,
+        locals: Locals<'_>,
+        origin: DVec3,
+    ) -> Result {
+        Ok(match self {
+            Self::Affine(mut out) => hierarchy.resolve_relative(locals, origin, &mut out),
+            Self::Mat4(mut out) => hierarchy.resolve_relative(locals, origin, &mut out),
         }?)
     }
 }
@@ -128,11 +131,15 @@ exports!(
         let (hierarchy, locals) = (&object!(hierarchy).0, input!(locals));
         check_reserved!(locals);
         let count = locals.count;
-        let positions: Strided<'_, Vec3> = column!(locals.positions, count);
-        let rotations: Strided<'_, Quat> = column!(locals.rotations, count);
-        let scales: Option<Strided<'_, Vec3>> = optional_column!(locals.scales, count);
+        let positions: Vectors<'_> = column!(locals.positions, count);
+        let rotations: Rotations<'_> = column!(locals.rotations, count);
+        let scales: Option<Vectors<'_>> = optional_column!(locals.scales, count);
         let matrices = checked!(Matrices::new, matrices, stride, count, form);
-        matrices.resolve(hierarchy, positions, rotations, scales)?;
+        let locals = match &scales {
+            Some(scales) => Locals::new(&positions, &rotations, scales),
+            None => Locals::unscaled(&positions, &rotations),
+        };
+        matrices.resolve(hierarchy, locals)?;
     }
 
     /// Sets the parents and then resolves, both from a scene. `matrices` has one for each node.
@@ -144,15 +151,26 @@ exports!(
         stride: usize,
     ) {
         let (hierarchy, scene) = (&mut object_mut!(hierarchy).0, input!(scene).check_unnamed()?);
-        let parents = scene.parents.as_read();
+        let parents = scene.columns.parents();
         let matrices = checked!(Matrices::new, matrices, stride, parents.len(), form);
         hierarchy.set_parents(&parents)?;
-        let scales = scene.scales.as_ref().map(|scales| scales.as_read());
-        matrices.resolve(
-            hierarchy,
-            scene.positions.as_read(),
-            scene.rotations.as_read(),
-            scales,
-        )?;
+        matrices.resolve(hierarchy, scene.columns.locals())?;
+    }
+
+    /// As `posewire_hierarchy_update`, for a space whose origin is at `origin` in the world. With
+    /// the camera's position there, what is near it is precise however far out both are.
+    fn posewire_hierarchy_update_relative(
+        hierarchy: *mut posewire_hierarchy,
+        scene: *const posewire_scene,
+        origin: posewire_dvec3,
+        form: posewire_matrix_form,
+        matrices: *mut c_void,
+        stride: usize,
+    ) {
+        let (hierarchy, scene) = (&mut object_mut!(hierarchy).0, input!(scene).check_unnamed()?);
+        let parents = scene.columns.parents();
+        let matrices = checked!(Matrices::new, matrices, stride, parents.len(), form);
+        hierarchy.set_parents(&parents)?;
+        matrices.resolve_relative(hierarchy, scene.columns.locals(), must_cast(origin))?;
     }
 );

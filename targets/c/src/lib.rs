@@ -16,7 +16,6 @@ mod batch;
 mod held;
 mod object;
 mod record;
-mod rows;
 
 pub mod animator;
 pub mod bit_reader;

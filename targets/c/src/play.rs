@@ -3,19 +3,19 @@
 use core::ffi::c_void;
 
 use bytemuck::must_cast;
-use posewire::Transform;
 use posewire::record::Codec;
-use posewire::scene::{Nodes, NodesMut};
+use posewire::scene::Nodes;
+use posewire::{DTransform, Transform};
 
 use crate::argument::drain;
 use crate::client::posewire_client;
 use crate::connection::posewire_game_event;
-use crate::error::Fault;
+use crate::error::{Fault, Result};
 use crate::layout::posewire_layout;
 use crate::receiver::posewire_event;
 use crate::record::{dequantize, from_struct, quantize, to_struct};
 use crate::scene::posewire_scene;
-use crate::values::posewire_transform;
+use crate::values::{posewire_dtransform, posewire_transform};
 
 /// Takes `state`, a predicted record, through the tick with that number. It must do just what the
 /// server does. It is called again for past ticks, so keep sounds and other effects out of it.
@@ -32,6 +32,43 @@ pub type posewire_place = Option<
         transform: *mut posewire_transform,
     ),
 >;
+
+/// As `posewire_place`, in doubles.
+pub type posewire_place_f64 = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        state: *const c_void,
+        transform: *mut posewire_dtransform,
+    ),
+>;
+
+/// The body of `posewire_client_predict`, whose arguments these must be. It gives `found`.
+unsafe fn predict(
+    posewire_client { client, types, .. }: &mut posewire_client,
+    step: posewire_step,
+    place: &dyn Fn(*const c_void) -> DTransform,
+    context: *mut c_void,
+    state: *mut c_void,
+    size: usize,
+) -> Result<bool> {
+    let step = step.ok_or(Fault::Null.of(name!(step)))?;
+    let (predicted, input) = (types.predicted()?, types.input()?);
+    if !state.is_null() {
+        predicted.check_record(state, size, name!(state))?;
+    }
+    let step = |levels: &mut [u32], keys: &[u32], tick| {
+        let (mut record, keys) = (to_struct(predicted, levels), to_struct(input, keys));
+        // SAFETY: the caller in C gave this function for this context and these types.
+        unsafe { step(context, record.as_mut_ptr().cast(), keys.as_ptr().cast(), tick) };
+        levels.iter_mut().zip(from_struct(predicted, &record)).for_each(|(to, new)| *to = new);
+    };
+    let place = |levels: &[u32]| place(to_struct(predicted, levels).as_ptr().cast());
+    let levels = client.predict_levels(step, place);
+    if let Some(levels) = levels.filter(|_| !state.is_null()) {
+        checked!(dequantize, state, size, predicted, levels);
+    }
+    Ok(levels.is_some())
+}
 
 exports!(
     /// Begins the next tick if it is due, and gives its number in `tick`, which may be null. A frame
@@ -90,31 +127,38 @@ exports!(
         size: usize,
         found: *mut bool,
     ) {
-        let posewire_client { client, types, .. } = object_mut!(client);
-        let (step, place) =
-            (step.ok_or(Fault::Null.of(name!(step)))?, place.ok_or(Fault::Null.of(name!(place)))?);
-        let (predicted, input, found) =
-            (types.predicted()?, types.input()?, optional_output!(found));
-        if !state.is_null() {
-            predicted.check_record(state, size, name!(state))?;
-        }
-        let step = |levels: &mut [u32], keys: &[u32], tick| {
-            let (mut record, keys) = (to_struct(predicted, levels), to_struct(input, keys));
-            // SAFETY: the caller in C gave this function for this context and these types.
-            unsafe { step(context, record.as_mut_ptr().cast(), keys.as_ptr().cast(), tick) };
-            levels.iter_mut().zip(from_struct(predicted, &record)).for_each(|(to, new)| *to = new);
+        let (client, found) = (object_mut!(client), optional_output!(found));
+        let place = place.ok_or(Fault::Null.of(name!(place)))?;
+        let place = |record| {
+            let mut at = must_cast(Transform::IDENTITY);
+            // SAFETY: the caller in C gave this function for this context and this type.
+            unsafe { place(context, record, &raw mut at) };
+            must_cast::<_, Transform>(at).into()
         };
-        let place = |levels: &[u32]| {
-            let (record, mut at) = (to_struct(predicted, levels), must_cast(Transform::IDENTITY));
-            // SAFETY: likewise.
-            unsafe { place(context, record.as_ptr().cast(), &raw mut at) };
-            must_cast(at)
+        // SAFETY: the caller in C has vouched for the arguments.
+        found.write(unsafe { predict(client, step, &place, context, state, size) }?);
+    }
+
+    /// As `posewire_client_predict`, with a `place` in doubles.
+    fn posewire_client_predict_f64(
+        client: *mut posewire_client,
+        step: posewire_step,
+        place: posewire_place_f64,
+        context: *mut c_void,
+        state: *mut c_void,
+        size: usize,
+        found: *mut bool,
+    ) {
+        let (client, found) = (object_mut!(client), optional_output!(found));
+        let place = place.ok_or(Fault::Null.of(name!(place)))?;
+        let place = |record| {
+            let mut at = DTransform::default().into();
+            // SAFETY: the caller in C gave this function for this context and this type.
+            unsafe { place(context, record, &raw mut at) };
+            at.into()
         };
-        let levels = client.predict_levels(step, place);
-        if let Some(levels) = levels.filter(|_| !state.is_null()) {
-            checked!(dequantize, state, size, predicted, levels);
-        }
-        found.write(levels.is_some());
+        // SAFETY: the caller in C has vouched for the arguments.
+        found.write(unsafe { predict(client, step, &place, context, state, size) }?);
     }
 
     /// Takes up to `room` events from the server whose ticks the picture has reached, so that a hit
@@ -165,7 +209,16 @@ exports!(
         id: u32,
         transform: *const posewire_transform,
     ) {
-        object_mut!(client).client.drive(id, must_cast(*input!(transform)));
+        object_mut!(client).client.drive(id, must_cast::<_, Transform>(*input!(transform)));
+    }
+
+    /// As `posewire_client_drive`, in doubles.
+    fn posewire_client_drive_f64(
+        client: *mut posewire_client,
+        id: u32,
+        transform: *const posewire_dtransform,
+    ) {
+        object_mut!(client).client.drive(id, *input!(transform));
     }
 
     /// Gives where to draw an entity in the world this frame. The player is where it is predicted.
@@ -181,19 +234,36 @@ exports!(
         found.write(drawn.map(|drawn| transform.write(must_cast(drawn))).is_some());
     }
 
+    /// As `posewire_client_transform`, in doubles.
+    fn posewire_client_transform_f64(
+        client: *const posewire_client,
+        id: u32,
+        transform: *mut posewire_dtransform,
+        found: *mut bool,
+    ) {
+        let drawn = object!(client).client.transform_f64(id);
+        let (transform, found) = (output!(transform), output!(found));
+        found.write(drawn.map(|drawn| transform.write(drawn.into())).is_some());
+    }
+
     /// Writes this frame's picture to the first nodes of an engine's scene, for
     /// `posewire_hierarchy_update` to make matrices of. If the scene has `ids`, each is set to the
     /// entity to draw at that node, or 0 if there is none.
     fn posewire_client_draw(client: *const posewire_client, scene: *const posewire_scene) {
-        let (client, mut scene) = (&object!(client).client, input!(scene).check_any()?);
+        let (client, ids) = (&object!(client).client, input!(scene).check_ids()?);
+        let mut scene = input!(scene).check_unnamed()?;
         let (nodes, presenter, room) = (client.nodes(), client.presenter(), scene.count());
         if nodes.len() > room as usize {
             return Err(Fault::ShortBuffer(nodes.len()).of(name!(scene.count)));
         }
-        for (node, index) in nodes.iter().zip(0..) {
-            scene.place(index, node.parent, node.transform);
-            scene.set_scale(index, node.scale);
-            scene.set_id(index, presenter.id(index).filter(|_| presenter.is_placed(index)));
+        client.draw(&mut scene);
+        if let Some(ids) = ids {
+            for (index, node) in (0..nodes.len()).zip(0..) {
+                ids.set(
+                    index,
+                    presenter.id(node).filter(|_| presenter.is_placed(node)).unwrap_or(0),
+                );
+            }
         }
     }
 );

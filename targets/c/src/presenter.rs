@@ -4,6 +4,7 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
 use bytemuck::must_cast;
+use posewire::Transform;
 use posewire::motion::{MotionSettings, Presenter};
 use posewire::record::{Layout, Manifest, ManifestError, Pose, PoseLayout, TransformLayout};
 use posewire::replicate::Capacity;
@@ -18,7 +19,7 @@ use crate::motion::{posewire_motion_settings, posewire_time};
 use crate::object::{Block, Object, Storage, bytes_of_words, memory_for};
 use crate::receiver::{posewire_event, posewire_receiver};
 use crate::scene::posewire_scene;
-use crate::values::{posewire_memory, posewire_pose, posewire_transform};
+use crate::values::{posewire_dtransform, posewire_memory, posewire_pose, posewire_transform};
 
 /// The description of a presenter.
 #[repr(C)]
@@ -245,8 +246,19 @@ exports!(
         transform: *const posewire_transform,
         scene: *const posewire_scene,
     ) {
-        let (presenter, transform) =
-            (&mut object_mut!(presenter).presenter, must_cast(*input!(transform)));
+        let transform: Transform = must_cast(*input!(transform));
+        let presenter = &mut object_mut!(presenter).presenter;
+        presenter.drive(node, transform, &mut input!(scene).check_unnamed()?);
+    }
+
+    /// As `posewire_presenter_drive`, in doubles.
+    fn posewire_presenter_drive_f64(
+        presenter: *mut posewire_presenter,
+        node: u32,
+        transform: *const posewire_dtransform,
+        scene: *const posewire_scene,
+    ) {
+        let (presenter, transform) = (&mut object_mut!(presenter).presenter, *input!(transform));
         presenter.drive(node, transform, &mut input!(scene).check_unnamed()?);
     }
 

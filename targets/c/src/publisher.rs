@@ -5,6 +5,7 @@ use core::ffi::c_void;
 use bytemuck::must_cast_slice;
 use posewire::scene::{InterestSet, Publisher};
 
+use crate::column::posewire_column;
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
 use crate::values::{posewire_memory, posewire_transform, posewire_vec3};
@@ -24,8 +25,9 @@ pub struct posewire_published {
     pub transforms: *const posewire_transform,
     /// Their own scales, for a game that sends them.
     pub scales: *const posewire_vec3,
-    /// Zero.
-    pub reserved: [usize; 2],
+    /// The positions of the `transforms`, in the scene's own precision. From a scene of doubles,
+    /// capture these with the transforms' rotations and teleports.
+    pub positions: posewire_column,
 }
 
 /// Works out what to send for each networked node. A child of a networked parent goes as an offset
@@ -78,7 +80,7 @@ exports!(
             parent_ids: found.parent_ids.as_ptr(),
             transforms: must_cast_slice(found.transforms).as_ptr(),
             scales: must_cast_slice(found.scales).as_ptr(),
-            reserved: [0; 2],
+            positions: posewire_column::of(found.positions),
         });
     }
 

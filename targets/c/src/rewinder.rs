@@ -134,7 +134,6 @@ exports!(
     ) {
         let rewinder = of_kind!(Placements, &mut object_mut!(rewinder).0, name!(rewinder));
         let published @ &posewire_published { count, .. } = input!(published);
-        check_reserved!(published);
         let parents =
             slice!(published.nodes, count).iter().zip(slice!(published.parent_ids, count));
         let mut outcome = Ok(());

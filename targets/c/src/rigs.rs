@@ -3,8 +3,7 @@
 use core::ffi::{CStr, c_char, c_void};
 
 use bytemuck::{must_cast, must_cast_ref};
-use posewire::Quat;
-use posewire::record::{Strided, StridedMut};
+use posewire::record::{Rotations, RotationsMut};
 use posewire::scene::{Bones, Rigs, Selection};
 
 use crate::argument::{Name, check_address};
@@ -157,7 +156,7 @@ exports!(
         pose: *mut posewire_pose,
     ) {
         let (rigs, selection) = (&mut object_mut!(rigs).0, input!(selection).check()?);
-        let rotations: Strided<'_, Quat> = strided!(rotations, stride, joint_count);
+        let rotations: Rotations<'_> = strided!(rotations, stride, joint_count);
         output!(pose).write(must_cast(rigs.capture(&selection, &rotations)));
     }
 
@@ -172,7 +171,7 @@ exports!(
         joint_count: usize,
     ) {
         let (rigs, selection) = (&mut object_mut!(rigs).0, input!(selection).check()?);
-        let mut rotations: StridedMut<'_, Quat> = strided_mut!(rotations, stride, joint_count);
+        let mut rotations: RotationsMut<'_> = strided_mut!(rotations, stride, joint_count);
         rigs.apply(&selection, must_cast_ref(input!(pose)), &mut rotations);
     }
 );

@@ -4,12 +4,12 @@ use core::ffi::c_void;
 
 use bytemuck::must_cast;
 use posewire::record::StridedMut;
-use posewire::scene::{Frame, NO_PARENT, Node, Nodes, NodesMut};
-use posewire::{Quat, Transform, Vec3};
+use posewire::scene::{DFrame, Frame, NO_PARENT, Node, NodeColumns, Nodes, NodesMut};
+use posewire::{DVec3, Transform, Vec3};
 
 use crate::column::posewire_column_mut;
 use crate::error::{Fault, Result};
-use crate::values::posewire_transform;
+use crate::values::{posewire_dtransform, posewire_transform};
 
 /// The parent index of a root, and the index of no node.
 pub const POSEWIRE_NO_PARENT: u32 = u32::MAX;
@@ -22,7 +22,8 @@ const _: () = assert!(POSEWIRE_NO_PARENT == NO_PARENT);
 pub struct posewire_scene {
     /// How many values each column has.
     pub count: usize,
-    /// `posewire_vec3`s, in the parent's space.
+    /// `posewire_vec3`s, in the parent's space. With `POSEWIRE_DOUBLES`, nodes are published and
+    /// placed in that precision.
     pub positions: posewire_column_mut,
     /// `posewire_quat`s.
     pub rotations: posewire_column_mut,
@@ -47,23 +48,20 @@ pub struct posewire_scene {
 /// A scene whose columns have been checked.
 pub(crate) struct Scene {
     given: &'static posewire_scene,
-    pub(crate) positions: StridedMut<'static, Vec3>,
-    pub(crate) rotations: StridedMut<'static, Quat>,
-    teleports: Option<StridedMut<'static, u32>>,
-    pub(crate) scales: Option<StridedMut<'static, Vec3>>,
-    pub(crate) parents: StridedMut<'static, u32>,
-    ids: Option<StridedMut<'static, u32>>,
+    pub(crate) columns: NodeColumns<'static>,
 }
 
 impl posewire_scene {
     pub(crate) fn check(&'static self) -> Result<Scene> {
-        let (scene, unnamed) = (self, self.check_unnamed()?);
-        Ok(Scene { ids: Some(column!(scene.ids, scene.count)), ..unnamed })
+        let (scene, columns) = (self, self.check_unnamed()?.columns);
+        let ids: StridedMut<'_, u32> = column!(scene.ids, scene.count);
+        Ok(Scene { given: scene, columns: columns.with_ids(ids.as_read()) })
     }
 
-    /// With its ids, if it has them.
-    pub(crate) fn check_any(&'static self) -> Result<Scene> {
-        if self.ids.first.is_null() { self.check_unnamed() } else { self.check() }
+    /// Its ids, if it has them, to be written.
+    pub(crate) fn check_ids(&'static self) -> Result<Option<StridedMut<'static, u32>>> {
+        let scene = self;
+        Ok(optional_column!(scene.ids, scene.count))
     }
 
     /// For what reads no ids.
@@ -71,77 +69,57 @@ impl posewire_scene {
         let (scene, count) = (self, self.count);
         check_reserved!(scene);
         u32::try_from(count).map_err(|_| Fault::TooLarge.of(name!(scene.count)))?;
-        Ok(Scene {
-            given: scene,
-            positions: column!(scene.positions, count),
-            rotations: column!(scene.rotations, count),
-            teleports: optional_column!(scene.teleports, count),
-            scales: optional_column!(scene.scales, count),
-            parents: column!(scene.parents, count),
-            ids: None,
-        })
-    }
-}
-
-impl Scene {
-    pub(crate) fn set_id(&mut self, index: u32, id: Option<u32>) {
-        if let Some(ids) = self.ids {
-            ids.set(index as usize, id.unwrap_or(0));
+        let (positions, rotations) =
+            (column!(scene.positions, count), column!(scene.rotations, count));
+        let mut columns = NodeColumns::new(positions, rotations, column!(scene.parents, count));
+        if let Some(teleports) = optional_column!(scene.teleports, count) {
+            columns = columns.with_teleports(teleports);
         }
-    }
-
-    fn id(&self, index: usize) -> Option<u32> {
-        self.ids.map_or(Some(0), |column| column.as_read().get(index))
+        if let Some(scales) = optional_column!(scene.scales, count) {
+            columns = columns.with_scales(scales);
+        }
+        Ok(Scene { given: scene, columns })
     }
 }
 
 impl Nodes for Scene {
     fn count(&self) -> u32 {
-        self.parents.len() as u32
+        self.columns.count()
+    }
+
+    #[inline(always)]
+    fn node(&self, index: u32) -> Option<Node> {
+        self.columns.node(index)
     }
 
     #[inline]
-    fn node(&self, index: u32) -> Option<Node> {
-        let index = index as usize;
-        let transform = Transform {
-            position: self.positions.as_read().get(index)?,
-            teleports: self.teleports.map_or(Some(0), |column| column.as_read().get(index))?,
-            rotation: self.rotations.as_read().get(index)?,
-        };
-        Some(Node {
-            transform,
-            scale: self.scales.map_or(Some(Vec3::ONE), |column| column.as_read().get(index))?,
-            parent: self.parents.as_read().get(index)?,
-            id: self.id(index)?,
-        })
+    fn position_f64(&self, index: u32) -> Option<DVec3> {
+        self.columns.position_f64(index)
     }
 
     fn find(&self, id: u32) -> Option<u32> {
-        let has_id = |&index: &u32| self.id(index as usize) == Some(id);
+        let has_id = |&index: &u32| self.node(index).is_some_and(|node| node.id == id);
         match self.given.find {
             // SAFETY: the caller in C gave this function for this context.
             Some(find) => Some(unsafe { find(self.given.context, id) }).filter(has_id),
-            None => (0..self.count()).find(has_id),
+            None => self.columns.find(id),
         }
     }
 }
 
 impl NodesMut for Scene {
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, index: u32, parent: u32, transform: Transform) {
-        let index = index as usize;
-        self.parents.set(index, parent);
-        self.positions.set(index, transform.position);
-        self.rotations.set(index, transform.rotation);
-        if let Some(teleports) = self.teleports {
-            teleports.set(index, transform.teleports);
-        }
+        self.columns.place(index, parent, transform);
+    }
+
+    #[inline(always)]
+    fn set_position_f64(&mut self, index: u32, position: DVec3) {
+        self.columns.set_position_f64(index, position);
     }
 
     fn set_scale(&mut self, index: u32, scale: Vec3) {
-        if let Some(scales) = self.scales {
-            scales.set(index as usize, scale);
-        }
+        self.columns.set_scale(index, scale);
     }
 }
 
@@ -164,5 +142,25 @@ exports!(
     ) {
         let (scene, transform) = (input!(scene).check()?, in_out!(transform));
         *transform = must_cast(Frame::of(&scene, node)?.to_local(must_cast(*transform))?);
+    }
+
+    /// As `posewire_frame_to_world`, in doubles.
+    fn posewire_frame_to_world_f64(
+        scene: *const posewire_scene,
+        node: u32,
+        transform: *mut posewire_dtransform,
+    ) {
+        let (scene, transform) = (input!(scene).check_unnamed()?, in_out!(transform));
+        *transform = DFrame::of(&scene, node)?.to_world((*transform).into()).into();
+    }
+
+    /// As `posewire_frame_to_local`, in doubles.
+    fn posewire_frame_to_local_f64(
+        scene: *const posewire_scene,
+        node: u32,
+        transform: *mut posewire_dtransform,
+    ) {
+        let (scene, transform) = (input!(scene).check_unnamed()?, in_out!(transform));
+        *transform = DFrame::of(&scene, node)?.to_local((*transform).into())?.into();
     }
 );

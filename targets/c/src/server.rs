@@ -22,7 +22,7 @@ use crate::motion::posewire_time;
 use crate::object::{Object, Sealed, Storage, bytes_of_words, can_follow, memory_for};
 use crate::receiver::posewire_receiver;
 use crate::status::posewire_status::POSEWIRE_ERROR_NOT_RECORDED;
-use crate::values::{posewire_memory, posewire_transform};
+use crate::values::{posewire_dtransform, posewire_memory, posewire_transform};
 
 /// Says whether to believe what `client` has written to the entity `id`, which can be read from
 /// `writes` until it returns. It must not throw, or use the server or its world.
@@ -209,7 +209,21 @@ exports!(
         transform: *mut posewire_transform,
     ) {
         let (server, transform) = (&object!(server).server, output!(transform));
-        let none = Failure::Plain(POSEWIRE_ERROR_NOT_RECORDED, id, "the entity has no past here");
-        transform.write(must_cast(server.rewind(id, Time::from_bits(seen)).ok_or(none)?));
+        transform.write(must_cast(server.rewind(id, Time::from_bits(seen)).ok_or(no_past(id))?));
+    }
+
+    /// As `posewire_server_rewind`, in doubles.
+    fn posewire_server_rewind_f64(
+        server: *const posewire_server,
+        id: u32,
+        seen: posewire_time,
+        transform: *mut posewire_dtransform,
+    ) {
+        let (server, transform) = (&object!(server).server, output!(transform));
+        transform.write(server.rewind_f64(id, Time::from_bits(seen)).ok_or(no_past(id))?.into());
     }
 );
+
+const fn no_past(id: u32) -> Failure {
+    Failure::Plain(POSEWIRE_ERROR_NOT_RECORDED, id, "the entity has no past here")
+}

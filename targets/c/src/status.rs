@@ -44,6 +44,9 @@ pub enum posewire_status {
     POSEWIRE_ERROR_OTHER = 15,
     /// A struct does not have the `needed` bytes of its layout's records.
     POSEWIRE_ERROR_RECORD_SIZE = 16,
+    /// A position, scale or rotation would be read as floats, but its member has the size of
+    /// doubles. Say what it is with `POSEWIRE_COLUMN_AS`, or name the floats inside it.
+    POSEWIRE_ERROR_UNDECLARED_DOUBLES = 17,
 
     /// The field at bit `place` is given a width of over 32.
     POSEWIRE_ERROR_BIT_WIDTH = 100,
@@ -189,6 +192,7 @@ pub extern "C" fn posewire_status_name(status: i32) -> *const c_char {
         POSEWIRE_ERROR_TOO_LONG POSEWIRE_ERROR_TOO_MANY_ENTRIES POSEWIRE_ERROR_WRONG_MESSAGE
         POSEWIRE_ERROR_NEWER_FORMAT POSEWIRE_ERROR_OVER_CAPACITY POSEWIRE_ERROR_CHUNK_REFUSED
         POSEWIRE_ERROR_OTHER_CONTROLLER POSEWIRE_ERROR_UNKNOWN_TRIGGER POSEWIRE_ERROR_NO_CONTAINER
+        POSEWIRE_ERROR_UNDECLARED_DOUBLES
     };
     name.as_ptr()
 }

@@ -2,11 +2,11 @@
 //!
 //! Each is laid out as its namesake in the Rust library.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, must_cast};
 use posewire::quantize::Tally;
 use posewire::record::{AnimatorParameters, AnimatorState, Pose};
 use posewire::scene::Placement;
-use posewire::{Affine, DVec3, Mat4, Quat, Transform, Vec3};
+use posewire::{Affine, DTransform, DVec3, Mat4, Quat, Transform, Vec3};
 
 /// The most slots that a pose has.
 pub const POSEWIRE_POSE_SLOTS: usize = 24;
@@ -33,6 +33,7 @@ pub struct posewire_vec3 {
 }
 
 /// A position in a world too large for floats.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 #[expect(missing_docs, reason = "the components")]
 pub struct posewire_dvec3 {
@@ -62,6 +63,32 @@ pub struct posewire_transform {
     pub teleports: u32,
     /// In the same space.
     pub rotation: posewire_quat,
+}
+
+/// A `posewire_transform` in a world too large for floats.
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[expect(missing_docs, reason = "as in the transform")]
+pub struct posewire_dtransform {
+    pub position: posewire_dvec3,
+    pub teleports: u32,
+    pub rotation: posewire_quat,
+    /// It is not read.
+    pub padding: u32,
+}
+
+impl From<DTransform> for posewire_dtransform {
+    fn from(DTransform { position, teleports, rotation }: DTransform) -> Self {
+        Self { position: must_cast(position), teleports, rotation: must_cast(rotation), padding: 0 }
+    }
+}
+
+impl From<posewire_dtransform> for DTransform {
+    fn from(
+        posewire_dtransform { position, teleports, rotation, .. }: posewire_dtransform,
+    ) -> Self {
+        Self { position: must_cast(position), teleports, rotation: must_cast(rotation) }
+    }
 }
 
 /// A node's transform as it crosses the wire.

@@ -1,11 +1,15 @@
 add_library(support STATIC support.c arena.c puppet.c)
 target_link_libraries(support PUBLIC posewire::posewire)
 
-foreach(name abi arguments character codec netcode refusals replicate scene states sync)
+foreach(name abi arguments character codec conventions netcode refusals replicate scene states sync)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(cpp cpp.cpp)
+target_link_libraries(cpp PRIVATE support)
+add_test(NAME cpp COMMAND cpp)
 
 # Another Rust library, with std and without, on either side of ours on the linker's line.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)

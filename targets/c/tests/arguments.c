@@ -78,6 +78,7 @@ static float real;
 static bool flag;
 static posewire_tally tally;
 static posewire_transform transform = {.rotation = {0, 0, 0, 1}};
+static posewire_dtransform far_transform = {.rotation = {0, 0, 0, 1}};
 static posewire_pose pose;
 
 static const posewire_range range = {-1, 1, 8, POSEWIRE_GRID_CENTERED};
@@ -85,6 +86,11 @@ static const posewire_rotation rotation = {10, POSEWIRE_GRID_CENTERED};
 static const posewire_source source = {.count = 1, .records = {&transform, 0}};
 static const posewire_target target = {.count = 1, .records = {&transform, 0}};
 static const uint32_t id = 7, zero = 0;
+
+static void place_far(void *context, const void *state, posewire_dtransform *at) {
+    (void)context, (void)state;
+    at->position.x = 1e8;
+}
 
 static void bits(void) {
     posewire_bit_writer writer;
@@ -186,6 +192,7 @@ static void presenters(const posewire_layout *layout, const posewire_receiver *r
     TRY(posewire_presenter_set_time_scale, object(presenter), 1);
     const posewire_transform spot = at(1, 2, 3);
     TRY(posewire_presenter_drive, object(presenter), 0, typed(&spot), typed(&scene));
+    TRY(posewire_presenter_drive_f64, object(presenter), 0, typed(&far_transform), typed(&scene));
     TRY(posewire_presenter_record, object(presenter), object(layout), 0, bytes(&wide), many(8),
         bytes(&flag));
     posewire_event event;
@@ -277,6 +284,8 @@ static void replication(const posewire_layout *layout, const posewire_capacity *
 static void scenes(const posewire_scene *scene, node *nodes) {
     TRY(posewire_frame_to_world, typed(scene), 0, typed(&transform));
     TRY(posewire_frame_to_local, typed(scene), 0, typed(&transform));
+    TRY(posewire_frame_to_world_f64, typed(scene), 0, typed(&far_transform));
+    TRY(posewire_frame_to_local_f64, typed(scene), 0, typed(&far_transform));
 
     posewire_interest_set *set;
     const uint32_t *ids;
@@ -303,6 +312,7 @@ static void scenes(const posewire_scene *scene, node *nodes) {
         many(1));
     TRY(posewire_hierarchy_resolve, object(hierarchy), typed(&locals),
         choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
+    TRY(posewire_hierarchy_update_relative, object(hierarchy), typed(scene), far_transform.position, choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
     TRY(posewire_hierarchy_update, object(hierarchy), typed(scene), choice(POSEWIRE_MATRIX_AFFINE),
         bytes(&nodes->world), stride(0));
 }
@@ -464,6 +474,7 @@ static void servers(arena *game, uint32_t client) {
     TRY(posewire_server_set_viewpoint, object(server), client, maybe(&transform.position));
     TRY(posewire_server_set_interest, object(server), client, typed(&interest), many(1));
     TRY(posewire_server_end_tick, object(server));
+    TRY(posewire_server_rewind_f64, object(server), id, 0, typed(&far_transform));
     TRY(posewire_server_rewind, object(server), id, 0, typed(&transform));
     TRY(posewire_server_transmit, object(server), game->now, typed(&datagram));
     TRY(posewire_server_disconnect, object(server), client, bytes("goodbye"));
@@ -497,6 +508,10 @@ static void clients(arena *game, posewire_client *client) {
     TRY(posewire_client_take_events, object(client), typed(&event), many(1), typed(&length));
     TRY(posewire_client_take_events_early, object(client), typed(&event), many(1), typed(&length));
     TRY(posewire_client_take_changes, object(client), typed(&change), many(1), typed(&length));
+    FAILS(posewire_client_predict_f64(client, step, NULL, NULL, NULL, 0, NULL, &error), NULL_POINTER);
+    TRY(posewire_client_predict_f64, object(client), step, place_far, NULL, &state, record(sizeof state), &flag);
+    TRY(posewire_client_drive_f64, object(client), id, typed(&far_transform));
+    TRY(posewire_client_transform_f64, object(client), id, typed(&far_transform), bytes(&flag));
     TRY(posewire_client_drive, object(client), id, typed(&transform));
     TRY(posewire_client_transform, object(client), id, typed(&transform), bytes(&flag));
     TRY(posewire_client_draw, object(client), typed(&scene));

@@ -14,6 +14,8 @@ pub fn reach() {
     reach![|a: Vec3, b: Vec3, by: f32| (a + b, a - b, a * b, a / b, a * by, by * a, a / by, -a)];
     reach![Quat::new, Quat::from_axis_angle, Quat::dot, Quat::conjugate, Quat::normalize,];
     reach![|a: Quat, b: Quat, vector: Vec3| (a * b, a * vector)];
+    reach![DVec3::to_f32, DVec3::dot, DVec3::cross, DTransform::new, DTransform::to_f32];
+    reach![|a: DVec3, b: DVec3, by: f64| (a + b, a - b, a * by)];
     reach![Transform::new, Transform::inverse, |a: Transform, b: Transform| a * b];
     reach![
         Affine::new,

@@ -66,7 +66,7 @@ pub fn reach() {
         |presenter, layout: &Layout<'_>, node, out| Presenter::<Storage>::words(
             presenter, layout, node, out
         ),
-        |presenter, node, transform, nodes: &mut dyn NodesMut| {
+        |presenter, node, transform: posewire::DTransform, nodes: &mut dyn NodesMut| {
             Presenter::<Storage>::drive(presenter, node, transform, nodes)
         },
         Presenter::<Storage>::is_placed,

@@ -45,7 +45,11 @@ pub fn reach() {
     batches::<TransformLayout, [Transform]>();
     batches::<TransformLayout, TransformsMut>();
     encoding::<TransformLayout, Transforms>();
-    batches::<RotationLayout, record::StridedMut<Quat>>();
+    batches::<RotationLayout, RotationsMut>();
+    batches::<Layout, StridedWordsMut>();
+    encoding::<Layout, StridedWords>();
+    batches::<Layout, VectorsMut>();
+    encoding::<Layout, Vectors>();
     batches::<PoseLayout, record::StridedMut<Pose>>();
     batches::<AnimatorStateLayout, [AnimatorState]>();
     batches::<AnimatorParametersLayout, [AnimatorParameters]>();
@@ -253,6 +257,22 @@ fn views() {
     reach![
         |start, stride, len| unsafe { Strided::from_raw_parts(start, stride, len) },
         |start, stride, len| unsafe { StridedMut::from_raw_parts(start, stride, len) },
+    ];
+    // SAFETY: nor is this.
+    reach![
+        |starts, words| unsafe { StridedWords::from_starts(starts, words) },
+        |starts, words| unsafe { StridedWordsMut::from_starts(starts, words) },
+    ];
+    reach![StridedWords::len, StridedWords::is_empty, StridedWords::record];
+    reach![StridedWordsMut::as_read, StridedWordsMut::record, Strided::as_ptr, Strided::stride];
+    reach![Vectors::len, Vectors::is_empty, Vectors::get, Vectors::get_f64, Vectors::window];
+    reach![VectorsMut::as_read, VectorsMut::set, VectorsMut::window];
+    reach![Rotations::len, Rotations::is_empty, Rotations::get, Rotations::window];
+    reach![RotationsMut::as_read, RotationsMut::set, RotationsMut::window];
+    reach![
+        <[Vec3] as AsVectors>::as_vectors,
+        <[Quat] as AsRotations>::as_rotations,
+        <[Quat] as AsRotationsMut>::as_rotations_mut,
     ];
     reach![<[Vec3] as AsStrided<Vec3>>::as_strided, <[Vec3] as AsStridedMut<Vec3>>::as_strided_mut];
     reach![|| -> (Member<_, Vec3>, Member<_, Quat>) {

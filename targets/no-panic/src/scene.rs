@@ -1,4 +1,4 @@
-use posewire::record::{PrecisionTable, Strided, StridedMut};
+use posewire::record::{PrecisionTable, Rotations, RotationsMut, Strided, StridedMut, Vectors};
 use posewire::scene::{self, *};
 use posewire::{Affine, Mat4, Quat, Vec3};
 
@@ -22,7 +22,7 @@ fn matrices() {
         Node::new,
         Locals::of_nodes,
         Locals::count,
-        |at: &'static Strided<Vec3>, turns: &'static [Quat], scales: &'static [Vec3]| Locals::new(
+        |at: &'static Vectors, turns: &'static [Quat], scales: &'static [Vec3]| Locals::new(
             at, turns, scales
         ),
         |at: &'static [Vec3], turns: &'static [Quat]| Locals::unscaled(at, turns),
@@ -35,6 +35,9 @@ fn matrices() {
         |forest: &Hierarchy, locals, out: &mut StridedMut<Mat4>| Hierarchy::resolve(
             forest, locals, out
         ),
+        |forest: &mut Hierarchy, locals, origin, out: &mut StridedMut<Mat4>| {
+            Hierarchy::resolve_relative(forest, locals, origin, out)
+        },
         |forest: &mut Hierarchy, nodes, out: &mut [Affine]| Hierarchy::update(forest, nodes, out),
     ];
 }
@@ -44,9 +47,21 @@ fn frames() {
         <[Node] as Nodes>::count,
         <[Node] as Nodes>::node,
         <[Node] as Nodes>::find,
+        <[Node] as Nodes>::position_f64,
+        <[Node] as NodesMut>::set_position_f64,
         <[Node] as NodesMut>::place,
         <[Node] as NodesMut>::set_scale
     ];
+    reach![
+        NodeColumns::new,
+        NodeColumns::with_teleports,
+        NodeColumns::with_scales,
+        NodeColumns::with_ids,
+        NodeColumns::parents,
+        NodeColumns::locals,
+        |nodes: &'static mut NodeColumns<'static>| -> &'static mut dyn NodesMut { nodes },
+    ];
+    reach![|nodes: &dyn Nodes, index| DFrame::of(nodes, index), DFrame::to_world, DFrame::to_local];
     reach![
         |nodes: &dyn Nodes, index| Frame::of(nodes, index),
         Frame::matrix,
@@ -81,6 +96,7 @@ fn frames() {
         Publisher::<Storage>::counters,
         |publisher: &'static mut Publisher, nodes: &dyn Nodes| Publisher::capture(publisher, nodes),
     ];
+    reach![Published::parts];
     reach_and_drain![Published::placements];
 }
 
@@ -100,14 +116,14 @@ fn characters() {
         |rigs, selection, bones, parents, names: Names| Rigs::select(
             rigs, selection, bones, parents, names
         ),
-        |rigs, selection, joints: &Strided<Quat>| Rigs::capture(rigs, selection, joints),
-        |rigs, selection, pose, joints: &mut StridedMut<Quat>| Rigs::apply(
+        |rigs, selection, joints: &Rotations| Rigs::capture(rigs, selection, joints),
+        |rigs, selection, pose, joints: &mut RotationsMut| Rigs::apply(
             rigs, selection, pose, joints
         ),
-        |rigs, selection, joints: &Strided<Quat>, poses| Rigs::capture_parts(
+        |rigs, selection, joints: &Rotations, poses| Rigs::capture_parts(
             rigs, selection, joints, poses
         ),
-        |rigs, selection, poses, joints: &mut StridedMut<Quat>| Rigs::apply_parts(
+        |rigs, selection, poses, joints: &mut RotationsMut| Rigs::apply_parts(
             rigs, selection, poses, joints
         ),
     ];
@@ -138,9 +154,9 @@ fn precision() {
     reach_and_drain![PrecisionTable::still];
     reach![
         Skeleton::reach,
-        |parents, offsets: &'static Strided<Vec3>, slots| Skeleton::new(parents, offsets, slots),
-        |rig, joints: &Strided<Quat>, poses| Skeleton::tip_error(rig, joints, poses),
-        |rig, joints: &Strided<Quat>, poses, out| Skeleton::slot_errors(rig, joints, poses, out),
-        |rig, bound, motion: &Strided<Quat>, grid| Skeleton::precision(rig, bound, motion, grid),
+        |parents, offsets: &'static Vectors, slots| Skeleton::new(parents, offsets, slots),
+        |rig, joints: &Rotations, poses| Skeleton::tip_error(rig, joints, poses),
+        |rig, joints: &Rotations, poses, out| Skeleton::slot_errors(rig, joints, poses, out),
+        |rig, bound, motion: &Rotations, grid| Skeleton::precision(rig, bound, motion, grid),
     ];
 }
