@@ -22,7 +22,8 @@ public:
         }
         // Records change when the picture reaches their tick.
         while (const auto change = client.next_change()) {
-            level[change->slot].status = client.record(protocol.status, change->id).value_or(engine::Status{});
+            level[change->slot].status =
+                client.record(protocol.status, change->id).value_or(engine::Status{});
         }
         client.draw(sceneOf(level)).or_abort();
         for (std::uint32_t node = 0; node < level.size(); ++node) {

@@ -40,7 +40,8 @@ private:
         std::array<std::uint8_t, 4096> piece{};
         std::size_t length = 0;
         posewire::call(function, arguments..., piece.data(), piece.size(), &length).or_abort();
-        file_.write(reinterpret_cast<const char *>(piece.data()), static_cast<std::streamsize>(length));
+        file_.write(reinterpret_cast<const char *>(piece.data()),
+                    static_cast<std::streamsize>(length));
     }
 
     std::ofstream file_;

@@ -18,7 +18,9 @@ struct Quaternion {
 inline Vector operator+(Vector a, Vector b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline double distance(Vector a, Vector b) { return std::hypot(a.x - b.x, a.y - b.y, a.z - b.z); }
 
-inline Quaternion aboutX(double radians) { return {std::cos(radians / 2), std::sin(radians / 2), 0, 0}; }
+inline Quaternion aboutX(double radians) {
+    return {std::cos(radians / 2), std::sin(radians / 2), 0, 0};
+}
 
 inline double degreesBetween(Quaternion a, Quaternion b) {
     const double cosine = std::fabs(a.w * b.w + a.x * b.x + a.y * b.y + a.z * b.z);

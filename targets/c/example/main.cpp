@@ -20,7 +20,8 @@ using engine::Vector;
 // The server's node indices, and the network ids.
 constexpr std::uint32_t kRiderNode = 2, kBoatNode = 5;
 constexpr std::uint32_t kRider = 7, kBoat = 9;
-constexpr std::uint32_t kBoards = 30, kShot = 50, kLeaves = 60, kShrinks = 80, kSinks = 100, kTicks = 130;
+constexpr std::uint32_t kBoards = 30, kShot = 50, kLeaves = 60, kShrinks = 80, kSinks = 100,
+                        kTicks = 130;
 constexpr std::uint64_t kFrameMicros = 1'000'000 / kTickRate / 2;
 
 // Out here, floats are 8 cm apart.
@@ -29,7 +30,9 @@ constexpr Vector kQuay{750, 0, 100}, kShore{1500, 0, 100};
 
 Vector boatAt(double tick) { return kHarbour + Vector{25 * tick, 0, 0}; }
 
-engine::Quaternion dance(std::uint32_t joint, double tick) { return engine::aboutX(0.5 * std::sin(0.1 * tick + joint)); }
+engine::Quaternion dance(std::uint32_t joint, double tick) {
+    return engine::aboutX(0.5 * std::sin(0.1 * tick + joint));
+}
 
 void simulate(Host &host, std::uint32_t tick) {
     engine::Actor &boat = host.level[kBoatNode], &rider = host.level[kRiderNode];
@@ -62,7 +65,9 @@ struct Witness {
 
     static double tickOf(const Player &player, std::uint32_t id) {
         posewire_time time = 0;
-        posewire::call(posewire_presenter_drawn_at, player.client.presenter(), *player.client.node(id), &time).or_abort();
+        posewire::call(posewire_presenter_drawn_at, player.client.presenter(),
+                       *player.client.node(id), &time)
+            .or_abort();
         return std::ldexp(static_cast<double>(time), -32);
     }
 
@@ -72,12 +77,14 @@ struct Witness {
             rider = placeOf(*drawn);
             const double tick = tickOf(player, kRider);
             for (std::uint32_t joint = 0; joint < engine::kJoints; ++joint) {
-                jointError = std::max(jointError, degreesBetween(drawn->joints[joint].rotation, dance(joint, tick)));
+                jointError = std::max(
+                    jointError, degreesBetween(drawn->joints[joint].rotation, dance(joint, tick)));
             }
         }
         const engine::Actor *boat = player.find(kBoat);
         if (boat != nullptr && tickOf(player, kBoat) < kSinks - 5) {
-            boatError = std::max(boatError, distance(placeOf(*boat), boatAt(tickOf(player, kBoat))));
+            boatError =
+                std::max(boatError, distance(placeOf(*boat), boatAt(tickOf(player, kBoat))));
             leastScale = std::min(leastScale, boat->scale.y);
         }
     }
@@ -139,11 +146,13 @@ int main(int argc, char **argv) {
 
     const double miss = distance(aimedAt, host.rewound);
     std::printf("backend %s, %zu bytes of arena\n", posewire_backend_name(), arena.used());
-    std::printf("the boat was drawn within %.3f cm, and the rider's joints within %.2f degrees\n", seen.boatError, seen.jointError);
+    std::printf("the boat was drawn within %.3f cm, and the rider's joints within %.2f degrees\n",
+                seen.boatError, seen.jointError);
     std::printf("the rewound rider was %.3f cm from where it was drawn\n", miss);
 
     const engine::Actor *rider = player.find(kRider);
-    expect(rider != nullptr && distance(seen.rider, kHarbour + kShore) < 0.09, "the rider ends ashore");
+    expect(rider != nullptr && distance(seen.rider, kHarbour + kShore) < 0.09,
+           "the rider ends ashore");
     expect(rider->status.health == 60 && rider->status.burning == 1, "the player sees the wound");
     expect(seen.longestStride < 35, "the rider glides");
     expect(seen.boatError < 0.09, "the boat's error is the layout's");

@@ -18,7 +18,9 @@ inline auto sceneOf(engine::Level &level) {
         .with_ids(&Actor::netId);
 }
 
-inline auto jointsOf(engine::Actor &actor) { return posewire::view(actor.joints, &engine::Joint::rotation); }
+inline auto jointsOf(engine::Actor &actor) {
+    return posewire::view(actor.joints, &engine::Joint::rotation);
+}
 
 struct Shot {
     std::uint32_t target;
@@ -36,10 +38,14 @@ struct Protocol {
         // 1,100 km each way, to half a millimetre.
         : transform(posewire::transform_layout(arena, 1.1e8F, 0.05F).or_abort()),
           scale(posewire::scale_layout(arena).or_abort()),
-          status(posewire::record_layout(arena, "status", posewire::Audience::everyone,
-                                         posewire::integer("health", &engine::Status::health, 0, 100),
-                                         posewire::flag("burning", &engine::Status::burning)).or_abort()),
-          shot(posewire::record_layout(arena, "shot", posewire::Audience::everyone, posewire::bits("target", &Shot::target, 16)).or_abort()),
+          status(
+              posewire::record_layout(arena, "status", posewire::Audience::everyone,
+                                      posewire::integer("health", &engine::Status::health, 0, 100),
+                                      posewire::flag("burning", &engine::Status::burning))
+                  .or_abort()),
+          shot(posewire::record_layout(arena, "shot", posewire::Audience::everyone,
+                                       posewire::bits("target", &Shot::target, 16))
+                   .or_abort()),
           rig(posewire::Character::make(arena, engine::kRig).or_abort()),
           game(posewire::game(arena, kTickRate, transform, scale, status, rig).or_abort()) {
         game.reliable_events = posewire::manifest(arena, shot).or_abort();

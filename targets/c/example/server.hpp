@@ -10,8 +10,7 @@ public:
     // Where the target of the last shot was when the shooter drew it.
     engine::Vector rewound;
 
-    Host(Arena &arena, const posewire_secret &secret)
-        : Host(arena, Protocol(arena), secret) {}
+    Host(Arena &arena, const posewire_secret &secret) : Host(arena, Protocol(arena), secret) {}
 
     // Between `server.begin_tick` and this, the game moves its actors as it would with no network.
     void endTick() {
@@ -33,13 +32,15 @@ public:
 
 private:
     Host(Arena &arena, const Protocol &protocol, const posewire_secret &secret)
-        : server(posewire::Server::make(arena, protocol.game, secret).or_abort()), protocol_(protocol),
+        : server(posewire::Server::make(arena, protocol.game, secret).or_abort()),
+          protocol_(protocol),
           publisher_(posewire::Publisher::make(arena, level.size()).or_abort()) {}
 
     void capture() {
         using engine::Actor;
         const auto ids = posewire::view(level, &Actor::netId);
-        server.capture(protocol_.transform, publisher_.capture(sceneOf(level)).or_abort()).or_abort();
+        server.capture(protocol_.transform, publisher_.capture(sceneOf(level)).or_abort())
+            .or_abort();
         server.capture(protocol_.scale, ids, posewire::view(level, &Actor::scale)).or_abort();
         server.capture(protocol_.status, ids, posewire::view(level, &Actor::status)).or_abort();
         for (Actor &actor : level) {

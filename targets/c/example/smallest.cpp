@@ -1,4 +1,5 @@
 // The smallest server and client, on doubles with w first. A real game puts a socket between them.
+// clang-format off
 #include <posewire.hpp>
 #include <random>
 using namespace posewire;

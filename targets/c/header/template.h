@@ -47,7 +47,8 @@
 // reported if they have POSEWIRE_DOUBLES and the member has the size of floats, or the reverse.
 #define POSEWIRE_COLUMN_AS(array, member, flags) \
     {&(array)[0].member, \
-     sizeof((array)[0]) * sizeof(char[POSEWIRE_SIZE_SUITS(flags, sizeof((array)[0].member))]) | (flags)}
+     (flags) | sizeof((array)[0]) * \
+                   sizeof(char[POSEWIRE_SIZE_SUITS(flags, sizeof((array)[0].member))])}
 #define POSEWIRE_SIZE_SUITS(flags, size) \
     (1 - 2 * (int)((flags) & POSEWIRE_DOUBLES ? POSEWIRE_IS_SIZED_AS(float, size) \
                                               : POSEWIRE_IS_SIZED_AS(double, size)))

@@ -23,8 +23,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Flags for the stride of positions, scales or rotations, wherever one is asked for. They say how
+// the engine stores them: `sizeof(Joint) | POSEWIRE_DOUBLES | POSEWIRE_W_FIRST`.
+#define POSEWIRE_DOUBLES (~(SIZE_MAX >> 1) >> 1)
+#define POSEWIRE_W_FIRST (POSEWIRE_DOUBLES >> 1)
+// POSEWIRE_COLUMN adds this one for a member that has the size of one, three or four doubles. It is
+// ignored unless the member would be read as the floats of a position, scale or rotation.
+#define POSEWIRE_SIZED_AS_DOUBLES (POSEWIRE_DOUBLES >> 2)
+// The bits of a stride that are not flags.
+#define POSEWIRE_STRIDE_BYTES (POSEWIRE_SIZED_AS_DOUBLES - 1)
+
+// 1 if `size` is that of one, three or four of `type`.
+#define POSEWIRE_IS_SIZED_AS(type, size) \
+    (size_t)((size) == sizeof(type) || (size) == 3 * sizeof(type) || (size) == 4 * sizeof(type))
+
 // Initialises a posewire_column or posewire_column_mut with one member of an array of structs.
-#define POSEWIRE_COLUMN(array, member) {&(array)[0].member, sizeof((array)[0])}
+#define POSEWIRE_COLUMN(array, member) \
+    {&(array)[0].member, \
+     sizeof((array)[0]) | \
+         POSEWIRE_IS_SIZED_AS(double, sizeof((array)[0].member)) * POSEWIRE_SIZED_AS_DOUBLES}
+
+// The same for a position, scale or rotation, with constant flags. An array of negative size is
+// reported if they have POSEWIRE_DOUBLES and the member has the size of floats, or the reverse.
+#define POSEWIRE_COLUMN_AS(array, member, flags) \
+    {&(array)[0].member, \
+     (flags) | sizeof((array)[0]) * \
+                   sizeof(char[POSEWIRE_SIZE_SUITS(flags, sizeof((array)[0].member))])}
+#define POSEWIRE_SIZE_SUITS(flags, size) \
+    (1 - 2 * (int)((flags) & POSEWIRE_DOUBLES ? POSEWIRE_IS_SIZED_AS(float, size) \
+                                              : POSEWIRE_IS_SIZED_AS(double, size)))
 
 #ifdef __cplusplus
 extern "C" {
@@ -94,6 +121,9 @@ enum posewire_status
     POSEWIRE_ERROR_OTHER = 15,
     // A struct does not have the `needed` bytes of its layout's records.
     POSEWIRE_ERROR_RECORD_SIZE = 16,
+    // A position, scale or rotation would be read as floats, but its member has the size of
+    // doubles. Say what it is with `POSEWIRE_COLUMN_AS`, or name the floats inside it.
+    POSEWIRE_ERROR_UNDECLARED_DOUBLES = 17,
     // The field at bit `place` is given a width of over 32.
     POSEWIRE_ERROR_BIT_WIDTH = 100,
     // The value at bit `place` lies outside its width or range.
@@ -279,6 +309,15 @@ typedef struct posewire_transform {
     posewire_quat rotation;
 } posewire_transform;
 
+// A `posewire_transform` in a world too large for floats.
+typedef struct posewire_dtransform {
+    posewire_dvec3 position;
+    uint32_t teleports;
+    posewire_quat rotation;
+    // It is not read.
+    uint32_t padding;
+} posewire_dtransform;
+
 // A node's transform as it crosses the wire.
 typedef struct posewire_placement {
     // The node's index in this peer's scene.
@@ -355,7 +394,7 @@ typedef struct posewire_tally {
 typedef struct posewire_column {
     // The first value; null if the column is not given.
     const void *first;
-    // The bytes from each value to the next.
+    // The bytes from each value to the next, with any of `POSEWIRE_DOUBLES` and `POSEWIRE_W_FIRST`.
     size_t stride;
 } posewire_column;
 
@@ -363,7 +402,7 @@ typedef struct posewire_column {
 typedef struct posewire_column_mut {
     // The first value; null if the column is not given.
     void *first;
-    // The bytes from each value to the next.
+    // The bytes from each value to the next, with any of `POSEWIRE_DOUBLES` and `POSEWIRE_W_FIRST`.
     size_t stride;
 } posewire_column_mut;
 
@@ -1350,7 +1389,8 @@ posewire_status posewire_history_adopt(posewire_history *history,
 typedef struct posewire_scene {
     // How many values each column has.
     size_t count;
-    // `posewire_vec3`s, in the parent's space.
+    // `posewire_vec3`s, in the parent's space. With `POSEWIRE_DOUBLES`, nodes are published and
+    // placed in that precision.
     posewire_column_mut positions;
     // `posewire_quat`s.
     posewire_column_mut rotations;
@@ -1384,6 +1424,18 @@ posewire_status posewire_frame_to_local(const posewire_scene *scene,
                                         posewire_transform *transform,
                                         posewire_error *error);
 
+// As `posewire_frame_to_world`, in doubles.
+posewire_status posewire_frame_to_world_f64(const posewire_scene *scene,
+                                            uint32_t node,
+                                            posewire_dtransform *transform,
+                                            posewire_error *error);
+
+// As `posewire_frame_to_local`, in doubles.
+posewire_status posewire_frame_to_local_f64(const posewire_scene *scene,
+                                            uint32_t node,
+                                            posewire_dtransform *transform,
+                                            posewire_error *error);
+
 // =================================================================================================
 // The sending side of a scene: what is published, and who is to see it.
 // =================================================================================================
@@ -1402,8 +1454,9 @@ typedef struct posewire_published {
     const posewire_transform *transforms;
     // Their own scales, for a game that sends them.
     const posewire_vec3 *scales;
-    // Zero.
-    size_t reserved[2];
+    // The positions of the `transforms`, in the scene's own precision. From a scene of doubles,
+    // capture these with the transforms' rotations and teleports.
+    posewire_column positions;
 } posewire_published;
 
 // Works out what to send for each networked node. A child of a networked parent goes as an offset
@@ -1595,6 +1648,16 @@ posewire_status posewire_hierarchy_update(posewire_hierarchy *hierarchy,
                                           void *matrices,
                                           size_t stride,
                                           posewire_error *error);
+
+// As `posewire_hierarchy_update`, for a space whose origin is at `origin` in the world. With
+// the camera's position there, what is near it is precise however far out both are.
+posewire_status posewire_hierarchy_update_relative(posewire_hierarchy *hierarchy,
+                                                   const posewire_scene *scene,
+                                                   posewire_dvec3 origin,
+                                                   posewire_matrix_form form,
+                                                   void *matrices,
+                                                   size_t stride,
+                                                   posewire_error *error);
 
 // =================================================================================================
 // Between a rig's joints and a pose's slots.
@@ -2118,6 +2181,13 @@ posewire_status posewire_presenter_drive(posewire_presenter *presenter,
                                          const posewire_transform *transform,
                                          const posewire_scene *scene,
                                          posewire_error *error);
+
+// As `posewire_presenter_drive`, in doubles.
+posewire_status posewire_presenter_drive_f64(posewire_presenter *presenter,
+                                             uint32_t node,
+                                             const posewire_dtransform *transform,
+                                             const posewire_scene *scene,
+                                             posewire_error *error);
 
 // As `posewire_render_clock_set_time_scale`.
 posewire_status posewire_presenter_set_time_scale(posewire_presenter *presenter,
@@ -2706,6 +2776,13 @@ posewire_status posewire_server_rewind(const posewire_server *server,
                                        posewire_transform *transform,
                                        posewire_error *error);
 
+// As `posewire_server_rewind`, in doubles.
+posewire_status posewire_server_rewind_f64(const posewire_server *server,
+                                           uint32_t id,
+                                           posewire_time seen,
+                                           posewire_dtransform *transform,
+                                           posewire_error *error);
+
 // =================================================================================================
 // What a server's game hears from its clients, and tells them.
 // =================================================================================================
@@ -3006,6 +3083,9 @@ typedef void (*posewire_step)(void *context, void *state, const void *input, uin
 // correction glides there, unless `teleports` differs.
 typedef void (*posewire_place)(void *context, const void *state, posewire_transform *transform);
 
+// As `posewire_place`, in doubles.
+typedef void (*posewire_place_f64)(void *context, const void *state, posewire_dtransform *transform);
+
 // Begins the next tick if it is due, and gives its number in `tick`, which may be null. A frame
 // may have any number, so call it until `begun` is false.
 //
@@ -3051,6 +3131,16 @@ posewire_status posewire_client_predict(posewire_client *client,
                                         bool *found,
                                         posewire_error *error);
 
+// As `posewire_client_predict`, with a `place` in doubles.
+posewire_status posewire_client_predict_f64(posewire_client *client,
+                                            posewire_step step,
+                                            posewire_place_f64 place,
+                                            void *context,
+                                            void *state,
+                                            size_t size,
+                                            bool *found,
+                                            posewire_error *error);
+
 // Takes up to `room` events from the server whose ticks the picture has reached, so that a hit
 // is shown when its shot lands. Reliable events that are never taken fill the server's queue.
 posewire_status posewire_client_take_events(posewire_client *client,
@@ -3081,6 +3171,12 @@ posewire_status posewire_client_drive(posewire_client *client,
                                       const posewire_transform *transform,
                                       posewire_error *error);
 
+// As `posewire_client_drive`, in doubles.
+posewire_status posewire_client_drive_f64(posewire_client *client,
+                                          uint32_t id,
+                                          const posewire_dtransform *transform,
+                                          posewire_error *error);
+
 // Gives where to draw an entity in the world this frame. The player is where it is predicted.
 // If it is not to be drawn, `found` is false and `transform` is left alone.
 posewire_status posewire_client_transform(const posewire_client *client,
@@ -3088,6 +3184,13 @@ posewire_status posewire_client_transform(const posewire_client *client,
                                           posewire_transform *transform,
                                           bool *found,
                                           posewire_error *error);
+
+// As `posewire_client_transform`, in doubles.
+posewire_status posewire_client_transform_f64(const posewire_client *client,
+                                              uint32_t id,
+                                              posewire_dtransform *transform,
+                                              bool *found,
+                                              posewire_error *error);
 
 // Writes this frame's picture to the first nodes of an engine's scene, for
 // `posewire_hierarchy_update` to make matrices of. If the scene has `ids`, each is set to the

@@ -312,7 +312,8 @@ static void scenes(const posewire_scene *scene, node *nodes) {
         many(1));
     TRY(posewire_hierarchy_resolve, object(hierarchy), typed(&locals),
         choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
-    TRY(posewire_hierarchy_update_relative, object(hierarchy), typed(scene), far_transform.position, choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
+    TRY(posewire_hierarchy_update_relative, object(hierarchy), typed(scene), far_transform.position,
+        choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
     TRY(posewire_hierarchy_update, object(hierarchy), typed(scene), choice(POSEWIRE_MATRIX_AFFINE),
         bytes(&nodes->world), stride(0));
 }
@@ -508,8 +509,10 @@ static void clients(arena *game, posewire_client *client) {
     TRY(posewire_client_take_events, object(client), typed(&event), many(1), typed(&length));
     TRY(posewire_client_take_events_early, object(client), typed(&event), many(1), typed(&length));
     TRY(posewire_client_take_changes, object(client), typed(&change), many(1), typed(&length));
-    FAILS(posewire_client_predict_f64(client, step, NULL, NULL, NULL, 0, NULL, &error), NULL_POINTER);
-    TRY(posewire_client_predict_f64, object(client), step, place_far, NULL, &state, record(sizeof state), &flag);
+    FAILS(posewire_client_predict_f64(client, step, NULL, NULL, NULL, 0, NULL, &error),
+          NULL_POINTER);
+    TRY(posewire_client_predict_f64, object(client), step, place_far, NULL, &state,
+        record(sizeof state), &flag);
     TRY(posewire_client_drive_f64, object(client), id, typed(&far_transform));
     TRY(posewire_client_transform_f64, object(client), id, typed(&far_transform), bytes(&flag));
     TRY(posewire_client_drive, object(client), id, typed(&transform));

@@ -15,7 +15,8 @@ typedef struct actor {
 #define WIDE (POSEWIRE_DOUBLES | POSEWIRE_W_FIRST)
 
 static actor actor_at(uint32_t id, uint32_t parent, double x) {
-    const actor made = {{0.8F, 0, 0.6F, 0}, {0.8, 0, 0.6, 0}, {x, 1, -x}, {1, 2, 3}, parent, id, {{{0}}}};
+    const actor made = {
+        {0.8F, 0, 0.6F, 0}, {0.8, 0, 0.6, 0}, {x, 1, -x}, {1, 2, 3}, parent, id, {{{0}}}};
     return made;
 }
 
@@ -27,7 +28,8 @@ static posewire_layout *far_layout(void) {
     return layout;
 }
 
-static posewire_status encode(const posewire_layout *layout, posewire_source source, uint8_t *bytes) {
+static posewire_status encode(const posewire_layout *layout, posewire_source source,
+                              uint8_t *bytes) {
     size_t length;
     memset(bytes, 0, 64);
     return posewire_layout_encode(layout, &source, bytes, 64, &length, NULL, &error);
@@ -36,18 +38,26 @@ static posewire_status encode(const posewire_layout *layout, posewire_source sou
 static void every_convention_gives_the_same_bytes(void) {
     const posewire_layout *layout = usual_layout(POSEWIRE_RECORD_TRANSFORM);
     actor actors[2] = {actor_at(1, 0, 12.5), actor_at(2, 0, -700)}, back[2] = {0};
-    const posewire_transform own[2] = {{{12.5F, 1, -12.5F}, 0, {0, 0.6F, 0, 0.8F}}, {{-700, 1, 700}, 0, {0, 0.6F, 0, 0.8F}}};
+    const posewire_transform own[2] = {{{12.5F, 1, -12.5F}, 0, {0, 0.6F, 0, 0.8F}},
+                                       {{-700, 1, 700}, 0, {0, 0.6F, 0, 0.8F}}};
     uint8_t expected[64], bytes[64];
     OK(encode(layout, (posewire_source){.count = 2, .records = {own, 0}}, expected));
 
-    posewire_source source = {.count = 2, .positions = POSEWIRE_COLUMN_AS(actors, position, POSEWIRE_DOUBLES), .rotations = POSEWIRE_COLUMN_AS(actors, rotation, WIDE)};
+    posewire_source source = {.count = 2,
+                              .positions = POSEWIRE_COLUMN_AS(actors, position, POSEWIRE_DOUBLES),
+                              .rotations = POSEWIRE_COLUMN_AS(actors, rotation, WIDE)};
     OK(encode(layout, source, bytes));
     CHECK(memcmp(bytes, expected, sizeof bytes) == 0);
-    source = (posewire_source){.count = 2, .double_positions = POSEWIRE_COLUMN(actors, position), .rotations = POSEWIRE_COLUMN_AS(actors, single, POSEWIRE_W_FIRST)};
+    source = (posewire_source){.count = 2,
+                               .double_positions = POSEWIRE_COLUMN(actors, position),
+                               .rotations = POSEWIRE_COLUMN_AS(actors, single, POSEWIRE_W_FIRST)};
     OK(encode(layout, source, bytes));
     CHECK(memcmp(bytes, expected, sizeof bytes) == 0);
 
-    const posewire_target target = {.count = 2, .positions = POSEWIRE_COLUMN_AS(back, position, POSEWIRE_DOUBLES), .rotations = POSEWIRE_COLUMN_AS(back, rotation, WIDE)};
+    const posewire_target target = {.count = 2,
+                                    .positions =
+                                        POSEWIRE_COLUMN_AS(back, position, POSEWIRE_DOUBLES),
+                                    .rotations = POSEWIRE_COLUMN_AS(back, rotation, WIDE)};
     OK(posewire_layout_decode(layout, bytes, sizeof bytes, &target, NULL, &error));
     NEAR(back[1].position[2], 700, 0.016);
     NEAR(back[1].rotation[0], 0.8, 0.002);
@@ -56,7 +66,10 @@ static void every_convention_gives_the_same_bytes(void) {
     const posewire_vec3 scales[2] = {{1, 2, 3}, {1, 2, 3}};
     layout = usual_layout(POSEWIRE_RECORD_SCALE);
     OK(encode(layout, (posewire_source){.count = 2, .records = {scales, 0}}, expected));
-    OK(encode(layout, (posewire_source){.count = 2, .records = POSEWIRE_COLUMN_AS(actors, scale, POSEWIRE_DOUBLES)}, bytes));
+    OK(encode(layout,
+              (posewire_source){.count = 2,
+                                .records = POSEWIRE_COLUMN_AS(actors, scale, POSEWIRE_DOUBLES)},
+              bytes));
     CHECK(memcmp(bytes, expected, sizeof bytes) == 0);
 }
 
@@ -69,32 +82,50 @@ static void doubles_are_never_read_as_floats(void) {
     CHECK(strcmp(error.argument, "source.positions") == 0);
     FAILS(ENCODE(layout, .positions = POSEWIRE_COLUMN(actors, position[0])), UNDECLARED_DOUBLES);
     FAILS(ENCODE(layout, .rotations = POSEWIRE_COLUMN(actors, rotation)), UNDECLARED_DOUBLES);
-    FAILS(ENCODE(usual_layout(POSEWIRE_RECORD_ROTATION), .records = POSEWIRE_COLUMN(actors, rotation)), UNDECLARED_DOUBLES);
-    FAILS(ENCODE(usual_layout(POSEWIRE_RECORD_SCALE), .records = POSEWIRE_COLUMN(actors, scale)), UNDECLARED_DOUBLES);
+    FAILS(ENCODE(usual_layout(POSEWIRE_RECORD_ROTATION),
+                 .records = POSEWIRE_COLUMN(actors, rotation)),
+          UNDECLARED_DOUBLES);
+    FAILS(ENCODE(usual_layout(POSEWIRE_RECORD_SCALE), .records = POSEWIRE_COLUMN(actors, scale)),
+          UNDECLARED_DOUBLES);
     FAILS(ENCODE(layout, .positions = POSEWIRE_COLUMN_AS(actors, position, WIDE)), BAD_ENUM);
     FAILS(ENCODE(layout, .records = POSEWIRE_COLUMN_AS(actors, rotation, WIDE)), BAD_ENUM);
     FAILS(ENCODE(layout, .positions = {actors->position, 12 | POSEWIRE_DOUBLES}), BAD_STRIDE);
     FAILS(ENCODE(layout, .positions = {actors->position, (size_t)-24}), TOO_LARGE);
 
     // A whole transform has the size of four doubles, and is none.
-    const struct { char name[4]; posewire_transform transform; } nodes[1] = {{"", at(1, 2, 3)}};
+    const struct {
+        char name[4];
+        posewire_transform transform;
+    } nodes[1] = {{"", at(1, 2, 3)}};
     OK(ENCODE(layout, .records = POSEWIRE_COLUMN(nodes, transform)));
 
-    const posewire_scene scene = {.count = 1, .positions = POSEWIRE_COLUMN(actors, position), .rotations = POSEWIRE_COLUMN(actors, single), .parents = POSEWIRE_COLUMN(actors, parent)};
+    const posewire_scene scene = {.count = 1,
+                                  .positions = POSEWIRE_COLUMN(actors, position),
+                                  .rotations = POSEWIRE_COLUMN(actors, single),
+                                  .parents = POSEWIRE_COLUMN(actors, parent)};
     posewire_hierarchy *hierarchy;
     MAKE(posewire_hierarchy, hierarchy, 1);
-    FAILS(posewire_hierarchy_update(hierarchy, &scene, POSEWIRE_MATRIX_4X4, &actors->matrix, 0, &error), UNDECLARED_DOUBLES);
+    FAILS(posewire_hierarchy_update(hierarchy, &scene, POSEWIRE_MATRIX_4X4, &actors->matrix, 0,
+                                    &error),
+          UNDECLARED_DOUBLES);
 }
 
 static posewire_scene scene_of(actor *actors, size_t count) {
-    const posewire_scene scene = {.count = count, .positions = POSEWIRE_COLUMN_AS(actors, position, POSEWIRE_DOUBLES), .rotations = POSEWIRE_COLUMN_AS(actors, rotation, WIDE), .parents = POSEWIRE_COLUMN(actors, parent), .ids = POSEWIRE_COLUMN(actors, id),};
+    const posewire_scene scene = {
+        .count = count,
+        .positions = POSEWIRE_COLUMN_AS(actors, position, POSEWIRE_DOUBLES),
+        .rotations = POSEWIRE_COLUMN_AS(actors, rotation, WIDE),
+        .parents = POSEWIRE_COLUMN(actors, parent),
+        .ids = POSEWIRE_COLUMN(actors, id),
+    };
     return scene;
 }
 
 static void the_drawn_error_is_the_layouts(void) {
     const posewire_layout *layout = far_layout();
     const posewire_capacity capacity = capacity_for(layout, NULL, 1);
-    const posewire_presenter_spec spec = {.nodes = 1, .layouts = &layout, .layout_count = 1, .motion = posewire_motion_defaults(30)};
+    const posewire_presenter_spec spec = {
+        .nodes = 1, .layouts = &layout, .layout_count = 1, .motion = posewire_motion_defaults(30)};
     posewire_publisher *publisher;
     posewire_history *history;
     posewire_sender *sender;
@@ -115,7 +146,10 @@ static void the_drawn_error_is_the_layouts(void) {
         posewire_published published;
         sent[0] = actor_at(7, POSEWIRE_NO_PARENT, FAR + 3.3 * tick);
         OK(posewire_publisher_capture(publisher, &from, &published, &error));
-        const posewire_source source = {.count = published.count, .positions = published.positions, .rotations = POSEWIRE_COLUMN(published.transforms, rotation)};
+        const posewire_source source = {.count = published.count,
+                                        .positions = published.positions,
+                                        .rotations =
+                                            POSEWIRE_COLUMN(published.transforms, rotation)};
         OK(posewire_history_begin_tick(history, tick, &error));
         OK(posewire_history_capture(history, layout, published.ids, &source, NULL, &error));
         OK(posewire_history_end_tick(history, &error));
@@ -128,7 +162,8 @@ static void the_drawn_error_is_the_layouts(void) {
         OK(posewire_receiver_read(receiver, packet, length, NULL, &error));
         OK(posewire_presenter_receive(presenter, receiver, &to, &error));
         OK(posewire_presenter_advance(presenter, 1.0F / 30, &to, &time, &error));
-        OK(posewire_hierarchy_update_relative(hierarchy, &to, camera, POSEWIRE_MATRIX_4X4, &drawn->matrix, 0, &error));
+        OK(posewire_hierarchy_update_relative(hierarchy, &to, camera, POSEWIRE_MATRIX_4X4,
+                                              &drawn->matrix, 0, &error));
         if (tick >= 10) {
             const double way = 3.3 * (double)time / 4294967296.0;
             NEAR(drawn->position[0], FAR + way, 0.026);

@@ -10,15 +10,38 @@ using namespace posewire;
 
 namespace {
 
-struct Padded { float x, y, z, w; };
-struct Capitals { double X, Y, Z, W; };
-struct alignas(16) Aligned { float x, y, z; };
-struct Local { Aligned position; float turn[4]; };
-struct Base { std::int32_t parent; };
-struct Actor : Base { Local local; Capitals rotation; std::array<double, 3> at; Padded scale; float matrix[4][3]; std::uint32_t id; };
+struct Padded {
+    float x, y, z, w;
+};
+struct Capitals {
+    double X, Y, Z, W;
+};
+struct alignas(16) Aligned {
+    float x, y, z;
+};
+struct Local {
+    Aligned position;
+    float turn[4];
+};
+struct Base {
+    std::int32_t parent;
+};
+struct Actor : Base {
+    Local local;
+    Capitals rotation;
+    std::array<double, 3> at;
+    Padded scale;
+    float matrix[4][3];
+    std::uint32_t id;
+};
 
-struct Keys { float forward; };
-struct Walker { std::int32_t millimetres; std::uint32_t steps; };
+struct Keys {
+    float forward;
+};
+struct Walker {
+    std::int32_t millimetres;
+    std::uint32_t steps;
+};
 
 Arena<4 << 20> arena;
 
@@ -29,11 +52,13 @@ template <> struct posewire::Components<Padded> : MadeOf<float, 3> {};
 static void a_members_type_gives_its_flags() {
     Actor actors[2]{};
     const auto all = view(actors);
-    CHECK(vectors(all.of(path(&Actor::local, &Local::position))).first == &actors[0].local.position);
+    CHECK(vectors(all.of(path(&Actor::local, &Local::position))).first ==
+          &actors[0].local.position);
     CHECK(vectors(all.of(&Actor::scale)).stride == sizeof(Actor));
     CHECK(vectors(all.of(&Actor::at)).stride == (sizeof(Actor) | POSEWIRE_DOUBLES));
     CHECK(rotations(all.of(&Actor::rotation)).stride == (sizeof(Actor) | POSEWIRE_DOUBLES));
-    CHECK(rotations(all.of(w_first(path(&Actor::local, &Local::turn)))).stride == (sizeof(Actor) | POSEWIRE_W_FIRST));
+    CHECK(rotations(all.of(w_first(path(&Actor::local, &Local::turn)))).stride ==
+          (sizeof(Actor) | POSEWIRE_W_FIRST));
     CHECK(rotations(all.of(&Actor::local).of(w_last(&Local::turn))).stride == sizeof(Actor));
     CHECK(vectors(View<Actor>(nullptr, 0).of(&Actor::at)).first == nullptr);
 
@@ -50,15 +75,19 @@ static void a_members_type_gives_its_flags() {
 static void failures_are_results() {
     Arena<16> tiny;
     const auto unmade = Hierarchy::make(tiny, 100);
-    CHECK(!unmade && unmade.status() == POSEWIRE_ERROR_BLOCK_TOO_SMALL && unmade.error().needed > 16);
+    CHECK(!unmade && unmade.status() == POSEWIRE_ERROR_BLOCK_TOO_SMALL &&
+          unmade.error().needed > 16);
     CHECK(transform_layout(arena, -1, 1).status() == POSEWIRE_ERROR_RANGE_BOUNDS);
-    const auto swapped = record_layout(arena, "walker", Audience::owner, bits("steps", &Walker::steps, 8), integer("x", &Walker::millimetres, 0, 9));
+    const auto swapped =
+        record_layout(arena, "walker", Audience::owner, bits("steps", &Walker::steps, 8),
+                      integer("x", &Walker::millimetres, 0, 9));
     CHECK(swapped.status() == POSEWIRE_ERROR_BAD_ARGUMENT);
 
     const std::array<std::uint32_t, 3> parents{POSEWIRE_NO_PARENT, 0, 1};
     posewire_quat joints[2]{};
     posewire_pose poses[POSEWIRE_CHARACTER_PARTS];
-    CHECK(Character::make(arena, parents).or_abort().capture(view(joints), poses).status() == POSEWIRE_ERROR_BUFFER_TOO_SMALL);
+    CHECK(Character::make(arena, parents).or_abort().capture(view(joints), poses).status() ==
+          POSEWIRE_ERROR_BUFFER_TOO_SMALL);
 }
 
 static void step(Walker &walker, const Keys &keys, std::uint32_t) {
@@ -72,8 +101,13 @@ static posewire_dtransform place(const Walker &walker) {
 // More actors than ids are gathered at once, with gaps among them.
 static void a_far_player_is_predicted_among_a_crowd() {
     const auto world = transform_layout(arena, 1.1e8F, 0.05F).or_abort();
-    const auto keys = record_layout(arena, "keys", Audience::everyone, range("forward", &Keys::forward, -1, 1, 8)).or_abort();
-    const auto walkers = record_layout(arena, "walker", Audience::owner, integer("x", &Walker::millimetres, 0, INT32_MAX), bits("steps", &Walker::steps, 32)).or_abort();
+    const auto keys =
+        record_layout(arena, "keys", Audience::everyone, range("forward", &Keys::forward, -1, 1, 8))
+            .or_abort();
+    const auto walkers = record_layout(arena, "walker", Audience::owner,
+                                       integer("x", &Walker::millimetres, 0, INT32_MAX),
+                                       bits("steps", &Walker::steps, 32))
+                             .or_abort();
     posewire_game_spec rules = game(arena, 60, world, walkers).or_abort();
     rules.input = keys.get();
     rules.predicted = walkers.get();
@@ -122,7 +156,8 @@ static void a_far_player_is_predicted_among_a_crowd() {
         }
         predicted = client.predict(walkers, keys, step, place).or_abort();
     }
-    CHECK(predicted && predicted->millimetres >= walker[0].millimetres && walker[0].millimetres > 1'000'000'500);
+    CHECK(predicted && predicted->millimetres >= walker[0].millimetres &&
+          walker[0].millimetres > 1'000'000'500);
     NEAR(client.transform(1)->position.x, place(*predicted).position.x, 1.4);
     for (std::uint32_t id = 2; id <= 300; ++id) {
         const auto drawn = client.transform(id);

@@ -5,10 +5,20 @@
 
 using namespace posewire;
 
-struct Quat { float w, x, y, z; };
-struct Mixed { double x, y; float z; };
-struct Shuffled { float z, y, x; };
-struct Health { std::int32_t points; std::uint32_t burning; };
+struct Quat {
+    float w, x, y, z;
+};
+struct Mixed {
+    double x, y;
+    float z;
+};
+struct Shuffled {
+    float z, y, x;
+};
+struct Health {
+    std::int32_t points;
+    std::uint32_t burning;
+};
 
 struct Actor {
     double position[3], array[4], wide_matrix[16];
@@ -22,7 +32,8 @@ struct Actor {
     std::uint16_t small_id;
 };
 
-void play(Arena<64> &arena, Server server, Hierarchy hierarchy, Layout<Health> health, Actor (&actors)[2]) {
+void play(Arena<64> &arena, Server server, Hierarchy hierarchy, Layout<Health> health,
+          Actor (&actors)[2]) {
     const auto all = view(actors);
     const Scene scene(actors, &Actor::position, &Actor::rotation, &Actor::id);
     server.capture(health, all.of(&Actor::id), all.of(&Actor::health)).or_abort();
@@ -32,21 +43,21 @@ void play(Arena<64> &arena, Server server, Hierarchy hierarchy, Layout<Health> h
 
 #if MISTAKE == 1 // a position or scale is three floats or doubles
     Transforms(actors, &Actor::rotation, &Actor::rotation);
-#elif MISTAKE == 2 // a position or scale is three floats or doubles
+#elif MISTAKE == 2  // a position or scale is three floats or doubles
     Transforms(actors, &Actor::cell, &Actor::rotation);
-#elif MISTAKE == 3 // a position or scale is three floats or doubles
+#elif MISTAKE == 3  // a position or scale is three floats or doubles
     Transforms(actors, &Actor::mixed, &Actor::rotation);
-#elif MISTAKE == 4 // a position or scale is three floats or doubles
+#elif MISTAKE == 4  // a position or scale is three floats or doubles
     Transforms(actors, &Actor::shuffled, &Actor::rotation);
-#elif MISTAKE == 5 // a rotation is four floats or doubles
+#elif MISTAKE == 5  // a rotation is four floats or doubles
     Transforms(actors, &Actor::position, &Actor::position);
-#elif MISTAKE == 6 // order with w_first or w_last
+#elif MISTAKE == 6  // order with w_first or w_last
     Transforms(actors, &Actor::position, &Actor::array);
-#elif MISTAKE == 7 // the rotation has the other order
+#elif MISTAKE == 7  // the rotation has the other order
     Transforms(actors, &Actor::position, w_last(&Actor::rotation));
-#elif MISTAKE == 8 // is a 32-bit integer
+#elif MISTAKE == 8  // is a 32-bit integer
     Scene(actors, &Actor::position, &Actor::rotation, &Actor::small_id);
-#elif MISTAKE == 9 // a matrix is 12 or 16 floats
+#elif MISTAKE == 9  // a matrix is 12 or 16 floats
     hierarchy.update(scene, &Actor::wide_matrix).or_abort();
 #elif MISTAKE == 10 // the records are not of the layout
     server.capture(health, all.of(&Actor::id), all.of(&Actor::rotation)).or_abort();

@@ -1,5 +1,5 @@
-// One player's end of a game. Each `now` is in microseconds, on a clock that does not run backwards.
-// SPDX-License-Identifier: MIT OR Apache-2.0
+// One player's end of a game. Each `now` is in microseconds, on a clock that does not run
+// backwards. SPDX-License-Identifier: MIT OR Apache-2.0
 #pragma once
 
 #include "layouts.hpp"
@@ -12,11 +12,15 @@ public:
     explicit Client(posewire_client &client) noexcept : client_(&client) {}
 
     template <class Allocator>
-    static Result<Client> make(Allocator &arena, const posewire_game_spec &game, const posewire_secret &secret) {
-        return detail::wrap<Client>(posewire::make<posewire_client>(arena, posewire_client_memory, posewire_client_init, &game, &secret));
+    static Result<Client> make(Allocator &arena, const posewire_game_spec &game,
+                               const posewire_secret &secret) {
+        return detail::wrap<Client>(posewire::make<posewire_client>(
+            arena, posewire_client_memory, posewire_client_init, &game, &secret));
     }
 
-    void connect(std::uint64_t ticket = 0) noexcept { call(posewire_client_connect, client_, ticket).or_abort(); }
+    void connect(std::uint64_t ticket = 0) noexcept {
+        call(posewire_client_connect, client_, ticket).or_abort();
+    }
     void disconnect() noexcept { call(posewire_client_disconnect, client_).or_abort(); }
 
     [[nodiscard]] posewire_client_info describe() const noexcept {
@@ -25,16 +29,20 @@ public:
 
     // Takes in a datagram, and gives the part of it that a dump records, if one was accepted.
     std::optional<posewire_datagram> receive(const posewire_datagram &datagram) noexcept {
-        return detail::given(detail::ask<posewire_datagram>(posewire_client_receive, client_, &datagram));
+        return detail::given(
+            detail::ask<posewire_datagram>(posewire_client_receive, client_, &datagram));
     }
 
     // Begins a frame.
-    void advance(std::uint64_t now) noexcept { call(posewire_client_advance, client_, now).or_abort(); }
+    void advance(std::uint64_t now) noexcept {
+        call(posewire_client_advance, client_, now).or_abort();
+    }
 
     // Begins the next tick if it is due, and gives its number. Call it until there is none.
     [[nodiscard]] std::optional<std::uint32_t> begin_tick() noexcept {
         std::uint32_t tick = 0;
-        return detail::ask<bool>(posewire_client_begin_tick, client_, &tick) ? std::optional(tick) : std::nullopt;
+        return detail::ask<bool>(posewire_client_begin_tick, client_, &tick) ? std::optional(tick)
+                                                                             : std::nullopt;
     }
 
     // `layout` is the game's `input`.
@@ -55,21 +63,26 @@ public:
     // `predicted` and `input`. It calls `step(State &, const Keys &, tick)` for each tick to play,
     // and `place(const State &)` for a `posewire_dtransform`.
     template <class State, class Keys, class Step, class Place>
-    Result<std::optional<State>> predict(Layout<State>, Layout<Keys>, Step step, Place place) noexcept {
+    Result<std::optional<State>> predict(Layout<State>, Layout<Keys>, Step step,
+                                         Place place) noexcept {
         using Rules = std::pair<Step &, Place &>;
-        const posewire_step stepping = [](void *rules, void *state, const void *keys, std::uint32_t tick) noexcept {
+        const posewire_step stepping = [](void *rules, void *state, const void *keys,
+                                          std::uint32_t tick) noexcept {
             State stepped = load<State>(state);
             static_cast<Rules *>(rules)->first(stepped, load<Keys>(keys), tick);
             std::memcpy(state, &stepped, sizeof stepped);
         };
-        const posewire_place_f64 placing = [](void *rules, const void *state, posewire_dtransform *out) noexcept {
+        const posewire_place_f64 placing = [](void *rules, const void *state,
+                                              posewire_dtransform *out) noexcept {
             *out = static_cast<Rules *>(rules)->second(load<State>(state));
         };
         Rules rules(step, place);
         State state{};
         bool found = false;
-        const Result<> done = call(posewire_client_predict_f64, client_, stepping, placing, &rules, &state, sizeof state, &found);
-        return done ? Result<std::optional<State>>(found ? std::optional(state) : std::nullopt) : done.error();
+        const Result<> done = call(posewire_client_predict_f64, client_, stepping, placing, &rules,
+                                   &state, sizeof state, &found);
+        return done ? Result<std::optional<State>>(found ? std::optional(state) : std::nullopt)
+                    : done.error();
     }
 
     // The next event from the server whose tick the picture has reached.
@@ -82,8 +95,8 @@ public:
         return detail::next<posewire_event>(posewire_client_take_changes, client_);
     }
 
-    // Writes this frame's picture to the first `describe().nodes` nodes of a scene. If that has ids,
-    // each is set to the entity to draw there, or 0.
+    // Writes this frame's picture to the first `describe().nodes` nodes of a scene. If that has
+    // ids, each is set to the entity to draw there, or 0.
     template <class T> Result<> draw(const Scene<T> &scene) const noexcept {
         return call(posewire_client_draw, client_, scene.get());
     }
@@ -91,7 +104,8 @@ public:
     // Writes the pose of the entity at `node` to a view of its joints' local rotations. They are
     // left alone if it has none.
     template <class T, Order W>
-    Result<> draw(const Character &character, std::uint32_t node, View<T, W> joints) const noexcept {
+    Result<> draw(const Character &character, std::uint32_t node,
+                  View<T, W> joints) const noexcept {
         posewire_pose poses[POSEWIRE_CHARACTER_PARTS];
         for (std::size_t part = 0; part < character.parts().size(); ++part) {
             call(posewire_presenter_pose_part, presenter(), node, part, &poses[part]).or_abort();
@@ -102,7 +116,9 @@ public:
     // Where to draw an entity in the world this frame, if it is to be drawn.
     [[nodiscard]] std::optional<posewire_dtransform> transform(std::uint32_t id) const noexcept {
         posewire_dtransform drawn{};
-        return detail::ask<bool>(posewire_client_transform_f64, client_, id, &drawn) ? std::optional(drawn) : std::nullopt;
+        return detail::ask<bool>(posewire_client_transform_f64, client_, id, &drawn)
+                   ? std::optional(drawn)
+                   : std::nullopt;
     }
 
     // The node that shows an entity, if one does.
@@ -112,10 +128,14 @@ public:
     }
 
     // One of the game's records of an entity, as of the picture.
-    template <class T> [[nodiscard]] std::optional<T> record(Layout<T> layout, std::uint32_t id) const noexcept {
+    template <class T>
+    [[nodiscard]] std::optional<T> record(Layout<T> layout, std::uint32_t id) const noexcept {
         T value{};
         const std::uint32_t index = node(id).value_or(POSEWIRE_NO_PARENT);
-        return detail::ask<bool>(posewire_presenter_record, presenter(), layout.get(), index, &value, sizeof value) ? std::optional(value) : std::nullopt;
+        return detail::ask<bool>(posewire_presenter_record, presenter(), layout.get(), index,
+                                 &value, sizeof value)
+                   ? std::optional(value)
+                   : std::nullopt;
     }
 
     const posewire_presenter *presenter() const noexcept {

@@ -25,15 +25,18 @@ struct Scale;
 
 namespace detail {
 
-template <class T, class Allocator> Result<Layout<T>> layout(Allocator &arena, const posewire_layout_spec &spec) {
-    return wrap<Layout<T>>(make<posewire_layout>(arena, posewire_layout_memory, posewire_layout_init, &spec));
+template <class T, class Allocator>
+Result<Layout<T>> layout(Allocator &arena, const posewire_layout_spec &spec) {
+    return wrap<Layout<T>>(
+        make<posewire_layout>(arena, posewire_layout_memory, posewire_layout_init, &spec));
 }
 
 } // namespace detail
 
 // Transforms as `spec` describes them. Start it from `posewire_layout_defaults`.
 template <class Allocator>
-Result<Layout<posewire_transform>> transform_layout(Allocator &arena, const posewire_layout_spec &spec) {
+Result<Layout<posewire_transform>> transform_layout(Allocator &arena,
+                                                    const posewire_layout_spec &spec) {
     if (spec.kind != POSEWIRE_RECORD_TRANSFORM) {
         return detail::failure(POSEWIRE_ERROR_BAD_ARGUMENT, "the spec is not of transforms");
     }
@@ -42,7 +45,8 @@ Result<Layout<posewire_transform>> transform_layout(Allocator &arena, const pose
 
 // Transforms within `radius` of the origin on each axis, to about `precision`, in any unit.
 template <class Allocator>
-Result<Layout<posewire_transform>> transform_layout(Allocator &arena, float radius, float precision) {
+Result<Layout<posewire_transform>> transform_layout(Allocator &arena, float radius,
+                                                    float precision) {
     posewire_layout_spec spec{};
     const Result<> fitted = call(posewire_extent_layout, radius, precision, &spec);
     return fitted ? transform_layout(arena, spec) : fitted.error();
@@ -60,7 +64,8 @@ template <class T, class M> struct Field {
 
 namespace detail {
 
-template <class T, class M> Field<T, M> field(const char *name, M T::*member, posewire_field_kind kind) noexcept {
+template <class T, class M>
+Field<T, M> field(const char *name, M T::*member, posewire_field_kind kind) noexcept {
     Field<T, M> made{member, {}};
     made.field.name = name;
     made.field.kind = kind;
@@ -70,19 +75,23 @@ template <class T, class M> Field<T, M> field(const char *name, M T::*member, po
 } // namespace detail
 
 // Zero or not, in one bit.
-template <class T> Field<T, std::uint32_t> flag(const char *name, std::uint32_t T::*member) noexcept {
+template <class T>
+Field<T, std::uint32_t> flag(const char *name, std::uint32_t T::*member) noexcept {
     return detail::field(name, member, POSEWIRE_FIELD_BOOL);
 }
 
 // The low `count` bits.
-template <class T> Field<T, std::uint32_t> bits(const char *name, std::uint32_t T::*member, std::uint32_t count) noexcept {
+template <class T>
+Field<T, std::uint32_t> bits(const char *name, std::uint32_t T::*member,
+                             std::uint32_t count) noexcept {
     auto made = detail::field(name, member, POSEWIRE_FIELD_BITS);
     made.field.bits = count;
     return made;
 }
 
 template <class T>
-Field<T, std::int32_t> integer(const char *name, std::int32_t T::*member, std::int32_t least, std::int32_t most) noexcept {
+Field<T, std::int32_t> integer(const char *name, std::int32_t T::*member, std::int32_t least,
+                               std::int32_t most) noexcept {
     auto made = detail::field(name, member, POSEWIRE_FIELD_INTEGER);
     made.field.min = least;
     made.field.max = most;
@@ -96,11 +105,14 @@ template <class T> Field<T, float> exact(const char *name, float T::*member) noe
 
 // A float, or three of them, rounded to `count` bits each.
 template <class T, class M>
-Field<T, M> range(const char *name, M T::*member, float least, float most, std::uint32_t count) noexcept {
+Field<T, M> range(const char *name, M T::*member, float least, float most,
+                  std::uint32_t count) noexcept {
     constexpr bool is_number = std::is_same_v<M, float>;
-    static_assert(is_number || (std::is_same_v<typename Components<M>::Scalar, float> && sizeof(M) == 3 * sizeof(float)),
+    static_assert(is_number || (std::is_same_v<typename Components<M>::Scalar, float> &&
+                                sizeof(M) == 3 * sizeof(float)),
                   "a range is for one float or three");
-    auto made = detail::field(name, member, is_number ? POSEWIRE_FIELD_RANGE : POSEWIRE_FIELD_VECTOR);
+    auto made =
+        detail::field(name, member, is_number ? POSEWIRE_FIELD_RANGE : POSEWIRE_FIELD_VECTOR);
     for (posewire_range &axis : made.field.ranges) {
         axis = {least, most, count, POSEWIRE_GRID_CENTERED};
     }
@@ -108,7 +120,8 @@ Field<T, M> range(const char *name, M T::*member, float least, float most, std::
 }
 
 // Four floats with w last, rounded to `count` bits a component.
-template <class T, class M> Field<T, M> rotation(const char *name, M T::*member, std::uint32_t count) noexcept {
+template <class T, class M>
+Field<T, M> rotation(const char *name, M T::*member, std::uint32_t count) noexcept {
     static_assert(Components<M>::order == Order::w_last && sizeof(M) == sizeof(posewire_quat),
                   "a record's rotation is the floats x, y, z and w");
     auto made = detail::field(name, member, POSEWIRE_FIELD_ROTATION);
@@ -121,15 +134,18 @@ enum class Audience { everyone, owner };
 
 // A struct of the game's own, with a field for each of its members, in their order.
 template <class Allocator, class T, class... M>
-Result<Layout<T>> record_layout(Allocator &arena, const char *name, Audience audience, Field<T, M>... fields) {
-    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) == (sizeof(M) + ...), "a record has a field for each member, and no padding");
+Result<Layout<T>> record_layout(Allocator &arena, const char *name, Audience audience,
+                                Field<T, M>... fields) {
+    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) == (sizeof(M) + ...),
+                  "a record has a field for each member, and no padding");
     const T probe{};
     const char *next = reinterpret_cast<const char *>(&probe);
     const auto is_next = [&](const auto &member) {
         return reinterpret_cast<const char *>(&member) == std::exchange(next, next + sizeof member);
     };
     if (!(is_next(probe.*fields.member) && ...)) {
-        return detail::failure(POSEWIRE_ERROR_BAD_ARGUMENT, "the fields are not in the order of the members");
+        return detail::failure(POSEWIRE_ERROR_BAD_ARGUMENT,
+                               "the fields are not in the order of the members");
     }
     const posewire_field list[] = {fields.field...};
     posewire_layout_spec spec = posewire_layout_defaults(POSEWIRE_RECORD_CUSTOM);
@@ -145,12 +161,15 @@ class Character {
 public:
     // With each slot as fine as `precision` says. Joints make up for each other's rounding.
     template <class Allocator>
-    static Result<Character> make(Allocator &arena, const posewire_character_spec &spec, const posewire_precision &precision) {
-        const auto character = posewire::make<posewire_character>(arena, posewire_character_memory, posewire_character_init, &spec);
+    static Result<Character> make(Allocator &arena, const posewire_character_spec &spec,
+                                  const posewire_precision &precision) {
+        const auto character = posewire::make<posewire_character>(arena, posewire_character_memory,
+                                                                  posewire_character_init, &spec);
         if (!character) {
             return character.error();
         }
-        const auto rigs = detail::build<posewire_rigs>(arena, detail::ask<posewire_memory>(posewire_rigs_memory), posewire_rigs_init);
+        const auto rigs = detail::build<posewire_rigs>(
+            arena, detail::ask<posewire_memory>(posewire_rigs_memory), posewire_rigs_init);
         if (!rigs) {
             return rigs.error();
         }
@@ -177,16 +196,22 @@ public:
 
     // Fills a pose for each part from a view of the joints' local rotations.
     template <class T, Order W>
-    Result<> capture(View<T, W> joints, posewire_pose (&poses)[POSEWIRE_CHARACTER_PARTS]) const noexcept {
+    Result<> capture(View<T, W> joints,
+                     posewire_pose (&poses)[POSEWIRE_CHARACTER_PARTS]) const noexcept {
         const auto column = rotations(joints);
-        return joints.size() < joint_count_ ? too_few_joints() : call(posewire_rigs_capture_parts, rigs_, character_, column.first, column.stride, poses, part_count_);
+        return joints.size() < joint_count_ ? too_few_joints()
+                                            : call(posewire_rigs_capture_parts, rigs_, character_,
+                                                   column.first, column.stride, poses, part_count_);
     }
 
     // The reverse.
     template <class T, Order W>
-    Result<> apply(const posewire_pose (&poses)[POSEWIRE_CHARACTER_PARTS], View<T, W> joints) const noexcept {
+    Result<> apply(const posewire_pose (&poses)[POSEWIRE_CHARACTER_PARTS],
+                   View<T, W> joints) const noexcept {
         const posewire_column_mut column = rotations(joints);
-        return joints.size() < joint_count_ ? too_few_joints() : call(posewire_rigs_apply_parts, rigs_, character_, poses, part_count_, column.first, column.stride);
+        return joints.size() < joint_count_ ? too_few_joints()
+                                            : call(posewire_rigs_apply_parts, rigs_, character_,
+                                                   poses, part_count_, column.first, column.stride);
     }
 
 private:
@@ -194,11 +219,14 @@ private:
         : character_(&character), rigs_(&rigs), joint_count_(joints) {}
 
     static Result<> too_few_joints() noexcept {
-        return detail::failure(POSEWIRE_ERROR_BUFFER_TOO_SMALL, "the rig has more joints than the view");
+        return detail::failure(POSEWIRE_ERROR_BUFFER_TOO_SMALL,
+                               "the rig has more joints than the view");
     }
 
-    template <class Allocator> Result<> make_parts(Allocator &arena, const posewire_precision &precision) {
-        const auto info = detail::ask<posewire_character_info>(posewire_character_describe, character_);
+    template <class Allocator>
+    Result<> make_parts(Allocator &arena, const posewire_precision &precision) {
+        const auto info =
+            detail::ask<posewire_character_info>(posewire_character_describe, character_);
         for (; part_count_ < info.part_count; ++part_count_) {
             posewire_layout_spec spec{};
             const Result<> known = call(posewire_precision_layout, &precision, part_count_, &spec);
@@ -257,7 +285,8 @@ Result<posewire_game_spec> game(Allocator &arena, std::uint32_t tick_rate, const
 }
 
 // An event's value, if it is of this type.
-template <class T> std::optional<T> value_of(const posewire_game_event &event, Layout<T> layout) noexcept {
+template <class T>
+std::optional<T> value_of(const posewire_game_event &event, Layout<T> layout) noexcept {
     static_assert(sizeof(T) <= sizeof event.value);
     T value{};
     std::memcpy(static_cast<void *>(&value), event.value, sizeof value);
@@ -267,9 +296,11 @@ template <class T> std::optional<T> value_of(const posewire_game_event &event, L
 namespace detail {
 
 // The next item of one of an object's queues.
-template <class Item, class Take, class Object> std::optional<Item> next(Take take, Object *object) noexcept {
+template <class Item, class Take, class Object>
+std::optional<Item> next(Take take, Object *object) noexcept {
     Item item;
-    return ask<std::size_t>(take, object, &item, std::size_t{1}) == 1 ? std::optional<Item>(item) : std::nullopt;
+    return ask<std::size_t>(take, object, &item, std::size_t{1}) == 1 ? std::optional<Item>(item)
+                                                                      : std::nullopt;
 }
 
 // A datagram, unless it has no length.

@@ -40,7 +40,8 @@ namespace detail {
 
 // Has `init` make an object in a block of the `needed` size.
 template <class Object, class Allocator, class Init, class... Arguments>
-Result<Object *> build(Allocator &arena, posewire_memory needed, Init init, Arguments... arguments) {
+Result<Object *> build(Allocator &arena, posewire_memory needed, Init init,
+                       Arguments... arguments) {
     void *block = arena.allocate(needed.size, needed.alignment);
     if (block == nullptr) {
         posewire_error full = failure(POSEWIRE_ERROR_BLOCK_TOO_SMALL, "the arena is full");

@@ -12,7 +12,8 @@
 #ifndef POSEWIRE_ABORT
 #include <cstdio>
 #include <cstdlib>
-#define POSEWIRE_ABORT(error) (std::fprintf(stderr, "posewire: %s\n", (error).message), std::abort())
+#define POSEWIRE_ABORT(error)                                                                      \
+    (std::fprintf(stderr, "posewire: %s\n", (error).message), std::abort())
 #endif
 
 namespace posewire {

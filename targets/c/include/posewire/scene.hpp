@@ -38,7 +38,8 @@ public:
     const posewire_scene *get() const noexcept { return &scene_; }
 
 private:
-    Scene with(posewire_column_mut posewire_scene::*member, posewire_column_mut column) const noexcept {
+    Scene with(posewire_column_mut posewire_scene::*member,
+               posewire_column_mut column) const noexcept {
         Scene more = *this;
         more.scene_.*member = column;
         return more;
@@ -84,16 +85,19 @@ public:
             arena, posewire_hierarchy_memory, posewire_hierarchy_init, nodes));
     }
 
-    template <class T, class Member> Result<> update(const Scene<T> &scene, Member matrix) noexcept {
+    template <class T, class Member>
+    Result<> update(const Scene<T> &scene, Member matrix) noexcept {
         const auto out = scene.nodes().of(matrix);
-        return call(posewire_hierarchy_update, hierarchy_, scene.get(), form(out), out.first(), out.stride());
+        return call(posewire_hierarchy_update, hierarchy_, scene.get(), form(out), out.first(),
+                    out.stride());
     }
 
     // In a space whose origin is at the position `origin`, such as the camera's.
     template <class T, class Member, class Position>
     Result<> update(const Scene<T> &scene, Member matrix, const Position &origin) noexcept {
         const auto out = scene.nodes().of(matrix);
-        return call(posewire_hierarchy_update_relative, hierarchy_, scene.get(), detail::point(origin), form(out), out.first(), out.stride());
+        return call(posewire_hierarchy_update_relative, hierarchy_, scene.get(),
+                    detail::point(origin), form(out), out.first(), out.stride());
     }
 
     posewire_hierarchy *get() const noexcept { return hierarchy_; }
@@ -101,7 +105,8 @@ public:
 private:
     template <class Matrix> static posewire_matrix_form form(View<Matrix>) noexcept {
         using Parts = Components<Matrix>;
-        static_assert(std::is_same_v<typename Parts::Scalar, float> && (Parts::count == 12 || Parts::count == 16),
+        static_assert(std::is_same_v<typename Parts::Scalar, float> &&
+                          (Parts::count == 12 || Parts::count == 16),
                       "a matrix is 12 or 16 floats");
         return Parts::count == 12 ? POSEWIRE_MATRIX_AFFINE : POSEWIRE_MATRIX_4X4;
     }

@@ -7,27 +7,30 @@
 namespace posewire {
 
 // A client's input for a tick, and what goes with it.
-template <class T> struct Input : posewire_input_info {
-    T value;
-};
+template <class T> struct Input : posewire_input_info { T value; };
 
 class Server {
 public:
     explicit Server(posewire_server &server) noexcept : server_(&server) {}
 
     template <class Allocator>
-    static Result<Server> make(Allocator &arena, const posewire_game_spec &game, const posewire_secret &secret) {
-        return detail::wrap<Server>(posewire::make<posewire_server>(arena, posewire_server_memory, posewire_server_init, &game, &secret));
+    static Result<Server> make(Allocator &arena, const posewire_game_spec &game,
+                               const posewire_secret &secret) {
+        return detail::wrap<Server>(posewire::make<posewire_server>(
+            arena, posewire_server_memory, posewire_server_init, &game, &secret));
     }
 
     // Takes in a datagram, and gives the answer that must be sent, if there is one.
-    [[nodiscard]] std::optional<posewire_datagram> receive(std::uint64_t now, const posewire_datagram &datagram) noexcept {
-        return detail::given(detail::ask<posewire_datagram>(posewire_server_receive, server_, now, &datagram));
+    [[nodiscard]] std::optional<posewire_datagram>
+    receive(std::uint64_t now, const posewire_datagram &datagram) noexcept {
+        return detail::given(
+            detail::ask<posewire_datagram>(posewire_server_receive, server_, now, &datagram));
     }
 
     // The next datagram to send. Call it until there is none.
     [[nodiscard]] std::optional<posewire_datagram> transmit(std::uint64_t now) noexcept {
-        return detail::given(detail::ask<posewire_datagram>(posewire_server_transmit, server_, now));
+        return detail::given(
+            detail::ask<posewire_datagram>(posewire_server_transmit, server_, now));
     }
 
     [[nodiscard]] std::uint64_t next_tick_at() const noexcept {
@@ -54,13 +57,15 @@ public:
     template <class T> Result<Input<T>> input(Layout<T>, std::uint32_t client) const noexcept {
         Input<T> given{};
         posewire_input_info *info = &given;
-        const Result<> found = call(posewire_server_input, server_, client, &given.value, sizeof(T), info);
+        const Result<> found =
+            call(posewire_server_input, server_, client, &given.value, sizeof(T), info);
         return found ? Result<Input<T>>(given) : found.error();
     }
 
     // `id` is a client's or an entity's, as `to` says.
     template <class T>
-    Result<> send(posewire_recipients to, std::uint32_t id, Layout<T> layout, const T &event) noexcept {
+    Result<> send(posewire_recipients to, std::uint32_t id, Layout<T> layout,
+                  const T &event) noexcept {
         return call(posewire_server_send, server_, to, id, layout.get(), &event, sizeof event);
     }
 
@@ -68,30 +73,40 @@ public:
         return call(posewire_server_set_player, server_, client, id);
     }
 
-    // Captures the transforms of the entities `ids`, which is a view of as many. Here and below, those
-    // whose id is 0 are passed over.
+    // Captures the transforms of the entities `ids`, which is a view of as many. Here and below,
+    // those whose id is 0 are passed over.
     template <class Id, class T>
-    Result<> capture(Layout<posewire_transform> layout, View<Id> ids, const Transforms<T> &transforms) noexcept {
+    Result<> capture(Layout<posewire_transform> layout, View<Id> ids,
+                     const Transforms<T> &transforms) noexcept {
         return capture_runs(layout.get(), ids, *transforms.get());
     }
 
-    template <class Id, class T> Result<> capture(Layout<Scale> layout, View<Id> ids, View<T> scales) noexcept {
+    template <class Id, class T>
+    Result<> capture(Layout<Scale> layout, View<Id> ids, View<T> scales) noexcept {
         return capture_runs(layout.get(), ids, records(vectors(scales), scales.size()));
     }
 
-    template <class R, class Id, class T> Result<> capture(Layout<R> layout, View<Id> ids, View<T> values) noexcept {
-        static_assert(std::is_same_v<R, detail::Plain<T>>, "the records are not of the layout's type");
+    template <class R, class Id, class T>
+    Result<> capture(Layout<R> layout, View<Id> ids, View<T> values) noexcept {
+        static_assert(std::is_same_v<R, detail::Plain<T>>,
+                      "the records are not of the layout's type");
         return capture_runs(layout.get(), ids, records(detail::column(values, 0), values.size()));
     }
 
     // Captures a whole scene's transforms and parents.
-    Result<> capture(Layout<posewire_transform> layout, const posewire_published &published) noexcept {
+    Result<> capture(Layout<posewire_transform> layout,
+                     const posewire_published &published) noexcept {
         const View transforms(published.transforms, published.count);
         using Sent = posewire_transform;
-        posewire_source source = *Transforms(transforms, &Sent::position, &Sent::rotation).with_teleports(&Sent::teleports).get();
+        posewire_source source = *Transforms(transforms, &Sent::position, &Sent::rotation)
+                                      .with_teleports(&Sent::teleports)
+                                      .get();
         source.positions = published.positions;
-        const Result<> captured = call(posewire_server_capture, server_, layout.get(), published.ids, &source);
-        return captured ? call(posewire_history_set_parents, world(), published.ids, published.parent_ids, published.count) : captured;
+        const Result<> captured =
+            call(posewire_server_capture, server_, layout.get(), published.ids, &source);
+        return captured ? call(posewire_history_set_parents, world(), published.ids,
+                               published.parent_ids, published.count)
+                        : captured;
     }
 
     // Captures one entity's pose, from a view of its joints' local rotations.
@@ -106,7 +121,9 @@ public:
         return result;
     }
 
-    Result<> despawn(std::uint32_t id) noexcept { return call(posewire_history_despawn, world(), id); }
+    Result<> despawn(std::uint32_t id) noexcept {
+        return call(posewire_history_despawn, world(), id);
+    }
 
     // Where an entity was in the world at the `seen` of an input or an event.
     Result<posewire_dtransform> rewind(std::uint32_t id, posewire_time seen) const noexcept {
@@ -115,11 +132,14 @@ public:
         return found ? Result<posewire_dtransform>(transform) : found.error();
     }
 
-    posewire_history *world() noexcept { return detail::ask<posewire_history *>(posewire_server_world, server_); }
+    posewire_history *world() noexcept {
+        return detail::ask<posewire_history *>(posewire_server_world, server_);
+    }
     posewire_server *get() const noexcept { return server_; }
 
 private:
-    template <class Column> static posewire_source records(Column column, std::size_t count) noexcept {
+    template <class Column>
+    static posewire_source records(Column column, std::size_t count) noexcept {
         posewire_source source{};
         source.count = count;
         source.records = detail::readable(column);
@@ -127,10 +147,13 @@ private:
     }
 
     // The `count` records of `source` from `first` on.
-    static posewire_source window(posewire_source source, std::size_t first, std::size_t count) noexcept {
-        for (posewire_column *column : {&source.records, &source.positions, &source.rotations, &source.teleports}) {
+    static posewire_source window(posewire_source source, std::size_t first,
+                                  std::size_t count) noexcept {
+        for (posewire_column *column :
+             {&source.records, &source.positions, &source.rotations, &source.teleports}) {
             if (column->first != nullptr) {
-                column->first = static_cast<const char *>(column->first) + first * (column->stride & POSEWIRE_STRIDE_BYTES);
+                column->first = static_cast<const char *>(column->first) +
+                                first * (column->stride & POSEWIRE_STRIDE_BYTES);
             }
         }
         source.count = count;
@@ -139,15 +162,20 @@ private:
 
     // The library takes ids as a plain array, so they are gathered a run at a time.
     template <class Id>
-    Result<> capture_runs(const posewire_layout *layout, View<Id> ids, const posewire_source &source) noexcept {
+    Result<> capture_runs(const posewire_layout *layout, View<Id> ids,
+                          const posewire_source &source) noexcept {
         static_cast<void>(integers(ids));
         if (ids.size() != source.count) {
-            return detail::failure(POSEWIRE_ERROR_BAD_ARGUMENT, "there are not as many ids as records");
+            return detail::failure(POSEWIRE_ERROR_BAD_ARGUMENT,
+                                   "there are not as many ids as records");
         }
         Result<> result;
         std::uint32_t run[256];
-        for (std::size_t first = 0, count = 0; result && first < ids.size(); first += count == 0 ? 1 : count) {
-            for (count = 0; count < std::size(run) && first + count < ids.size() && ids[first + count] != Id{}; ++count) {
+        for (std::size_t first = 0, count = 0; result && first < ids.size();
+             first += count == 0 ? 1 : count) {
+            for (count = 0;
+                 count < std::size(run) && first + count < ids.size() && ids[first + count] != Id{};
+                 ++count) {
                 run[count] = static_cast<std::uint32_t>(ids[first + count]);
             }
             if (count != 0) {

@@ -42,12 +42,14 @@ template <class Scalar, std::size_t X, std::size_t Y, std::size_t Z>
 constexpr bool are_in_turn = Y == X + sizeof(Scalar) && Z == Y + sizeof(Scalar);
 
 template <class Scalar, std::size_t X, std::size_t Y, std::size_t Z>
-using Three = std::conditional_t<X == 0 && are_in_turn<Scalar, X, Y, Z>, MadeOf<Scalar, 3>, Unknown>;
+using Three =
+    std::conditional_t<X == 0 && are_in_turn<Scalar, X, Y, Z>, MadeOf<Scalar, 3>, Unknown>;
 
 template <class Scalar, std::size_t X, std::size_t Y, std::size_t Z, std::size_t W>
-using Four = std::conditional_t<
-    are_in_turn<Scalar, X, Y, Z> && (W == 0 ? X == sizeof(Scalar) : X == 0 && W == 3 * sizeof(Scalar)),
-    MadeOf<Scalar, 4, W == 0 ? Order::w_first : Order::w_last>, Unknown>;
+using Four =
+    std::conditional_t<are_in_turn<Scalar, X, Y, Z> &&
+                           (W == 0 ? X == sizeof(Scalar) : X == 0 && W == 3 * sizeof(Scalar)),
+                       MadeOf<Scalar, 4, W == 0 ? Order::w_first : Order::w_last>, Unknown>;
 
 // The type that all of them have, or `char`, which nothing is made of.
 template <class First, class... Rest>
@@ -59,10 +61,15 @@ template <> struct Rank<0> {};
 
 // Looks for components of these names, and takes their order from their offsets.
 #define POSEWIRE_NAMED(x, y, z, w)                                                                 \
-    template <class T, class S = Common<decltype(T::x), decltype(T::y), decltype(T::z), decltype(T::w)>> \
-    auto x##y##z(Rank<2>) { return Four<S, offsetof(T, x), offsetof(T, y), offsetof(T, z), offsetof(T, w)>{}; } \
+    template <class T,                                                                             \
+              class S = Common<decltype(T::x), decltype(T::y), decltype(T::z), decltype(T::w)>>    \
+    auto x##y##z(Rank<2>) {                                                                        \
+        return Four<S, offsetof(T, x), offsetof(T, y), offsetof(T, z), offsetof(T, w)>{};          \
+    }                                                                                              \
     template <class T, class S = Common<decltype(T::x), decltype(T::y), decltype(T::z)>>           \
-    auto x##y##z(Rank<1>) { return Three<S, offsetof(T, x), offsetof(T, y), offsetof(T, z)>{}; }   \
+    auto x##y##z(Rank<1>) {                                                                        \
+        return Three<S, offsetof(T, x), offsetof(T, y), offsetof(T, z)>{};                         \
+    }                                                                                              \
     template <class T> Unknown x##y##z(Rank<0>);
 POSEWIRE_NAMED(x, y, z, w)
 POSEWIRE_NAMED(X, Y, Z, W)
@@ -74,8 +81,9 @@ using Named = std::conditional_t<Lower::count != 0, Lower, decltype(XYZ<T>(Rank<
 template <class Element, std::size_t N, class = void> struct ArrayOf : MadeOf<Element, N> {};
 template <class Element, std::size_t N>
 struct ArrayOf<Element, N, std::enable_if_t<!std::is_arithmetic_v<Element>>>
-    : std::conditional_t<sizeof(Element) == Components<Element>::count * sizeof(float),
-                         MadeOf<typename Components<Element>::Scalar, N * Components<Element>::count>, Unknown> {};
+    : std::conditional_t<
+          sizeof(Element) == Components<Element>::count * sizeof(float),
+          MadeOf<typename Components<Element>::Scalar, N * Components<Element>::count>, Unknown> {};
 
 } // namespace detail
 
@@ -117,7 +125,8 @@ private:
 };
 
 // All of an array, a `std::vector` or any other range that has `data()` and `size()`.
-template <class Range> auto view(Range &range) noexcept -> View<std::remove_pointer_t<decltype(std::data(range))>> {
+template <class Range>
+auto view(Range &range) noexcept -> View<std::remove_pointer_t<decltype(std::data(range))>> {
     return {std::data(range), std::size(range)};
 }
 
@@ -144,17 +153,21 @@ template <Order W, class Member> auto ordered(Member member) noexcept {
 }
 
 template <class Range> using ViewOf = decltype(view(std::declval<Range>()));
-template <class Range> using ValueOf = std::remove_pointer_t<decltype(std::declval<ViewOf<Range>>().first())>;
+template <class Range>
+using ValueOf = std::remove_pointer_t<decltype(std::declval<ViewOf<Range>>().first())>;
 
-template <class Parts> constexpr bool is_real =
+template <class Parts>
+constexpr bool is_real =
     std::is_same_v<typename Parts::Scalar, float> || std::is_same_v<typename Parts::Scalar, double>;
 
-template <class Parts> constexpr std::size_t precision =
+template <class Parts>
+constexpr std::size_t precision =
     std::is_same_v<typename Parts::Scalar, double> ? POSEWIRE_DOUBLES : 0;
 
 template <class T> constexpr std::size_t vector_flags() {
     using Parts = Components<Plain<T>>;
-    static_assert(is_real<Parts> && Parts::count == 3, "a position or scale is three floats or doubles");
+    static_assert(is_real<Parts> && Parts::count == 3,
+                  "a position or scale is three floats or doubles");
     return precision<Parts>;
 }
 
@@ -178,8 +191,12 @@ template <class T> posewire_dvec3 point(const T &position) noexcept {
 } // namespace detail
 
 // A rotation that is an array of four, which has no names to tell its order by.
-template <class Member> auto w_first(Member member) noexcept { return detail::ordered<Order::w_first>(member); }
-template <class Member> auto w_last(Member member) noexcept { return detail::ordered<Order::w_last>(member); }
+template <class Member> auto w_first(Member member) noexcept {
+    return detail::ordered<Order::w_first>(member);
+}
+template <class Member> auto w_last(Member member) noexcept {
+    return detail::ordered<Order::w_last>(member);
+}
 
 // The column of positions or scales, for a struct or a function of posewire.h.
 template <class T> auto vectors(View<T> values) noexcept {
@@ -190,15 +207,19 @@ template <class T> auto vectors(View<T> values) noexcept {
 template <class T, Order W> auto rotations(View<T, W> values) noexcept {
     using Parts = Components<detail::Plain<T>>;
     constexpr Order order = W == Order::none ? Parts::order : W;
-    static_assert(detail::is_real<Parts> && Parts::count == 4, "a rotation is four floats or doubles");
-    static_assert(order != Order::none || Parts::count != 4, "give an array's order with w_first or w_last");
-    static_assert(Parts::order == Order::none || Parts::order == order, "the rotation has the other order");
-    return detail::column(values, detail::precision<Parts> | (order == Order::w_first ? POSEWIRE_W_FIRST : 0));
+    static_assert(detail::is_real<Parts> && Parts::count == 4,
+                  "a rotation is four floats or doubles");
+    static_assert(order != Order::none || Parts::count != 4,
+                  "give an array's order with w_first or w_last");
+    static_assert(Parts::order == Order::none || Parts::order == order,
+                  "the rotation has the other order");
+    return detail::column(values, detail::precision<Parts> |
+                                      (order == Order::w_first ? POSEWIRE_W_FIRST : 0));
 }
 
 // Likewise of ids, parent indices or teleport counters.
 template <class T> auto integers(View<T> values) noexcept {
-    static_assert((std::is_integral_v<T> || std::is_enum_v<T>) && sizeof(T) == sizeof(std::uint32_t),
+    static_assert((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) == sizeof(std::uint32_t),
                   "an id, a parent or a teleport counter is a 32-bit integer");
     return detail::column(values, 0);
 }
