@@ -6,7 +6,7 @@ use posewire_simd::invariant;
 /// An id of `N` words followed by its index plus one; all zero while vacant.
 ///
 /// A table is a slice of these: open addressing with linear probing, at most half full.
-pub(crate) trait Bucket: Pod {
+pub(crate) trait AnyBucket: Pod {
     type Id: Copy + PartialEq;
 
     fn new(id: Self::Id, index: u32) -> Self;
@@ -19,7 +19,11 @@ pub(crate) trait Bucket: Pod {
 pub(crate) const GOLDEN: u32 = 0x9E37_79B9;
 
 /// A bucket for `u32` ids.
-impl Bucket for [u32; 2] {
+pub(crate) type Bucket = [u32; 2];
+/// A bucket for `u64` ids.
+pub(crate) type WideBucket = [u32; 3];
+
+impl AnyBucket for Bucket {
     type Id = u32;
 
     fn new(id: u32, index: u32) -> Self {
@@ -40,8 +44,7 @@ impl Bucket for [u32; 2] {
     }
 }
 
-/// A bucket for `u64` ids.
-impl Bucket for [u32; 3] {
+impl AnyBucket for WideBucket {
     type Id = u64;
 
     fn new(id: u64, index: u32) -> Self {
@@ -57,7 +60,7 @@ impl Bucket for [u32; 3] {
     }
 
     fn hash(id: u64) -> u32 {
-        let hash = <[u32; 2]>::hash;
+        let hash = Bucket::hash;
         hash(id as u32 ^ hash((id >> 32) as u32))
     }
 }
@@ -69,19 +72,19 @@ pub(crate) const fn buckets_for(capacity: usize) -> usize {
 
 /// The index stored for `id`.
 #[inline]
-pub(crate) fn find<B: Bucket>(table: &[B], id: B::Id) -> Option<u32> {
+pub(crate) fn find<B: AnyBucket>(table: &[B], id: B::Id) -> Option<u32> {
     table.get(probe(table, id)?)?.index()
 }
 
 /// Stores or replaces the index of `id`. The caller keeps within the table's capacity.
-pub(crate) fn insert<B: Bucket>(table: &mut [B], id: B::Id, index: u32) {
+pub(crate) fn insert<B: AnyBucket>(table: &mut [B], id: B::Id, index: u32) {
     if let Some(bucket) = invariant!(probe(table, id).and_then(|at| table.get_mut(at))) {
         *bucket = B::new(id, index);
     }
 }
 
 /// Forgets `id` and returns its index.
-pub(crate) fn remove<B: Bucket>(table: &mut [B], id: B::Id) -> Option<u32> {
+pub(crate) fn remove<B: AnyBucket>(table: &mut [B], id: B::Id) -> Option<u32> {
     let mut hole = probe(table, id)?;
     let index = table.get(hole)?.index()?;
     // Later members of the cluster move back over the hole, so no tombstones pile up.
@@ -105,7 +108,7 @@ pub(crate) fn remove<B: Bucket>(table: &mut [B], id: B::Id) -> Option<u32> {
 
 /// The bucket that holds `id`, or the vacant one where it belongs.
 #[inline]
-fn probe<B: Bucket>(table: &[B], id: B::Id) -> Option<usize> {
+fn probe<B: AnyBucket>(table: &[B], id: B::Id) -> Option<usize> {
     let mut at = home::<B>(id, table.len());
     for _ in 0..table.len() {
         let bucket = *table.get(at)?;
@@ -118,7 +121,7 @@ fn probe<B: Bucket>(table: &[B], id: B::Id) -> Option<usize> {
 }
 
 #[inline]
-fn home<B: Bucket>(id: B::Id, len: usize) -> usize {
+fn home<B: AnyBucket>(id: B::Id, len: usize) -> usize {
     ((u64::from(B::hash(id)) * u64::from(len as u32)) >> 32) as usize
 }
 

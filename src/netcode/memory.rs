@@ -6,7 +6,7 @@ use core::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use posewire_simd::invariant;
 
-use crate::storage::{claim, take, take_mut, words_for};
+use crate::storage::{claim, cut, cut_mut, words_for};
 use crate::{Storage, StorageError, id_table};
 
 /// Gives a piece of storage of so many words.
@@ -41,14 +41,14 @@ impl<T: Pod, S: Storage> Deref for Array<T, S> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        take(&mut self.storage.as_ref(), self.len)
+        invariant!(cut(&mut self.storage.as_ref(), self.len)).unwrap_or_default()
     }
 }
 
 impl<T: Pod, S: Storage> DerefMut for Array<T, S> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        take_mut(&mut self.storage.as_mut(), self.len)
+        invariant!(cut_mut(&mut self.storage.as_mut(), self.len)).unwrap_or_default()
     }
 }
 
@@ -151,10 +151,10 @@ impl<S: Storage> Ring<S> {
 }
 
 /// A map from ids to numbers. Its owner keeps it within its capacity.
-pub(super) struct IdMap<S>(Array<[u32; 2], S>);
+pub(super) struct IdMap<S>(Array<id_table::Bucket, S>);
 
 pub(super) const fn id_map_words(capacity: usize) -> usize {
-    words_for::<[u32; 2]>(id_table::buckets_for(capacity))
+    words_for::<id_table::Bucket>(id_table::buckets_for(capacity))
 }
 
 impl<S: Storage> IdMap<S> {

@@ -38,7 +38,7 @@
 //! ```
 
 // From the bottom up. Each imports only from those above it in this list:
-// `bit_set`, `parts`, `error`, `grant`, `interest`; `rows`; `coding`, `link`; `capacity`;
+// `bit_set`, `error`, `grant`, `interest`; `rows`; `coding`, `link`; `capacity`;
 // `history`, `receiver`; `sender`, `adopt`.
 mod adopt;
 mod bit_set;
@@ -49,7 +49,6 @@ mod grant;
 mod history;
 mod interest;
 mod link;
-mod parts;
 mod receiver;
 mod rows;
 mod sender;

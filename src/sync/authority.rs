@@ -6,7 +6,7 @@ use super::sets::stored;
 use super::{Audience, AudienceMessage, Behaviour, ByteWriter, ContainerRef, Content, Delivery};
 use super::{Chunk, StateMessage, SyncError, TickRate};
 use super::{Destination, Envelope, EnvelopeWriter, Flags, Limit, MemberSets, Policy, Spawn};
-use crate::storage::{self, take, take_mut, words_for};
+use crate::storage::{self, parts};
 use crate::{Storage, StorageError};
 
 /// Decides what an entity sends each tick, on the worker that has authority over it.
@@ -17,10 +17,8 @@ use crate::{Storage, StorageError};
 /// carries no events, so any that wait would be lost.
 #[derive(Debug)]
 pub struct Authority<S> {
-    /// A `Cadence` for each behaviour, then the member sets.
     storage: S,
-    behaviours: usize,
-    set_words: usize,
+    size: AuthoritySize,
     net_id: u64,
     epoch: u32,
     owner: u64,
@@ -36,10 +34,23 @@ pub struct Authority<S> {
     members_cut: usize,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct AuthoritySize {
+    behaviours: usize,
+    members: usize,
+}
+
+parts! {
+    struct AuthorityParts / AuthorityPartsMut(size: AuthoritySize) {
+        cadences: [Cadence; size.behaviours],
+        sets: [u32; stored::words(size.behaviours, size.members)],
+    }
+}
+
 impl Authority<()> {
     /// The words for so many behaviours, with `members` clients in all custom audiences together.
     pub const fn storage_words(behaviours: usize, members: usize) -> usize {
-        words_for::<Cadence>(behaviours).saturating_add(stored::words(behaviours, members))
+        AuthorityParts::words(&AuthoritySize { behaviours, members })
     }
 
     /// A buffer that is enough for any [`tick`](Self::tick) or [`spawn`](Self::spawn), where
@@ -76,8 +87,7 @@ impl<S: Storage> Authority<S> {
         storage::claim(storage.as_mut(), Authority::storage_words(behaviours, members))?;
         let mut authority = Self {
             storage,
-            behaviours: behaviours.min(MAX_BEHAVIOURS),
-            set_words: stored::words(behaviours, members),
+            size: AuthoritySize { behaviours, members },
             net_id,
             epoch: 0,
             owner: 0,
@@ -240,7 +250,7 @@ impl<S: Storage> Authority<S> {
         behaviours: &[&mut dyn Behaviour],
         scratch: &mut [u8],
     ) -> Result<(), SyncError> {
-        Limit::Behaviours.check(behaviours.len(), self.behaviours)?;
+        Limit::Behaviours.check(behaviours.len(), self.size.behaviours.min(MAX_BEHAVIOURS))?;
         if self.members_age.is_some() {
             return Ok(());
         }
@@ -305,13 +315,13 @@ impl<S: Storage> Authority<S> {
     }
 
     fn view(&self) -> (&[Cadence], MemberSets<'_>) {
-        let mut words = self.storage.as_ref();
-        (take(&mut words, self.behaviours), stored::load(take(&mut words, self.set_words)))
+        let parts = AuthorityParts::take(&mut self.storage.as_ref(), &self.size);
+        (parts.cadences, stored::load(parts.sets))
     }
 
     fn parts(&mut self) -> (&mut [Cadence], &mut [u32]) {
-        let mut words = self.storage.as_mut();
-        (take_mut(&mut words, self.behaviours), take_mut(&mut words, self.set_words))
+        let parts = AuthorityPartsMut::take(&mut self.storage.as_mut(), &self.size);
+        (parts.cadences, parts.sets)
     }
 }
 

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::time::{HORIZON, is_at_or_before};
 use super::{Behaviour, ByteReader, Chunk, Content, Delivery, Envelope, Flags};
 use super::{Limit, StateMessage, SyncError};
-use crate::storage::{self, take_mut, words_for};
+use crate::storage::{self, parts};
 use crate::tick::ticks_after;
 use crate::{Storage, StorageError};
 
@@ -57,10 +57,16 @@ impl Guard {
     }
 }
 
+parts! {
+    struct ReplicaParts / ReplicaPartsMut(behaviours: usize) {
+        guards: [Guard; *behaviours],
+    }
+}
+
 impl Replica<()> {
     /// The words for an entity with so many behaviours.
     pub const fn storage_words(behaviours: usize) -> usize {
-        words_for::<Guard>(behaviours)
+        ReplicaParts::words(&behaviours)
     }
 }
 
@@ -107,7 +113,7 @@ impl<S: Storage> Replica<S> {
         admit: impl Fn(&mut Guard, Chunk<'_>) -> bool,
     ) -> Result<Received, SyncError> {
         Limit::Behaviours.check(behaviours.len(), self.behaviours)?;
-        let guards: &mut [Guard] = take_mut(&mut self.storage.as_mut(), self.behaviours);
+        let guards = ReplicaPartsMut::take(&mut self.storage.as_mut(), &self.behaviours).guards;
         // No count can overflow: an envelope has at most 255 chunks.
         let mut received = Received::default();
         for chunk in envelope.chunks() {

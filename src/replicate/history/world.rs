@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use crate::id_table::{self, buckets_for};
+use crate::id_table::{self, Bucket, buckets_for};
 use crate::replicate::bit_set::ones;
 use crate::replicate::error::CaptureError;
-use crate::replicate::parts::parts;
 use crate::replicate::rows::{Ring, Rows, RowsMut, RowsSize};
+use crate::storage::parts;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -54,21 +54,21 @@ pub(super) const BATCH: usize = 32;
 
 parts! {
     /// A History's slices beside its rows.
-    struct Roster / RosterMut(size: RowsSize) {
+    pub(in crate::replicate) struct Roster / RosterMut(size: RowsSize) {
         /// By entity. It is all that a Sender reads of an entity at rest.
-        revisions: [u32; size.entities],
-        entities: [Entity; size.entities],
-        index_of: [[u32; 2]; buckets_for(size.entities)],
+        pub revisions: [u32; size.entities],
+        pub entities: [Entity; size.entities],
+        pub index_of: [Bucket; buckets_for(size.entities)],
         /// By row of all types.
-        row_states: [RowState; size.rows],
+        pub row_states: [RowState; size.rows],
         /// By row of all types, the id under which the game captures it; 0 if it does not.
-        row_ids: [u32; size.rows],
+        pub row_ids: [u32; size.rows],
         /// A stack of indices, whose part from `Totals::live` on is free.
-        free: [u32; size.entities],
+        pub free: [u32; size.entities],
         /// For each batch of rows, the count of ticks at which one last changed.
-        batch_changes: [u32; size.rows.div_ceil(BATCH)],
+        pub batch_changes: [u32; size.rows.div_ceil(BATCH)],
         /// For each plane, the count of ticks at which it was last the present one; 0 if never.
-        plane_visits: [u32; size.planes],
+        pub plane_visits: [u32; size.planes],
     }
 }
 

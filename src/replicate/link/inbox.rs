@@ -8,7 +8,7 @@ use super::header::{
 use crate::bits::BitReader;
 use crate::replicate::bit_set::lowest;
 use crate::replicate::error::{ReadError, ReadErrorKind};
-use crate::replicate::parts::parts;
+use crate::storage::parts;
 use crate::tick::{is_after, ticks_after};
 
 /// A packet is used if its tick is at most this many before the newest.
@@ -44,11 +44,11 @@ impl LogSize {
 
 parts! {
     /// What an [`Inbox`] remembers of recent packets.
-    struct Log / LogMut(size: LogSize) {
+    pub(in crate::replicate) struct Log / LogMut(size: LogSize) {
         /// By number.
-        packets: [u32; size.packets],
+        pub packets: [u32; size.packets],
         /// By tick: a number before which no packet is of a later tick.
-        ends: [u32; size.ticks],
+        pub ends: [u32; size.ticks],
     }
 }
 

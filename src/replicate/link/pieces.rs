@@ -10,7 +10,7 @@ use super::header::PIECE_MARK;
 use crate::bits::{BitReader, BitWriter};
 use crate::replicate::bit_set::{words_in, words_of};
 use crate::replicate::error::ReadErrorKind;
-use crate::replicate::parts::parts;
+use crate::storage::parts;
 
 /// Keeps a piece from passing for a packet.
 const KEY: u32 = 0x91EC_0000;
@@ -155,7 +155,7 @@ impl<'a> Piece<'a> {
 
 parts! {
     /// The packets that are half there.
-    struct Assemblies / AssembliesMut(size: PieceSize) {
+    pub(in crate::replicate) struct Assemblies / AssembliesMut(size: PieceSize) {
         /// For each: its number, and its length once its last piece has come.
         states: [[u32; 2]; ASSEMBLIES],
         /// A bit for each unit that has come.

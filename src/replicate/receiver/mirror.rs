@@ -3,12 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::delta::Column;
 
-use crate::id_table::buckets_for;
+use crate::id_table::{Bucket, buckets_for};
 use crate::replicate::bit_set::words_of;
 use crate::replicate::capacity::Capacity;
 use crate::replicate::link::{LATE_TICKS, LogSize, PieceSize};
-use crate::replicate::parts::parts;
 use crate::replicate::rows::RowsSize;
+use crate::storage::parts;
 
 /// The ticks of which it is known which slots they named: a power of two over [`LATE_TICKS`].
 const RECENT_TICKS: usize = 16;
@@ -138,22 +138,22 @@ pub(super) struct Staged {
 
 parts! {
     /// A Receiver's slices beside its rows and its link's.
-    struct Mirror / MirrorMut(size: Size) {
+    pub(super) struct Mirror / MirrorMut(size: Size) {
         /// By slot; 0 while it is vacant.
-        ids: [u32; size.rows.entities],
-        slots: [Slot; size.rows.entities],
-        times: [Times; size.words()],
+        pub ids: [u32; size.rows.entities],
+        pub slots: [Slot; size.rows.entities],
+        pub times: [Times; size.words()],
         /// By slot, its entity's record types.
-        records: [u32; size.rows.entities],
-        marks: [Marks; size.words()],
-        slot_of: [[u32; 2]; buckets_for(size.rows.entities)],
+        pub records: [u32; size.rows.entities],
+        pub marks: [Marks; size.words()],
+        pub slot_of: [Bucket; buckets_for(size.rows.entities)],
         /// For each word and then each tick, the slots whose update was kept.
-        kept: [u32; size.words().saturating_mul(size.ticks)],
+        pub kept: [u32; size.words().saturating_mul(size.ticks)],
         /// The plane of each tick's place, and then the spare one. A packet of a new tick is read
         /// into that, so that refusing it loses nothing.
-        planes: [u32; size.ticks + 1],
-        staged: [Staged; size.rows.entities],
+        pub planes: [u32; size.ticks + 1],
+        pub staged: [Staged; size.rows.entities],
         /// The slots whose values the packet that is taking effect replaces.
-        applied: [u32; size.words()],
+        pub applied: [u32; size.words()],
     }
 }

@@ -26,7 +26,7 @@ use super::error::{ReadError, ReadErrorKind};
 use super::link::{Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, Piece, Terms};
 use super::rows::{Ring, Rows, RowsMut};
 use crate::record::{Blank, Codec, Dequantize, Layout};
-use crate::storage::{Storage, StorageError, claim};
+use crate::storage::{Storage, StorageError, claim, parts};
 use crate::{Backend, id_table};
 
 /// Holds what a [`Sender`](super::Sender) has sent, as levels.
@@ -68,24 +68,30 @@ pub struct ReceiverCounters {
     pub connections: u64,
 }
 
-impl Receiver<()> {
-    /// The words of storage that a Receiver of this capacity needs.
-    pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        words(&Size::of(capacity))
+parts! {
+    /// All of a Receiver's storage. Looking at values takes only the first parts.
+    struct ReceiverParts / ReceiverPartsMut(size: Size) {
+        mirror: (Mirror / MirrorMut; size),
+        rows: (Rows / RowsMut; &size.rows),
+        log: (Log / LogMut; &size.log),
+        assemblies: (Assemblies / AssembliesMut; &size.pieces),
     }
 }
 
-const fn words(size: &Size) -> usize {
-    let link = Log::words(&size.log) + Assemblies::words(&size.pieces);
-    Mirror::words(size).saturating_add(Rows::words(&size.rows)).saturating_add(link)
+impl Receiver<()> {
+    /// The words of storage that a Receiver of this capacity needs.
+    pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
+        ReceiverParts::words(&Size::of(capacity))
+    }
 }
 
 impl<S: Storage> Receiver<S> {
     /// A Receiver that holds nothing, in [`storage_words`](Receiver::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
         let size = Size::of(capacity);
-        claim(storage.as_mut(), words(&size))?;
-        let (mirror, mut rows, ..) = parts_mut(storage.as_mut(), &size);
+        claim(storage.as_mut(), ReceiverParts::words(&size))?;
+        let ReceiverPartsMut { mirror, mut rows, .. } =
+            ReceiverPartsMut::take(&mut storage.as_mut(), &size);
         rows.furnish(&capacity.manifest, &capacity.records);
         mirror.planes.iter_mut().zip(0..).for_each(|(plane, place)| *plane = place);
         Ok(Self {
@@ -134,7 +140,8 @@ impl<S: Storage> Receiver<S> {
         mut spans: impl FnMut(Span),
         mut updates: impl FnMut(Update<'_>),
     ) -> Result<(), ReadError> {
-        let (mirror, rows, log, assemblies) = parts_mut(self.storage.as_mut(), &self.size);
+        let ReceiverPartsMut { mirror, rows, log, assemblies, .. } =
+            ReceiverPartsMut::take(&mut self.storage.as_mut(), &self.size);
         let piece = Piece::read(&self.size.pieces, packet).transpose().map_err(at_start)?;
         let whole = piece
             .as_ref()
@@ -164,9 +171,7 @@ impl<S: Storage> Receiver<S> {
 
     /// What to send back: after any packet, accepted or not, or simply once a tick.
     pub fn ack(&self) -> Ack {
-        let words = &mut self.storage.as_ref();
-        let _ = (Mirror::take(words, &self.size), Rows::take(words, &self.size.rows));
-        self.inbox.ack(&Log::take(words, &self.size.log))
+        self.inbox.ack(&ReceiverParts::take(&mut self.storage.as_ref(), &self.size).log)
     }
 
     /// Drops all entities, and refuses what is still in flight. The next [`ack`](Self::ack) that gets
@@ -175,7 +180,8 @@ impl<S: Storage> Receiver<S> {
     /// Any `epoch` will do. After a reboot, one that is higher than at any earlier start, such as a
     /// boot count, saves the round trip in which a sender finds out that a Receiver is new.
     pub fn restart(&mut self, epoch: u32) {
-        let (mirror, rows, _, mut assemblies) = parts_mut(self.storage.as_mut(), &self.size);
+        let ReceiverPartsMut { mirror, rows, mut assemblies, .. } =
+            ReceiverPartsMut::take(&mut self.storage.as_mut(), &self.size);
         assemblies.clear();
         invariant!(Commit { mirror, rows, extent: &mut self.extent }.clear());
         self.events.rewind(0);
@@ -307,8 +313,8 @@ impl<S: Storage> Receiver<S> {
     }
 
     fn take(&mut self, frame: &[u8]) -> Result<u32, ReadError> {
-        let (mut mirror, mut rows, mut log, mut assemblies) =
-            parts_mut(self.storage.as_mut(), &self.size);
+        let ReceiverPartsMut { mut mirror, mut rows, mut log, mut assemblies, .. } =
+            ReceiverPartsMut::take(&mut self.storage.as_mut(), &self.size);
         let piece = Piece::read(&self.size.pieces, frame).transpose().map_err(at_start)?;
         let packet = piece
             .as_ref()
@@ -382,19 +388,6 @@ impl<S: Storage> Receiver<S> {
         let words = &mut self.storage.as_ref();
         (Mirror::take(words, &self.size), Rows::take(words, &self.size.rows))
     }
-}
-
-fn parts_mut<'a>(
-    mut words: &'a mut [u32],
-    size: &'a Size,
-) -> (MirrorMut<'a>, RowsMut<'a>, LogMut<'a>, AssembliesMut<'a>) {
-    let words = &mut words;
-    (
-        MirrorMut::take(words, size),
-        RowsMut::take(words, &size.rows),
-        LogMut::take(words, &size.log),
-        AssembliesMut::take(words, &size.pieces),
-    )
 }
 
 const fn at_start(kind: ReadErrorKind) -> ReadError {

@@ -7,7 +7,7 @@ use super::segment::{RowSize, Segment};
 use crate::constant::nth;
 use crate::record::{Layout, Manifest};
 use crate::replicate::bit_set::ones;
-use crate::replicate::parts::{Long, parts};
+use crate::storage::{UnalignedU64, parts};
 
 /// Kernels load four words at a time, and need somewhere to store the lanes that hold no row. So
 /// this many follow the last row of a slice.
@@ -72,7 +72,7 @@ impl RowsSize {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(in crate::replicate) struct RecordType {
-    fingerprint: Long,
+    fingerprint: UnalignedU64,
     pub lanes: u32,
     /// Of a packed row.
     pub words: u32,
@@ -123,16 +123,16 @@ impl RecordType {
 
 parts! {
     /// All rows.
-    struct Rows / RowsMut(size: RowsSize) {
-        types: [RecordType; size.types],
+    pub(in crate::replicate) struct Rows / RowsMut(size: RowsSize) {
+        pub types: [RecordType; size.types],
         /// For each type and then each entity, the row that it has or had last.
-        row_of: [u32; size.entities.saturating_mul(size.types)],
+        pub row_of: [u32; size.entities.saturating_mul(size.types)],
         /// The present values.
-        levels: [u32; size.levels],
-        segments: [Segment; size.segments],
+        pub levels: [u32; size.levels],
+        pub segments: [Segment; size.segments],
         /// For each type, a stack whose part from `rows_taken` on is free.
-        free_rows: [u32; size.rows],
-        planes: [u32; size.packed_words()],
+        pub free_rows: [u32; size.rows],
+        pub planes: [u32; size.packed_words()],
     }
 }
 
@@ -140,7 +140,7 @@ impl<'a> Rows<'a> {
     /// The index of a record type.
     #[inline]
     pub(in crate::replicate) fn find(&self, layout: Layout<'_>) -> Option<usize> {
-        let fingerprint = Long::new(layout.fingerprint());
+        let fingerprint = UnalignedU64(layout.fingerprint());
         self.types.iter().position(|kind| kind.fingerprint == fingerprint)
     }
 
@@ -186,7 +186,7 @@ impl RowsMut<'_> {
         for ((kind, layout), &rows) in self.types.iter_mut().zip(manifest.layouts()).zip(rows) {
             let (size, rows) = (RowSize::of(layout), rows as u32);
             *kind = RecordType {
-                fingerprint: Long::new(layout.fingerprint()),
+                fingerprint: UnalignedU64(layout.fingerprint()),
                 lanes: layout.level_count() as u32,
                 words: size.words as u32,
                 bits: layout.bits(),

@@ -202,7 +202,7 @@ impl<S: Storage> Sender<S> {
     /// [index](crate::record::Manifest::index_of).
     pub fn record_bits(&self, record: usize) -> u64 {
         let view = View::take(&mut self.storage.as_ref(), &self.size);
-        view.bits_by_type.get(record).map_or(0, |bits| bits.get())
+        view.bits_by_type.get(record).map_or(0, |bits| bits.0)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -303,7 +303,7 @@ impl Write<'_, '_> {
         view.bits_by_type
             .iter_mut()
             .zip(&*view.packet_bits)
-            .for_each(|(total, &bits)| total.add(bits.into()));
+            .for_each(|(total, &bits)| total.0 = total.0.wrapping_add(bits.into()));
         for (word, within) in words_in(packet.slots.clone()) {
             let (marks, sent) = (view.marks.get_mut(word)?, view.due.get(word)? & within);
             *view

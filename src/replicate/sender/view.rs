@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::id_table::buckets_for;
+use crate::id_table::{Bucket, buckets_for};
 use crate::replicate::bit_set::{WORD, locate, words_of};
 use crate::replicate::capacity::Capacity;
 use crate::replicate::link::{PieceSize, Sent};
-use crate::replicate::parts::{Long, parts};
+use crate::storage::{UnalignedU64, parts};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size {
@@ -127,30 +127,30 @@ impl Marks {
 
 parts! {
     /// A Sender's slices.
-    struct View / ViewMut(size: Size) {
-        marks: [Marks; size.words],
+    pub(super) struct View / ViewMut(size: Size) {
+        pub marks: [Marks; size.words],
         /// The slots that are yet to go on this tick.
-        due: [u32; size.words],
+        pub due: [u32; size.words],
         /// By slot: its entity's index in the History, and the revision that was last seen there.
-        entities: [[u32; WORD]; size.words],
-        seen: [[u32; WORD]; size.words],
+        pub entities: [[u32; WORD]; size.words],
+        pub seen: [[u32; WORD]; size.words],
         /// By slot: the record types that the client is sent.
-        records: [u32; size.slots],
-        last_sent: [u32; size.slots],
+        pub records: [u32; size.slots],
+        pub last_sent: [u32; size.slots],
         /// For each word and then each remembered tick: the slots that were sent and are not known
         /// to be lost, and those that had anything to send.
-        arrived: [u32; size.words.saturating_mul(size.ticks)],
-        changed: [u32; size.words.saturating_mul(size.ticks)],
-        window: [Sent; size.window],
-        slots: [Slot; size.slots],
-        slot_of: [[u32; 2]; buckets_for(size.slots)],
+        pub arrived: [u32; size.words.saturating_mul(size.ticks)],
+        pub changed: [u32; size.words.saturating_mul(size.ticks)],
+        pub window: [Sent; size.window],
+        pub slots: [Slot; size.slots],
+        pub slot_of: [Bucket; buckets_for(size.slots)],
         /// The due slots by priority, under a budget.
-        queue: [u32; size.slots],
-        bits_by_type: [Long; size.types],
+        pub queue: [u32; size.slots],
+        pub bits_by_type: [UnalignedU64; size.types],
         /// By type: the bits of the packet that was last composed, and then of its last group.
-        packet_bits: [u32; 2 * size.types],
+        pub packet_bits: [u32; 2 * size.types],
         /// A packet that goes in pieces.
-        long_packet: [[u8; 4]; size.pieces.units],
+        pub long_packet: [[u8; 4]; size.pieces.units],
     }
 }
 

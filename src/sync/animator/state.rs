@@ -7,7 +7,7 @@ use super::controller::{Kind, Slot};
 use super::layer::{self, Baseline, has_moved};
 use super::{AnimatorOptions, Controller, LayerState, LayeredAnimator};
 use crate::scene::Parameter;
-use crate::storage::{self, take, take_mut, words_for};
+use crate::storage::{self, parts};
 use crate::sync::index_set::IndexSet;
 use crate::sync::{ByteReader, ByteWriter, Content, SyncError};
 use crate::{Storage, StorageError};
@@ -24,29 +24,39 @@ pub(super) enum Handling {
 
 #[derive(Debug)]
 pub(super) struct State<S> {
-    /// The fields of [`Parts`], in order.
     storage: S,
-    parameters: usize,
-    layers: u8,
+    size: AnimatorSize,
     queued: usize,
     dirty_parameters: IndexSet,
     dirty_layers: IndexSet,
     pub(super) options: AnimatorOptions,
 }
 
-struct Parts<'a> {
-    slots: &'a mut [Slot],
-    /// Room for every trigger that may wait.
-    queue: &'a mut [i32],
-    /// For each parameter, the bits of the value that changes are measured from.
-    values: &'a mut [u32],
-    layers: &'a mut [Baseline],
+#[derive(Clone, Copy, Debug)]
+struct AnimatorSize {
+    parameters: usize,
+    layers: u8,
+}
+
+impl AnimatorSize {
+    const fn of(controller: &Controller<'_>) -> Self {
+        Self { parameters: controller.parameters.len(), layers: controller.layers }
+    }
+}
+
+parts! {
+    struct AnimatorParts / AnimatorPartsMut(size: AnimatorSize) {
+        slots: [Slot; size.parameters],
+        /// Room for every trigger that may wait.
+        queue: [i32; MAX_ENTRIES],
+        /// For each parameter, the bits of the value that changes are measured from.
+        values: [u32; size.parameters],
+        layers: [Baseline; size.layers as usize],
+    }
 }
 
 pub(super) const fn storage_words(controller: &Controller<'_>) -> usize {
-    let layers = words_for::<Baseline>(controller.layers as usize);
-    words_for::<[u32; 1 + words_for::<Slot>(1)]>(controller.parameters.len())
-        .saturating_add(layers + MAX_ENTRIES)
+    AnimatorParts::words(&AnimatorSize::of(controller))
 }
 
 impl<S: Storage> State<S> {
@@ -58,8 +68,7 @@ impl<S: Storage> State<S> {
         storage::claim(storage.as_mut(), storage_words(controller))?;
         let mut state = Self {
             storage,
-            parameters: controller.parameters.len(),
-            layers: controller.layers,
+            size: AnimatorSize::of(controller),
             queued: 0,
             dirty_parameters: IndexSet::default(),
             dirty_layers: IndexSet::default(),
@@ -72,7 +81,7 @@ impl<S: Storage> State<S> {
 
     /// Takes every baseline from `animator`, or none.
     pub(super) fn capture(&mut self, animator: &impl LayeredAnimator) -> Result<(), SyncError> {
-        let Parts { slots, values, layers, .. } = self.parts();
+        let AnimatorPartsMut { slots, values, layers, .. } = self.parts();
         body::sent(slots).try_for_each(|(index, slot)| value(animator, index, slot).map(drop))?;
         for (index, baseline) in tracked(slots, values) {
             *baseline = body::bits(animator.parameter(index));
@@ -86,7 +95,7 @@ impl<S: Storage> State<S> {
     /// Marks what has left its baseline.
     pub(super) fn detect(&mut self, animator: &impl LayeredAnimator) {
         let Self { options, mut dirty_parameters, mut dirty_layers, .. } = *self;
-        let Parts { slots, values, layers, .. } = self.parts();
+        let AnimatorPartsMut { slots, values, layers, .. } = self.parts();
         for (index, baseline) in tracked(slots, values).filter(|_| options.parameters) {
             let value = animator.parameter(index);
             let changed = match value {
@@ -164,7 +173,7 @@ impl<S: Storage> State<S> {
         }
         if mask & LAYERS != 0 {
             let layers =
-                (0..self.layers).filter(|&index| whole || self.dirty_layers.contains(index));
+                (0..self.size.layers).filter(|&index| whole || self.dirty_layers.contains(index));
             let entry = |index| {
                 let layer = animator.layer(index);
                 let transition = layer.transition.filter(|_| self.options.transitions);
@@ -189,7 +198,7 @@ impl<S: Storage> State<S> {
         }
 
         let Self { options, mut dirty_parameters, mut dirty_layers, queued, .. } = *self;
-        let Parts { slots, queue, values, layers } = self.parts();
+        let AnimatorPartsMut { slots, queue, values, layers, .. } = self.parts();
         let mut free = queue.iter_mut().skip(queued);
         let mut fired = 0;
         body::parse(body.clone(), content, slots, &mut |item| {
@@ -240,7 +249,7 @@ impl<S: Storage> State<S> {
             match item {
                 Item::Mismatch(offset) if strict => Err(SyncError::ParameterMismatch { offset })?,
                 Item::Mismatch(_) => skipped += 1,
-                Item::Layer(index, _) => skipped += u64::from(index >= self.layers),
+                Item::Layer(index, _) => skipped += u64::from(index >= self.size.layers),
                 // A client's hashes are checked whatever the options.
                 Item::Trigger(hash) if strict || relays => {
                     self.check_trigger(hash)?;
@@ -268,18 +277,13 @@ impl<S: Storage> State<S> {
 
     /// The parameters, and the triggers that wait.
     fn view(&self) -> (&[Slot], &[i32]) {
-        let words = &mut self.storage.as_ref();
-        (take(words, self.parameters), take(words, self.queued))
+        let AnimatorParts { slots, queue, .. } =
+            AnimatorParts::take(&mut self.storage.as_ref(), &self.size);
+        (slots, invariant!(queue.get(..self.queued)).unwrap_or_default())
     }
 
-    fn parts(&mut self) -> Parts<'_> {
-        let words = &mut self.storage.as_mut();
-        Parts {
-            slots: take_mut(words, self.parameters),
-            queue: take_mut(words, MAX_ENTRIES),
-            values: take_mut(words, self.parameters),
-            layers: take_mut(words, self.layers.into()),
-        }
+    fn parts(&mut self) -> AnimatorPartsMut<'_> {
+        AnimatorPartsMut::take(&mut self.storage.as_mut(), &self.size)
     }
 }
 

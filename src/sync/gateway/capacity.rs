@@ -1,14 +1,7 @@
 //! How much a gateway holds.
 
-use super::cache::Entry;
-use super::entity::{Counts, Header, Observer};
-use crate::id_table::buckets_for;
-use crate::storage::words_for;
 use crate::sync::sets::stored;
 use crate::sync::{Chunk, StateMessage};
-
-/// A bucket of the table from entities' ids to their blocks.
-pub(super) type Bucket = [u32; 3];
 
 const BLOB_BYTES: usize = u16::MAX as usize;
 /// What crosses the internet in one datagram.
@@ -63,12 +56,6 @@ impl GatewayCapacity {
         Self { envelope_bytes: at_most(bytes, BLOB_BYTES), ..self }
     }
 
-    pub(super) const fn storage_words(&self) -> usize {
-        words_for::<Bucket>(buckets_for(self.entities))
-            .saturating_add(self.scratch_words())
-            .saturating_add(self.entities.saturating_mul(self.block_words()))
-    }
-
     /// Room for any one message to a client: a relayed one, a snapshot, or one that clears
     /// every cached behaviour and every set that fits.
     pub(super) const fn scratch_words(&self) -> usize {
@@ -79,17 +66,11 @@ impl GatewayCapacity {
         (StateMessage::MAX_OVERHEAD + envelope).div_ceil(4)
     }
 
-    pub(super) const fn block_words(&self) -> usize {
-        let fixed = words_for::<Header>(1) + words_for::<Counts>(1);
-        let cache = words_for::<Entry>(self.behaviours) + self.cache_words();
-        words_for::<Observer>(self.observers).saturating_add(fixed + cache + self.set_words())
-    }
-
     pub(super) const fn cache_words(&self) -> usize {
         self.cache_bytes.div_ceil(4)
     }
 
-    const fn set_words(&self) -> usize {
+    pub(super) const fn set_words(&self) -> usize {
         stored::words(self.behaviours, self.members)
     }
 }

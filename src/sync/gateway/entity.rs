@@ -7,24 +7,19 @@ use super::cache::{Cache, Entry, MaybeTick};
 use super::capacity::GatewayCapacity;
 use super::list::List;
 use super::tiers::{Band, Bands};
-use crate::storage::take_mut;
+use crate::storage::{UnalignedU64, parts};
 use crate::sync::sets::stored;
 use crate::sync::time::is_before;
 use crate::sync::{Audience, ByteReader, ByteWriter, ContainerRef};
 use crate::sync::{MemberSets, StateMessage, SyncError};
 use crate::tick::is_after;
 
-/// A `u64` at the alignment of the storage's words.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, packed(4))]
-pub(super) struct Wide(pub(super) u64);
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Header {
-    pub(super) net_id: Wide,
-    pub(super) worker: Wide,
-    pub(super) owner: Wide,
+    pub(super) net_id: UnalignedU64,
+    pub(super) worker: UnalignedU64,
+    pub(super) owner: UnalignedU64,
     pub(super) epoch: u32,
     pub(super) generation: u32,
     /// The highest tick of any message.
@@ -44,7 +39,7 @@ impl Header {
     /// The head of a message that the gateway makes itself.
     pub(super) fn message(&self, tick: u32) -> StateMessage<'static> {
         let container = invariant!(ByteReader::new(&self.container).read()).unwrap_or_default();
-        let Self { net_id: Wide(net_id), epoch, .. } = *self;
+        let Self { net_id: UnalignedU64(net_id), epoch, .. } = *self;
         StateMessage { net_id, epoch, tick, container, ..StateMessage::default() }
     }
 
@@ -63,16 +58,13 @@ impl Header {
     }
 }
 
-/// How many entries and observers a block has.
-pub(super) type Counts = [u32; 2];
-
 /// A client that holds the entity.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Observer {
-    pub(super) client: Wide,
+    pub(super) client: UnalignedU64,
     /// A bit for each rated behaviour of which the client has missed a chunk.
-    pub(super) behind: Wide,
+    pub(super) behind: UnalignedU64,
     pub(super) band: Band,
 }
 
@@ -80,6 +72,19 @@ pub(super) struct Observer {
 #[inline]
 pub(super) const fn behind_bit(behaviour: u8) -> u64 {
     1_u64.unbounded_shl(behaviour as u32)
+}
+
+parts! {
+    /// One entity's words.
+    pub(super) struct BlockParts / BlockPartsMut(capacity: GatewayCapacity) {
+        header: [Header; 1],
+        /// How many entries and observers there are.
+        counts: [[u32; 2]; 1],
+        entries: [Entry; capacity.behaviours],
+        bodies: [[u8; 4]; capacity.cache_words()],
+        observers: [Observer; capacity.observers],
+        sets: [u32; capacity.set_words()],
+    }
 }
 
 /// A view of an entity's block.
@@ -93,15 +98,20 @@ pub(super) struct Entity<'a> {
 
 impl<'a> Entity<'a> {
     #[inline]
-    pub(super) fn at(blocks: &'a mut [u32], capacity: &GatewayCapacity, slot: u32) -> Option<Self> {
-        let len = capacity.block_words();
-        let mut words = blocks.get_mut((slot as usize).checked_mul(len)?..)?.get_mut(..len)?;
-        let header = take_mut(&mut words, 1).first_mut()?;
-        let [entries, observers] = take_mut::<Counts>(&mut words, 1).first_mut()?;
-        let entries = List::new(entries, take_mut(&mut words, capacity.behaviours));
-        let bodies = take_mut::<[u8; 4]>(&mut words, capacity.cache_words()).as_flattened_mut();
-        let observers = List::new(observers, take_mut(&mut words, capacity.observers));
-        Some(Self { header, cache: Cache { entries, bodies }, observers, sets: words })
+    pub(super) fn at(
+        blocks: &'a mut [u32],
+        capacity: &'a GatewayCapacity,
+        slot: u32,
+    ) -> Option<Self> {
+        let mut words =
+            blocks.get_mut((slot as usize).checked_mul(BlockParts::words(capacity))?..)?;
+        let BlockPartsMut { header, counts, entries, bodies, observers, sets, .. } =
+            BlockPartsMut::cut(&mut words, capacity)?;
+        let [entry_count, observer_count] = counts.first_mut()?;
+        let cache =
+            Cache { entries: List::new(entry_count, entries), bodies: bodies.as_flattened_mut() };
+        let observers = List::new(observer_count, observers);
+        Some(Self { header: header.first_mut()?, cache, observers, sets })
     }
 
     pub(super) fn find_observer(&self, client: u64) -> Result<usize, usize> {

@@ -1,9 +1,10 @@
 //! Clients that enter and leave an entity's audiences.
 
 use super::cache::{Cache, Stamp};
-use super::entity::{Admission, Entity, Header, Observer, Wide, behind_bit};
+use super::entity::{Admission, Entity, Header, Observer, behind_bit};
 use super::tiers::FAR;
 use super::{Outbox, ToClient};
+use crate::storage::UnalignedU64;
 use crate::sync::index_set::IndexSet;
 use crate::sync::sets::stored;
 use crate::sync::{Audience, AudienceMessage, Chunk, Envelope, Flags, Limit, Spawn, SyncError};
@@ -17,12 +18,13 @@ impl Entity<'_> {
         scratch: &'s mut [u8],
     ) -> Result<Envelope<'s>, SyncError> {
         let passed = self.cache.entries.iter().filter(|entry| self.header.has_passed(entry));
-        let behind = Wide(passed.fold(0, |bits, entry| bits | behind_bit(entry.behaviour)));
+        let behind = UnalignedU64(passed.fold(0, |bits, entry| bits | behind_bit(entry.behaviour)));
         match self.find_observer(client) {
             Ok(at) => self.observers.get_mut(at).into_iter().for_each(|held| held.behind = behind),
             Err(at) => {
                 Limit::Observers.check(self.observers.len() + 1, self.observers.capacity())?;
-                self.observers.insert(at, Observer { client: Wide(client), behind, band: FAR });
+                self.observers
+                    .insert(at, Observer { client: UnalignedU64(client), behind, band: FAR });
             }
         }
         snapshot(&self.cache, Admission::held(self.header, self.sets), client, scratch)
@@ -55,12 +57,12 @@ impl Entity<'_> {
         let newest = self.header.newest.get().filter(|_| !is_new_epoch);
         self.cache.replace(spawn.snapshot, Stamp::of_spawn(spawn, newest));
         for observer in self.observers.iter_mut() {
-            observer.behind = Wide(0);
+            observer.behind = UnalignedU64(0);
             let snapshot = snapshot(&self.cache, new, observer.client.0, outbox.scratch)?;
             (outbox.send)(observer.client.0, ToClient::Spawn { net_id, snapshot });
         }
 
-        (self.header.owner, self.header.generation) = (Wide(owner), new.generation);
+        (self.header.owner, self.header.generation) = (UnalignedU64(owner), new.generation);
         if takes_sets {
             stored::save(self.sets, sets);
         } else {

@@ -9,14 +9,14 @@ mod relay;
 mod tiers;
 
 use bytemuck::Zeroable;
-use capacity::Bucket;
 pub use capacity::GatewayCapacity;
-use entity::{Entity, Header, Wide};
+use entity::{BlockParts, Entity, Header};
 pub use tiers::{Tiers, Viewer};
 
 use super::{AudienceMessage, Delivery, Destination, Envelope, EnvelopeWriter, Limit, Spawn};
 use super::{StateMessage, SyncError, TickRate};
-use crate::storage::{self, take_mut};
+use crate::id_table::{WideBucket, buckets_for};
+use crate::storage::{self, UnalignedU64, parts};
 use crate::tick::is_after;
 use crate::{Storage, StorageError, Vec3, id_table};
 
@@ -29,7 +29,6 @@ use crate::{Storage, StorageError, Vec3, id_table};
 /// Workers and clients are named by the game's own ids.
 #[derive(Debug)]
 pub struct Gateway<S> {
-    /// The id table, room for one outgoing message, and a block for each entity.
     storage: S,
     capacity: GatewayCapacity,
     rate: TickRate,
@@ -96,10 +95,20 @@ impl GatewayCounters {
     }
 }
 
+parts! {
+    struct GatewayParts / GatewayPartsMut(capacity: GatewayCapacity) {
+        /// From entities' ids to their blocks.
+        table: [WideBucket; buckets_for(capacity.entities)],
+        /// Room for one outgoing message.
+        scratch: [[u8; 4]; capacity.scratch_words()],
+        blocks: [u32; capacity.entities.saturating_mul(BlockParts::words(capacity))],
+    }
+}
+
 impl Gateway<()> {
     /// The words for a gateway of this capacity.
     pub const fn storage_words(capacity: GatewayCapacity) -> usize {
-        capacity.storage_words()
+        GatewayParts::words(&capacity)
     }
 }
 
@@ -110,7 +119,7 @@ impl<S: Storage> Gateway<S> {
         rate: TickRate,
         mut storage: S,
     ) -> Result<Self, StorageError> {
-        storage::claim(storage.as_mut(), capacity.storage_words())?;
+        storage::claim(storage.as_mut(), GatewayParts::words(&capacity))?;
         let counters = GatewayCounters::default();
         let mut gateway = Self { storage, capacity, rate, len: 0, vacant: 0, counters };
         gateway.for_each_block(|slot, entity| entity.header.next_vacant = slot.wrapping_add(1));
@@ -130,7 +139,7 @@ impl<S: Storage> Gateway<S> {
         if let Ok(mut entity) = entities.get(spawn.net_id) {
             if outbox.counters.accept(entity.header, worker, spawn.epoch, true) {
                 entity.spawn(spawn, spawn.epoch != entity.header.epoch, &mut outbox)?;
-                entity.header.worker = Wide(worker);
+                entity.header.worker = UnalignedU64(worker);
             }
             return Ok(());
         }
@@ -139,7 +148,8 @@ impl<S: Storage> Gateway<S> {
         let mut entity = entities.at(vacant).ok_or(full)?;
         let next_vacant = entity.header.next_vacant;
         *entity.header = Header::zeroed();
-        (entity.header.net_id, entity.header.worker) = (Wide(spawn.net_id), Wide(worker));
+        (entity.header.net_id, entity.header.worker) =
+            (UnalignedU64(spawn.net_id), UnalignedU64(worker));
         (entity.header.bands, entity.header.next_vacant) = (bands, next_vacant);
         entity.spawn(spawn, true, &mut outbox)?;
         id_table::insert(entities.table, spawn.net_id, vacant);
@@ -235,19 +245,16 @@ impl<S: Storage> Gateway<S> {
     }
 
     fn parts(&mut self) -> (Entities<'_>, &mut [u8], &mut GatewayCounters) {
-        let capacity = &self.capacity;
-        let mut words = self.storage.as_mut();
-        let table = take_mut(&mut words, id_table::buckets_for(capacity.entities));
-        let scratch = take_mut::<[u8; 4]>(&mut words, capacity.scratch_words()).as_flattened_mut();
-        let blocks = take_mut(&mut words, capacity.entities.saturating_mul(capacity.block_words()));
-        (Entities { capacity, table, blocks }, scratch, &mut self.counters)
+        let GatewayPartsMut { size: capacity, table, scratch, blocks } =
+            GatewayPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
+        (Entities { capacity, table, blocks }, scratch.as_flattened_mut(), &mut self.counters)
     }
 }
 
 /// The blocks, and the table that finds them.
 struct Entities<'a> {
     capacity: &'a GatewayCapacity,
-    table: &'a mut [Bucket],
+    table: &'a mut [WideBucket],
     blocks: &'a mut [u32],
 }
 

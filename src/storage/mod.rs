@@ -1,8 +1,11 @@
 //! Memory that the caller provides.
 
+mod parts;
+
 use core::fmt;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
+pub(crate) use parts::{cut, cut_mut, part, parts, words_for};
 use posewire_simd::invariant;
 
 /// The words that a type keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
@@ -33,18 +36,16 @@ impl fmt::Display for StorageError {
 
 impl core::error::Error for StorageError {}
 
+/// A `u64` at the alignment of the storage's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, packed(4))]
+pub(crate) struct UnalignedU64(pub u64);
+
 /// Zeroes the first `needed` words of `storage`.
 pub(crate) fn claim(storage: &mut [u32], needed: usize) -> Result<(), StorageError> {
     let given = storage.len();
     storage.get_mut(..needed).ok_or(StorageError { needed, given })?.fill(0);
     Ok(())
-}
-
-/// The words that `count` values of `T` take. It saturates, so that no storage is ever enough
-/// for absurd capacities.
-pub(crate) const fn words_for<T: Pod>(count: usize) -> usize {
-    const { assert!(size_of::<T>().is_multiple_of(4) && align_of::<T>() <= 4) };
-    count.saturating_mul(size_of::<T>() / 4)
 }
 
 /// Splits `count` values off the front of `words`; none if there are too few, which [`claim`]
