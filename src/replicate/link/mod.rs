@@ -16,7 +16,9 @@
 mod ack;
 mod check;
 mod header;
+mod inbound;
 mod inbox;
+mod log;
 mod outbox;
 mod pieces;
 
@@ -24,6 +26,8 @@ pub use ack::Ack;
 pub(super) use ack::Reply;
 pub(super) use check::{CHECK_BYTES, seal};
 pub(super) use header::{Form, Header, Link, Terms};
-pub(super) use inbox::{Admission, Inbox, LATE_TICKS, Log, LogMut, LogSize, Opened, REBOOT_TICKS};
+pub(super) use inbound::Admission;
+pub(super) use inbox::{Inbox, Opened, REBOOT_TICKS};
+pub(super) use log::{LATE_TICKS, Log, LogMut, LogSize};
 pub(super) use outbox::{Heard, Outbox, Sent, Verdict};
 pub(super) use pieces::{Assemblies, AssembliesMut, Piece, PieceSize};

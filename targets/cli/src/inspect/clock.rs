@@ -2,10 +2,16 @@
 
 use posewire::dump::Moment;
 
-use super::log::Event;
-
 /// A packet that is older than this beside another did not come late: its sender began anew.
 const MOST_TICKS_LATE: i32 = 256;
+
+/// The numbers index a log's packets.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Event {
+    Sent(usize),
+    Arrived(usize),
+    Restarted { epoch: u32 },
+}
 
 pub(super) struct Clock {
     /// What the sender calls the first tick.

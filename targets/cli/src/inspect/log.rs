@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 use posewire::dump::{DumpError, Entries, Entry, Header, Moment};
 
-use super::clock::Clock;
+use super::clock::{Clock, Event};
 use crate::connection::{Connection, Notes};
 use crate::limits;
 use crate::rig::Rig;
@@ -29,13 +29,6 @@ pub(super) struct Packet<'a> {
     pub(super) is_lost: bool,
 }
 
-/// The numbers index the packets.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Event {
-    Sent(usize),
-    Arrived(usize),
-    Restarted { epoch: u32 },
-}
 
 impl<'a> Log<'a> {
     pub(super) fn read(header: &Header<'a>, entries: Entries<'a>) -> Result<Self> {

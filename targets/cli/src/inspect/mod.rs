@@ -22,8 +22,9 @@ use crate::snapshot::Snapshot;
 use crate::terminal::{self, Progress, Warnings, counted, grouped, line, plain};
 use crate::traffic::{LISTED_ENTITIES, Parts, Totals};
 use crate::{args, input, limits};
+use clock::Event;
 use listing::Listing;
-use log::{Event, Log};
+use log::Log;
 use sent::Sent;
 
 /// Its fields are the keys of `--json`.

@@ -1,24 +1,17 @@
-//! One tick of a Sender: planning it, and handing out its packets.
+//! One tick of a Sender: handing out its packets.
+
+mod begin;
 
 use posewire_simd::{Backend, invariant};
 
-use super::budget::{Cost, Ration};
 use super::compose::{Composer, Order, Packet};
 use super::fit::fit;
-use super::plan::Planner;
-use super::review::Reviewer;
 use super::state::{Round, State};
 use super::view::{ViewMut, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
 use crate::replicate::link::{Form, Header, Link};
-
-/// While something is unacknowledged, a silence of this many ticks is broken by a bare header.
-/// Its acknowledgement shows whether the last packet before it was lost.
-const PROBE_TICKS: u32 = 5;
-/// For this many ticks after a loss, a client is taken to be missing confirmations.
-const LOSSY_TICKS: u32 = 64;
 
 /// One call of `Sender::write`.
 pub(super) struct Write<'a, 'v> {
@@ -61,146 +54,6 @@ impl Write<'_, '_> {
         }
         self.state.round = Some(round);
         length
-    }
-
-    fn begin(&mut self, buffer: &mut [u8]) -> Round {
-        let mut previous = self.state.round.take();
-        // If the last tick was cut short, those that it left out come first.
-        let resume = previous
-            .as_ref()
-            .filter(|round| round.due != 0 || round.was_cut_short)
-            .map_or(0, |round| round.slots.start);
-        if let Some(previous) = &mut previous {
-            self.give_up(previous);
-            self.state.outbox.in_pieces =
-                self.state.outbox.in_pieces.wrapping_add((!previous.pieces.is_empty()).into());
-        }
-        let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
-        let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
-        let end = state.extent.end;
-        let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
-        if let Some(repeat) = &mut state.repeat {
-            invariant!(repeat.take_turns(view, self.world, end, tick));
-            reach = 0;
-        }
-        let reach = state.recall.advance(view, state.extent.words(), tick, (reach, age));
-        state.last_loss = state.last_loss.filter(|&loss| tick.wrapping_sub(loss) < LOSSY_TICKS);
-        let planner = Planner {
-            reviewer: Reviewer {
-                world: self.world,
-                tick,
-                age,
-                client: state.client,
-                private: state.private,
-            },
-            previous: previous.as_ref().map_or(tick, |round| round.tick),
-            ring: state.recall.ring,
-            just_confirmed: previous.is_some_and(|round| round.is_confirmed)
-                && state.last_loss.is_none(),
-        };
-        let plan = planner.plan(self.backend, view, &mut state.extent);
-        state.counters.deferred += u64::from(plan.deferred);
-
-        let (silence, had_updates) = state
-            .last_packet
-            .map_or((u32::MAX, false), |(last, any)| (tick.wrapping_sub(last), any));
-        let is_unsure = state.link != Link::OneWay && !state.outbox.is_closed();
-        let resume = if resume < end { resume } else { 0 };
-        let mut round = Round {
-            tick,
-            age: age.min(Header::OLDEST),
-            reach,
-            counted_from: state.outbox.begin(tick),
-            slots: resume..end,
-            then_up_to: resume,
-            due: plan.due,
-            budget_left: state
-                .interrupted
-                .take()
-                .filter(|&(at, _)| at == tick)
-                .map_or(state.budget, |(_, left)| left),
-            is_silent: true,
-            must_speak: is_unsure && (had_updates || silence >= PROBE_TICKS)
-                || state.heartbeat != 0 && silence >= state.heartbeat
-                || state.last_packet.is_none()
-                || state.outbox.must_probe,
-            holds_back: plan.deferred != 0,
-            was_cut_short: false,
-            is_confirmed: false,
-            is_settled: !is_unsure
-                && !state.outbox.must_probe
-                && plan.due == 0
-                && plan.deferred == 0,
-            pieces: 0..0,
-            complaint: None,
-        };
-        if round.due.saturating_mul(view.size.pieces.most_bytes()) > round.budget_left {
-            self.ration(&mut round, buffer);
-        }
-        round
-    }
-
-    /// Leaves due only what the budget holds.
-    #[inline(never)]
-    fn ration(&mut self, round: &mut Round, buffer: &mut [u8]) {
-        (round.slots, round.then_up_to) = (0..self.state.extent.end, 0);
-        let mut rate = self.state.rate;
-        let (composer, budget, end) = (
-            composer(self.state, (self.backend, self.world), round, buffer.len()),
-            round.budget_left,
-            round.slots.end,
-        );
-        let mut trial = |view: &mut ViewMut<'_>| {
-            let (mut cost, mut composer) = (Cost { updates: 0, bytes: 0 }, composer);
-            let mut order = Order { slots: 0..end, most: usize::MAX, to_complete: None };
-            while cost.bytes <= budget
-                && let Some((packet, bytes)) = fit(&composer, view, &order, buffer)
-                    .ok()
-                    .filter(|(packet, _)| packet.updates != 0)
-            {
-                (cost.updates, cost.bytes, order.slots.start) =
-                    (cost.updates + packet.updates, cost.bytes + bytes, packet.slots.end);
-                composer.header = composer.header.next();
-            }
-            cost
-        };
-        // Only the whole budget can show an entity too large.
-        let (is_whole, mut complaint) = (budget == self.state.budget, None);
-        let mut too_large = |id, needed| {
-            complaint = complaint
-                .or((is_whole && needed > budget)
-                    .then_some(SendError::BudgetTooSmall { id, needed }))
-        };
-        let words = self.state.extent.words();
-        let may_be_too_large = budget < self.view.size.pieces.most_bytes();
-        let mut ration = Ration {
-            view: self.view,
-            words,
-            budget,
-            may_be_too_large,
-            trial: &mut trial,
-            too_large: &mut too_large,
-        };
-        let chosen = ration.choose(round.due, &mut rate);
-        (self.state.rate, round.complaint) = (rate, complaint);
-        if chosen == round.due {
-            return;
-        }
-        self.state.counters.held_back += (round.due - chosen) as u64;
-        (round.due, round.holds_back) = (chosen, true);
-        for (word, (marks, due)) in
-            self.view.marks.iter_mut().zip(&*self.view.due).enumerate().take(words)
-        {
-            let waiting = (marks.pending | marks.confirmed)
-                & !due
-                & (marks.urgent | marks.waiting | !marks.spaced);
-            marks.waiting |= waiting;
-            for bit in ones(waiting) {
-                if let Some(slot) = self.view.slots.get_mut(word * WORD + bit) {
-                    slot.waited = slot.waited.saturating_add(1);
-                }
-            }
-        }
     }
 
     /// Writes the next packet, or moves on if there is none here.
