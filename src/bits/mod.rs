@@ -32,10 +32,17 @@ pub use error::{BitError, BitErrorKind};
 pub use reader::BitReader;
 pub use writer::BitWriter;
 
+/// A varint has a byte for each group of 7 bits. Its top bit says whether another follows.
+const GROUP_BITS: u32 = 7;
+const GROUP_MASK: u64 = low_bits(GROUP_BITS);
+const MOST_GROUPS: u32 = u32::BITS.div_ceil(GROUP_BITS);
+/// The top bits of every group that can have another after it.
+const MORE_FLAGS: u64 = 0x8080_8080;
+
 /// The bits that [`BitWriter::write_varint`] takes for `value`: 8 to 40.
 #[inline]
 pub const fn varint_bits(value: u32) -> u32 {
-    (u32::BITS - (value | 1).leading_zeros()).div_ceil(7) * 8
+    (u32::BITS - (value | 1).leading_zeros()).div_ceil(GROUP_BITS) * 8
 }
 
 /// The bits that [`BitWriter::write_ranged`] takes for any value of `range`: 0 to 32.

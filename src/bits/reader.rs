@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 
 use posewire_simd::invariant;
 
-use super::{BitError, BitErrorKind, WIDE_ACCESS};
+use super::{GROUP_MASK, MORE_FLAGS, MOST_GROUPS, BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend};
 
 /// Reads back the fields of a [`BitWriter`](super::BitWriter).
@@ -94,13 +94,13 @@ impl<'a> BitReader<'a> {
     pub fn read_varint(&mut self) -> Result<u32, BitError> {
         let ahead = self.peek();
         // The fifth group is the last, whatever its top bit says.
-        let width = (!ahead & 0x8080_8080 | 1 << 39).trailing_zeros() + 1;
+        let width = (!ahead & MORE_FLAGS | 1 << (8 * MOST_GROUPS - 1)).trailing_zeros() + 1;
         let groups = ahead & low_bits(width);
-        if groups >> 36 != 0 && self.remaining() >= width as usize {
+        if groups >> (u32::BITS + MOST_GROUPS - 1) != 0 && self.remaining() >= width as usize {
             return Err(self.error(BitErrorKind::OutOfRange));
         }
         self.skip(width as usize)?;
-        Ok((0..5).fold(0, |value, i| value | (groups & (0x7F << (8 * i))) >> i) as u32)
+        Ok((0..MOST_GROUPS).fold(0, |value, i| value | (groups & (GROUP_MASK << (8 * i))) >> i) as u32)
     }
 
     /// Fills `out` with whole bytes from where the reader stands.

@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 
 use posewire_simd::invariant;
 
-use super::{BitError, BitErrorKind, WIDE_ACCESS};
+use super::{GROUP_MASK, MORE_FLAGS, MOST_GROUPS, BitError, BitErrorKind, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend, varint_bits};
 
 /// Packs fields into a slice, whose earlier contents do not matter.
@@ -102,8 +102,8 @@ impl<'a> BitWriter<'a> {
     pub fn write_varint(&mut self, value: u32) -> Result<(), BitError> {
         let width = varint_bits(value);
         let value = u64::from(value);
-        let groups = (0..5).fold(0, |groups, i| groups | (value << i) & (0x7F << (8 * i)));
-        self.write_wide(groups | 0x8080_8080 & low_bits(width - 8), width)
+        let groups = (0..MOST_GROUPS).fold(0, |groups, i| groups | (value << i) & (GROUP_MASK << (8 * i)));
+        self.write_wide(groups | MORE_FLAGS & low_bits(width - 8), width)
     }
 
     /// Writes whole bytes where the writer stands. After [`align`](Self::align) that is a plain

@@ -57,9 +57,9 @@ pub(super) fn write(
 
 /// What is left of a payload.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fields<'a>(pub(super) &'a [u8]);
+pub(super) struct PayloadReader<'a>(pub(super) &'a [u8]);
 
-impl<'a> Fields<'a> {
+impl<'a> PayloadReader<'a> {
     pub(super) fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
         let (front, rest) = self.0.split_first_chunk()?;
         self.0 = rest;
@@ -85,7 +85,7 @@ impl<'a> Fields<'a> {
 }
 
 /// The kind and the payload of the chunk at `offset`, and the offset of the next.
-pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, Fields<'_>, usize), DumpError> {
+pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, PayloadReader<'_>, usize), DumpError> {
     let cut = DumpError::CutShort { offset };
     let rest = invariant!(dump.get(offset..)).unwrap_or_default();
     let failed = |end: usize| match rest.get(end.saturating_sub(1)..) {
@@ -104,7 +104,7 @@ pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, Fields<'_>, usize)
     }
     Ok((
         kind,
-        Fields(invariant!(body.get(HEAD_BYTES..)).unwrap_or_default()),
+        PayloadReader(invariant!(body.get(HEAD_BYTES..)).unwrap_or_default()),
         offset.saturating_add(size),
     ))
 }

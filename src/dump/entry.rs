@@ -3,7 +3,7 @@
 use posewire_simd::invariant;
 
 use super::DumpError;
-use super::chunk::{self, FRAME_BYTES, Fields, Payload};
+use super::chunk::{self, FRAME_BYTES, PayloadReader, Payload};
 
 const SENT: u8 = b'S';
 const ARRIVED: u8 = b'A';
@@ -30,7 +30,7 @@ impl Moment {
         payload.put(self.micros.to_le_bytes());
     }
 
-    pub(super) fn take(fields: &mut Fields<'_>) -> Option<Self> {
+    pub(super) fn take(fields: &mut PayloadReader<'_>) -> Option<Self> {
         Some(Self { tick: fields.word()?, micros: fields.long()? })
     }
 }
@@ -156,7 +156,7 @@ impl<'a> Entry<'a> {
     }
 
     /// `None` if the payload is malformed, and `Some(None)` if a later release added the kind.
-    pub(super) fn take(kind: u8, mut it: Fields<'a>) -> Option<Option<Self>> {
+    pub(super) fn take(kind: u8, mut it: PayloadReader<'a>) -> Option<Option<Self>> {
         Some(Some(match kind {
             SENT => Self::Sent { number: it.word()?, at: Moment::take(&mut it)?, packet: it.0 },
             ARRIVED => Self::Arrived { number: it.word()?, at: Moment::take(&mut it)? },

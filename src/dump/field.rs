@@ -1,6 +1,6 @@
 //! The stored form of a field's kind.
 
-use super::chunk::{Fields, Payload};
+use super::chunk::{PayloadReader, Payload};
 use crate::quantize::{Grid, Range, Rotation};
 use crate::record::FieldKind;
 
@@ -35,7 +35,7 @@ pub(super) fn put_kind(kind: FieldKind, payload: &mut Payload<'_>) {
     }
 }
 
-pub(super) fn take_kind(it: &mut Fields<'_>) -> Option<FieldKind> {
+pub(super) fn take_kind(it: &mut PayloadReader<'_>) -> Option<FieldKind> {
     Some(match it.byte()? {
         BOOL => FieldKind::Bool,
         INTEGER => FieldKind::Integer { min: it.word()? as i32, max: it.word()? as i32 },
@@ -55,7 +55,7 @@ fn put_range(range: Option<Range>, payload: &mut Payload<'_>) {
     payload.put([range.min().to_le_bytes(), range.max().to_le_bytes()].as_flattened());
 }
 
-fn take_range(it: &mut Fields<'_>) -> Option<Option<Range>> {
+fn take_range(it: &mut PayloadReader<'_>) -> Option<Option<Range>> {
     let bits @ 1.. = it.byte()? else { return Some(None) };
     let (grid, min, max) = (take_grid(it)?, it.word()?, it.word()?);
     Range::on_grid(f32::from_bits(min), f32::from_bits(max), bits.into(), grid).ok().map(Some)
@@ -65,6 +65,6 @@ fn grid_code(grid: Grid) -> u8 {
     u8::from(grid == Grid::Vixen)
 }
 
-fn take_grid(it: &mut Fields<'_>) -> Option<Grid> {
+fn take_grid(it: &mut PayloadReader<'_>) -> Option<Grid> {
     [Grid::Centered, Grid::Vixen].get(usize::from(it.byte()?)).copied()
 }

@@ -2,7 +2,7 @@
 
 use posewire_simd::invariant;
 
-use super::chunk::{self, Fields, Payload};
+use super::chunk::{self, PayloadReader, Payload};
 use super::field::{put_kind, take_kind};
 use super::{DumpError, MAGIC, Moment, VERSION};
 use crate::record::{Field, Fnv, Layout, Manifest, PACKET_FORMAT};
@@ -134,7 +134,7 @@ impl<'a> Header<'a> {
 
     /// Sets `error` where the cause is another than a malformed payload.
     fn take(
-        mut payload: Fields<'a>,
+        mut payload: PayloadReader<'a>,
         mut fields: &'a mut [Field<'a>],
         layouts: &'a mut [Layout<'a>],
         error: &mut DumpError,

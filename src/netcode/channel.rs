@@ -16,7 +16,7 @@ use super::error::NetError;
 use super::event::{AGE_BITS, Event, check_levels};
 use super::game::Game;
 use super::memory::{Ring, Supply, copy, ring_words};
-use super::time::{MILLISECOND, Micros, SECOND, widen};
+use super::time::{LOW_BITS, MILLISECOND, Micros, SECOND, widen};
 use super::wire::header::{read_option, write_option};
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
 use crate::record::{Layout, Manifest};
@@ -30,7 +30,7 @@ const TYPE_BITS: u32 = Manifest::MAX_TYPES.ilog2();
 /// What goes before an event's levels in a queue.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Stamp {
+struct EventStamp {
     tick: u32,
     /// When it was last sent, or when it came, in milliseconds that wrap.
     at: u32,
@@ -40,9 +40,9 @@ struct Stamp {
     uses: u8,
 }
 
-const STAMP_WORDS: usize = size_of::<Stamp>() / 4;
+const STAMP_WORDS: usize = size_of::<EventStamp>() / 4;
 
-fn split(row: &mut [u32]) -> Option<(&mut Stamp, &mut [u32])> {
+fn split(row: &mut [u32]) -> Option<(&mut EventStamp, &mut [u32])> {
     let (stamp, levels) = row.split_first_chunk_mut::<STAMP_WORDS>()?;
     Some((bytemuck::try_cast_mut(stamp).ok()?, levels))
 }
@@ -62,13 +62,13 @@ pub(super) struct Schedule {
 
 /// An event that has been checked against the game.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outgoing<'a> {
+pub(super) struct CheckedEvent<'a> {
     is_reliable: bool,
     type_index: usize,
     levels: &'a [u32],
 }
 
-impl<'a> Outgoing<'a> {
+impl<'a> CheckedEvent<'a> {
     pub(super) fn new(
         game: &Game,
         layout: Layout<'_>,
@@ -128,14 +128,14 @@ impl<S: Storage> Channels<S> {
 
     /// Returns whether there was room.
     #[must_use]
-    pub(super) fn push(&mut self, event: Outgoing<'_>, tick: u32, age: u32) -> bool {
+    pub(super) fn push(&mut self, event: CheckedEvent<'_>, tick: u32, age: u32) -> bool {
         let Channel { outbox, marks, .. } =
             if event.is_reliable { &mut self.reliable } else { &mut self.unreliable };
         let has_room = marks.sent_end.wrapping_sub(marks.oldest) < outbox.rows();
         if has_room && let Some((stamp, levels)) = invariant!(split(outbox.insert(marks.sent_end)))
         {
             let (age, type_index) = (age as u16, event.type_index as u8);
-            *stamp = Stamp { tick, at: 0, age, type_index, uses: 0 };
+            *stamp = EventStamp { tick, at: 0, age, type_index, uses: 0 };
             copy(levels, event.levels);
             marks.sent_end = marks.sent_end.wrapping_add(1);
         }
@@ -174,7 +174,7 @@ impl<S: Storage> Channels<S> {
     ) -> Result<(), BitError> {
         let ack = core::mem::take(&mut self.owes_ack).then(|| self.reliable.ack());
         write_option(writer, ack, |(whole_to, later), writer| {
-            writer.write_bits(whole_to, 16)?;
+            writer.write_bits(whole_to, LOW_BITS)?;
             write_option(writer, Some(later).filter(|&it| it != 0), |it, writer| {
                 writer.write_bits(it, 32)
             })
@@ -191,7 +191,7 @@ impl<S: Storage> Channels<S> {
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
         if reader.read_bool()? {
-            let whole_to = reader.read_bits(16)?;
+            let whole_to = reader.read_bits(LOW_BITS)?;
             let later = read_option(reader, |reader| reader.read_bits(32))?;
             self.reliable.acknowledge(whole_to, later.unwrap_or(0));
         }
@@ -212,7 +212,7 @@ impl<S: Storage> Channels<S> {
         now: Micros,
         is_reached: impl Fn(u32) -> bool,
     ) -> Option<Event> {
-        let is_ready = |stamp: &Stamp| {
+        let is_ready = |stamp: &EventStamp| {
             is_reached(stamp.tick)
                 || milliseconds(now).wrapping_sub(stamp.at) >= milliseconds(LONGEST_WAIT)
         };
@@ -253,7 +253,7 @@ impl Marks {
     }
 }
 
-impl Stamp {
+impl EventStamp {
     fn is_due(&self, schedule: &Schedule) -> bool {
         let waited = milliseconds(schedule.now).wrapping_sub(self.at);
         match u32::from(self.uses) {
@@ -324,7 +324,7 @@ fn write_event(
     types: &Manifest<'_>,
     before: Option<(u32, u32)>,
     number: u32,
-    stamp: &Stamp,
+    stamp: &EventStamp,
     levels: &[u32],
     writer: &mut BitWriter<'_>,
 ) -> Result<(), BitError> {
@@ -333,7 +333,7 @@ fn write_event(
         writer.write_golomb(number.wrapping_sub(previous).wrapping_sub(1), 0)?;
         writer.write_golomb(stamp.tick.wrapping_sub(tick), 0)?;
     } else {
-        writer.write_bits(number, 16)?;
+        writer.write_bits(number, LOW_BITS)?;
         writer.write_bits(stamp.tick, 32)?;
     }
     let age = Some(u32::from(stamp.age)).filter(|&age| age != 0);
@@ -353,7 +353,7 @@ impl<S: Storage> Channel<S> {
         now: Micros,
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
-        let mut number = widen(reader.read_bits(16)?, self.marks.received_end);
+        let mut number = widen(reader.read_bits(LOW_BITS)?, self.marks.received_end);
         let (mut tick, mut levels) = (reader.read_bits(32)?, [0; Layout::MAX_LEVELS]);
         loop {
             let age = read_option(reader, |reader| reader.read_bits(AGE_BITS))?.unwrap_or(0) as u16;
@@ -364,7 +364,7 @@ impl<S: Storage> Channel<S> {
             layout.read_levels(reader, levels)?;
             self.accept(
                 number,
-                Stamp { tick, at: milliseconds(now), age, type_index, uses: 0 },
+                EventStamp { tick, at: milliseconds(now), age, type_index, uses: 0 },
                 levels,
             );
             if !reader.read_bool()? {
@@ -375,7 +375,7 @@ impl<S: Storage> Channel<S> {
         }
     }
 
-    fn accept(&mut self, number: u32, stamp: Stamp, levels: &[u32]) {
+    fn accept(&mut self, number: u32, stamp: EventStamp, levels: &[u32]) {
         let (rows, marks) = (self.inbox.rows(), &mut self.marks);
         let is_in_window = match self.is_reliable {
             true => number.wrapping_sub(marks.next) < rows,
@@ -410,7 +410,7 @@ impl<S: Storage> Channel<S> {
     }
 
     /// Moves `next` to an event that the game has not had, if there is one.
-    fn peek(&mut self) -> Option<Stamp> {
+    fn peek(&mut self) -> Option<EventStamp> {
         let end = if self.is_reliable { self.marks.whole_to } else { self.marks.received_end };
         while self.marks.next != end {
             match self.inbox.get_mut(self.marks.next).and_then(split) {

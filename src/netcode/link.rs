@@ -36,11 +36,16 @@ pub(super) const MOST_SPARES: u32 = 4;
 const JITTER_MARGIN: f32 = 2.5;
 /// The most seconds that a client adds to its lead because inputs were missed all the same.
 pub(super) const MOST_CAUTION: f32 = 0.05;
+/// Until it is measured, the jitter is taken to be this many seconds.
+const FIRST_JITTER: f32 = 0.008;
+/// Hardly a datagram is later than this many times the jitter.
+pub(super) const WORST_JITTERS: f32 = 3.0;
+/// However short a tick is, a client answers only once in a frame of about this many seconds.
+const USUAL_FRAME: f32 = 0.016;
 
 impl Measures {
-    /// Until it is measured, the jitter is taken to be middling.
     pub(super) fn new(round_trip: Micros) -> Self {
-        Self { round_trip: seconds(round_trip), jitter: 0.008, loss_down: 0.0, loss_up: 0.0 }
+        Self { round_trip: seconds(round_trip), jitter: FIRST_JITTER, loss_down: 0.0, loss_up: 0.0 }
     }
 
     /// The same link, if it lost enough to need a spare copy of each input.
@@ -67,7 +72,7 @@ impl Measures {
 
     /// How long to wait for an acknowledgement, which the other end may hold for a tick or two.
     pub(super) fn patience(&self, tick: f32) -> Micros {
-        from_seconds(self.round_trip + 3.0 * self.jitter + 2.0 * tick.max(0.016))
+        from_seconds(self.round_trip + WORST_JITTERS * self.jitter + 2.0 * tick.max(USUAL_FRAME))
     }
 }
 

@@ -27,7 +27,10 @@ pub(super) fn from_seconds(seconds: f32) -> Micros {
     ((seconds * 1e6) as u32).into()
 }
 
-/// The number nearest to `near` whose low 16 bits are `low`.
+/// Only so many low bits of a tick or an event's number are sent.
+pub(super) const LOW_BITS: u32 = i16::BITS;
+
+/// The number nearest to `near` whose [`LOW_BITS`] are `low`.
 #[inline]
 pub(super) const fn widen(low: u32, near: u32) -> u32 {
     near.wrapping_add_signed(low.wrapping_sub(near) as i16 as i32)

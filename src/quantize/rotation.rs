@@ -7,6 +7,10 @@ use posewire_simd::codec::RotationPlan;
 use super::{Grid, LayoutError, Tally};
 use crate::Quat;
 
+/// Vixen quantizes every component to this many bits, and drops the low ones for narrower widths.
+const VIXEN_BITS: u8 = 10;
+const VIXEN_LEVELS: u32 = 1 << VIXEN_BITS;
+
 /// How finely rotations are quantized.
 ///
 /// A rotation is normalised and becomes four levels: the index of its largest component, which is
@@ -57,7 +61,7 @@ impl Rotation {
     /// The distance between neighbouring levels of a component.
     pub const fn step(&self) -> f32 {
         match self.grid {
-            Grid::Vixen => SQRT_2 / 1023.0 * self.vixen_levels_per_step(),
+            Grid::Vixen => SQRT_2 / (VIXEN_LEVELS - 1) as f32 * self.vixen_levels_per_step(),
             _ => SQRT_2 / (1u32.unbounded_shl(self.component_bits()).wrapping_sub(2)) as f32,
         }
     }
@@ -89,7 +93,7 @@ impl Rotation {
     pub(crate) fn component(&self, level: u32) -> f32 {
         let level = level.min(!u32::MAX.unbounded_shl(self.component_bits())) as f32;
         let offset = match self.grid {
-            Grid::Vixen if self.bits < 10 => 0.5,
+            Grid::Vixen if self.bits < VIXEN_BITS => 0.5,
             _ => 0.0,
         };
         ((level + offset) * self.step() - FRAC_1_SQRT_2).min(FRAC_1_SQRT_2)
@@ -109,7 +113,7 @@ impl Rotation {
         const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
         let slack = match self.grid {
-            Grid::Vixen if self.bits < 10 => 1.0 + 1.0 / self.vixen_levels_per_step(),
+            Grid::Vixen if self.bits < VIXEN_BITS => 1.0 + 1.0 / self.vixen_levels_per_step(),
             _ => 1.0,
         };
         let e = self.step() * 0.5 * slack + ROUNDING;
@@ -119,7 +123,7 @@ impl Rotation {
     }
 
     const fn vixen_levels_per_step(&self) -> f32 {
-        1024u32.unbounded_shr(self.component_bits()) as f32
+        VIXEN_LEVELS.unbounded_shr(self.component_bits()) as f32
     }
 }
 

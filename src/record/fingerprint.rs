@@ -9,10 +9,11 @@ pub(crate) struct Fnv(pub(crate) u64);
 
 impl Fnv {
     pub(crate) const START: Self = Self(0xCBF2_9CE4_8422_2325);
+    const PRIME: u64 = 0x100_0000_01B3;
 
     pub(crate) const fn bytes(mut self, mut bytes: &[u8]) -> Self {
         while let [byte, rest @ ..] = bytes {
-            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(Self::PRIME);
             bytes = rest;
         }
         self

@@ -3,7 +3,7 @@
 use posewire_simd::invariant;
 
 use super::bit_set::ones;
-use super::coding::Shape;
+use super::coding::EntityShape;
 use super::error::CaptureError;
 use super::history::History;
 use super::receiver::Receiver;
@@ -30,7 +30,7 @@ impl<S: Storage> History<S> {
         self.admit(
             id,
             client,
-            &Shape { parent: entity.parent_id, records: entity.records.bits(), grant, granted: 0 },
+            &EntityShape { parent: entity.parent_id, records: entity.records.bits(), grant, granted: 0 },
         )?;
         for record in ones(entity.records.bits()) {
             let levels = receiver.levels_at(entity.slot, record);

@@ -1,6 +1,6 @@
 //! How much an end of a link can hold.
 
-use super::link::{Header, PieceSize};
+use super::link::{PacketHeader, PieceSize};
 use super::rows::{RowSize, RowsSize};
 use crate::constant::{nth, nth_mut};
 use crate::record::{Layout, Manifest};
@@ -90,15 +90,15 @@ impl<'a> Capacity<'a> {
         let Some(payload) = pieces.payload(frame_bytes) else { return None };
         let frames = if longest <= frame_bytes {
             // A packet is closed when the next entity does not fit, or it is eight ninths full.
-            let room = (frame_bytes - Header::MAX_BYTES) / 9 * 8;
-            match room.checked_div(longest.saturating_sub(Header::MAX_BYTES)) {
+            let room = (frame_bytes - PacketHeader::MAX_BYTES) / 9 * 8;
+            match room.checked_div(longest.saturating_sub(PacketHeader::MAX_BYTES)) {
                 // The slots may go in two ranges, which share no packet.
                 Some(held @ 2..) => self.entities.div_ceil(held).saturating_add(1),
                 _ => self.entities,
             }
         } else {
             // Each entity has a packet of its own, whose last frame may be all but empty.
-            let each = payload.get().saturating_add(Header::MAX_BYTES + MOST_NAMING_BITS / 8);
+            let each = payload.get().saturating_add(PacketHeader::MAX_BYTES + MOST_NAMING_BITS / 8);
             let (mut bytes, mut index) = (self.entities.saturating_mul(each), 0);
             while let Some(layout) = self.manifest.layout(index) {
                 let records = most_bits(layout).div_ceil(8).saturating_mul(self.records(index));
@@ -139,7 +139,7 @@ impl<'a> Capacity<'a> {
             bits += most_bits(layout);
             index += 1;
         }
-        PieceSize::new(Header::MAX_BYTES + bits.div_ceil(8))
+        PieceSize::new(PacketHeader::MAX_BYTES + bits.div_ceil(8))
     }
 }
 

@@ -1,7 +1,9 @@
 //! Closing a client's interest over parents.
 
+use posewire_simd::invariant;
+
 use super::{NodeCapacityError, Nodes};
-use crate::storage::{claim, take, take_mut, words_for};
+use crate::storage::{claim, parts};
 use crate::{Storage, StorageError};
 
 /// The network ids that a client is to see: those of the nodes that the game picks, and of the
@@ -16,10 +18,20 @@ pub struct InterestSet<S> {
     len: usize,
 }
 
+parts! {
+    /// A node is in it if its position points at a member that points back.
+    struct SparseSet / SparseSetMut(capacity: usize) {
+        ids: [u32; *capacity],
+        members: [u32; *capacity],
+        /// By node.
+        positions: [u32; *capacity],
+    }
+}
+
 impl InterestSet<()> {
     /// The storage for a scene of `capacity` nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<[u32; 3]>(capacity)
+        SparseSet::words(&capacity)
     }
 }
 
@@ -44,9 +56,7 @@ impl<S: Storage> InterestSet<S> {
         mut index: u32,
     ) -> Result<(), NodeCapacityError> {
         let capacity = self.capacity;
-        let words = &mut self.storage.as_mut();
-        // A sparse set: a node is in it if its position points at an entry that points back.
-        let [ids, members, positions] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
+        let SparseSetMut { ids, members, positions, .. } = SparseSetMut::take(&mut self.storage.as_mut(), &self.capacity);
         while let Some(node) = nodes.node(index).filter(|node| node.id != 0) {
             let full = NodeCapacityError { node: index, capacity };
             let position = positions.get_mut(index as usize).ok_or(full)?;
@@ -64,7 +74,8 @@ impl<S: Storage> InterestSet<S> {
 
     /// The members' network ids, in the order that they were added.
     pub fn ids(&self) -> &[u32] {
-        take(&mut self.storage.as_ref(), self.len)
+        let ids = SparseSet::take(&mut self.storage.as_ref(), &self.capacity).ids;
+        invariant!(ids.get(..self.len)).unwrap_or_default()
     }
 
     /// Empties the set.

@@ -1,7 +1,7 @@
 //! The worker's side: one entity's behaviours become messages.
 
 use super::behaviour::MAX_BEHAVIOURS;
-use super::cadence::{Cadence, Plan};
+use super::cadence::{Cadence, PlannedChunk};
 use super::sets::stored;
 use super::{Audience, AudienceMessage, Behaviour, ByteWriter, ContainerRef, Content, Delivery};
 use super::{Chunk, StateMessage, SyncError, TickRate};
@@ -295,7 +295,7 @@ impl<S: Storage> Authority<S> {
                 let plan = cadence.and_then(|cadence| cadence.plan(policy, tick, self.rate));
                 let follows_spawn = self.owner_in_doubt && policy.audience == Audience::Owner;
                 let class =
-                    |plan: &Plan| if follows_spawn { Delivery::Reliable } else { plan.delivery };
+                    |plan: &PlannedChunk| if follows_spawn { Delivery::Reliable } else { plan.delivery };
                 if let Some(plan) = plan.filter(|plan| class(plan) == delivery) {
                     push_planned(envelope, index, behaviour, plan)?;
                 }
@@ -341,7 +341,7 @@ fn push_planned(
     envelope: &mut EnvelopeWriter<'_, '_>,
     index: u8,
     behaviour: &dyn Behaviour,
-    plan: Plan,
+    plan: PlannedChunk,
 ) -> Result<(), SyncError> {
     push(envelope, index, behaviour, plan.flags, plan.content())?;
     // Gateways cache the last keyframe, and cannot take its events out.

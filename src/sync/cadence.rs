@@ -26,12 +26,12 @@ const OVERDUE: u16 = 16;
 
 /// The chunk that a behaviour sends this tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct PlannedChunk {
     pub(super) delivery: Delivery,
     pub(super) flags: Flags,
 }
 
-impl Plan {
+impl PlannedChunk {
     pub(super) const fn content(self) -> Content {
         if self.flags.contains(Flags::FULL) { Content::Keyframe } else { Content::Delta }
     }
@@ -46,7 +46,7 @@ impl Cadence {
         self.state |= DIRTY | DUE;
     }
 
-    pub(super) fn plan(self, policy: Policy, tick: u32, rate: TickRate) -> Option<Plan> {
+    pub(super) fn plan(self, policy: Policy, tick: u32, rate: TickRate) -> Option<PlannedChunk> {
         let rated = policy.rating != Rating::Off;
         let mut flags = policy.audience.flags();
         if rated {
@@ -56,7 +56,7 @@ impl Cadence {
         let rested = tick.wrapping_sub(self.last_change) >= rate.keyframe_interval();
         if self.has(OWES_SETTLE) && !self.has(DIRTY) && rested {
             let flags = flags | Flags::FULL | Flags::SETTLED;
-            return Some(Plan { delivery: Delivery::Reliable, flags });
+            return Some(PlannedChunk { delivery: Delivery::Reliable, flags });
         }
 
         let keyframe_tick = rate.is_keyframe(tick);
@@ -69,12 +69,12 @@ impl Cadence {
             flags = flags | Flags::FULL;
         }
         let sends = self.has(DIRTY) || (keyframe_tick && wants_keyframe);
-        sends.then_some(Plan { delivery: policy.delivery, flags })
+        sends.then_some(PlannedChunk { delivery: policy.delivery, flags })
     }
 
     /// Ends a tick on which `plan` was carried out.
-    pub(super) fn advance(&mut self, plan: Option<Plan>, tick: u32, rate: TickRate) {
-        let Some(Plan { flags, .. }) = plan else {
+    pub(super) fn advance(&mut self, plan: Option<PlannedChunk>, tick: u32, rate: TickRate) {
+        let Some(PlannedChunk { flags, .. }) = plan else {
             if rate.is_keyframe(tick) {
                 self.idle_intervals = self.idle_intervals.saturating_add(1);
                 self.state |= if self.has(OWES_KEYFRAME) { OVERDUE } else { 0 };

@@ -1,5 +1,8 @@
 //! Tick rates, and which of two ticks is the older.
 
+/// The rate at which counts of ticks are given.
+const BASE_HERTZ: u32 = 60;
+
 /// Ticks a second: 10 to 240.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -7,7 +10,7 @@ pub struct TickRate(u8);
 
 impl TickRate {
     /// 60 ticks a second.
-    pub const DEFAULT: Self = Self(60);
+    pub const DEFAULT: Self = Self(BASE_HERTZ as u8);
 
     /// The rate, if it lies in 10 to 240.
     pub const fn new(hertz: u32) -> Option<Self> {
@@ -16,7 +19,7 @@ impl TickRate {
 
     /// The ticks between keyframes, and from a last change to its settle keyframe: half a second.
     pub const fn keyframe_interval(self) -> u32 {
-        self.scale(30)
+        self.scale(BASE_HERTZ as u16 / 2)
     }
 
     /// Whether `count` is a multiple of the keyframe interval.
@@ -27,7 +30,8 @@ impl TickRate {
     /// Converts a count of ticks at 60 Hz, rounding ties to even.
     pub(super) const fn scale(self, ticks: u16) -> u32 {
         let sixtieths = ticks as u32 * self.0 as u32;
-        (sixtieths + 29 + sixtieths / 60 % 2) / 60
+        let is_odd = sixtieths / BASE_HERTZ % 2;
+        (sixtieths + (BASE_HERTZ / 2 - 1) + is_odd) / BASE_HERTZ
     }
 }
 

@@ -27,19 +27,19 @@ impl Batch {
     #[inline(always)]
     pub(super) fn all<L: Lanes>(count: usize) -> impl Iterator<Item = Self> {
         let (end, rows) = (count.min(CHUNK), L::Batch::LEN * L::WIDTH);
-        Batches { firsts: Steps { next: 0, end, step: rows }, width: L::WIDTH }
+        Batches { firsts: StepRange { next: 0, end, step: rows }, width: L::WIDTH }
     }
 
     /// The indices of its vectors.
     #[inline(always)]
-    pub(super) const fn vectors(self) -> Steps {
+    pub(super) const fn vectors(self) -> StepRange {
         up_to(self.vectors)
     }
 
     /// Its rows.
     #[inline(always)]
-    pub(super) const fn rows<L: Lanes>(self) -> Steps {
-        Steps { next: self.first, end: self.row::<L>(self.vectors), step: 1 }
+    pub(super) const fn rows<L: Lanes>(self) -> StepRange {
+        StepRange { next: self.first, end: self.row::<L>(self.vectors), step: 1 }
     }
 
     /// The first row of one of them.
@@ -57,13 +57,13 @@ impl Batch {
 
 /// A range with a step. Unlike `core`'s, it is inlined in firmware that is built for size.
 #[derive(Clone, Copy)]
-pub(super) struct Steps {
+pub(super) struct StepRange {
     next: usize,
     end: usize,
     step: usize,
 }
 
-impl Iterator for Steps {
+impl Iterator for StepRange {
     type Item = usize;
 
     #[inline(always)]
@@ -77,7 +77,7 @@ impl Iterator for Steps {
 }
 
 struct Batches {
-    firsts: Steps,
+    firsts: StepRange,
     width: usize,
 }
 
@@ -86,7 +86,7 @@ impl Iterator for Batches {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Batch> {
-        let (first, Steps { end, step, .. }) = (self.firsts.next()?, self.firsts);
+        let (first, StepRange { end, step, .. }) = (self.firsts.next()?, self.firsts);
         let vectors = if step == 1 { 1 } else { (end - first).min(step).div_ceil(self.width) };
         Some(Batch { first, vectors })
     }
@@ -130,19 +130,19 @@ pub(super) fn zeros<L: Lanes>() -> Vectors<L> {
 /// The first row of each vector of a chunk of `count`.
 #[inline(always)]
 pub fn vectors<L: Lanes>(count: usize) -> impl Iterator<Item = usize> {
-    Steps { next: 0, end: count.min(CHUNK), step: L::WIDTH }
+    StepRange { next: 0, end: count.min(CHUNK), step: L::WIDTH }
 }
 
 /// All vectors that a batch can have.
 #[inline(always)]
-pub(super) const fn all_vectors<L: Lanes>() -> Steps {
-    Steps { next: 0, end: L::Batch::LEN, step: 1 }
+pub(super) const fn all_vectors<L: Lanes>() -> StepRange {
+    StepRange { next: 0, end: L::Batch::LEN, step: 1 }
 }
 
 /// `0..end`.
 #[inline(always)]
-pub(super) const fn up_to(end: usize) -> Steps {
-    Steps { next: 0, end, step: 1 }
+pub(super) const fn up_to(end: usize) -> StepRange {
+    StepRange { next: 0, end, step: 1 }
 }
 
 /// The vector of a column that starts at row `first`.

@@ -14,7 +14,7 @@ use crate::lanes::Lanes;
 pub struct Malformed;
 
 /// What it takes to tell one row's codes apart: the order of each lane that has one.
-pub type Shape = [Option<u32>; Block::LANES];
+pub type CodeOrders = [Option<u32>; Block::LANES];
 
 /// Decodes one block of a chunk of rows, into their target plane.
 pub struct Decode<'a, 'o> {
@@ -35,7 +35,7 @@ pub struct Decode<'a, 'o> {
     /// What the codes are in.
     pub bytes: &'a [u8],
     /// Is told each row's shape in turn, on the one-lane backend alone.
-    pub observer: Option<&'o mut dyn FnMut(Shape)>,
+    pub listener: Option<&'o mut dyn FnMut(CodeOrders)>,
 }
 
 impl core::fmt::Debug for Decode<'_, '_> {
@@ -61,7 +61,7 @@ impl Decode<'_, '_> {
     /// Returns the bit after the last code, which may lie past the bytes' end.
     #[inline(always)]
     pub fn run<L: Lanes>(self, scratch: &mut Scratch<'_, L>) -> Result<usize, Malformed> {
-        let Self { block, ring, items, flags, codes, wanted, mut position, bytes, mut observer } =
+        let Self { block, ring, items, flags, codes, wanted, mut position, bytes, mut listener } =
             self;
         let Scratch { baselines, rebased, target: words, by_lane: [levels, shortest] } = scratch;
         let mut baselines = Baselines { words: baselines, rebased };
@@ -88,9 +88,9 @@ impl Decode<'_, '_> {
                 (flags.woken, present),
             );
             if L::WIDTH == 1
-                && let Some(observer) = &mut observer
+                && let Some(listener) = &mut listener
             {
-                batch.vectors().for_each(|vector| observer(expected.shape(vector)));
+                batch.vectors().for_each(|vector| listener(expected.orders(vector)));
             }
             if expected.coded != 0 {
                 batch.vectors().for_each(
@@ -288,7 +288,7 @@ impl<L: Lanes> Expected<'_, L> {
     }
 
     /// Of the first row of a vector.
-    fn shape(&self, vector: usize) -> Shape {
+    fn orders(&self, vector: usize) -> CodeOrders {
         core::array::from_fn(|index| {
             let shortest = L::to_array(*wrapped(wrapped(self.shortest, index), vector))[0]
                 % (1 << COUNT_SHIFT);

@@ -18,6 +18,9 @@ use crate::netcode::time::{LONGEST_CATCH_UP, seconds};
 /// The most that the clock runs fast or slow to change its lead. Being late costs more.
 const HURRY: f32 = 0.25;
 const DAWDLE: f32 = 0.04;
+/// The share of the difference by which the estimate of a frame's length rises, and falls.
+const FRAME_RISE: f32 = 0.25;
+const FRAME_FALL: f32 = 0.03;
 /// The seconds in which it would reach a new lead, if it kept its first pace.
 const SETTLING: f32 = 0.2;
 /// The seconds added to the lead for each report of missed inputs, and given back each second.
@@ -71,7 +74,7 @@ impl PlayClock {
     ) {
         // Long frames count for more, since it is they that make an input late.
         let longer = elapsed.min(LONGEST_FRAME) - self.frame;
-        self.frame += longer * if longer > 0.0 { 0.25 } else { 0.03 };
+        self.frame += longer * if longer > 0.0 { FRAME_RISE } else { FRAME_FALL };
         self.caution = (self.caution - CAUTION_DECAY * elapsed).max(0.0);
         let Some(newest) = newest else { return };
 

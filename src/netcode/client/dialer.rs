@@ -3,7 +3,7 @@
 use crate::bits::BitReader;
 use crate::netcode::game::Game;
 use crate::netcode::time::{MILLISECOND, Micros, SECOND};
-use crate::netcode::wire::frame::{self, Frame, Key, Kind};
+use crate::netcode::wire::frame::{self, Framed, CheckKey, Kind};
 use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, VERSION, Welcome};
 
 const RETRY: Micros = 100 * MILLISECOND;
@@ -44,7 +44,7 @@ impl Dialer {
 
     /// `None` if the datagram is no answer to this client.
     pub(super) fn read<'a>(&mut self, datagram: &'a [u8]) -> Option<Answer<'a>> {
-        let frame = Frame::parse(datagram).filter(|frame| frame.is_under(Key(self.nonce)))?;
+        let frame = Framed::parse(datagram).filter(|frame| frame.is_under(CheckKey(self.nonce)))?;
         let reader = &mut BitReader::new(frame.body);
         match frame.kind {
             Kind::Challenge if self.cookie.is_none() => {
@@ -65,13 +65,13 @@ impl Dialer {
         self.until_retry = RETRY;
         let Self { nonce, ticket, .. } = *self;
         match self.cookie {
-            None => frame::write(buffer, Kind::Hello, Key::PUBLIC, |writer| {
+            None => frame::write(buffer, Kind::Hello, CheckKey::PUBLIC, |writer| {
                 Hello { version: VERSION, nonce }.write(writer)
             }),
             Some((cookie, held)) => {
                 let join =
                     Join { nonce, cookie, held: held as u32, ticket, terms: Terms::of(game) };
-                frame::write(buffer, Kind::Join, Key::PUBLIC, |writer| join.write(writer))
+                frame::write(buffer, Kind::Join, CheckKey::PUBLIC, |writer| join.write(writer))
             }
         }
     }

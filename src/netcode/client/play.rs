@@ -5,12 +5,12 @@ use super::session::Ticks;
 use super::state::Client;
 use crate::constant::first;
 use crate::motion::Time;
-use crate::netcode::channel::Outgoing;
+use crate::netcode::channel::CheckedEvent;
 use crate::netcode::error::NetError;
 use crate::netcode::event::{Event, age, check_levels, is_of, with_levels};
 use crate::netcode::memory::copy;
 use crate::netcode::time::{LONGEST_CATCH_UP, seconds};
-use crate::netcode::wire::inputs::Row;
+use crate::netcode::wire::inputs::InputRow;
 use crate::record::{Layout, Record};
 use crate::replicate::History;
 use crate::tick::{is_after, ticks_after};
@@ -39,7 +39,7 @@ impl<S: Storage> Client<S> {
         ticks.newest = tick;
 
         // Until it is given another, each tick has the last input, as it would on the server.
-        let mut row: Row = [0; _];
+        let mut row: InputRow = [0; _];
         copy(&mut row, self.inputs.get(last).unwrap_or(self.format.neutral()));
         if let Some(age) = self.game.input.and_then(|input| row.get_mut(input.level_count())) {
             *age = self.age(tick);
@@ -102,7 +102,7 @@ impl<S: Storage> Client<S> {
 
     /// The same from levels, for a type that is made at run time.
     pub fn send_levels(&mut self, layout: Layout<'_>, levels: &[u32]) -> Result<(), NetError> {
-        let event = Outgoing::new(&self.game, layout, levels)?;
+        let event = CheckedEvent::new(&self.game, layout, levels)?;
         let session = self.phase.playing().ok_or(NetError::NotConnected)?;
         let (client, tick) = (session.client, session.tick(&self.game));
         let age = if self.game.rewind == 0 { 0 } else { self.age(tick) };

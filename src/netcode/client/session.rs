@@ -6,7 +6,7 @@ use crate::netcode::error::Cause;
 use crate::netcode::game::Game;
 use crate::netcode::link::{MOST_SPARES, Measures, spares};
 use crate::netcode::time::{MILLISECOND, Micros};
-use crate::netcode::wire::frame::Key;
+use crate::netcode::wire::frame::CheckKey;
 use crate::netcode::wire::handshake::{Farewell, Welcome};
 use crate::netcode::wire::header::{Assignment, Echo, ServerHeader};
 use crate::netcode::wire::inputs::LONGEST_RUN;
@@ -22,7 +22,7 @@ const MOST_COPIES: usize = MOST_SPARES as usize + 2;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Session {
     pub client: u32,
-    pub key: Key,
+    pub key: CheckKey,
     pub link: Measures,
     pub clock: PlayClock,
     pub player: Assignment,
@@ -79,7 +79,7 @@ impl Session {
     pub(super) fn new(welcome: Welcome, game: &Game) -> Self {
         Self {
             client: welcome.client,
-            key: Key(welcome.key),
+            key: CheckKey(welcome.key),
             link: Measures::new(welcome.round_trip.into()),
             clock: PlayClock::new(game),
             player: Assignment::default(),

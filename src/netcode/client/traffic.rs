@@ -9,7 +9,7 @@ use crate::Storage;
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::netcode::error::Cause;
 use crate::netcode::memory::Ring;
-use crate::netcode::wire::frame::{self, Frame, Kind};
+use crate::netcode::wire::frame::{self, Framed, Kind};
 use crate::netcode::wire::handshake::{Topic, seat_of};
 use crate::netcode::wire::header::{ClientHeader, ServerHeader, write_option};
 use crate::netcode::wire::inputs::InputFormat;
@@ -61,7 +61,7 @@ impl<S: Storage> Client<S> {
         if let Some(packet) = datagram.strip_prefix(&session.key.bare()) {
             return Some(packet);
         }
-        let frame = Frame::parse(datagram).filter(|frame| frame.is_under(session.key))?;
+        let frame = Framed::parse(datagram).filter(|frame| frame.is_under(session.key))?;
         match frame.kind {
             Kind::Close => self.end(Cause::Dismissed, frame.body),
             Kind::FromServer => {
@@ -88,7 +88,7 @@ impl<S: Storage> Client<S> {
             }) => match farewell.next(self.now, self.events.is_flushed()) {
                 Some(false) => self.write(),
                 Some(true) => frame::write(self.buffer.bytes(), Kind::Close, *key, |writer| {
-                    writer.write_bits(seat_of(*client).into(), 16)
+                    writer.write_bits(seat_of(*client).into(), u16::BITS)
                 }),
                 None => {
                     let cause = *parting;
@@ -134,7 +134,7 @@ impl<S: Storage> Client<S> {
             ticks.map(|ticks| (ticks.newest, ticks.send(loss))).filter(|_| game.input.is_some());
         let buffer = self.buffer.bytes();
         let body = invariant!(frame::write(buffer, Kind::FromClient, session.key, |writer| {
-            writer.write_bits(seat_of(session.client).into(), 16)?;
+            writer.write_bits(seat_of(session.client).into(), u16::BITS)?;
             header.write(writer)?;
             write_option(writer, run, |run, writer| write_inputs(format, inputs, run, writer))?;
             events.write(game, &schedule, writer)

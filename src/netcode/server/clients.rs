@@ -1,12 +1,12 @@
 //! What a game asks of its clients, and tells them.
 
-use super::connection::{Connection, Phase};
+use super::connection::{Connection, ConnectionPhase};
 use super::notice::{Input, Notice, To};
 use super::seat::{Seat, Seats, connections, find, find_mut};
 use super::state::Server;
 use crate::Vec3;
 use crate::motion::Time;
-use crate::netcode::channel::Outgoing;
+use crate::netcode::channel::CheckedEvent;
 use crate::netcode::error::NetError;
 use crate::netcode::event::{Event, is_of, seen_at, with_levels};
 use crate::netcode::link::LinkStats;
@@ -23,7 +23,7 @@ impl<C: Seats> Server<C> {
             self.has_orphans = true;
             self.reclaim();
         }
-        notice.or_else(|| self.strays.next_untold().map(|id| Notice::OutOfRange { id }))
+        notice.or_else(|| self.out_of_range.next_untold().map(|id| Notice::OutOfRange { id }))
     }
 
     /// It goes round the seats from where it last found one, until a whole round has none.
@@ -38,7 +38,7 @@ impl<C: Seats> Server<C> {
             let notice = connection.next_notice(self.shared.tick);
             // An end is kept back while its last events wait.
             self.shared.has_notices |=
-                notice.is_some() || matches!(connection.phase, Phase::Ended { .. });
+                notice.is_some() || matches!(connection.phase, ConnectionPhase::Ended { .. });
             if notice.is_some() {
                 self.notices_from = seat;
                 return notice;
@@ -162,7 +162,7 @@ impl<C: Seats> Server<C> {
         levels: &[u32],
     ) -> Result<(), NetError> {
         let (game, tick) = (&self.shared.game, self.shared.tick);
-        let event = Outgoing::new(game, layout, levels)?;
+        let event = CheckedEvent::new(game, layout, levels)?;
         if let To::Client(client) = to {
             find(&self.seats, client).ok_or(NetError::NotConnected)?;
         }

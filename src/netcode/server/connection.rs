@@ -2,24 +2,24 @@
 
 use posewire_simd::invariant;
 
-use super::inputs::{InputQueue, Source, queue_words};
+use super::inputs::{InputQueue, InputSource, queue_words};
 use super::meter::{Meter, TickTimes};
 use super::notice::{Notice, ServerCounters};
 use super::pacer::{Pacer, SHORTEST_REVIEW};
 use super::scene::between;
-use super::view::{View, view_words};
+use super::view::{ClientView, view_words};
 use crate::bits::{BitError, BitReader};
 use crate::motion::Time;
 use crate::netcode::channel::{Channels, Schedule, channels_words};
 use crate::netcode::error::Cause;
 use crate::netcode::game::Game;
-use crate::netcode::link::{MOST_CAUTION, spares};
+use crate::netcode::link::{MOST_CAUTION, WORST_JITTERS, spares};
 use crate::netcode::memory::{Supply, total};
 use crate::netcode::time::{MILLISECOND, Micros};
-use crate::netcode::wire::frame::{self, BARE_BYTES, Key, Kind};
+use crate::netcode::wire::frame::{self, BARE_BYTES, CheckKey, Kind};
 use crate::netcode::wire::handshake::{Cookie, Farewell, WORDS_BYTES};
 use crate::netcode::wire::header::{ClientHeader, ServerHeader};
-use crate::netcode::wire::inputs::{InputFormat, Row};
+use crate::netcode::wire::inputs::{InputFormat, InputRow};
 use crate::replicate::{History, Receiver, SendError, SenderCounters};
 use crate::tick::ticks_after;
 use crate::{Storage, StorageError};
@@ -43,11 +43,11 @@ pub(super) struct Shared {
     /// Whether any connection may have a notice for the game.
     pub has_notices: bool,
     /// Room to read an input into.
-    pub row: Row,
+    pub row: InputRow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum ConnectionPhase {
     Vacant,
     /// The game has not been told of it, so it is sent no state.
     Arriving,
@@ -66,7 +66,7 @@ pub(super) enum Phase {
 pub(super) struct Guest<A> {
     pub address: A,
     pub client: u32,
-    pub key: Key,
+    pub key: CheckKey,
     pub cookie: Cookie,
     pub ticket: u64,
 }
@@ -75,7 +75,7 @@ pub(super) struct Guest<A> {
 /// to do for most.
 #[repr(C)]
 pub(super) struct Connection<A, S> {
-    pub phase: Phase,
+    pub phase: ConnectionPhase,
     review_at: Micros,
     heard_at: Micros,
     sent_at: Micros,
@@ -89,7 +89,7 @@ pub(super) struct Connection<A, S> {
     pub guest: Option<Guest<A>>,
     pacer: Pacer,
     pub meter: Meter,
-    pub view: View<S>,
+    pub view: ClientView<S>,
     pub inputs: InputQueue<S>,
     pub events: Channels<S>,
     trouble: Option<Notice>,
@@ -122,12 +122,12 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         let writes = (game.owned > 0)
             .then(|| Receiver::new(&owned, supply(Receiver::storage_words(&owned))));
         Ok(Self {
-            phase: Phase::Vacant,
+            phase: ConnectionPhase::Vacant,
             guest: None,
             has_events: game.reliable.type_count() + game.unreliable.type_count() != 0,
             has_written: false,
             writes: writes.transpose()?,
-            view: View::new(game, supply)?,
+            view: ClientView::new(game, supply)?,
             events: Channels::new(game, supply)?,
             inputs: InputQueue::new(game, supply)?,
             meter: Meter::new(0, 0, 0.0),
@@ -145,7 +145,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
 
     pub(super) fn open(&mut self, guest: Guest<A>, round_trip: Micros, shared: &Shared) {
         let (game, now) = (&shared.game, shared.now);
-        (self.phase, self.guest) = (Phase::Arriving, Some(guest));
+        (self.phase, self.guest) = (ConnectionPhase::Arriving, Some(guest));
         self.view.reset(game, guest.client);
         self.events.clear();
         self.inputs.reset(shared.inputs.neutral());
@@ -166,23 +166,23 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     /// Whether datagrams pass.
     #[inline]
     pub(super) const fn is_open(&self) -> bool {
-        !matches!(self.phase, Phase::Vacant | Phase::Ended { .. })
+        !matches!(self.phase, ConnectionPhase::Vacant | ConnectionPhase::Ended { .. })
     }
 
     #[inline]
     pub(super) const fn is_playing(&self) -> bool {
-        matches!(self.phase, Phase::Playing)
+        matches!(self.phase, ConnectionPhase::Playing)
     }
 
     /// Whether the game takes it to be there.
     #[inline]
     pub(super) const fn is_known(&self) -> bool {
-        !matches!(self.phase, Phase::Vacant | Phase::Arriving)
+        !matches!(self.phase, ConnectionPhase::Vacant | ConnectionPhase::Arriving)
     }
 
     pub(super) fn dismiss(&mut self, words: &str, now: Micros) {
         if self.is_playing() {
-            self.phase = Phase::Closing(Farewell::new(now));
+            self.phase = ConnectionPhase::Closing(Farewell::new(now));
             self.words.clear();
             let _ = words.bytes().try_for_each(|byte| self.words.push(byte));
         }
@@ -190,9 +190,9 @@ impl<A: Copy, S: Storage> Connection<A, S> {
 
     pub(super) fn end(&mut self, cause: Cause, tick: u32) {
         self.phase = match self.phase {
-            Phase::Arriving => Phase::Vacant,
-            Phase::Playing => Phase::Ended { cause, tick },
-            Phase::Closing(_) => Phase::Ended { cause: Cause::Dismissed, tick },
+            ConnectionPhase::Arriving => ConnectionPhase::Vacant,
+            ConnectionPhase::Playing => ConnectionPhase::Ended { cause, tick },
+            ConnectionPhase::Closing(_) => ConnectionPhase::Ended { cause: Cause::Dismissed, tick },
             ended => ended,
         };
     }
@@ -206,15 +206,15 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     #[inline]
     pub(super) fn next_notice(&mut self, now: u32) -> Option<Notice> {
         match self.phase {
-            Phase::Playing => self.trouble.take(),
-            Phase::Arriving => {
-                self.phase = Phase::Playing;
+            ConnectionPhase::Playing => self.trouble.take(),
+            ConnectionPhase::Arriving => {
+                self.phase = ConnectionPhase::Playing;
                 self.guest.map(|Guest { client, ticket, .. }| Notice::Connected { client, ticket })
             }
-            Phase::Ended { cause, tick }
+            ConnectionPhase::Ended { cause, tick }
                 if !self.events.has_arrivals() || ticks_after(now, tick) > 1 =>
             {
-                self.phase = Phase::Vacant;
+                self.phase = ConnectionPhase::Vacant;
                 Some(Notice::Disconnected { client: self.client(), cause })
             }
             _ => None,
@@ -224,8 +224,8 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     #[inline]
     pub(super) fn begin_tick(&mut self, shared: &mut Shared) {
         match self.inputs.advance(shared.tick) {
-            Source::InTime => shared.counters.inputs_in_time += 1,
-            Source::Repeated if self.is_playing() => {
+            InputSource::InTime => shared.counters.inputs_in_time += 1,
+            InputSource::Repeated if self.is_playing() => {
                 shared.counters.inputs_repeated += 1;
                 self.meter.miss_input();
             }
@@ -238,7 +238,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
         let (game, measures, now) = (&shared.game, &self.meter.measures, Time::at(shared.tick));
         let input = measures.warily().lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
-        let ticks = (input + 3.0 * measures.jitter) / game.tick_seconds() + game.motion.delay_ticks;
+        let ticks = (input + WORST_JITTERS * measures.jitter) / game.tick_seconds() + game.motion.delay_ticks;
         // What is sent seldom is drawn later still.
         let interval = f32::from(self.view.outlook.longest_interval.saturating_sub(1));
         let gap = if self.pacer.is_holding_back(shared.now) { f32::INFINITY } else { interval };
@@ -298,7 +298,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         if self.owes.state {
             self.view.sender.set_budget(Some(self.pacer.begin_tick()));
         }
-        if let Phase::Closing(farewell) = &mut self.phase {
+        if let ConnectionPhase::Closing(farewell) = &mut self.phase {
             match farewell.next(shared.now, self.events.is_flushed()) {
                 Some(closes) => self.owes.close = closes,
                 None => self.end(Cause::Dismissed, shared.tick),
@@ -354,7 +354,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
 
     fn write_frame(
         &mut self,
-        key: Key,
+        key: CheckKey,
         schedule: &Schedule,
         buffer: &mut [u8],
         shared: &Shared,

@@ -25,7 +25,7 @@ const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Member {
+struct GridNode {
     /// NaN if it has none.
     position: Vec3,
     id: u32,
@@ -34,10 +34,10 @@ struct Member {
     next: u32,
 }
 
-pub(super) struct Grid<S> {
+pub(super) struct SightGrid<S> {
     radius: f32,
     /// By node.
-    members: Array<Member, S>,
+    members: Array<GridNode, S>,
     /// The first node of each list.
     lists: Array<u32, S>,
     /// The first of the nodes that have no position.
@@ -51,10 +51,10 @@ const fn nodes(game: &Game) -> usize {
 
 pub(super) const fn grid_words(game: &Game) -> usize {
     let nodes = nodes(game);
-    total(&[words_for::<Member>(nodes), nodes, InterestSet::storage_words(nodes)])
+    total(&[words_for::<GridNode>(nodes), nodes, InterestSet::storage_words(nodes)])
 }
 
-impl<S: Storage> Grid<S> {
+impl<S: Storage> SightGrid<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let nodes = nodes(game);
         Ok(Self {
@@ -76,7 +76,7 @@ impl<S: Storage> Grid<S> {
             let cube = cube_of(position, width);
             let list = lists.get_mut(list_of(cube, lists.len())).filter(|_| position.is_finite());
             let next = core::mem::replace(list.unwrap_or(&mut self.everywhere), node);
-            *member = Member { position, id, cube, next };
+            *member = GridNode { position, id, cube, next };
         }
     }
 

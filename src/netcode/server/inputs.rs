@@ -19,7 +19,7 @@ pub(super) struct InputQueue<S> {
 
 /// Where a tick's input came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum InputSource {
     InTime,
     Repeated,
     NoneYet,
@@ -66,14 +66,14 @@ impl<S: Storage> InputQueue<S> {
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, tick: u32) -> Source {
+    pub(super) fn advance(&mut self, tick: u32) -> InputSource {
         if let Some(row) = self.waiting.get(tick) {
             copy(&mut self.current, row);
             (self.sent_for, self.repeats) = (Some(tick), 0);
-            return Source::InTime;
+            return InputSource::InTime;
         }
         self.repeats = self.repeats.saturating_add(1);
-        if self.sent_for.is_some() { Source::Repeated } else { Source::NoneYet }
+        if self.sent_for.is_some() { InputSource::Repeated } else { InputSource::NoneYet }
     }
 
     /// The present tick's row, and for how many ticks in a row it has been a stand-in.

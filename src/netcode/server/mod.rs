@@ -5,7 +5,7 @@
 mod clients;
 mod congestion;
 mod connection;
-mod door;
+mod acceptor;
 mod grid;
 mod inputs;
 mod meter;
@@ -14,7 +14,7 @@ mod pacer;
 mod scene;
 mod seat;
 mod state;
-mod strays;
+mod out_of_range;
 mod traffic;
 mod view;
 mod world;

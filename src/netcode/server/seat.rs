@@ -58,7 +58,7 @@ pub(super) fn connections<A, S>(
 
 /// The number of the client who follows `previous` in a seat. Its low half is the seat plus one.
 pub(super) const fn client_number(seat: usize, previous: u32) -> u32 {
-    if previous == 0 { seat as u32 + 1 } else { previous.wrapping_add(1 << 16) }
+    if previous == 0 { seat as u32 + 1 } else { previous.wrapping_add(1 << u16::BITS) }
 }
 
 /// The connection of a client that the game knows.

@@ -3,13 +3,13 @@
 use core::fmt;
 
 use super::connection::{Connection, Shared, connection_words};
-use super::door::Door;
-use super::grid::{Grid, grid_words};
+use super::acceptor::Acceptor;
+use super::grid::{SightGrid, grid_words};
 use super::meter::TickTimes;
 use super::notice::ServerCounters;
 use super::scene::{Scene, scene_words};
 use super::seat::{Seat, Seats};
-use super::strays::{Strays, strays_words};
+use super::out_of_range::{OutOfRange, out_of_range_words};
 use super::view::Surroundings;
 use crate::motion::Playout;
 use crate::netcode::error::SetupError;
@@ -34,14 +34,14 @@ use crate::replicate::History;
 pub struct Server<C: Seats> {
     pub(super) seats: C,
     pub(super) shared: Shared,
-    pub(super) door: Door,
+    pub(super) acceptor: Acceptor,
     pub(super) around: Surroundings<C::Storage>,
     pub(super) playout: Playout<C::Storage>,
-    pub(super) strays: Strays<C::Storage>,
+    pub(super) out_of_range: OutOfRange<C::Storage>,
     pub(super) buffer: Buffer<C::Storage>,
     /// When the ticks' schedule began, and how many have been begun since; `None` before the first.
     pub(super) schedule: Option<(Micros, u32)>,
-    pub(super) round: Round,
+    pub(super) round: TransmitCursor,
     /// The seat that the next notice, and the next event, is looked for from.
     pub(super) notices_from: usize,
     pub(super) events_from: usize,
@@ -51,7 +51,7 @@ pub struct Server<C: Seats> {
 
 /// How far [`Server::transmit`] has come in going round the seats.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Round {
+pub(super) enum TransmitCursor {
     /// A tick has ended.
     Due,
     At {
@@ -68,7 +68,7 @@ impl Game {
             scene_words(self),
             grid_words(self),
             Playout::storage_words(&self.playout_capacity(), &self.motion),
-            strays_words(self.entities),
+            out_of_range_words(self.entities),
             buffer_words(self.datagram_bytes),
             connection_words(self).saturating_mul(self.clients),
         ])
@@ -122,21 +122,21 @@ impl<C: Seats> Server<C> {
                 counters: ServerCounters::default(),
                 row: [0; _],
             },
-            door: Door::new(secret, Terms::of(game)),
+            acceptor: Acceptor::new(secret, Terms::of(game)),
             around: Surroundings {
                 world: History::new(&capacity, supply(History::storage_words(&capacity)))?,
                 scene: Scene::new(game, supply)?,
-                grid: Grid::new(game, supply)?,
+                grid: SightGrid::new(game, supply)?,
             },
             playout: Playout::new(
                 &owned,
                 game.motion,
                 supply(Playout::storage_words(&owned, &game.motion)),
             )?,
-            strays: Strays::new(game.entities, supply)?,
+            out_of_range: OutOfRange::new(game.entities, supply)?,
             buffer: Buffer::new(game.datagram_bytes, supply)?,
             schedule: None,
-            round: Round::Done,
+            round: TransmitCursor::Done,
             notices_from: 0,
             events_from: 0,
             has_orphans: false,

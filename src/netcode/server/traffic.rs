@@ -3,11 +3,11 @@
 use core::time::Duration;
 
 use super::seat::{Seat, Seats, connections};
-use super::state::{Round, Server};
+use super::state::{TransmitCursor, Server};
 use crate::bits::BitReader;
 use crate::netcode::error::Cause;
 use crate::netcode::time::{MILLISECOND, Micros, micros};
-use crate::netcode::wire::frame::{Frame, Key, Kind};
+use crate::netcode::wire::frame::{Framed, CheckKey, Kind};
 
 /// How often the seats are gone round while no ticks end.
 const IDLE_ROUND: Micros = 100 * MILLISECOND;
@@ -20,13 +20,13 @@ impl<C: Seats> Server<C> {
     #[inline]
     pub fn receive(&mut self, now: Duration, from: C::Address, datagram: &[u8]) -> Option<&[u8]> {
         self.shared.now = self.shared.now.max(micros(now));
-        let answer = match &Frame::parse(datagram) {
-            Some(frame @ Frame { kind: Kind::FromClient | Kind::Close, .. }) => {
+        let answer = match &Framed::parse(datagram) {
+            Some(frame @ Framed { kind: Kind::FromClient | Kind::Close, .. }) => {
                 self.shared.counters.datagrams_refused +=
                     u64::from(self.hear(from, frame).is_none());
                 return None;
             }
-            Some(frame) if frame.is_under(Key::PUBLIC) => self.answer(from, frame),
+            Some(frame) if frame.is_under(CheckKey::PUBLIC) => self.answer(from, frame),
             _ => None,
         };
         self.shared.counters.datagrams_refused += u64::from(answer.is_none());
@@ -34,7 +34,7 @@ impl<C: Seats> Server<C> {
     }
 
     #[inline]
-    fn hear(&mut self, from: C::Address, frame: &Frame<'_>) -> Option<()> {
+    fn hear(&mut self, from: C::Address, frame: &Framed<'_>) -> Option<()> {
         let (&seat, body) = frame.body.split_first_chunk()?;
         let seat = usize::from(u16::from_le_bytes(seat));
         let connection = self.seats.get_mut(seat)?.connection_mut().filter(|it| it.is_open())?;
@@ -51,12 +51,12 @@ impl<C: Seats> Server<C> {
     }
 
     #[cold]
-    fn answer(&mut self, from: C::Address, frame: &Frame<'_>) -> Option<usize> {
+    fn answer(&mut self, from: C::Address, frame: &Framed<'_>) -> Option<usize> {
         let buffer = self.buffer.bytes();
         self.shared.has_notices |= frame.kind == Kind::Join;
         match frame.kind {
-            Kind::Hello => self.door.greet(from, frame, buffer, &self.shared),
-            Kind::Join => self.door.admit(from, frame, &mut self.seats, buffer, &self.shared),
+            Kind::Hello => self.acceptor.greet(from, frame, buffer, &self.shared),
+            Kind::Join => self.acceptor.admit(from, frame, &mut self.seats, buffer, &self.shared),
             _ => None,
         }
     }
@@ -67,13 +67,13 @@ impl<C: Seats> Server<C> {
     pub fn transmit(&mut self, now: Duration) -> Option<(C::Address, &[u8])> {
         self.shared.now = self.shared.now.max(micros(now));
         let first = match self.round {
-            Round::At { seat } => seat,
-            Round::Done if self.shared.now.saturating_sub(self.shared.round_at) < IDLE_ROUND => {
+            TransmitCursor::At { seat } => seat,
+            TransmitCursor::Done if self.shared.now.saturating_sub(self.shared.round_at) < IDLE_ROUND => {
                 return None;
             }
             _ => self.begin_round(),
         };
-        self.round = Round::Done;
+        self.round = TransmitCursor::Done;
         let buffer = self.buffer.bytes();
         let rest = self.seats.get_mut(first..)?.iter_mut().map_while(Seat::connection_mut);
         let (seat, to, length) =
@@ -81,13 +81,13 @@ impl<C: Seats> Server<C> {
                 let length = connection.write(&self.around.world, buffer, &mut self.shared)?;
                 Some((seat, connection.guest.as_ref()?.address, length))
             })?;
-        self.round = Round::At { seat };
+        self.round = TransmitCursor::At { seat };
         Some((to, self.hand_out(length)?))
     }
 
     /// Returns the first seat.
     fn begin_round(&mut self) -> usize {
-        let has_state = matches!(self.round, Round::Due);
+        let has_state = matches!(self.round, TransmitCursor::Due);
         self.shared.round_at = self.shared.now;
         for connection in connections(&mut self.seats).filter(|it| it.is_open()) {
             connection.begin_round(&mut self.shared, has_state);

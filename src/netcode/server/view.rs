@@ -2,7 +2,7 @@
 
 use core::iter;
 
-use super::grid::Grid;
+use super::grid::SightGrid;
 use super::scene::Scene;
 use crate::netcode::game::{Game, Sight};
 use crate::netcode::memory::{IdMap, Supply, id_map_words, total};
@@ -16,11 +16,11 @@ use crate::{Storage, StorageError, Vec3};
 pub(super) struct Surroundings<S> {
     pub world: History<S>,
     pub scene: Scene<S>,
-    pub grid: Grid<S>,
+    pub grid: SightGrid<S>,
 }
 
 #[repr(C)]
-pub(super) struct View<S> {
+pub(super) struct ClientView<S> {
     pub outlook: Outlook,
     pub sender: Sender<S>,
     /// The ids in the Sender's interest.
@@ -35,7 +35,7 @@ pub(super) struct Outlook {
     pub player: Assignment,
     /// Whether the player has been in the world at the end of a tick.
     has_spawned: bool,
-    list: List,
+    list: InterestList,
     /// Of that list, in ticks.
     pub longest_interval: u8,
     is_crowded: bool,
@@ -43,7 +43,7 @@ pub(super) struct Outlook {
 
 /// The list that the Sender has.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum List {
+enum InterestList {
     #[default]
     Stale,
     /// It follows from the game's `Sight`, and has this digest.
@@ -70,7 +70,7 @@ const fn own(player: u32) -> Interest {
     Interest::new(player).showing(RecordSet::ALL).with_weight(Interest::ALWAYS).confirmed()
 }
 
-impl<S: Storage> View<S> {
+impl<S: Storage> ClientView<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let capacity = game.client_capacity();
         let new = if game.is_lossless { Sender::lossless } else { Sender::new };
@@ -94,8 +94,8 @@ impl<S: Storage> View<S> {
             return;
         }
         (self.outlook.player, self.outlook.has_spawned) = (Assignment { serial, id }, false);
-        if self.outlook.list != List::Given {
-            self.outlook.list = List::Stale;
+        if self.outlook.list != InterestList::Given {
+            self.outlook.list = InterestList::Stale;
             return;
         }
         // The game's list is not kept, so it is amended. Without room, the game's next one says so.
@@ -112,7 +112,7 @@ impl<S: Storage> View<S> {
         &mut self,
         interests: impl Iterator<Item = Interest>,
     ) -> Result<(), SendError> {
-        self.outlook.list = List::Given;
+        self.outlook.list = InterestList::Given;
         self.give(interests)
     }
 
@@ -130,7 +130,7 @@ impl<S: Storage> View<S> {
             self.follow_player(game, world);
         }
         let fits = match game.sight {
-            _ if self.outlook.list == List::Given => return false,
+            _ if self.outlook.list == InterestList::Given => return false,
             Sight::Everything => self.renew(everything, || world.ids().map(Interest::new)),
             Sight::Listed => self.renew(0, iter::empty),
             Sight::Within(_) => {
@@ -162,7 +162,7 @@ impl<S: Storage> View<S> {
         let (Surroundings { world, scene, grid }, player) = (around, self.outlook.player.id);
         match game.sight {
             _ if id == player || self.ids.get(id).is_some() => id != 0,
-            _ if self.outlook.list == List::Given => false,
+            _ if self.outlook.list == InterestList::Given => false,
             Sight::Everything => true,
             Sight::Listed => false,
             Sight::Within(_) => {
@@ -179,10 +179,10 @@ impl<S: Storage> View<S> {
         digest: u64,
         list: impl FnOnce() -> I,
     ) -> bool {
-        if self.outlook.list != List::Sighted(digest) {
-            self.outlook.list = self.give(list()).map_or(List::Stale, |()| List::Sighted(digest));
+        if self.outlook.list != InterestList::Sighted(digest) {
+            self.outlook.list = self.give(list()).map_or(InterestList::Stale, |()| InterestList::Sighted(digest));
         }
-        self.outlook.list != List::Stale
+        self.outlook.list != InterestList::Stale
     }
 
     fn give(&mut self, interests: impl Iterator<Item = Interest>) -> Result<(), SendError> {

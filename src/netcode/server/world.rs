@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::notice::Notice;
 use super::seat::{Seats, connections, find};
-use super::state::{Round, Server};
+use super::state::{TransmitCursor, Server};
 use super::view::{Surroundings, digest};
 use crate::motion::Time;
 use crate::netcode::game::Sight;
@@ -57,7 +57,7 @@ impl<C: Seats> Server<C> {
         values: &V,
     ) -> Result<(), CaptureError> {
         if let Some(first) = self.around.world.capture(layout, ids, values)?.first_record {
-            self.strays.find(layout, ids, values, first);
+            self.out_of_range.find(layout, ids, values, first);
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl<C: Seats> Server<C> {
     pub fn end_tick(&mut self) {
         let Surroundings { world, scene, grid } = &mut self.around;
         world.end_tick();
-        self.strays.end_tick();
+        self.out_of_range.end_tick();
         scene.update(world, self.shared.tick);
         grid.update(scene);
 
@@ -128,7 +128,7 @@ impl<C: Seats> Server<C> {
                     .complain(Notice::Crowded { client: connection.client() }, &mut self.shared);
             }
         }
-        self.round = Round::Due;
+        self.round = TransmitCursor::Due;
     }
 
     /// Where an entity was in the world at `seen`, as a client drew it then. Pass the `seen` of an

@@ -12,6 +12,8 @@ use crate::bits::{BitError, BitWriter};
 
 pub(in crate::netcode) const BARE_BYTES: usize = 2;
 const FRAME_BYTES: usize = 6;
+/// Where the body's length starts in a frame's first two bytes.
+const LENGTH_SHIFT: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::netcode) enum Kind {
@@ -25,11 +27,16 @@ pub(in crate::netcode) enum Kind {
     Close,
 }
 
+impl Kind {
+    /// By their numbers on the wire.
+    const ALL: [Self; 8] = [Self::Hello, Self::Challenge, Self::Join, Self::Welcome, Self::Refusal, Self::FromClient, Self::FromServer, Self::Close];
+}
+
 /// What the check of a datagram starts from. Whoever cannot see the traffic has to guess it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::netcode) struct Key(pub u32);
+pub(in crate::netcode) struct CheckKey(pub u32);
 
-impl Key {
+impl CheckKey {
     /// For what a client sends before it has a connection.
     pub(in crate::netcode) const PUBLIC: Self = Self(u32::from_le_bytes(*b"pwnc"));
 
@@ -55,7 +62,7 @@ impl Key {
 
 /// A framed datagram whose check has yet to be looked at.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::netcode) struct Frame<'a> {
+pub(in crate::netcode) struct Framed<'a> {
     pub kind: Kind,
     pub body: &'a [u8],
     pub packet: &'a [u8],
@@ -63,28 +70,19 @@ pub(in crate::netcode) struct Frame<'a> {
     check: u32,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> Framed<'a> {
     #[inline]
     pub(in crate::netcode) fn parse(datagram: &'a [u8]) -> Option<Self> {
         let (&[low, high, a, b, c, d], rest) = datagram.split_first_chunk::<FRAME_BYTES>()?;
         let head = u16::from_le_bytes([low, high]);
-        let kind = match head & 0xF {
-            0 => Kind::Hello,
-            2 => Kind::Challenge,
-            4 => Kind::Join,
-            6 => Kind::Welcome,
-            8 => Kind::Refusal,
-            10 => Kind::FromClient,
-            12 => Kind::FromServer,
-            14 => Kind::Close,
-            _ => return None,
-        };
-        let (body, packet) = rest.split_at_checked((head >> 4).into())?;
+        let bits = head % (1 << LENGTH_SHIFT);
+        let kind = *Kind::ALL.get(usize::from(bits >> 1)).filter(|_| bits & 1 == 0)?;
+        let (body, packet) = rest.split_at_checked((head >> LENGTH_SHIFT).into())?;
         Some(Self { kind, body, packet, head, check: u32::from_le_bytes([a, b, c, d]) })
     }
 
     #[inline]
-    pub(in crate::netcode) fn is_under(&self, key: Key) -> bool {
+    pub(in crate::netcode) fn is_under(&self, key: CheckKey) -> bool {
         key.check(self.head, self.body) == self.check
     }
 }
@@ -94,14 +92,14 @@ impl<'a> Frame<'a> {
 pub(in crate::netcode) fn write(
     buffer: &mut [u8],
     kind: Kind,
-    key: Key,
+    key: CheckKey,
     body: impl FnOnce(&mut BitWriter<'_>) -> Result<(), BitError>,
 ) -> Option<usize> {
     let (front, rest) = buffer.split_first_chunk_mut::<FRAME_BYTES>()?;
     let mut writer = BitWriter::new(rest);
     body(&mut writer).ok()?;
     let body = writer.finish();
-    let head = (body.len() as u16) << 4 | (kind as u16) << 1;
+    let head = (body.len() as u16) << LENGTH_SHIFT | (kind as u16) << 1;
     let ([low, high], [a, b, c, d]) = (head.to_le_bytes(), key.check(head, body).to_le_bytes());
     *front = [low, high, a, b, c, d];
     Some(FRAME_BYTES + body.len())

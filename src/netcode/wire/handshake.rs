@@ -19,6 +19,8 @@ use crate::record::{Fnv, Manifest};
 pub(in crate::netcode) const VERSION: u8 = 1;
 /// A `Hello` is padded to this, so that it is longer than any answer.
 const HELLO_BYTES: usize = 24;
+/// What its version and its nonce leave of that.
+const HELLO_PADDING: usize = HELLO_BYTES - size_of::<u8>() - size_of::<u32>();
 
 /// The most bytes of the words with which a server ends a connection.
 pub(in crate::netcode) const WORDS_BYTES: usize = 200;
@@ -36,12 +38,12 @@ impl Hello {
     pub(in crate::netcode) fn write(&self, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
         writer.write_bits(self.version.into(), 8)?;
         writer.write_bits(self.nonce, 32)?;
-        writer.write_bytes(&[0; HELLO_BYTES - 5])
+        writer.write_bytes(&[0; HELLO_PADDING])
     }
 
     pub(in crate::netcode) fn read(reader: &mut BitReader<'_>) -> Result<Self, BitError> {
         let hello = Self { version: reader.read_bits(8)? as u8, nonce: reader.read_bits(32)? };
-        reader.read_aligned(HELLO_BYTES - 5).map(|_| hello)
+        reader.read_aligned(HELLO_PADDING).map(|_| hello)
     }
 }
 

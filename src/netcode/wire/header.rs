@@ -2,12 +2,14 @@
 
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::netcode::link::Measures;
-use crate::netcode::time::Micros;
+use crate::netcode::time::{LOW_BITS, Micros};
 use crate::replicate::Ack;
 
 /// Times go in quarters of a millisecond.
 const TIME_STEP: Micros = 250;
 const STEPS_PER_SECOND: f32 = 4000.0;
+/// A share of losses goes in a byte.
+const LOSS_STEPS: f32 = 256.0;
 const HELD_ORDER: u32 = 6;
 pub(in crate::netcode) const NUMBER_BITS: u32 = 12;
 
@@ -52,7 +54,7 @@ impl<'a> ClientHeader<'a> {
     pub(in crate::netcode) fn write(&self, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
         writer.write_bits(self.number, NUMBER_BITS)?;
         write_option(writer, self.echo, |echo, writer| {
-            writer.write_bits(echo.tick, 16)?;
+            writer.write_bits(echo.tick, LOW_BITS)?;
             writer.write_golomb((echo.held / TIME_STEP) as u32, HELD_ORDER)
         })?;
         write_option(writer, self.assignment, |serial, writer| {
@@ -65,7 +67,7 @@ impl<'a> ClientHeader<'a> {
     pub(in crate::netcode) fn read(reader: &mut BitReader<'a>) -> Result<Self, BitError> {
         let number = reader.read_bits(NUMBER_BITS)?;
         let echo = read_option(reader, |reader| {
-            let (tick, held) = (reader.read_bits(16)?, reader.read_golomb(HELD_ORDER)?);
+            let (tick, held) = (reader.read_bits(LOW_BITS)?, reader.read_golomb(HELD_ORDER)?);
             Ok(Echo { tick, held: Micros::from(held) * TIME_STEP })
         })?;
         let assignment = read_option(reader, |reader| Ok(reader.read_bits(8)? as u8))?;
@@ -130,7 +132,7 @@ impl<'a> ServerHeader<'a> {
 fn report_fields(measures: &mut Measures) -> [(&mut f32, f32, u32); 4] {
     let Measures { round_trip, jitter, loss_down, loss_up } = measures;
     let time = STEPS_PER_SECOND;
-    [(round_trip, time, 14), (jitter, time, 10), (loss_down, 256.0, 8), (loss_up, 256.0, 8)]
+    [(round_trip, time, 14), (jitter, time, 10), (loss_down, LOSS_STEPS, 8), (loss_up, LOSS_STEPS, 8)]
 }
 
 const ACK_LENGTH_BITS: u32 = 6;

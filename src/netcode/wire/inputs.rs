@@ -4,12 +4,13 @@
 //! A *row* is an input's levels. In a game with lag compensation one more lane follows them, with
 //! the [age](crate::netcode::event::age) of the picture that the player saw.
 
+use crate::netcode::time::{LOW_BITS, widen};
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::netcode::event::AGE_BITS;
 use crate::netcode::game::Game;
 use crate::record::{Layout, Quantize, Words};
 
-pub(in crate::netcode) type Row = [u32; Layout::MAX_LEVELS + 1];
+pub(in crate::netcode) type InputRow = [u32; Layout::MAX_LEVELS + 1];
 
 const COUNT_BITS: u32 = 6;
 /// The most rows in a run.
@@ -27,7 +28,7 @@ pub(in crate::netcode) const fn row_width(game: &Game) -> usize {
 pub(in crate::netcode) struct InputFormat {
     widths: heapless::Vec<u8, { Layout::MAX_LEVELS + 1 }>,
     /// What both ends go by until a client's first input: every field as near to zero as it gets.
-    neutral: Row,
+    neutral: InputRow,
 }
 
 impl InputFormat {
@@ -55,7 +56,7 @@ impl InputFormat {
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
         let older = count.saturating_sub(1);
-        writer.write_bits(newest, 16)?;
+        writer.write_bits(newest, LOW_BITS)?;
         writer.write_bits(older, COUNT_BITS)?;
         let mut before = row_of(newest.wrapping_sub(older));
         for (&level, &width) in before.iter().zip(&self.widths) {
@@ -78,11 +79,11 @@ impl InputFormat {
     pub(in crate::netcode) fn read(
         &self,
         now: u32,
-        row: &mut Row,
+        row: &mut InputRow,
         reader: &mut BitReader<'_>,
         mut take: impl FnMut(u32, &[u32]),
     ) -> Result<(), BitError> {
-        let newest = crate::netcode::time::widen(reader.read_bits(16)?, now);
+        let newest = widen(reader.read_bits(LOW_BITS)?, now);
         let older = reader.read_bits(COUNT_BITS)?;
         for (level, &width) in row.iter_mut().zip(&self.widths) {
             *level = reader.read_bits(width.into())?;

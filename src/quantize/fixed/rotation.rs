@@ -95,7 +95,7 @@ impl<C: FixedComponent> Default for FixedQuat<C> {
 
 /// The constants of one width on one grid.
 #[derive(Clone, Copy)]
-struct Scale {
+struct WidthConstants {
     /// Of a level, before Vixen's grid drops any bits.
     width: u32,
     /// From −√½ to √½.
@@ -108,7 +108,7 @@ struct Scale {
     half_step: u32,
 }
 
-impl Scale {
+impl WidthConstants {
     const fn new(width: u32, steps: u32) -> Self {
         let per_unit = ((ROOT_TWO as u64 * steps as u64) >> width) as u32;
         let half_step = ((((ROOT_TWO as u64) << width) / steps as u64) >> 2) as u32;
@@ -116,15 +116,15 @@ impl Scale {
     }
 }
 
-static VIXEN: Scale = Scale::new(VIXEN_BITS, (1 << VIXEN_BITS) - 1);
+static VIXEN: WidthConstants = WidthConstants::new(VIXEN_BITS, (1 << VIXEN_BITS) - 1);
 
 /// By the width, from the narrowest on.
 #[expect(clippy::indexing_slicing, reason = "evaluated while compiling")]
-static CENTERED: [Scale; 13] = {
+static CENTERED: [WidthConstants; 13] = {
     let (mut scales, mut at) = ([VIXEN; _], 0);
     while at < scales.len() {
         let width = NARROWEST + at as u32;
-        scales[at] = Scale::new(width, (1 << width) - 2);
+        scales[at] = WidthConstants::new(width, (1 << width) - 2);
         at += 1;
     }
     scales
@@ -132,7 +132,7 @@ static CENTERED: [Scale; 13] = {
 
 impl Rotation {
     #[inline(always)]
-    fn scale(&self) -> &'static Scale {
+    fn scale(&self) -> &'static WidthConstants {
         if self.grid() == Grid::Vixen {
             return &VIXEN;
         }
@@ -159,7 +159,7 @@ impl Rotation {
         let Measured { magnitudes: [_, size_a, size_b, size_c], half_inverse_length } =
             Measured::new(sizes)?;
 
-        let &Scale { per_unit, middle, .. } = self.scale();
+        let &WidthConstants { per_unit, middle, .. } = self.scale();
         let (factor, shift) =
             (2 * high_product(half_inverse_length, per_unit), 30 - self.component_bits());
         macro_rules! level {
@@ -200,7 +200,7 @@ impl Rotation {
 
     /// Each component's magnitude in Q30, and whether it is negative.
     fn fixed_components(&self, levels: [u32; 3]) -> [(u32, bool); 3] {
-        let (&Scale { width, steps, half_step, .. }, bits) = (self.scale(), self.component_bits());
+        let (&WidthConstants { width, steps, half_step, .. }, bits) = (self.scale(), self.component_bits());
         levels.map(|level| {
             // The middle of the interval that any dropped bits spanned.
             let level = ((2 * level.min((1 << bits) - 1) + 1) << (width - bits)) >> 1;

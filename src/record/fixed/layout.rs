@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use posewire_simd::invariant;
 
 use super::packer::Packer;
-use super::values::{FixedPose, FixedTransform, FixedValue, Plan};
+use super::values::{FixedPose, FixedTransform, FixedValue, FixedPlan};
 use crate::quantize::{FixedComponent, FixedQuat, FixedRange, LayoutError, Range, Tally};
 use crate::record::codec::encode_with;
 use crate::record::{
@@ -40,13 +40,13 @@ use crate::record::{
 #[derive(Clone, Copy, Debug)]
 pub struct FixedLayout<'a, V> {
     layout: Layout<'a>,
-    plan: Plan<'a>,
+    plan: FixedPlan<'a>,
     value: PhantomData<fn(V) -> V>,
 }
 
 impl<'a, V> FixedLayout<'a, V> {
     const fn new(layout: Layout<'a>) -> Self {
-        let plan = Plan { fields: layout.fields(), axes: [None; 3], units: 1 };
+        let plan = FixedPlan { fields: layout.fields(), axes: [None; 3], units: 1 };
         Self { layout, plan, value: PhantomData }
     }
 

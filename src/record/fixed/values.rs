@@ -59,7 +59,7 @@ blank_by_default!(FixedQuat, FixedTransform, FixedPose);
 
 /// A layout's constants for integers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan<'a> {
+pub(super) struct FixedPlan<'a> {
     pub(super) fields: &'a [Field<'a>],
     /// Each axis of a transform that is sent, with its width.
     pub(super) axes: [Option<(FixedRange, u32)>; 3],
@@ -67,7 +67,7 @@ pub(super) struct Plan<'a> {
     pub(super) units: u32,
 }
 
-impl Plan<'_> {
+impl FixedPlan<'_> {
     /// The precision of a record's only rotation, if it sends one.
     fn rotation(&self) -> Option<Rotation> {
         self.fields.iter().find_map(precision)
@@ -86,12 +86,12 @@ fn precision(field: &Field<'_>) -> Option<Rotation> {
 
 pub(super) trait FixedValue {
     /// Gives each level to `sink`, and counts what it replaces.
-    fn quantize(&self, plan: &Plan<'_>, sink: &mut impl Sink, tally: &mut Tally);
+    fn quantize(&self, plan: &FixedPlan<'_>, sink: &mut impl Sink, tally: &mut Tally);
 
     /// `levels` are those of exactly one record.
-    fn dequantize(&mut self, plan: &Plan<'_>, levels: &[u32]) -> Option<()>;
+    fn dequantize(&mut self, plan: &FixedPlan<'_>, levels: &[u32]) -> Option<()>;
 
-    fn unquantized(&self, plan: &Plan<'_>, lane: usize) -> Option<f64>;
+    fn unquantized(&self, plan: &FixedPlan<'_>, lane: usize) -> Option<f64>;
 }
 
 #[inline(never)]
@@ -109,26 +109,26 @@ fn put_rotation(
 }
 
 impl<C: FixedComponent> FixedValue for FixedQuat<C> {
-    fn quantize(&self, plan: &Plan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
+    fn quantize(&self, plan: &FixedPlan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
         if let Some(precision) = plan.rotation() {
             put_rotation(precision, self.components(), sink, tally);
         }
     }
 
-    fn dequantize(&mut self, plan: &Plan<'_>, levels: &[u32]) -> Option<()> {
+    fn dequantize(&mut self, plan: &FixedPlan<'_>, levels: &[u32]) -> Option<()> {
         if let Some(precision) = plan.rotation() {
             *self = precision.dequantize_fixed(*levels.first_chunk()?);
         }
         Some(())
     }
 
-    fn unquantized(&self, _: &Plan<'_>, lane: usize) -> Option<f64> {
+    fn unquantized(&self, _: &FixedPlan<'_>, lane: usize) -> Option<f64> {
         self.real(lane)
     }
 }
 
 impl<C: FixedComponent> FixedValue for FixedTransform<C> {
-    fn quantize(&self, plan: &Plan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
+    fn quantize(&self, plan: &FixedPlan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
         for (&value, axis) in self.position.iter().zip(&plan.axes) {
             let Some((range, width)) = axis else { continue };
             let (Ok(level) | Err(level)) = range.quantize(value).inspect_err(|_| {
@@ -140,7 +140,7 @@ impl<C: FixedComponent> FixedValue for FixedTransform<C> {
         sink.put(self.teleports % (1 << COUNTER_BITS), COUNTER_BITS);
     }
 
-    fn dequantize(&mut self, plan: &Plan<'_>, mut levels: &[u32]) -> Option<()> {
+    fn dequantize(&mut self, plan: &FixedPlan<'_>, mut levels: &[u32]) -> Option<()> {
         for (value, axis) in self.position.iter_mut().zip(&plan.axes) {
             if let Some((range, _)) = axis {
                 *value = range.dequantize(*levels.split_off_first()?);
@@ -150,7 +150,7 @@ impl<C: FixedComponent> FixedValue for FixedTransform<C> {
         self.rotation.dequantize(plan, levels)
     }
 
-    fn unquantized(&self, plan: &Plan<'_>, lane: usize) -> Option<f64> {
+    fn unquantized(&self, plan: &FixedPlan<'_>, lane: usize) -> Option<f64> {
         let mut sent = self.position.iter().zip(&plan.axes).filter(|(_, axis)| axis.is_some());
         match lane.checked_sub(sent.clone().count()) {
             Some(component) => self.rotation.real(component),
@@ -160,7 +160,7 @@ impl<C: FixedComponent> FixedValue for FixedTransform<C> {
 }
 
 impl<C: FixedComponent> FixedValue for FixedPose<C> {
-    fn quantize(&self, plan: &Plan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
+    fn quantize(&self, plan: &FixedPlan<'_>, sink: &mut impl Sink, tally: &mut Tally) {
         let slots = plan.slots();
         let count = self.count.min(slots.len() as u32);
         tally.clamped = tally.clamped.saturating_add((count != self.count).into());
@@ -175,7 +175,7 @@ impl<C: FixedComponent> FixedValue for FixedPose<C> {
         }
     }
 
-    fn dequantize(&mut self, plan: &Plan<'_>, levels: &[u32]) -> Option<()> {
+    fn dequantize(&mut self, plan: &FixedPlan<'_>, levels: &[u32]) -> Option<()> {
         let (count, levels) = levels.split_first()?;
         self.count = (*count).min(plan.slots().len() as u32);
         let mut sent = plan.slots().iter().zip(levels.as_chunks().0).take(self.count as usize);
@@ -188,7 +188,7 @@ impl<C: FixedComponent> FixedValue for FixedPose<C> {
         Some(())
     }
 
-    fn unquantized(&self, _: &Plan<'_>, lane: usize) -> Option<f64> {
+    fn unquantized(&self, _: &FixedPlan<'_>, lane: usize) -> Option<f64> {
         let (slot, component) = (lane.checked_sub(1)? / 4, lane.checked_sub(1)? % 4);
         self.rotations.get(slot).filter(|_| slot < self.count as usize)?.real(component)
     }

@@ -16,22 +16,27 @@ use posewire_simd::Lanes;
 use posewire_simd::delta::{CHUNK, Column, put_vector, vector, vectors};
 
 use crate::replicate::bit_set::ones;
-use crate::replicate::rows::Ring;
+use crate::replicate::rows::TickRing;
 
 /// For one word of slots and each recent tick, the slots whose update arrived.
 #[derive(Clone, Copy)]
-pub(in crate::replicate) struct Arrivals<'a> {
+pub(in crate::replicate) struct ArrivalSets<'a> {
     /// By place in the ring.
     pub sets: &'a [u32],
-    pub ring: Ring,
+    pub ring: TickRing,
 }
 
 /// The ages of three baselines, newest first. Where there are fewer, the last repeats.
 type Ages = [u32; 3];
 
+/// A stretch is the newest baseline's age over its gap to an older one, in these fractions.
+const STRETCH_ONE: u32 = 16;
+/// Times a plane's number, it names that plane for all three baselines.
+const SAME_PLANE: u32 = 0x01_01_01;
+
 /// Goes through the classes of some slots: those whose baselines have the same ages.
 pub(in crate::replicate) struct Classes<'a> {
-    arrivals: Arrivals<'a>,
+    arrivals: ArrivalSets<'a>,
     oldest: u32,
     /// For each baseline, the slots that are yet to be given one, and the age to try next.
     searches: [(u32, u32); 3],
@@ -40,7 +45,7 @@ pub(in crate::replicate) struct Classes<'a> {
     ages: [u32; 3],
 }
 
-impl<'a> Arrivals<'a> {
+impl<'a> ArrivalSets<'a> {
     /// The classes of `slots`, by their baselines within `ages`.
     #[inline(always)]
     pub(in crate::replicate) const fn classes(
@@ -134,7 +139,7 @@ impl Baselines {
         ages: Ages,
         plane: impl Fn(u32) -> usize,
     ) {
-        let stretch = |age: u32| (16 * ages[0]).checked_div(age.wrapping_sub(ages[0])).unwrap_or(0);
+        let stretch = |age: u32| (STRETCH_ONE * ages[0]).checked_div(age.wrapping_sub(ages[0])).unwrap_or(0);
         let planes = plane(ages[0]) | plane(ages[1]) << 8 | plane(ages[2]) << 16;
         let (planes, stretches) =
             (L::splat_u32(planes as u32), L::splat_u32(stretch(ages[1]) | stretch(ages[2]) << 16));
@@ -162,7 +167,7 @@ impl Baselines {
                 (self.planes.get_mut(member), self.stretches.get_mut(member))
             {
                 (*planes, *stretches) =
-                    (plane.map_or(*planes & 0xFF, |plane| plane as u32) * 0x01_01_01, 0);
+                    (plane.map_or(*planes & 0xFF, |plane| plane as u32) * SAME_PLANE, 0);
             }
         }
     }

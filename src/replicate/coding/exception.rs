@@ -6,10 +6,12 @@ use crate::bits::{BitError, BitReader, BitWriter};
 
 /// The orders of the codes for how long ago a rest ended, and how long it was.
 const REST_ORDERS: [u32; 2] = [1, 5];
+/// A removal has this in place of its kind, and then a bit for whether the entity still exists.
+const REMOVAL: u32 = 0b11;
 
 /// What happens to a member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::replicate) enum Kind {
+pub(in crate::replicate) enum MemberKind {
     Delta,
     /// A delta from the newest baseline alone, since the others are from before a change of shape.
     Lone,
@@ -21,7 +23,7 @@ pub(in crate::replicate) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::replicate) struct Exception {
-    pub kind: Kind,
+    pub kind: MemberKind,
     /// The first and last tick of a rest that has lately ended.
     pub rest: Option<[u32; 2]>,
 }
@@ -30,7 +32,7 @@ pub(in crate::replicate) struct Exception {
 /// entity's baselines useless, and so only ever travels with the whole entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::replicate) struct Shape {
+pub(in crate::replicate) struct EntityShape {
     pub parent: u32,
     /// A bit for each record type.
     pub records: u32,
@@ -44,7 +46,7 @@ pub(in crate::replicate) struct Shape {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::replicate) struct Introduction {
     pub id: u32,
-    pub shape: Shape,
+    pub shape: EntityShape,
     /// On a one-way link, where a removal may never arrive, it tells a slot's occupants apart.
     pub generation: u8,
 }
@@ -61,8 +63,8 @@ impl Exception {
             writer.write_golomb(last.wrapping_sub(first), REST_ORDERS[1])?;
         }
         match self.kind {
-            Kind::Despawned => writer.write_bits(0b011, 3),
-            Kind::Left => writer.write_bits(0b111, 3),
+            MemberKind::Despawned => writer.write_bits(REMOVAL, 3),
+            MemberKind::Left => writer.write_bits(REMOVAL | 1 << 2, 3),
             kind => writer.write_bits(kind as u32, 2),
         }
     }
@@ -77,11 +79,11 @@ impl Exception {
             rest = Some([last.wrapping_sub(reader.read_golomb(REST_ORDERS[1])?), last]);
         }
         let kind = match reader.read_bits(2)? {
-            0 => Kind::Delta,
-            1 => Kind::Lone,
-            2 => Kind::Whole,
-            _ if reader.read_bool()? => Kind::Left,
-            _ => Kind::Despawned,
+            0 => MemberKind::Delta,
+            1 => MemberKind::Lone,
+            2 => MemberKind::Whole,
+            _ if reader.read_bool()? => MemberKind::Left,
+            _ => MemberKind::Despawned,
         };
         Ok(Self { kind, rest })
     }
@@ -94,7 +96,7 @@ impl Introduction {
         one_way: bool,
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
-        let Shape { parent, records, grant, granted } = self.shape;
+        let EntityShape { parent, records, grant, granted } = self.shape;
         writer.write_varint(self.id)?;
         for number in [parent, grant] {
             writer.write_bool(number != 0)?;
@@ -118,6 +120,6 @@ impl Introduction {
         let granted = reader.read_bits(if grant != 0 { types } else { 0 })?;
         let records = reader.read_bits(types)?;
         let generation = reader.read_bits(if one_way { u8::BITS } else { 0 })? as u8;
-        Ok(Self { id, shape: Shape { parent, records, grant, granted }, generation })
+        Ok(Self { id, shape: EntityShape { parent, records, grant, granted }, generation })
     }
 }

@@ -1,6 +1,6 @@
 //! Saying what each bit of a packet is for.
 
-use posewire_simd::delta::{Block, CHUNK, Shape};
+use posewire_simd::delta::{Block, CHUNK, CodeOrders};
 use posewire_simd::invariant;
 
 use crate::bits::BitReader;
@@ -72,7 +72,7 @@ pub(in crate::replicate) struct Subject {
 }
 
 /// Follows the reading of a packet. Being `dyn`, it is linked only into programs that explain.
-pub(in crate::replicate) trait Observer {
+pub(in crate::replicate) trait Listener {
     /// A member of the present group is the entity `id`, under `parent`.
     fn name(&mut self, member: usize, id: u32, parent: u32);
     /// The bits since the last call, up to `end`, hold `part`.
@@ -80,7 +80,7 @@ pub(in crate::replicate) trait Observer {
     /// A block's levels come next, as they are.
     fn raw(&mut self, subject: Subject, block: &Block);
     /// A block's codes come next.
-    fn codes(&mut self, subject: Subject, shape: Shape);
+    fn codes(&mut self, subject: Subject, orders: CodeOrders);
     /// A whole record comes next.
     fn whole(&mut self, member: usize, record: usize, segments: &[Segment]);
     /// A delta has been decoded to that packed row.
@@ -142,7 +142,7 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Observer for Tracer<'_> {
+impl Listener for Tracer<'_> {
     fn name(&mut self, member: usize, id: u32, parent: u32) {
         if let Some(name) = invariant!(self.names.get_mut(member)) {
             *name = (id, parent);
@@ -165,15 +165,15 @@ impl Observer for Tracer<'_> {
         }
     }
 
-    fn codes(&mut self, subject: Subject, mut shape: Shape) {
-        for (index, digits) in shape.iter_mut().enumerate() {
+    fn codes(&mut self, subject: Subject, mut orders: CodeOrders) {
+        for (index, digits) in orders.iter_mut().enumerate() {
             if let Some(digits) = digits {
                 let zeros = self.peek().trailing_zeros();
                 self.lane(subject, index, zeros + 1);
                 *digits += zeros;
             }
         }
-        for (index, digits) in shape.into_iter().enumerate() {
+        for (index, digits) in orders.into_iter().enumerate() {
             self.lane(subject, index, digits.unwrap_or(0));
         }
     }

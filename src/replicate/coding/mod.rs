@@ -19,9 +19,9 @@ mod records;
 mod subset;
 mod write;
 
-pub(super) use baselines::Arrivals;
-pub(super) use exception::{Exception, Introduction, Kind, Shape};
-pub(super) use explain::{Observer, Tracer};
+pub(super) use baselines::ArrivalSets;
+pub(super) use exception::{Exception, Introduction, MemberKind, EntityShape};
+pub(super) use explain::{Listener, Tracer};
 pub use explain::{Part, Span, Update};
 pub(super) use group::{Group, Share};
 pub(super) use raw::{read_record, write_record};

@@ -6,6 +6,10 @@ use posewire_simd::invariant;
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::replicate::rows::Segment;
 
+/// The two bits that say that a flagged block goes raw, and those of one that has turned.
+pub(super) const RAW_FLAG: u32 = 0b11;
+pub(super) const TURNED_FLAG: u32 = 0b01;
+
 /// Each word of a block, with its bits in use.
 fn widths(block: &Block) -> impl Iterator<Item = u32> {
     block.word_bits.iter().take(block.word_count as usize).map(|&bits| bits.into())

@@ -1,10 +1,10 @@
 //! Reading a group's deltas.
 
-use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Predictor, Scratch, Shape};
+use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Predictor, Scratch, CodeOrders};
 use posewire_simd::{Lanes, invariant};
 
-use super::explain::{Observer, Part, Subject};
-use super::raw::read_block;
+use super::explain::{Listener, Part, Subject};
+use super::raw::{RAW_FLAG, TURNED_FLAG, read_block};
 use super::records::{Deltas, Workspace, target_of};
 use super::subset::read_subset;
 use crate::bits::{BitError, BitErrorKind, BitReader};
@@ -19,7 +19,7 @@ pub(in crate::replicate) struct Reading<'a, 'o> {
     /// The plane of the packet's tick.
     pub plane: usize,
     predictor: &'a Predictor,
-    pub observer: Option<&'o mut dyn Observer>,
+    pub listener: Option<&'o mut dyn Listener>,
 }
 
 /// The blocks of one chunk, while their flags are read.
@@ -36,7 +36,7 @@ impl<'a, 'o> Reading<'a, 'o> {
         rows: RowsMut<'a>,
         plane: usize,
         predictor: &'a Predictor,
-        observer: Option<&'o mut dyn Observer>,
+        listener: Option<&'o mut dyn Listener>,
     ) -> Self {
         let RowsMut { size, types, row_of, levels, segments, free_rows, planes } = rows;
         Self {
@@ -44,7 +44,7 @@ impl<'a, 'o> Reading<'a, 'o> {
             planes,
             plane,
             predictor,
-            observer,
+            listener,
         }
     }
 
@@ -100,16 +100,16 @@ impl<'a, 'o> Reading<'a, 'o> {
         let (block, part, mut flags) =
             (blocks.block, Part::Flags { record: blocks.record }, Flags::default());
         let (flagged, turn_bits) = (read_subset(blocks.items.count, reader)?, block.turn_bits);
-        if let Some(observer) = &mut self.observer {
-            observer.span(None, part, reader.position());
+        if let Some(listener) = &mut self.listener {
+            listener.span(None, part, reader.position());
         }
         for item in ones(flagged) {
             // Whether it has turned is anyone's guess, so nothing branches on that.
             let code = reader.peek() as u32;
-            let (is_raw, is_turned) = (code & 0b11 == 0b11, code & 1);
+            let (is_raw, is_turned) = (code & RAW_FLAG == RAW_FLAG, code & TURNED_FLAG);
             reader.skip(if is_raw { 2 } else { 1 + (2 + turn_bits) * is_turned } as usize)?;
-            if let Some(observer) = &mut self.observer {
-                observer.span(Some((blocks.subject)(item).member), part, reader.position());
+            if let Some(listener) = &mut self.listener {
+                listener.span(Some((blocks.subject)(item).member), part, reader.position());
             }
             if is_raw {
                 flags.raw |= 1 << item;
@@ -130,8 +130,8 @@ impl<'a, 'o> Reading<'a, 'o> {
         item: usize,
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
-        if let Some(observer) = &mut self.observer {
-            observer.raw((blocks.subject)(item), blocks.block);
+        if let Some(listener) = &mut self.listener {
+            listener.raw((blocks.subject)(item), blocks.block);
         }
         if blocks.wanted >> item & 1 == 0 {
             return reader.skip(blocks.block.bits as usize);
@@ -152,9 +152,9 @@ impl<'a, 'o> Reading<'a, 'o> {
         reader: &mut BitReader<'_>,
     ) -> Result<(), BitError> {
         let (start, mut item) = (reader.position(), 0);
-        let mut observe = self.observer.as_deref_mut().map(|observer| {
-            move |shape: Shape| {
-                observer.codes((blocks.subject)(item), shape);
+        let mut observe = self.listener.as_deref_mut().map(|listener| {
+            move |orders: CodeOrders| {
+                listener.codes((blocks.subject)(item), orders);
                 item += 1;
             }
         });
@@ -167,7 +167,7 @@ impl<'a, 'o> Reading<'a, 'o> {
             wanted: blocks.wanted,
             position: start,
             bytes: reader.bytes(),
-            observer: observe.as_mut().map(|observe| observe as _),
+            listener: observe.as_mut().map(|observe| observe as _),
         };
         let end = decode.run(scratch).ok();
         end.and_then(|end| reader.skip(end.wrapping_sub(start)).ok())

@@ -7,7 +7,7 @@ use posewire_simd::delta::{
 
 use super::baselines::Baselines;
 use crate::replicate::bit_set::{lowest, ones};
-use crate::replicate::rows::{Chunk, RecordType};
+use crate::replicate::rows::{BlockChunk, RecordType};
 
 /// The members of a group that go as deltas.
 pub(in crate::replicate) struct Deltas {
@@ -77,14 +77,14 @@ fn select(by_member: &Column, members: u32, selected: &mut Column) {
 
 /// Room for coding a group, which is made once for a packet.
 pub(in crate::replicate) struct Workspace {
-    pub(super) records: Records,
+    pub(super) records: GroupRecords,
     /// For the rows, planes and stretches of a chunk of repeated blocks.
     pub(super) spare: [Column; 3],
     pub(super) codes: Codes,
 }
 
 /// The records of one type in a group.
-pub(super) struct Records {
+pub(super) struct GroupRecords {
     pub count: usize,
     /// Where each starts within a plane.
     pub rows: Column,
@@ -95,7 +95,7 @@ pub(super) struct Records {
 
 impl Workspace {
     pub(in crate::replicate) const EMPTY: Self = Self {
-        records: Records {
+        records: GroupRecords {
             count: 0,
             rows: [0; CHUNK],
             own: Baselines::EMPTY,
@@ -106,7 +106,7 @@ impl Workspace {
     };
 }
 
-impl Records {
+impl GroupRecords {
     /// Becomes the records that `members` have of `kind`, whose rows are `by_entity`.
     #[inline(always)]
     pub(super) fn pick<L: Lanes>(
@@ -134,7 +134,7 @@ impl Records {
     pub(super) fn items<'a>(
         &'a self,
         deltas: &'a Deltas,
-        chunk: &Chunk<'_>,
+        chunk: &BlockChunk<'_>,
         [rows, planes, stretches]: &'a mut [Column; 3],
         (target, stride, predictor): (usize, usize, &'a Predictor),
     ) -> Items<'a> {

@@ -3,7 +3,7 @@
 use posewire_simd::delta::{Block, CHUNK, Codes, Column, Encode, Flags, Items, Predictor, Scratch};
 use posewire_simd::{Lanes, invariant};
 
-use super::raw::write_block;
+use super::raw::{RAW_FLAG, TURNED_FLAG, write_block};
 use super::records::{Deltas, Workspace, target_of};
 use super::subset::write_subset;
 use crate::bits::{BitError, BitWriter};
@@ -73,13 +73,13 @@ impl Writing<'_> {
                 |item| {
                     let (is_turned, turns) =
                         (flags.turned >> item & 1, codes.turns.get(item).copied().unwrap_or(0));
-                    let code = 0b01 | (flags.woken >> item & 1) << 2 | turns << 3;
+                    let code = TURNED_FLAG | (flags.woken >> item & 1) << 2 | turns << 3;
                     (u64::from(code * is_turned), 1 + (2 + turn_bits) * is_turned)
                 },
             )?;
             flagged ^= before_raw;
             if let Some(item) = ones(flagged).next() {
-                writer.write_bits(0b11, 2)?;
+                writer.write_bits(RAW_FLAG, 2)?;
                 write_block(
                     block,
                     invariant!(self.rows.planes.get(target_of(items, item)..)).unwrap_or(&[]),

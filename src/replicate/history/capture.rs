@@ -58,7 +58,7 @@ impl<S: Storage> History<S> {
         layout: Layout<'_>,
         ids: &[u32],
         values: usize,
-        mut quantize: impl FnMut(&Chunk<'_>, &mut [u32]) -> Tally,
+        mut quantize: impl FnMut(&RecordRun<'_>, &mut [u32]) -> Tally,
     ) -> Result<Tally, CaptureError> {
         let backend = self.backend;
         let mut world = self.world_mut()?;
@@ -72,7 +72,7 @@ impl<S: Storage> History<S> {
         let mut levels = [0; CHUNK_LEVELS + SPARE_WORDS];
         let (mut tally, mut first) = (Tally::CLEAN, 0);
         for ids in ids.chunks(records_per_chunk(lanes)) {
-            let chunk = Chunk { world: world.shared(), record, lanes, first, ids };
+            let chunk = RecordRun { world: world.shared(), record, lanes, first, ids };
             tally += quantize(&chunk, levels.get_mut(..ids.len() * lanes).unwrap_or(&mut []));
             store.capture(&mut world, ids, &levels);
             first += ids.len();
@@ -83,7 +83,7 @@ impl<S: Storage> History<S> {
 }
 
 /// Some of the records of one capture.
-struct Chunk<'a> {
+struct RecordRun<'a> {
     world: World<'a>,
     record: usize,
     lanes: usize,
@@ -92,7 +92,7 @@ struct Chunk<'a> {
     ids: &'a [u32],
 }
 
-impl Chunk<'_> {
+impl RecordRun<'_> {
     /// Fills `previous` with the levels that the records have now, or impossible ones if none.
     fn recall(&self, previous: &mut [u32]) {
         for (&id, to) in self.ids.iter().zip(previous.chunks_exact_mut(self.lanes.max(1))) {

@@ -10,11 +10,11 @@ use core::fmt;
 
 use posewire_simd::invariant;
 
-pub(super) use self::world::{EDIT, Entity, RowState, World};
-use self::world::{Roster, RosterMut, Totals, WorldMut};
+pub(super) use self::world::{EDIT, StoredEntity, RowState, World};
+use self::world::{Directory, DirectoryMut, Totals, WorldMut};
 use super::capacity::Capacity;
 use super::error::{CaptureError, SendError};
-use super::rows::{Ring, Rows, RowsMut, RowsSize};
+use super::rows::{TickRing, Rows, RowsMut, RowsSize};
 use crate::Backend;
 use crate::quantize::Tally;
 use crate::record::Codec;
@@ -34,7 +34,7 @@ use crate::tick::is_after;
 pub struct History<S> {
     storage: S,
     size: RowsSize,
-    ring: Ring,
+    ring: TickRing,
     manifest: u64,
     backend: Backend,
     tick: Option<u32>,
@@ -81,7 +81,7 @@ impl History<()> {
     /// The words of storage that a History of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
         let size = size_of_history(capacity);
-        Roster::words(&size).saturating_add(Rows::words(&size))
+        Directory::words(&size).saturating_add(Rows::words(&size))
     }
 }
 
@@ -91,12 +91,12 @@ impl<S: Storage> History<S> {
         let size = size_of_history(capacity);
         claim(storage.as_mut(), History::storage_words(capacity))?;
         let words = &mut storage.as_mut();
-        RosterMut::take(words, &size).free.iter_mut().zip(0..).for_each(|(free, at)| *free = at);
-        RowsMut::take(words, &size).furnish(&capacity.manifest, &capacity.records);
+        DirectoryMut::take(words, &size).free.iter_mut().zip(0..).for_each(|(free, at)| *free = at);
+        RowsMut::take(words, &size).lay_out(&capacity.manifest, &capacity.records);
         Ok(Self {
             storage,
             size,
-            ring: Ring::new(size.planes),
+            ring: TickRing::new(size.planes),
             manifest: capacity.manifest.hash(),
             backend: Backend::detect(),
             tick: None,
@@ -149,7 +149,7 @@ impl<S: Storage> History<S> {
         for (&id, &parent) in ids.iter().zip(parent_ids) {
             // A game mostly lists its entities in the same order each tick.
             let is_next =
-                world.roster.entities.get(guess).is_some_and(|entity| entity.id == id && id != 0);
+                world.directory.entities.get(guess).is_some_and(|entity| entity.id == id && id != 0);
             match if is_next { Ok(guess) } else { world.find_or_spawn(id) } {
                 Ok(index) => {
                     invariant!(world.set_parent(index, parent));
@@ -183,7 +183,7 @@ impl<S: Storage> History<S> {
 
     /// The ids of all entities.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
-        let entities = self.world().roster.entities.iter().take(self.totals.end as usize);
+        let entities = self.world().directory.entities.iter().take(self.totals.end as usize);
         entities.map(|entity| entity.id).filter(|&id| id != 0)
     }
 
@@ -226,15 +226,15 @@ impl<S: Storage> History<S> {
     #[inline]
     pub(super) fn world(&self) -> World<'_> {
         let (words, size) = (&mut self.storage.as_ref(), &self.size);
-        World { roster: Roster::take(words, size), rows: Rows::take(words, size), ring: self.ring }
+        World { directory: Directory::take(words, size), rows: Rows::take(words, size), ring: self.ring }
     }
 
     #[inline]
     fn world_mut(&mut self) -> Result<WorldMut<'_>, CaptureError> {
         let tick = self.tick.filter(|_| self.open).ok_or(CaptureError::NoOpenTick)?;
         let (words, size) = (&mut self.storage.as_mut(), &self.size);
-        let (roster, rows) = (RosterMut::take(words, size), RowsMut::take(words, size));
-        Ok(WorldMut { roster, rows, ring: self.ring, totals: &mut self.totals, tick })
+        let (directory, rows) = (DirectoryMut::take(words, size), RowsMut::take(words, size));
+        Ok(WorldMut { directory, rows, ring: self.ring, totals: &mut self.totals, tick })
     }
 }
 

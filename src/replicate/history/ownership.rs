@@ -7,10 +7,10 @@
 use posewire_simd::invariant;
 
 use super::store::Store;
-use super::{Entity, History};
+use super::{StoredEntity, History};
 use crate::record::RecordSet;
 use crate::replicate::bit_set::ones;
-use crate::replicate::coding::Shape;
+use crate::replicate::coding::EntityShape;
 use crate::replicate::error::CaptureError;
 use crate::replicate::grant::Grant;
 use crate::storage::Storage;
@@ -30,7 +30,7 @@ impl<S: Storage> History<S> {
         if (entity.owner, entity.granted) != (client, granted) {
             let grant = if client == 0 { 0 } else { world.totals.next_serial() };
             if let Some(entity) = world.edit(index) {
-                *entity = Entity { owner: client, grant, granted, adopted: 0, ..*entity };
+                *entity = StoredEntity { owner: client, grant, granted, adopted: 0, ..*entity };
             }
         }
         Ok(())
@@ -49,7 +49,7 @@ impl<S: Storage> History<S> {
         let index = world.find_or_spawn(id)?;
         if let Some(entity) = world.edit(index) {
             let (grant, granted) = (grant.number(), grant.records().bits());
-            *entity = Entity { owner: 0, grant, granted, adopted: 0, ..*entity };
+            *entity = StoredEntity { owner: 0, grant, granted, adopted: 0, ..*entity };
         }
         Ok(())
     }
@@ -65,10 +65,10 @@ impl<S: Storage> History<S> {
         &mut self,
         id: u32,
         client: u32,
-        written: &Shape,
+        written: &EntityShape,
     ) -> Result<(), CaptureError> {
         let world = self.world_mut()?;
-        let is_granted = |entity: &&Entity| {
+        let is_granted = |entity: &&StoredEntity| {
             client != 0
                 && (entity.owner, entity.grant) == (client, written.grant)
                 && written.records & !entity.granted == 0
@@ -101,7 +101,7 @@ impl<S: Storage> History<S> {
     ) -> Option<()> {
         let backend = self.backend;
         let mut world = self.world_mut().ok()?;
-        let (index, &Entity { adopted, .. }) = world.shared().find(id)?;
+        let (index, &StoredEntity { adopted, .. }) = world.shared().find(id)?;
         let (store, row) =
             (Store::new(&world, backend, record)?, world.find_or_add(index, record)?);
         invariant!(store.overwrite(&mut world, row, levels));

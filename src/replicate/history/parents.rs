@@ -9,7 +9,7 @@ use super::world::WorldMut;
 impl WorldMut<'_> {
     #[inline]
     pub(super) fn set_parent(&mut self, index: usize, parent: u32) -> Option<()> {
-        let entity = self.roster.entities.get_mut(index)?;
+        let entity = self.directory.entities.get_mut(index)?;
         entity.parent_named_at = self.tick;
         if entity.parent != parent {
             (entity.parent, entity.parent_incarnation) = (parent, 0);
@@ -25,11 +25,11 @@ impl WorldMut<'_> {
             return Some(());
         }
         for index in 0..self.totals.end as usize {
-            let child = *self.roster.entities.get(index)?;
+            let child = *self.directory.entities.get(index)?;
             let parent = if child.parent == 0 { None } else { self.shared().find(child.parent) };
             let Some(incarnation) = parent.map(|(_, parent)| parent.incarnation) else { continue };
             if child.parent_incarnation == 0 || child.parent_named_at == self.tick {
-                self.roster.entities.get_mut(index)?.parent_incarnation = incarnation;
+                self.directory.entities.get_mut(index)?.parent_incarnation = incarnation;
             } else if child.parent_incarnation != incarnation {
                 let entity = self.edit(index)?;
                 (entity.parent, entity.parent_incarnation) = (child.id, child.incarnation);

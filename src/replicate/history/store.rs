@@ -69,7 +69,7 @@ impl Store {
     fn is_guessed(&self, world: &WorldMut<'_>, ids: &[u32]) -> bool {
         let start = (self.kind.first_row + self.guess) as usize;
         let known = world
-            .roster
+            .directory
             .row_ids
             .get(start..start + ids.len())
             .filter(|_| self.guess as usize + ids.len() <= self.kind.rows as usize);
@@ -142,7 +142,7 @@ impl Store {
             .find_or_add(index, self.record)
             .ok_or(CaptureError::RecordsFull { id, record: self.record as u8 })?;
         let is_own = world
-            .roster
+            .directory
             .entities
             .get(index)
             .is_some_and(|entity| entity.adopted.wrapping_shr(self.record as u32) & 1 == 0);
@@ -205,10 +205,10 @@ impl Store {
         // A teleport does not wait for an interval, so Senders must look closely.
         for nth in ones(teleported) {
             let state = world
-                .roster
+                .directory
                 .row_states
                 .get_mut(kind.first_row.wrapping_add(*self.rows.get(nth)?) as usize)?;
-            let revision = world.roster.revisions.get_mut(state.entity as usize)?;
+            let revision = world.directory.revisions.get_mut(state.entity as usize)?;
             *revision = revision.wrapping_add(EDIT);
             state.teleported = *revision;
         }
@@ -220,14 +220,14 @@ impl WorldMut<'_> {
     /// Notes that `count` rows from `first` on have changed, which are at most a batch.
     #[inline(always)]
     fn revise(&mut self, first: usize, count: usize) -> Option<()> {
-        let revisions = &mut *self.roster.revisions;
-        for state in self.roster.row_states.get_mut(first..)?.get_mut(..count)? {
+        let revisions = &mut *self.directory.revisions;
+        for state in self.directory.row_states.get_mut(first..)?.get_mut(..count)? {
             let revision = revisions.get_mut(state.entity as usize)?;
             *revision = revision.wrapping_add(1);
             state.changed = *revision;
         }
         for row in [first, (first + count).wrapping_sub(1)] {
-            *self.roster.batch_changes.get_mut(row / BATCH)? = self.totals.ticks;
+            *self.directory.batch_changes.get_mut(row / BATCH)? = self.totals.ticks;
         }
         Some(())
     }

@@ -6,12 +6,12 @@ use posewire_simd::invariant;
 use crate::id_table::{self, Bucket, buckets_for};
 use crate::replicate::bit_set::ones;
 use crate::replicate::error::CaptureError;
-use crate::replicate::rows::{Ring, Rows, RowsMut, RowsSize};
+use crate::replicate::rows::{TickRing, Rows, RowsMut, RowsSize};
 use crate::storage::parts;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::replicate) struct Entity {
+pub(in crate::replicate) struct StoredEntity {
     /// 0 while the index is vacant.
     pub id: u32,
     /// Tells it from the others that had, or will have, its id or index; 0 while vacant.
@@ -54,10 +54,10 @@ pub(super) const BATCH: usize = 32;
 
 parts! {
     /// A History's slices beside its rows.
-    pub(in crate::replicate) struct Roster / RosterMut(size: RowsSize) {
+    pub(in crate::replicate) struct Directory / DirectoryMut(size: RowsSize) {
         /// By entity. It is all that a Sender reads of an entity at rest.
         pub revisions: [u32; size.entities],
-        pub entities: [Entity; size.entities],
+        pub entities: [StoredEntity; size.entities],
         pub index_of: [Bucket; buckets_for(size.entities)],
         /// By row of all types.
         pub row_states: [RowState; size.rows],
@@ -98,17 +98,17 @@ impl Totals {
 /// A History as its Senders read it.
 #[derive(Clone, Copy)]
 pub(in crate::replicate) struct World<'a> {
-    pub roster: Roster<'a>,
+    pub directory: Directory<'a>,
     pub rows: Rows<'a>,
     /// Of the planes.
-    pub ring: Ring,
+    pub ring: TickRing,
 }
 
 impl<'a> World<'a> {
     #[inline]
-    pub(in crate::replicate) fn find(&self, id: u32) -> Option<(usize, &'a Entity)> {
-        let index = id_table::find(self.roster.index_of, id)? as usize;
-        Some((index, self.roster.entities.get(index)?))
+    pub(in crate::replicate) fn find(&self, id: u32) -> Option<(usize, &'a StoredEntity)> {
+        let index = id_table::find(self.directory.index_of, id)? as usize;
+        Some((index, self.directory.entities.get(index)?))
     }
 
     /// Of a record that the entity has.
@@ -120,7 +120,7 @@ impl<'a> World<'a> {
     ) -> Option<&'a RowState> {
         let row =
             self.rows.types.get(record)?.first_row.wrapping_add(self.rows.row(entity, record)?);
-        self.roster.row_states.get(row as usize)
+        self.directory.row_states.get(row as usize)
     }
 
     /// The present value of a record, if the entity has one.
@@ -135,9 +135,9 @@ impl<'a> World<'a> {
 
 /// A History during a tick.
 pub(super) struct WorldMut<'a> {
-    pub roster: RosterMut<'a>,
+    pub directory: DirectoryMut<'a>,
     pub rows: RowsMut<'a>,
-    pub ring: Ring,
+    pub ring: TickRing,
     pub totals: &'a mut Totals,
     pub tick: u32,
 }
@@ -145,7 +145,7 @@ pub(super) struct WorldMut<'a> {
 impl WorldMut<'_> {
     #[inline(always)]
     pub(super) fn shared(&self) -> World<'_> {
-        World { roster: self.roster.shared(), rows: self.rows.shared(), ring: self.ring }
+        World { directory: self.directory.shared(), rows: self.rows.shared(), ring: self.ring }
     }
 
     /// Makes the present plane a copy of `previous`, passing over rows that it has right already.
@@ -153,14 +153,14 @@ impl WorldMut<'_> {
         let (plane, stride) = (self.ring.place(0), self.rows.size.stride);
         let now = self.totals.ticks.wrapping_add(1).max(1);
         self.totals.ticks = now;
-        let visit = core::mem::replace(self.roster.plane_visits.get_mut(plane)?, now);
+        let visit = core::mem::replace(self.directory.plane_visits.get_mut(plane)?, now);
         for record in (0..self.rows.types.len()).filter(|_| plane != previous) {
             let kind = *self.rows.types.get(record)?;
             let (mut row, first) = (0, kind.first_row as usize);
             while row < kind.rows_used as usize {
                 let batch = (first + row) / BATCH;
                 let end = ((batch + 1) * BATCH - first).min(kind.rows_used as usize);
-                let changed = *self.roster.batch_changes.get(batch)?;
+                let changed = *self.directory.batch_changes.get(batch)?;
                 if visit == 0 || now.wrapping_sub(changed) < now.wrapping_sub(visit) {
                     let start = kind.packed_at(row as u32) as usize;
                     self.rows.copy(
@@ -185,11 +185,11 @@ impl WorldMut<'_> {
             return Ok(index);
         }
         let full = CaptureError::EntitiesFull { id };
-        let index = *self.roster.free.get(self.totals.live as usize).ok_or(full)?;
+        let index = *self.directory.free.get(self.totals.live as usize).ok_or(full)?;
         let incarnation = self.totals.next_serial();
         let entity = self.edit(index as usize).ok_or(full)?;
         (entity.id, entity.incarnation) = (id, incarnation);
-        id_table::insert(self.roster.index_of, id, index);
+        id_table::insert(self.directory.index_of, id, index);
         self.totals.live += 1;
         self.totals.end = self.totals.end.max(index + 1);
         self.totals.links_changed = true;
@@ -197,11 +197,11 @@ impl WorldMut<'_> {
     }
 
     pub(super) fn despawn(&mut self, id: u32) -> Option<()> {
-        let index = id_table::remove(self.roster.index_of, id)?;
+        let index = id_table::remove(self.directory.index_of, id)?;
         self.remove_records(index as usize, u32::MAX);
-        *self.edit(index as usize)? = Entity::zeroed();
+        *self.edit(index as usize)? = StoredEntity::zeroed();
         self.totals.live = self.totals.live.checked_sub(1)?;
-        *self.roster.free.get_mut(self.totals.live as usize)? = index;
+        *self.directory.free.get_mut(self.totals.live as usize)? = index;
         Some(())
     }
 
@@ -218,22 +218,22 @@ impl WorldMut<'_> {
     }
 
     /// The entity, which Senders will look at closely.
-    pub(super) fn edit(&mut self, index: usize) -> Option<&mut Entity> {
-        let revision = self.roster.revisions.get_mut(index)?;
+    pub(super) fn edit(&mut self, index: usize) -> Option<&mut StoredEntity> {
+        let revision = self.directory.revisions.get_mut(index)?;
         *revision = revision.wrapping_add(EDIT);
-        self.roster.entities.get_mut(index)
+        self.directory.entities.get_mut(index)
     }
 
     /// The row of an entity's record, which it is given if it has none and there is one left.
     pub(super) fn find_or_add(&mut self, index: usize, record: usize) -> Option<u32> {
-        if self.roster.entities.get(index)?.records.wrapping_shr(record as u32) & 1 != 0 {
+        if self.directory.entities.get(index)?.records.wrapping_shr(record as u32) & 1 != 0 {
             return self.rows.shared().row(index, record);
         }
         let row = self.rows.take_row(index, record)?;
         self.edit(index)?.records |= 1u32.wrapping_shl(record as u32);
         let (revision, first_row) =
-            (*self.roster.revisions.get(index)?, self.rows.types.get(record)?.first_row);
-        *self.roster.row_states.get_mut((first_row + row) as usize)? = RowState {
+            (*self.directory.revisions.get(index)?, self.rows.types.get(record)?.first_row);
+        *self.directory.row_states.get_mut((first_row + row) as usize)? = RowState {
             entity: index as u32,
             changed: revision,
             teleported: revision,
@@ -245,7 +245,7 @@ impl WorldMut<'_> {
     /// Says under which id the game captures a record that the entity has.
     pub(super) fn set_row_id(&mut self, index: usize, record: usize, id: u32) -> Option<()> {
         let row = self.rows.types.get(record)?.first_row + self.rows.shared().row(index, record)?;
-        *self.roster.row_ids.get_mut(row as usize)? = id;
+        *self.directory.row_ids.get_mut(row as usize)? = id;
         Some(())
     }
 }

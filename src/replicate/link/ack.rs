@@ -2,7 +2,7 @@
 
 use posewire_simd::invariant;
 
-use super::check::{CHECK_BYTES, Sealed, seal};
+use super::check::{CHECK_BYTES, WithCheck, seal};
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
 use crate::replicate::error::AckError;
 
@@ -115,11 +115,11 @@ pub(in crate::replicate) struct Standing {
 #[derive(Clone, Debug)]
 pub(in crate::replicate) enum Reply<'a> {
     Hello { epoch: u32 },
-    Report(Report<'a>),
+    Report(AckReport<'a>),
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::replicate) struct Report<'a> {
+pub(in crate::replicate) struct AckReport<'a> {
     pub standing: Standing,
     /// How many packets before `settled` it tells of; `None` if all that matter.
     covered: Option<u32>,
@@ -128,7 +128,7 @@ pub(in crate::replicate) struct Report<'a> {
     runs: BitReader<'a>,
 }
 
-/// What a [`Report`] says of one packet.
+/// What a [`AckReport`] says of one packet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fate {
     Kept,
@@ -138,7 +138,7 @@ pub(super) enum Fate {
 
 impl<'a> Reply<'a> {
     pub(in crate::replicate) fn read(bytes: &'a [u8]) -> Result<Self, AckError> {
-        let sealed = Sealed::new(bytes)
+        let sealed = WithCheck::new(bytes)
             .filter(|sealed| bytes.len() <= Ack::MAX_BYTES && sealed.is_intact(KEY));
         Self::parse(&mut BitReader::new(sealed.ok_or(AckError::Malformed)?.body))
             .map_err(|_| AckError::Malformed)
@@ -158,7 +158,7 @@ impl<'a> Reply<'a> {
             } else {
                 Some(lossy.saturating_add(reader.read_golomb(KEPT_ORDER)?))
             };
-            Self::Report(Report {
+            Self::Report(AckReport {
                 standing: Standing { epoch, origin, settled, digest },
                 covered,
                 lossy,
@@ -182,7 +182,7 @@ fn next_run(reader: &mut BitReader<'_>) -> Result<Option<(u32, u32)>, BitError> 
     Ok(Some((reader.read_golomb(KEPT_ORDER)?, reader.read_golomb(0)?.saturating_add(1))))
 }
 
-impl Report<'_> {
+impl AckReport<'_> {
     /// The fate of a packet before `settled`. A receiver cannot tell how far back a sender still
     /// waits for bare headers, which hold up no baseline.
     #[inline]

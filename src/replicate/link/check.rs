@@ -47,12 +47,12 @@ pub(in crate::replicate) fn seal(buffer: &mut [u8], length: usize, key: u32) -> 
 
 /// Some bytes, and the check that followed them.
 #[derive(Clone, Copy)]
-pub(super) struct Sealed<'a> {
+pub(super) struct WithCheck<'a> {
     pub body: &'a [u8],
     pub check: u16,
 }
 
-impl<'a> Sealed<'a> {
+impl<'a> WithCheck<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
         let (body, check) = bytes.split_last_chunk()?;
         Some(Self { body, check: u16::from_le_bytes(*check) })

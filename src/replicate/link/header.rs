@@ -16,22 +16,27 @@ const ONE_WAY_TICK_BITS: u32 = 14;
 const RADIO_FRAME: usize = 64;
 /// Where those bits wrap, a tick may lie this far after the receiver's newest.
 const ONE_WAY_TICKS_AHEAD: u32 = 2048;
+/// The first two bits of a long header, which a 0 follows, and those of a one-way header.
+const LONG_MARK: u32 = 0b01;
+const ONE_WAY_MARK: u32 = 0b11;
+/// The bits of the manifest's hash in a long header.
+const TAG_BITS: u32 = 16;
 /// The first bits of a frame that is a piece of a packet.
 pub(super) const PIECE_MARK: (u32, u32) = (0b101, 3);
 const AGE_ORDER: u32 = 2;
 /// In place of a long header's age, which on a lossless link is always 0.
-const LOSSLESS_MARK: u32 = Header::OLDEST + 1;
+const LOSSLESS_MARK: u32 = PacketHeader::OLDEST + 1;
 
 /// What both ends have from their manifest.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::replicate) struct Terms {
+pub(in crate::replicate) struct ManifestTerms {
     /// The manifest's hash.
     pub manifest: u64,
     /// The age of the oldest baseline that a receiver keeps.
     pub reach: u32,
 }
 
-impl Terms {
+impl ManifestTerms {
     pub(in crate::replicate) const fn of(manifest: &Manifest<'_>) -> Self {
         Self { manifest: manifest.hash(), reach: manifest.baselines() as u32 }
     }
@@ -39,7 +44,7 @@ impl Terms {
     /// The four quarters of the manifest's hash, in one.
     pub(super) const fn tag(&self) -> u32 {
         let halves = (self.manifest ^ self.manifest >> 32) as u32;
-        (halves ^ halves >> 16) & 0xFFFF
+        (halves ^ halves >> TAG_BITS) % (1 << TAG_BITS)
     }
 }
 
@@ -91,7 +96,7 @@ impl Form {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::replicate) struct Header {
+pub(in crate::replicate) struct PacketHeader {
     pub form: Form,
     /// Names the connection. A higher one replaces a lower.
     pub epoch: u32,
@@ -109,7 +114,7 @@ pub(in crate::replicate) struct Header {
     pub reach: u32,
 }
 
-impl Header {
+impl PacketHeader {
     /// An age stops here, which is beyond any reach.
     pub(in crate::replicate) const OLDEST: u32 = u8::MAX as u32;
     /// The most bytes of a header, an end mark and a check.
@@ -141,7 +146,7 @@ impl Header {
     }
 
     /// What the packet's check covers beside its bytes: all that the header leaves unsaid.
-    pub(in crate::replicate) fn key(&self, terms: &Terms) -> u32 {
+    pub(in crate::replicate) fn key(&self, terms: &ManifestTerms) -> u32 {
         match self.form {
             Form::Narrow | Form::Wide | Form::Following { .. } => {
                 key_of(&[self.epoch, self.number, self.tick])
@@ -153,7 +158,7 @@ impl Header {
 
     pub(in crate::replicate) fn write(
         &self,
-        terms: &Terms,
+        terms: &ManifestTerms,
         writer: &mut BitWriter<'_>,
     ) -> Result<(), BitError> {
         match self.form {
@@ -175,13 +180,13 @@ impl Header {
                 return self.write_reach(terms, writer);
             }
             Form::Long | Form::Opening => {
-                writer.write_bits(0b001 | terms.tag() << 3, 3 + 16)?;
+                writer.write_bits(LONG_MARK | terms.tag() << 3, 3 + TAG_BITS)?;
                 writer.write_varint(self.epoch)?;
                 writer.write_varint(self.number)?;
                 writer.write_bits(self.tick, u32::BITS)?;
             }
             Form::OneWay => {
-                writer.write_bits(0b11 | self.number << 2, 2 + self.form.number_bits())?;
+                writer.write_bits(ONE_WAY_MARK | self.number << 2, 2 + self.form.number_bits())?;
                 writer.write_bits(self.tick, ONE_WAY_TICK_BITS)?;
                 let rest = [self.tick >> ONE_WAY_TICK_BITS, self.epoch];
                 writer.write_bool(!self.is_brief)?;
@@ -199,7 +204,7 @@ impl Header {
         self.write_reach(terms, writer)
     }
 
-    fn write_reach(&self, terms: &Terms, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
+    fn write_reach(&self, terms: &ManifestTerms, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
         let is_cut = self.reach != terms.reach;
         writer
             .write_bits(u32::from(is_cut) | self.reach << 1, if is_cut { 1 + u8::BITS } else { 1 })
@@ -208,7 +213,7 @@ impl Header {
     /// Gives a short header's fields as they are on the wire, and whether the manifest is ours.
     /// `link` is that of the connection, which says what a short header holds.
     pub(super) fn read(
-        terms: &Terms,
+        terms: &ManifestTerms,
         link: Option<Link>,
         reader: &mut BitReader<'_>,
     ) -> Result<(Self, bool), BitError> {
@@ -230,12 +235,12 @@ impl Header {
                 let step = if reader.read_bool()? { reader.read_golomb(0)? } else { 1 };
                 header.form = Form::Following { step };
             }
-            0b01 => {
-                tag = reader.read_bits(1 + 16)? >> 1;
+            LONG_MARK => {
+                tag = reader.read_bits(1 + TAG_BITS)? >> 1;
                 (header.epoch, header.number) = (reader.read_varint()?, reader.read_varint()?);
                 header.tick = reader.read_bits(u32::BITS)?;
             }
-            0b11 => {
+            ONE_WAY_MARK => {
                 header.form = Form::OneWay;
                 header.number = reader.read_bits(header.form.number_bits())?;
                 header.tick = reader.read_bits(ONE_WAY_TICK_BITS)?;

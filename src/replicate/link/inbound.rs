@@ -1,7 +1,7 @@
 //! One connection at the receiver's end: deciding each packet's fate, and reporting it.
 
 use super::ack::{Ack, RECENT_PACKETS, Standing};
-use super::header::{Form, Header, Link, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND};
+use super::header::{Form, PacketHeader, Link, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND};
 use super::log::{KEPT, LATE_TICKS, Log, LogMut, SEEN, entry, set_entry};
 use crate::replicate::bit_set::lowest;
 use crate::replicate::error::ReadErrorKind;
@@ -48,7 +48,7 @@ pub(super) struct Inbound {
 }
 
 impl Inbound {
-    pub(super) fn new(log: &mut LogMut<'_>, header: &Header) -> Self {
+    pub(super) fn new(log: &mut LogMut<'_>, header: &PacketHeader) -> Self {
         let link = header.form.link();
         let start = if link == Link::OneWay {
             header.number
@@ -78,7 +78,7 @@ impl Inbound {
     }
 
     /// Works out the whole fields of a short header.
-    pub(super) fn complete(&self, log: &Log<'_>, header: &mut Header) -> Result<(), ReadErrorKind> {
+    pub(super) fn complete(&self, log: &Log<'_>, header: &mut PacketHeader) -> Result<(), ReadErrorKind> {
         let at_least = |least: u32, low_bits: u32, width: u32| {
             least.wrapping_add(low_bits.wrapping_sub(least) & lowest(width as usize))
         };
@@ -145,7 +145,7 @@ impl Inbound {
     pub(super) fn accept(
         &mut self,
         log: &mut LogMut<'_>,
-        header: &Header,
+        header: &PacketHeader,
         (admission, ahead): (Admission, i32),
         check: u16,
         is_complete: bool,
@@ -168,7 +168,7 @@ impl Inbound {
         missed
     }
 
-    fn accept_one_way(&mut self, header: &Header, ahead: i32) -> u32 {
+    fn accept_one_way(&mut self, header: &PacketHeader, ahead: i32) -> u32 {
         self.is_brief &= header.is_brief;
         let numbers = 1u32 << Form::OneWay.number_bits();
         let missed = header.number.wrapping_sub(self.end) % numbers;
@@ -200,7 +200,7 @@ impl Inbound {
         skipped
     }
 
-    fn note_tick(&mut self, log: &mut LogMut<'_>, header: &Header, ahead: i32) {
+    fn note_tick(&mut self, log: &mut LogMut<'_>, header: &PacketHeader, ahead: i32) {
         let before = entry(log.ends, self.tick);
         for back in 0..(ahead.max(0) as u32).min(log.ends.len() as u32) {
             set_entry(log.ends, header.tick.wrapping_sub(back), before);
@@ -241,10 +241,10 @@ impl Inbound {
 
     /// The sender knows the fate of all updates older than the header's age, and has sent again what
     /// was lost. So if it has no more, all is here once every packet since then is.
-    fn weigh_claim(&mut self, log: &Log<'_>, header: &Header, is_complete: bool) {
+    fn weigh_claim(&mut self, log: &Log<'_>, header: &PacketHeader, is_complete: bool) {
         let from = self
             .first_of(log, header.tick.wrapping_sub(header.age))
-            .filter(|_| header.age < Header::OLDEST);
+            .filter(|_| header.age < PacketHeader::OLDEST);
         if let Some(from) = from.filter(|&from| is_after(from, self.resolved)) {
             self.resolved = from;
         }

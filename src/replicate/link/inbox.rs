@@ -1,8 +1,8 @@
 //! Which packets a receiver takes, and which begin a connection.
 
 use super::ack::Ack;
-use super::check::Sealed;
-use super::header::{Form, Header, Link, Terms};
+use super::check::WithCheck;
+use super::header::{Form, PacketHeader, Link, ManifestTerms};
 use super::inbound::{Admission, Inbound};
 use super::log::{LATE_TICKS, Log, LogMut};
 use crate::bits::BitReader;
@@ -14,7 +14,7 @@ pub(in crate::replicate) const REBOOT_TICKS: u32 = 2 * LATE_TICKS;
 
 /// A packet that is intact, and may be taken.
 pub(in crate::replicate) struct Opened<'a> {
-    pub header: Header,
+    pub header: PacketHeader,
     pub admission: Admission,
     /// Its tick less the newest before it; 0 if it is fresh.
     pub ahead: i32,
@@ -30,12 +30,12 @@ pub(in crate::replicate) struct Inbox {
     least_epoch: u32,
     connection: Option<Inbound>,
     /// The epoch and tick of the first of a series of one-way packets that were all too old.
-    straggler: Option<(u32, u32)>,
+    first_too_old: Option<(u32, u32)>,
 }
 
 impl Inbox {
     pub(in crate::replicate) const fn new(least_epoch: u32) -> Self {
-        Self { least_epoch, connection: None, straggler: None }
+        Self { least_epoch, connection: None, first_too_old: None }
     }
 
     /// Drops the connection, and takes none but a later one.
@@ -61,14 +61,14 @@ impl Inbox {
     pub(in crate::replicate) fn open<'a>(
         &self,
         log: &Log<'_>,
-        terms: &Terms,
+        terms: &ManifestTerms,
         packet: &'a [u8],
     ) -> Result<Opened<'a>, ReadError> {
         let refusal = |kind| ReadError { kind, position: 0 };
-        let sealed = Sealed::new(packet).ok_or(refusal(ReadErrorKind::Truncated))?;
+        let sealed = WithCheck::new(packet).ok_or(refusal(ReadErrorKind::Truncated))?;
         let mut body = BitReader::new(sealed.body);
         let link = self.connection.as_ref().map(|connection| connection.link);
-        let (mut header, is_ours) = Header::read(terms, link, &mut body)?;
+        let (mut header, is_ours) = PacketHeader::read(terms, link, &mut body)?;
         if let Form::Narrow | Form::Wide | Form::Following { .. } = header.form {
             self.connection
                 .ok_or(ReadErrorKind::OtherConnection)
@@ -102,12 +102,12 @@ impl Inbox {
     }
 
     /// Notes a packet that was refused for being old, in case its sender has rebooted and cannot be told.
-    pub(in crate::replicate) fn note_old(&mut self, terms: &Terms, packet: &[u8]) {
-        if let Ok((Header { form: Form::OneWay, epoch, tick, .. }, _)) =
-            Header::read(terms, None, &mut BitReader::new(packet))
-            && self.straggler.is_none_or(|(other, first)| other != epoch || is_after(first, tick))
+    pub(in crate::replicate) fn note_old(&mut self, terms: &ManifestTerms, packet: &[u8]) {
+        if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, .. }, _)) =
+            PacketHeader::read(terms, None, &mut BitReader::new(packet))
+            && self.first_too_old.is_none_or(|(other, first)| other != epoch || is_after(first, tick))
         {
-            self.straggler = Some((epoch, tick));
+            self.first_too_old = Some((epoch, tick));
         }
     }
 
@@ -115,7 +115,7 @@ impl Inbox {
     fn admit(
         &self,
         log: &Log<'_>,
-        header: &Header,
+        header: &PacketHeader,
         as_sent: u32,
     ) -> Result<Admission, ReadErrorKind> {
         let link = header.form.link();
@@ -148,7 +148,7 @@ impl Inbox {
         } else {
             return connection.admit(log, header.number, ahead);
         };
-        let has_rebooted = self.straggler.is_some_and(|(epoch, first)| {
+        let has_rebooted = self.first_too_old.is_some_and(|(epoch, first)| {
             link == Link::OneWay
                 && epoch == header.epoch
                 && ticks_after(as_sent, first) >= REBOOT_TICKS as i32
@@ -166,7 +166,7 @@ impl Inbox {
         is_complete: bool,
     ) -> u32 {
         let header = &opened.header;
-        self.straggler = None;
+        self.first_too_old = None;
         if opened.admission == Admission::Fresh {
             self.connection = Some(Inbound::new(log, header));
         }

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use super::ack::{Fate, Reply, Report};
+use super::ack::{Fate, Reply, AckReport};
 use super::header::{Form, SHORT_TICKS_AHEAD};
 use crate::replicate::error::AckError;
 
@@ -38,7 +38,7 @@ pub(in crate::replicate) enum Heard {
 
 /// The fate of one frame.
 #[derive(Clone, Copy)]
-pub(in crate::replicate) struct Verdict<'a> {
+pub(in crate::replicate) struct FrameFate<'a> {
     /// How many frames were written before it.
     pub frame: u32,
     pub arrived: bool,
@@ -203,7 +203,7 @@ impl Outbox {
         &mut self,
         window: &[Sent],
         reply: &Reply<'_>,
-        verdict: impl FnMut(Verdict<'_>),
+        verdict: impl FnMut(FrameFate<'_>),
     ) -> Result<Heard, AckError> {
         let report = match reply {
             Reply::Hello { epoch } if *epoch > self.epoch => return Ok(Heard::Restart(*epoch)),
@@ -234,7 +234,7 @@ impl Outbox {
     }
 
     /// Whether the packets that the receiver has kept are this sender's, as far as can be told.
-    fn agrees(&self, window: &[Sent], report: &Report<'_>) -> bool {
+    fn agrees(&self, window: &[Sent], report: &AckReport<'_>) -> bool {
         let (news, mut digest) = (report.standing.settled.wrapping_sub(self.settled), self.digest);
         let entries = (0..self.in_flight).filter_map(|nth| window.get(self.place(window, nth)));
         for sent in entries.take_while(|sent| sent.number.wrapping_sub(self.settled) < news) {
@@ -250,8 +250,8 @@ impl Outbox {
     fn settle(
         &mut self,
         window: &[Sent],
-        report: &Report<'_>,
-        mut verdict: impl FnMut(Verdict<'_>),
+        report: &AckReport<'_>,
+        mut verdict: impl FnMut(FrameFate<'_>),
     ) {
         while self.settled != report.standing.settled {
             let number = self.settled;
@@ -279,7 +279,7 @@ impl Outbox {
             }
             for _ in 0..packet.map_or(1, |sent| sent.frames) {
                 let (arrived, is_reported) = (fate == Fate::Kept, fate != Fate::Unreported);
-                verdict(Verdict {
+                verdict(FrameFate {
                     frame: self.settled_frames,
                     arrived,
                     is_reported,

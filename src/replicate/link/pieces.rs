@@ -5,7 +5,7 @@
 
 use core::num::NonZeroUsize;
 
-use super::check::{CHECK_BYTES, Sealed, seal};
+use super::check::{CHECK_BYTES, WithCheck, seal};
 use super::header::PIECE_MARK;
 use crate::bits::{BitReader, BitWriter};
 use crate::replicate::bit_set::{words_in, words_of};
@@ -126,7 +126,7 @@ impl<'a> Piece<'a> {
     ) -> Option<Result<Self, ReadErrorKind>> {
         let is_piece = BitReader::new(frame).read_bits(PIECE_MARK.1) == Ok(PIECE_MARK.0);
         is_piece.then(|| {
-            let sealed = Sealed::new(frame)
+            let sealed = WithCheck::new(frame)
                 .filter(|sealed| sealed.is_intact(KEY))
                 .ok_or(ReadErrorKind::Damaged)?;
             Self::parse(size, &mut BitReader::new(sealed.body)).ok_or(ReadErrorKind::Malformed)

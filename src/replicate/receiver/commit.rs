@@ -7,20 +7,20 @@ use posewire_simd::{Backend, invariant, run_kernel};
 use super::decode::Decoded;
 use super::event::EventKind;
 use super::mirror::{MirrorMut, Staged};
-use super::values::{Change, Show};
+use super::values::{ChangeTime, Show};
 use crate::bits::BitReader;
 use crate::id_table;
 use crate::replicate::bit_set::{WORD, locate, ones};
-use crate::replicate::coding::{Exception, Introduction, Kind, Shape, read_record};
+use crate::replicate::coding::{Exception, Introduction, MemberKind, EntityShape, read_record};
 use crate::replicate::link::{Admission, Form, Opened};
-use crate::replicate::rows::{Ring, RowsMut};
+use crate::replicate::rows::{TickRing, RowsMut};
 use crate::tick::is_after;
 
 /// What a Receiver knows of its slots beside its storage.
 #[derive(Clone, Debug)]
-pub(super) struct Extent {
+pub(super) struct Bookkeeping {
     /// Of the ticks that have a plane.
-    pub ring: Ring,
+    pub ring: TickRing,
     /// No word of slots from here on has been used.
     pub words: usize,
     /// The words that the last packet touched.
@@ -31,7 +31,7 @@ pub(super) struct Extent {
 pub(super) struct Commit<'a> {
     pub mirror: MirrorMut<'a>,
     pub rows: RowsMut<'a>,
-    pub extent: &'a mut Extent,
+    pub bookkeeping: &'a mut Bookkeeping,
 }
 
 impl Commit<'_> {
@@ -45,11 +45,11 @@ impl Commit<'_> {
     ) -> Option<()> {
         let (tick, is_fresh) = (opened.header.tick, opened.admission == Admission::Fresh);
         self.touch_none()?;
-        self.extent.touched = decoded.words.clone();
+        self.bookkeeping.touched = decoded.words.clone();
         if is_fresh {
             self.clear()?;
         }
-        self.extent.words = self.extent.words.max(decoded.words.end);
+        self.bookkeeping.words = self.bookkeeping.words.max(decoded.words.end);
         if is_fresh || opened.ahead > 0 {
             self.advance(tick, opened.ahead.max(1) as u32)?;
         }
@@ -62,7 +62,7 @@ impl Commit<'_> {
         for staged in staged {
             self.take_whole(opened, staged, decoded.plane, complete_at)?;
         }
-        let place = self.extent.ring.place(opened.ahead.min(0).unsigned_abs());
+        let place = self.bookkeeping.ring.place(opened.ahead.min(0).unsigned_abs());
         for word in decoded.words.clone() {
             let marks = self.mirror.marks.get_mut(word)?;
             let named = marks.named;
@@ -76,7 +76,7 @@ impl Commit<'_> {
             }
         }
         let slots = decoded.words.start * WORD..decoded.words.end * WORD;
-        let change = Change { tick, complete_at };
+        let change = ChangeTime { tick, complete_at };
         run_kernel(
             backend,
             Show {
@@ -95,14 +95,14 @@ impl Commit<'_> {
 
     /// Forgets which slots the last packet touched.
     pub(super) fn touch_none(&mut self) -> Option<()> {
-        let touched = core::mem::take(&mut self.extent.touched);
+        let touched = core::mem::take(&mut self.bookkeeping.touched);
         self.mirror.marks.get_mut(touched)?.iter_mut().for_each(|marks| marks.touched = 0);
         Some(())
     }
 
     /// Drops all entities and all baselines.
     pub(super) fn clear(&mut self) -> Option<()> {
-        for word in 0..self.extent.words {
+        for word in 0..self.bookkeeping.words {
             for bit in ones(self.mirror.marks.get(word)?.occupied) {
                 self.remove(word * WORD + bit, EventKind::Dropped)?;
             }
@@ -117,8 +117,8 @@ impl Commit<'_> {
     /// Moves on by `step` ticks to `tick`, whose values are in the spare plane. An update whose
     /// plane is taken back becomes its entity's anchor, unless the next tick has one too.
     fn advance(&mut self, tick: u32, step: u32) -> Option<()> {
-        let (ring, size) = (self.extent.ring, self.mirror.size);
-        for word in 0..self.extent.words {
+        let (ring, size) = (self.bookkeeping.ring, self.mirror.size);
+        for word in 0..self.bookkeeping.words {
             self.mirror.marks.get_mut(word)?.begin(tick, step);
             for age in (ring.len().saturating_sub(step)..ring.len()).rev() {
                 let sets = self.mirror.kept.get_mut(size.ticks_of(word))?;
@@ -136,9 +136,9 @@ impl Commit<'_> {
                 }
             }
         }
-        self.extent.ring = ring.advanced(step);
+        self.bookkeeping.ring = ring.advanced(step);
         let (spare, planes) = self.mirror.planes.split_last_mut()?;
-        core::mem::swap(spare, planes.get_mut(self.extent.ring.place(0))?);
+        core::mem::swap(spare, planes.get_mut(self.bookkeeping.ring.place(0))?);
         Some(())
     }
 
@@ -170,7 +170,7 @@ impl Commit<'_> {
         }
         (marks.occupied, marks.news, marks.touched) =
             (marks.occupied & !bit, marks.news & !bit, marks.touched | bit);
-        let touched = &mut self.extent.touched;
+        let touched = &mut self.bookkeeping.touched;
         *touched = if Range::is_empty(touched) {
             word..word + 1
         } else {
@@ -189,7 +189,7 @@ impl Commit<'_> {
         reader.skip((staged.position as usize).checked_sub(reader.position())?).ok()?;
         let exception = Exception::read(opened.header.tick, &mut reader).ok()?;
         let introduction = match exception.kind {
-            Kind::Whole => Some(
+            MemberKind::Whole => Some(
                 Introduction::read(
                     self.rows.types.len() as u32,
                     opened.header.form == Form::OneWay,
@@ -225,8 +225,8 @@ impl Commit<'_> {
         let (exception, new, _) = self.reread(opened, staged)?;
         let (slot, records) = (*self.mirror.slots.get(index)?, *self.mirror.records.get(index)?);
         match (exception.kind, new) {
-            (Kind::Despawned, _) => self.remove(index, EventKind::Despawned)?,
-            (Kind::Left, _) => self.remove(index, EventKind::Left)?,
+            (MemberKind::Despawned, _) => self.remove(index, EventKind::Despawned)?,
+            (MemberKind::Left, _) => self.remove(index, EventKind::Left)?,
             (_, Some(new)) if (id, slot.generation) != (new.id, new.generation.into()) => {
                 self.remove(index, EventKind::Dropped)?
             }
@@ -288,7 +288,7 @@ impl Commit<'_> {
         tick: u32,
         complete_at: Option<u32>,
     ) -> Option<bool> {
-        let ((word, bit), Shape { parent, records, grant, granted }) = (locate(index), new.shape);
+        let ((word, bit), EntityShape { parent, records, grant, granted }) = (locate(index), new.shape);
         if *self.mirror.ids.get(index)? == 0 {
             if let Some(other) =
                 id_table::find(self.mirror.slot_of, new.id).map(|other| other as usize)
@@ -320,7 +320,7 @@ impl Commit<'_> {
         if marks.at(tick).reshaped & bit != 0
             || (slot.parent, slot.grant, slot.granted) != (parent, grant, granted)
         {
-            Change { tick, complete_at }
+            ChangeTime { tick, complete_at }
                 .note_one(self.mirror.times.get_mut(word)?, index % WORD)?;
             marks.news |= bit;
         }

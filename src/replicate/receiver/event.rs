@@ -5,7 +5,7 @@
 
 use core::mem::{replace, take};
 
-use super::mirror::{Marks, MirrorMut};
+use super::mirror::{ReceiverMarks, MirrorMut};
 use crate::record::RecordSet;
 use crate::replicate::bit_set::{WORD, ones};
 
@@ -102,9 +102,9 @@ impl Cursor {
 /// Takes the first slot of a set, from `word` on.
 #[inline]
 fn take_next(
-    marks: &mut [Marks],
+    marks: &mut [ReceiverMarks],
     word: &mut usize,
-    set: impl Fn(&mut Marks) -> &mut u32,
+    set: impl Fn(&mut ReceiverMarks) -> &mut u32,
 ) -> Option<usize> {
     loop {
         let set = set(marks.get_mut(*word)?);

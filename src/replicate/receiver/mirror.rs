@@ -14,7 +14,7 @@ use crate::storage::parts;
 const RECENT_TICKS: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Size {
+pub(super) struct ReceiverSize {
     pub rows: RowsSize,
     /// The ticks that have a plane: the newest, and any that a late packet's baselines can be of.
     pub ticks: usize,
@@ -22,7 +22,7 @@ pub(super) struct Size {
     pub pieces: PieceSize,
 }
 
-impl Size {
+impl ReceiverSize {
     pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
         let reach = capacity.manifest.baselines() as usize;
         let ticks = 1 + LATE_TICKS as usize + reach;
@@ -52,7 +52,7 @@ impl Size {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Slot {
+pub(super) struct ReceiverSlot {
     pub parent: u32,
     pub grant: u32,
     pub granted: u32,
@@ -89,7 +89,7 @@ pub(super) struct Mentions {
 /// The state of a word of slots, as one set for each thing that can be said of a slot.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Marks {
+pub(super) struct ReceiverMarks {
     pub occupied: u32,
     /// It has a row among the anchors.
     pub anchored: u32,
@@ -106,7 +106,7 @@ pub(super) struct Marks {
     pub recent: [Mentions; RECENT_TICKS],
 }
 
-impl Marks {
+impl ReceiverMarks {
     pub(super) fn at(&self, tick: u32) -> Mentions {
         self.recent.get(tick as usize % RECENT_TICKS).copied().unwrap_or(Mentions::zeroed())
     }
@@ -138,14 +138,14 @@ pub(super) struct Staged {
 
 parts! {
     /// A Receiver's slices beside its rows and its link's.
-    pub(super) struct Mirror / MirrorMut(size: Size) {
+    pub(super) struct Mirror / MirrorMut(size: ReceiverSize) {
         /// By slot; 0 while it is vacant.
         pub ids: [u32; size.rows.entities],
-        pub slots: [Slot; size.rows.entities],
+        pub slots: [ReceiverSlot; size.rows.entities],
         pub times: [Times; size.words()],
         /// By slot, its entity's record types.
         pub records: [u32; size.rows.entities],
-        pub marks: [Marks; size.words()],
+        pub marks: [ReceiverMarks; size.words()],
         pub slot_of: [Bucket; buckets_for(size.rows.entities)],
         /// For each word and then each tick, the slots whose update was kept.
         pub kept: [u32; size.words().saturating_mul(size.ticks)],

@@ -12,19 +12,19 @@ use core::fmt;
 
 use posewire_simd::invariant;
 
-use self::commit::{Commit, Extent};
+use self::commit::{Commit, Bookkeeping};
 use self::decode::Decoder;
 pub use self::entity::Entity;
 use self::event::Cursor;
 pub use self::event::{Event, EventKind};
 use self::gather::Gather;
-use self::mirror::{Marks, Mirror, MirrorMut, Size};
+use self::mirror::{ReceiverMarks, Mirror, MirrorMut, ReceiverSize};
 use super::bit_set::{WORD, ones};
 use super::capacity::Capacity;
-use super::coding::{Observer, Part, Span, Tracer, Update};
+use super::coding::{Listener, Part, Span, Tracer, Update};
 use super::error::{ReadError, ReadErrorKind};
-use super::link::{Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, Piece, Terms};
-use super::rows::{Ring, Rows, RowsMut};
+use super::link::{Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, Piece, ManifestTerms};
+use super::rows::{TickRing, Rows, RowsMut};
 use crate::record::{Blank, Codec, Dequantize, Layout};
 use crate::storage::{Storage, StorageError, claim, parts};
 use crate::{Backend, id_table};
@@ -38,11 +38,11 @@ use crate::{Backend, id_table};
 #[derive(Clone)]
 pub struct Receiver<S> {
     storage: S,
-    size: Size,
-    terms: Terms,
+    size: ReceiverSize,
+    terms: ManifestTerms,
     backend: Backend,
     inbox: Inbox,
-    extent: Extent,
+    bookkeeping: Bookkeeping,
     events: Cursor,
     counters: ReceiverCounters,
 }
@@ -70,7 +70,7 @@ pub struct ReceiverCounters {
 
 parts! {
     /// All of a Receiver's storage. Looking at values takes only the first parts.
-    struct ReceiverParts / ReceiverPartsMut(size: Size) {
+    struct ReceiverParts / ReceiverPartsMut(size: ReceiverSize) {
         mirror: (Mirror / MirrorMut; size),
         rows: (Rows / RowsMut; &size.rows),
         log: (Log / LogMut; &size.log),
@@ -81,26 +81,26 @@ parts! {
 impl Receiver<()> {
     /// The words of storage that a Receiver of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        ReceiverParts::words(&Size::of(capacity))
+        ReceiverParts::words(&ReceiverSize::of(capacity))
     }
 }
 
 impl<S: Storage> Receiver<S> {
     /// A Receiver that holds nothing, in [`storage_words`](Receiver::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
-        let size = Size::of(capacity);
+        let size = ReceiverSize::of(capacity);
         claim(storage.as_mut(), ReceiverParts::words(&size))?;
         let ReceiverPartsMut { mirror, mut rows, .. } =
             ReceiverPartsMut::take(&mut storage.as_mut(), &size);
-        rows.furnish(&capacity.manifest, &capacity.records);
+        rows.lay_out(&capacity.manifest, &capacity.records);
         mirror.planes.iter_mut().zip(0..).for_each(|(plane, place)| *plane = place);
         Ok(Self {
             storage,
             size,
-            terms: Terms::of(&capacity.manifest),
+            terms: ManifestTerms::of(&capacity.manifest),
             backend: Backend::detect(),
             inbox: Inbox::new(0),
-            extent: Extent { ring: Ring::new(size.ticks), words: 0, touched: 0..0 },
+            bookkeeping: Bookkeeping { ring: TickRing::new(size.ticks), words: 0, touched: 0..0 },
             events: Cursor::default(),
             counters: ReceiverCounters::default(),
         })
@@ -163,7 +163,7 @@ impl<S: Storage> Receiver<S> {
             }
         };
         let mut tracer = Tracer::new(whole, &mut spans, &mut updates);
-        Decoder::new(self.backend, (mirror, rows), self.extent.ring, &opened, Some(&mut tracer))
+        Decoder::new(self.backend, (mirror, rows), self.bookkeeping.ring, &opened, Some(&mut tracer))
             .packet(opened.body.clone())?;
         tracer.span(None, Part::End, whole.len().saturating_mul(8));
         Ok(())
@@ -183,7 +183,7 @@ impl<S: Storage> Receiver<S> {
         let ReceiverPartsMut { mirror, rows, mut assemblies, .. } =
             ReceiverPartsMut::take(&mut self.storage.as_mut(), &self.size);
         assemblies.clear();
-        invariant!(Commit { mirror, rows, extent: &mut self.extent }.clear());
+        invariant!(Commit { mirror, rows, bookkeeping: &mut self.bookkeeping }.clear());
         self.events.rewind(0);
         self.inbox.restart(epoch);
     }
@@ -200,7 +200,7 @@ impl<S: Storage> Receiver<S> {
     /// not told of at all.
     #[inline]
     pub fn next_event(&mut self) -> Option<Event> {
-        self.events.next(MirrorMut::take(&mut self.storage.as_mut(), &self.size), self.extent.words)
+        self.events.next(MirrorMut::take(&mut self.storage.as_mut(), &self.size), self.bookkeeping.words)
     }
 
     /// The tick of the newest packet.
@@ -217,7 +217,7 @@ impl<S: Storage> Receiver<S> {
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         let (mirror, now, complete_at) =
             (self.mirror(), self.tick().unwrap_or(0), self.complete_at());
-        self.slots_in(0..self.extent.words, |marks| marks.occupied)
+        self.slots_in(0..self.bookkeeping.words, |marks| marks.occupied)
             .filter_map(move |slot| mirror.entity(slot, now, complete_at))
     }
 
@@ -280,7 +280,7 @@ impl<S: Storage> Receiver<S> {
     pub(crate) fn touched(&self) -> impl Iterator<Item = (usize, Option<Entity>)> {
         let (mirror, now, complete_at) =
             (self.mirror(), self.tick().unwrap_or(0), self.complete_at());
-        self.slots_in(self.extent.touched.clone(), |marks| marks.touched)
+        self.slots_in(self.bookkeeping.touched.clone(), |marks| marks.touched)
             .map(move |slot| (slot, mirror.entity(slot, now, complete_at)))
     }
 
@@ -322,7 +322,7 @@ impl<S: Storage> Receiver<S> {
             .map_err(at_start)?;
         let Some(packet) = packet else {
             invariant!(piece.and_then(|piece| assemblies.add(&piece)));
-            invariant!(Commit { mirror, rows, extent: &mut self.extent }.touch_none());
+            invariant!(Commit { mirror, rows, bookkeeping: &mut self.bookkeeping }.touch_none());
             return Ok(self.inbox.tick().unwrap_or(0));
         };
         let opened = self.inbox.open(&log.shared(), &self.terms, packet).inspect_err(|error| {
@@ -333,7 +333,7 @@ impl<S: Storage> Receiver<S> {
         let decoder = Decoder::new(
             self.backend,
             (mirror.reborrow(), rows.reborrow()),
-            self.extent.ring,
+            self.bookkeeping.ring,
             &opened,
             None,
         );
@@ -341,7 +341,7 @@ impl<S: Storage> Receiver<S> {
 
         let (tick, is_fresh) = (opened.header.tick, opened.admission == Admission::Fresh);
         let complete_at = self.inbox.complete_at().filter(|_| !is_fresh);
-        invariant!(Commit { mirror, rows, extent: &mut self.extent }.apply(
+        invariant!(Commit { mirror, rows, bookkeeping: &mut self.bookkeeping }.apply(
             self.backend,
             &opened,
             &decoded,
@@ -349,8 +349,8 @@ impl<S: Storage> Receiver<S> {
         ));
         let missed =
             self.inbox.accept(&mut log, &opened, !decoded.words.is_empty(), decoded.is_complete);
-        if !self.extent.touched.is_empty() {
-            self.events.rewind(self.extent.touched.start);
+        if !self.bookkeeping.touched.is_empty() {
+            self.events.rewind(self.bookkeeping.touched.start);
         }
         self.counters.packets_missed += if is_fresh { 0 } else { u64::from(missed) };
         self.counters.packets_late += u64::from(opened.ahead < 0);
@@ -364,7 +364,7 @@ impl<S: Storage> Receiver<S> {
     fn slots_in(
         &self,
         words: core::ops::Range<usize>,
-        set: impl Fn(&Marks) -> u32,
+        set: impl Fn(&ReceiverMarks) -> u32,
     ) -> impl Iterator<Item = usize> {
         let marks = invariant!(self.mirror().marks.get(words.clone())).unwrap_or(&[]);
         marks

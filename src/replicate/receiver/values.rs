@@ -12,13 +12,13 @@ use crate::replicate::rows::{RowsMut, chunks};
 
 /// When a packet changes something.
 #[derive(Clone, Copy)]
-pub(super) struct Change {
+pub(super) struct ChangeTime {
     pub tick: u32,
     /// The newest earlier tick at which all that is held is known to have been current.
     pub complete_at: Option<u32>,
 }
 
-impl Change {
+impl ChangeTime {
     /// How many ticks ago that was.
     #[inline(always)]
     fn known_age(&self) -> u32 {
@@ -73,7 +73,7 @@ fn replace<L: Lanes>(column: &mut Column, first: usize, slots: u32, value: L::U3
 /// Shows the values of `Mirror::applied` among some slots.
 pub(super) struct Show<'a, 'm> {
     pub plane: usize,
-    pub change: Change,
+    pub change: ChangeTime,
     pub mirror: &'a mut MirrorMut<'m>,
     pub rows: &'a mut RowsMut<'m>,
     pub slots: Range<usize>,

@@ -7,7 +7,7 @@ use crate::replicate::bit_set::lowest;
 
 /// The blocks that one call of a kernel takes.
 #[derive(Clone, Copy)]
-pub(in crate::replicate) struct Chunk<'a> {
+pub(in crate::replicate) struct BlockChunk<'a> {
     pub segment: &'a Segment,
     /// How many there are.
     pub count: usize,
@@ -20,7 +20,7 @@ pub(in crate::replicate) struct Chunk<'a> {
 pub(in crate::replicate) fn chunks(
     segments: &[Segment],
     records: usize,
-) -> impl Iterator<Item = Chunk<'_>> {
+) -> impl Iterator<Item = BlockChunk<'_>> {
     let (mut rest, mut record) = (segments, 0);
     core::iter::from_fn(move || {
         let (segment, later) = rest.split_first().filter(|_| records != 0)?;
@@ -29,7 +29,7 @@ pub(in crate::replicate) fn chunks(
         if only.is_none() || record == records {
             (rest, record) = (later, 0);
         }
-        Some(Chunk {
+        Some(BlockChunk {
             segment,
             count: if only.is_some() { segment.repeats as usize } else { records },
             only,
@@ -37,7 +37,7 @@ pub(in crate::replicate) fn chunks(
     })
 }
 
-impl Chunk<'_> {
+impl BlockChunk<'_> {
     /// A value for each block, from one for each record that rises by `step` with each repeat.
     #[inline(always)]
     pub(in crate::replicate) fn column<'c>(

@@ -17,8 +17,8 @@ mod segment;
 mod table;
 mod weights;
 
-pub(super) use chunk::{Chunk, chunks};
-pub(super) use ring::Ring;
+pub(super) use chunk::{BlockChunk, chunks};
+pub(super) use ring::TickRing;
 pub(super) use segment::{RowSize, Segment};
 pub(super) use table::{RecordType, Rows, RowsMut, RowsSize, SPARE_WORDS};
 pub(super) use weights::predictor_for;

@@ -2,12 +2,12 @@
 
 /// A ring of places, of which the newest tick has the `head`.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::replicate) struct Ring {
+pub(in crate::replicate) struct TickRing {
     len: u32,
     head: u32,
 }
 
-impl Ring {
+impl TickRing {
     /// `len` is at least 1.
     pub(in crate::replicate) const fn new(len: usize) -> Self {
         Self { len: len as u32, head: 0 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::delta::{Block, CHUNK, Lane};
 
-use super::weights::Motion;
+use super::weights::MotionKind;
 use crate::constant::nth;
 use crate::record::{Field, FieldKind, Layout};
 
@@ -145,7 +145,7 @@ impl<'a> Cutter<'a> {
             let (mut longer, lanes, mut index) = (cut, field.kind.lanes(), 0);
             while let Some(lane) = nth(&lanes, index) {
                 if let Some(lane) = lane {
-                    longer.push(lane.width, Motion::of(lane.role, is_position, is_joint));
+                    longer.push(lane.width, MotionKind::of(lane.role, is_position, is_joint));
                 }
                 index += 1;
             }
@@ -161,7 +161,7 @@ impl<'a> Cutter<'a> {
 
 impl Cut {
     /// No lane lies across two words.
-    const fn push(&mut self, width: u32, motion: Motion) {
+    const fn push(&mut self, width: u32, motion: MotionKind) {
         if self.filled + width > u32::BITS {
             (self.words, self.filled) = (self.words + 1, 0);
         }
@@ -177,10 +177,10 @@ impl Cut {
         {
             let (motion, width) =
                 (usize::from(byte >> WIDTH_BITS), u32::from(byte) % (1 << WIDTH_BITS) + 1);
-            block.rotations |= u32::from(motion == Motion::Dropped as usize) << placed.lane_count;
+            block.rotations |= u32::from(motion == MotionKind::Dropped as usize) << placed.lane_count;
             block.bits += width;
-            block.turn_bits += if motion == Motion::Dropped as usize { width } else { 0 };
-            placed.push(width, Motion::Switching);
+            block.turn_bits += if motion == MotionKind::Dropped as usize { width } else { 0 };
+            placed.push(width, MotionKind::Switching);
             if let Some(bits) = block.word_bits.get_mut(placed.words - 1) {
                 *bits = placed.filled as u8;
             }

@@ -181,7 +181,7 @@ impl<'a> Rows<'a> {
 
 impl RowsMut<'_> {
     /// Lays out rows that are all zeros.
-    pub(in crate::replicate) fn furnish(&mut self, manifest: &Manifest<'_>, rows: &[usize]) {
+    pub(in crate::replicate) fn lay_out(&mut self, manifest: &Manifest<'_>, rows: &[usize]) {
         let mut next = RecordType::zeroed();
         for ((kind, layout), &rows) in self.types.iter_mut().zip(manifest.layouts()).zip(rows) {
             let (size, rows) = (RowSize::of(layout), rows as u32);

@@ -6,7 +6,7 @@ use crate::record::Role;
 
 /// How a lane is expected to move: its row of a [`Predictor`].
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Motion {
+pub(super) enum MotionKind {
     /// Mass keeps a position on its line, and the longer slope has less rounding noise.
     Coasting = 1,
     /// A turn, or a quantity such as a velocity, changes its rate sooner.
@@ -21,7 +21,7 @@ pub(super) enum Motion {
     Dropped,
 }
 
-impl Motion {
+impl MotionKind {
     pub(super) const fn of(role: Role, is_position: bool, is_joint: bool) -> Self {
         match role {
             Role::Range(_) if is_position => Self::Coasting,

@@ -6,13 +6,15 @@
 
 use posewire_simd::invariant;
 
-use super::view::ViewMut;
+use super::view::SenderViewMut;
 use crate::replicate::bit_set::{WORD, locate, ones};
 use crate::replicate::interest::Interest;
 
 /// Four classes for each doubling of weight times wait. Within one, slots keep their order, so
 /// that those chosen make long runs.
-const WEIGHTED: usize = 4 * u32::BITS as usize;
+const WEIGHTED: usize = (u32::BITS << FRACTION_BITS) as usize;
+/// The bits after the highest of a priority that decide its class.
+const FRACTION_BITS: u32 = 2;
 /// Entities that go "always" take turns too, if even they do not fit.
 const ALWAYS: usize = 16;
 /// Removals go first of all: they are short, and they make room at the receiver.
@@ -37,19 +39,19 @@ impl Cost {
 }
 
 /// The due slots that `budget` holds.
-pub(super) struct Ration<'a, 'v> {
-    pub view: &'a mut ViewMut<'v>,
+pub(super) struct Chooser<'a, 'v> {
+    pub view: &'a mut SenderViewMut<'v>,
     pub words: usize,
     pub budget: usize,
     /// The longest entity might not fit it.
     pub may_be_too_large: bool,
     /// Composes what is due, and gives up once that is well over the budget.
-    pub trial: &'a mut dyn FnMut(&mut ViewMut<'v>) -> Cost,
+    pub trial: &'a mut dyn FnMut(&mut SenderViewMut<'v>) -> Cost,
     /// Is told of a slot that alone takes more than the budget.
     pub too_large: &'a mut dyn FnMut(u32, usize),
 }
 
-impl Ration<'_, '_> {
+impl Chooser<'_, '_> {
     /// Leaves due only the most urgent of the `due` slots, and returns how many. `rate` is what
     /// updates have lately cost.
     #[inline(never)]
@@ -125,7 +127,7 @@ impl Ration<'_, '_> {
 
     /// Puts the due slots into the queue by a counting sort.
     fn rank(&mut self) -> Option<()> {
-        let ViewMut { due, marks, slots, queue, .. } = self.view;
+        let SenderViewMut { due, marks, slots, queue, .. } = self.view;
         let all = || {
             due.iter()
                 .take(self.words)
@@ -159,7 +161,9 @@ fn class(weight: u16, waited: u16, is_removal: bool) -> usize {
     } else {
         let priority = u32::from(weight) * (u32::from(waited) + 1);
         let doublings = (priority | 1).ilog2();
-        (4 * doublings + (priority << (31 - doublings) >> 29 & 3)) as usize
+        let leading = priority << (u32::BITS - 1 - doublings);
+        let fraction = (leading >> (u32::BITS - 1 - FRACTION_BITS)) % (1 << FRACTION_BITS);
+        ((doublings << FRACTION_BITS) + fraction) as usize
     };
     CLASSES - 1 - urgency
 }

@@ -5,25 +5,25 @@ use core::ops::Range;
 use posewire_simd::delta::{CHUNK, Scratch};
 use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
-use super::view::{ViewMut, flag, ticks_of};
+use super::view::{SenderViewMut, flag, ticks_of};
 use crate::bits::{BitError, BitWriter};
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::coding::{
-    Arrivals, Deltas, Exception, Group, Introduction, Kind, Shape, Workspace, Writing,
+    ArrivalSets, Deltas, Exception, Group, Introduction, MemberKind, EntityShape, Workspace, Writing,
     write_record, write_subset,
 };
 use crate::replicate::history::World;
-use crate::replicate::link::{CHECK_BYTES, Form, Header, Link, Terms, seal};
-use crate::replicate::rows::{Ring, predictor_for};
+use crate::replicate::link::{CHECK_BYTES, Form, PacketHeader, Link, ManifestTerms, seal};
+use crate::replicate::rows::{TickRing, predictor_for};
 
 #[derive(Clone, Copy)]
 pub(super) struct Composer<'a> {
     pub backend: Backend,
     pub world: &'a World<'a>,
-    pub terms: Terms,
-    pub header: Header,
+    pub terms: ManifestTerms,
+    pub header: PacketHeader,
     /// Of the remembered ticks, and the age of the oldest.
-    pub ring: Ring,
+    pub ring: TickRing,
     pub oldest: u32,
 }
 
@@ -51,7 +51,7 @@ pub(super) struct Packet {
 
 /// How each member of a group goes, a bit for each. The others are plain deltas.
 #[derive(Clone, Copy, Default)]
-struct Kinds {
+struct KindsToSend {
     removed: u32,
     whole: u32,
     lone: u32,
@@ -61,7 +61,7 @@ struct Kinds {
 /// Filling a packet is a kernel, so that a group's columns are worked on in the backend's vectors.
 struct Fill<'a, 'v, 'w> {
     composer: &'a Composer<'a>,
-    view: &'a ViewMut<'v>,
+    view: &'a SenderViewMut<'v>,
     bits: &'a mut [u32],
     order: &'a Order,
     packet: &'a mut Packet,
@@ -86,7 +86,7 @@ impl Composer<'_> {
     /// `None` if not even a header fits.
     pub(super) fn packet(
         &self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         order: &Order,
         buffer: &mut [u8],
     ) -> Option<Packet> {
@@ -136,7 +136,7 @@ impl Composer<'_> {
     #[inline(always)]
     fn fill<L: Lanes>(
         &self,
-        (view, order): (&ViewMut<'_>, &Order),
+        (view, order): (&SenderViewMut<'_>, &Order),
         (packet, bits): (&mut Packet, &mut [u32]),
         scratch: &mut Scratch<'_, L>,
         writer: &mut BitWriter<'_>,
@@ -192,7 +192,7 @@ impl Composer<'_> {
     #[inline(always)]
     fn group<L: Lanes>(
         &self,
-        view: &ViewMut<'_>,
+        view: &SenderViewMut<'_>,
         (group, cursor): (&Group, usize),
         (deltas, workspace, scratch): (&mut Deltas, &mut Workspace, &mut Scratch<'_, L>),
         bits: &mut [u32],
@@ -218,18 +218,18 @@ impl Composer<'_> {
     #[inline(always)]
     fn classify<L: Lanes>(
         &self,
-        view: &ViewMut<'_>,
+        view: &SenderViewMut<'_>,
         group: &Group,
         deltas: &mut Deltas,
-    ) -> Option<Kinds> {
-        let (Header { tick, age, reach, .. }, planes, mut kinds) =
-            (self.header, self.world.ring, Kinds::default());
+    ) -> Option<KindsToSend> {
+        let (PacketHeader { tick, age, reach, .. }, planes, mut kinds) =
+            (self.header, self.world.ring, KindsToSend::default());
         for share in group.shares() {
             let (word, ticks) = (share.word(), ticks_of(view.size, share.word()));
             let marks = view.marks.get(word)?;
             let (mut whole, mut lone) = (share.slots & marks.live, 0);
             if age < reach {
-                let arrivals = Arrivals { sets: view.arrived.get(ticks.clone())?, ring: self.ring };
+                let arrivals = ArrivalSets { sets: view.arrived.get(ticks.clone())?, ring: self.ring };
                 let mut classes = arrivals.classes(whole, age + 1..=reach);
                 for (slots, ages) in &mut classes {
                     deltas.baselines.set::<L>(
@@ -279,7 +279,7 @@ impl Composer<'_> {
 
     /// Those of a word's `slots` that have had their shape for fewer than that many ticks.
     #[inline(never)]
-    fn younger(&self, view: &ViewMut<'_>, word: usize, slots: u32, ticks: u32) -> u32 {
+    fn younger(&self, view: &SenderViewMut<'_>, word: usize, slots: u32, ticks: u32) -> u32 {
         let since = |bit: usize| {
             view.slots
                 .get(word * WORD + bit)
@@ -291,27 +291,27 @@ impl Composer<'_> {
     #[inline(never)]
     fn exception(
         &self,
-        view: &ViewMut<'_>,
+        view: &SenderViewMut<'_>,
         index: usize,
-        (kinds, member): (Kinds, usize),
+        (kinds, member): (KindsToSend, usize),
         bits: &mut [u32],
         writer: &mut BitWriter<'_>,
     ) -> Option<Result<(), BitError>> {
         let (slot, rows, is) =
             (view.slots.get(index)?, &self.world.rows, |kind: u32| kind >> member & 1 != 0);
         let kind = match () {
-            () if is(kinds.removed) && slot.has(flag::LEFT) => Kind::Left,
-            () if is(kinds.removed) => Kind::Despawned,
-            () if is(kinds.whole) => Kind::Whole,
-            () if is(kinds.lone) => Kind::Lone,
-            () => Kind::Delta,
+            () if is(kinds.removed) && slot.has(flag::LEFT) => MemberKind::Left,
+            () if is(kinds.removed) => MemberKind::Despawned,
+            () if is(kinds.whole) => MemberKind::Whole,
+            () if is(kinds.lone) => MemberKind::Lone,
+            () => MemberKind::Delta,
         };
         let mut written = Exception { kind, rest: is(kinds.rested).then_some(slot.rest) }
             .write(self.header.tick, writer);
-        if kind != Kind::Whole {
+        if kind != MemberKind::Whole {
             return Some(written);
         }
-        let shape = Shape {
+        let shape = EntityShape {
             parent: slot.parent,
             records: *view.records.get(index)?,
             grant: slot.grant,

@@ -4,10 +4,10 @@ use posewire_simd::delta::CHUNK;
 use posewire_simd::invariant;
 
 use super::compose::{Composer, Order, Packet};
-use super::view::ViewMut;
+use super::view::SenderViewMut;
 use crate::replicate::bit_set::{WORD, ones, words_in};
 use crate::replicate::error::SendError;
-use crate::replicate::link::Header;
+use crate::replicate::link::PacketHeader;
 
 /// Every header fits a frame of this many bytes, in all but freak cases.
 const ROOMY_FRAME: usize = 20;
@@ -16,7 +16,7 @@ const ROOMY_FRAME: usize = 20;
 /// that. Returns it with the bytes of all its frames.
 pub(super) fn fit(
     composer: &Composer<'_>,
-    view: &mut ViewMut<'_>,
+    view: &mut SenderViewMut<'_>,
     order: &Order,
     frame: &mut [u8],
 ) -> Result<(Packet, usize), SendError> {
@@ -34,8 +34,8 @@ pub(super) fn fit(
             None => {
                 let least = if order.most == 0 { 0 } else { pieces.least_frame() };
                 order.most = 0;
-                let bare = invariant!(composer.packet(view, &order, &mut [0; Header::MAX_BYTES]));
-                let needed = bare.map_or(Header::MAX_BYTES, |bare| bare.length).max(least);
+                let bare = invariant!(composer.packet(view, &order, &mut [0; PacketHeader::MAX_BYTES]));
+                let needed = bare.map_or(PacketHeader::MAX_BYTES, |bare| bare.length).max(least);
                 return Err(SendError::BufferTooSmall { id: 0, needed });
             }
         }
@@ -61,7 +61,7 @@ pub(super) fn fit(
 #[inline(never)]
 fn due_before_bulky(
     composer: &Composer<'_>,
-    view: &ViewMut<'_>,
+    view: &SenderViewMut<'_>,
     order: &Order,
     frame: usize,
 ) -> Option<usize> {

@@ -17,8 +17,8 @@ use core::fmt;
 use self::repeat::Repeat;
 use self::round::Write;
 pub use self::state::SenderCounters;
-use self::state::State;
-use self::view::{Size, View, ViewMut};
+use self::state::SenderState;
+use self::view::{SenderSize, SenderView, SenderViewMut};
 use super::capacity::Capacity;
 use super::error::{AckError, SendError};
 use super::history::History;
@@ -38,23 +38,23 @@ use crate::tick::is_after;
 /// 3. [`write`](Self::write) until there are no more packets.
 pub struct Sender<S> {
     storage: S,
-    size: Size,
-    state: State,
+    size: SenderSize,
+    state: SenderState,
 }
 
 impl Sender<()> {
     /// The words of storage that a Sender of this capacity needs.
     pub const fn storage_words(capacity: &Capacity<'_>) -> usize {
-        View::words(&Size::of(capacity))
+        SenderView::words(&SenderSize::of(capacity))
     }
 }
 
 impl<S: Storage> Sender<S> {
     /// A Sender whose client sees nothing yet, in [`storage_words`](Sender::storage_words) of storage.
     pub fn new(capacity: &Capacity<'_>, mut storage: S) -> Result<Self, StorageError> {
-        let size = Size::of(capacity);
+        let size = SenderSize::of(capacity);
         claim(storage.as_mut(), Sender::storage_words(capacity))?;
-        Ok(Self { storage, size, state: State::new(capacity, &size) })
+        Ok(Self { storage, size, state: SenderState::new(capacity, &size) })
     }
 
     /// A Sender for a link with no way back, such as a radio beacon or a broadcast.
@@ -93,7 +93,7 @@ impl<S: Storage> Sender<S> {
     pub fn set_client(&mut self, client: u32) {
         let (state, mut view) = self.parts();
         state.client = client;
-        (0..state.extent.end).for_each(|slot| view.review(slot));
+        (0..state.in_use.end).for_each(|slot| view.review(slot));
     }
 
     /// Replaces what the client is to see, from the next tick on: ids, or [`Interest`]s.
@@ -105,13 +105,13 @@ impl<S: Storage> Sender<S> {
         interests: impl IntoIterator<Item: Into<Interest>>,
     ) -> Result<(), SendError> {
         let (state, mut view) = self.parts();
-        state.extent.set_interest(&mut view, interests.into_iter().map(Into::into))
+        state.in_use.set_interest(&mut view, interests.into_iter().map(Into::into))
     }
 
     /// Adds one entry to the interest, as if the last list had ended with it.
     pub(crate) fn add_interest(&mut self, interest: Interest) -> Result<(), SendError> {
         let (state, mut view) = self.parts();
-        state.extent.add_interest(&mut view, &interest)
+        state.in_use.add_interest(&mut view, &interest)
     }
 
     /// Writes the next packet for the History's tick into `buffer`, which is as long as a packet
@@ -141,7 +141,7 @@ impl<S: Storage> Sender<S> {
                 return Ok(buffer.get(..length));
             }
         }
-        self.state.round.as_mut().and_then(|round| round.complaint.take()).map_or(Ok(None), Err)
+        self.state.round.as_mut().and_then(|round| round.deferred_error.take()).map_or(Ok(None), Err)
     }
 
     /// Takes in the bytes of an [`Ack`](super::Ack). One that comes late or twice does no harm.
@@ -181,9 +181,9 @@ impl<S: Storage> Sender<S> {
 
     /// Makes it as it was when new, for another client. The counters go on.
     pub(crate) fn reset(&mut self) {
-        self.storage.as_mut().iter_mut().take(View::words(&self.size)).for_each(|word| *word = 0);
+        self.storage.as_mut().iter_mut().take(SenderView::words(&self.size)).for_each(|word| *word = 0);
         let (state, mut view) = self.parts();
-        (state.extent, state.round, state.interrupted) = Default::default();
+        (state.in_use, state.round, state.interrupted) = Default::default();
         state.start(&mut view, 0);
     }
 
@@ -201,13 +201,13 @@ impl<S: Storage> Sender<S> {
     /// The bits sent so far for records of the type with that
     /// [index](crate::record::Manifest::index_of).
     pub fn record_bits(&self, record: usize) -> u64 {
-        let view = View::take(&mut self.storage.as_ref(), &self.size);
+        let view = SenderView::take(&mut self.storage.as_ref(), &self.size);
         view.bits_by_type.get(record).map_or(0, |bits| bits.0)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn parts(&mut self) -> (&mut State, ViewMut<'_>) {
-        (&mut self.state, ViewMut::take(&mut self.storage.as_mut(), &self.size))
+    fn parts(&mut self) -> (&mut SenderState, SenderViewMut<'_>) {
+        (&mut self.state, SenderViewMut::take(&mut self.storage.as_mut(), &self.size))
     }
 }
 

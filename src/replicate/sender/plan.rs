@@ -6,12 +6,12 @@ use posewire_simd::delta::{is_nonzero, put_vector, vector, vectors};
 use posewire_simd::{Backend, Kernel, Lanes, invariant, run_kernel};
 
 use super::review::Reviewer;
-use super::slots::Extent;
-use super::view::{ViewMut, ticks_of};
+use super::slots::SlotsInUse;
+use super::view::{SenderViewMut, ticks_of};
 use crate::id_table::GOLDEN;
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::history::EDIT;
-use crate::replicate::rows::Ring;
+use crate::replicate::rows::TickRing;
 
 /// A pause of more ticks than this is a rest, whose end the client is told, so that it does not
 /// draw the first move as a slow glide. Shorter ones are not worth the bits.
@@ -24,7 +24,7 @@ pub(super) struct Planner<'a> {
     /// The tick that was planned before this one.
     pub previous: u32,
     /// Of the remembered ticks.
-    pub ring: Ring,
+    pub ring: TickRing,
     /// The last tick's packets told the client that all it holds is current. It then sees for
     /// itself where a rest ends.
     pub just_confirmed: bool,
@@ -32,7 +32,7 @@ pub(super) struct Planner<'a> {
 
 /// The outcome of planning.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Plan {
+pub(super) struct TickPlan {
     pub due: usize,
     /// The entities that have changed and wait for their interval.
     pub deferred: u32,
@@ -42,25 +42,25 @@ impl Planner<'_> {
     pub(super) fn plan(
         &self,
         backend: Backend,
-        view: &mut ViewMut<'_>,
-        extent: &mut Extent,
-    ) -> Plan {
-        run_kernel(backend, Planning { planner: self, view, extent })
+        view: &mut SenderViewMut<'_>,
+        in_use: &mut SlotsInUse,
+    ) -> TickPlan {
+        run_kernel(backend, Planning { planner: self, view, in_use })
     }
 
     /// Finds the slots of a word that have changed. Returns whether any may be due.
     #[inline(always)]
     fn notice<L: Lanes>(
         &self,
-        view: &mut ViewMut<'_>,
-        extent: &mut Extent,
+        view: &mut SenderViewMut<'_>,
+        in_use: &mut SlotsInUse,
         word: usize,
     ) -> Option<bool> {
         let (marks, entities, seen) =
             (view.marks.get(word)?, view.entities.get(word)?, view.seen.get_mut(word)?);
         let (revisions, count) = (
-            self.reviewer.world.roster.revisions,
-            if L::WIDTH == 1 { extent.end - word * WORD } else { WORD },
+            self.reviewer.world.directory.revisions,
+            if L::WIDTH == 1 { in_use.end - word * WORD } else { WORD },
         );
         let (mut now, mut any) = ([0; WORD], L::splat_u32(0));
         let run = marks.run_in(revisions);
@@ -87,7 +87,7 @@ impl Planner<'_> {
         let (touched, partial) = (marks.live & touched & !review, marks.partial);
         view.marks.get_mut(word)?.pending |= touched & !partial;
         if review | touched & partial != 0 {
-            self.look_closely(view, extent, word, (review, touched & partial), &before)?;
+            self.look_closely(view, in_use, word, (review, touched & partial), &before)?;
         }
         let marks = view.marks.get(word)?;
         let mut woken =
@@ -110,14 +110,14 @@ impl Planner<'_> {
     #[inline(never)]
     fn look_closely(
         &self,
-        view: &mut ViewMut<'_>,
-        extent: &mut Extent,
+        view: &mut SenderViewMut<'_>,
+        in_use: &mut SlotsInUse,
         word: usize,
         (review, partial): (u32, u32),
         before: &[u32; WORD],
     ) -> Option<()> {
         for bit in ones(review) {
-            self.reviewer.review(view, extent, word * WORD + bit, *before.get(bit)?)?;
+            self.reviewer.review(view, in_use, word * WORD + bit, *before.get(bit)?)?;
         }
         if review != 0 {
             let (marks, entities) = (view.marks.get_mut(word)?, view.entities.get(word)?);
@@ -139,7 +139,7 @@ impl Planner<'_> {
     }
 
     #[inline(never)]
-    fn note_rests(&self, view: &mut ViewMut<'_>, word: usize, woken: u32) -> Option<()> {
+    fn note_rests(&self, view: &mut SenderViewMut<'_>, word: usize, woken: u32) -> Option<()> {
         let marks = view.marks.get_mut(word)?;
         for bit in ones(marks.rested) {
             let (last, sent) = (
@@ -165,13 +165,13 @@ impl Planner<'_> {
     /// Time is cut into intervals at an offset that differs between ids, so that entities with the
     /// same interval do not all go on the same tick.
     #[inline(never)]
-    fn not_yet(&self, view: &ViewMut<'_>, word: usize, slots: u32) -> u32 {
+    fn not_yet(&self, view: &SenderViewMut<'_>, word: usize, slots: u32) -> u32 {
         let waits = |index: usize| {
             let (slot, sent) = (view.slots.get(index)?, *view.last_sent.get(index)?);
             let phase = self
                 .reviewer
                 .tick
-                .wrapping_add(slot.id.wrapping_mul(GOLDEN) >> 24)
+                .wrapping_add(slot.id.wrapping_mul(GOLDEN) >> (u32::BITS - u8::BITS))
                 .checked_rem(slot.interval.into())?;
             Some(self.reviewer.tick.wrapping_sub(sent) <= phase)
         };
@@ -181,7 +181,7 @@ impl Planner<'_> {
     }
 
     #[inline(always)]
-    fn decide(&self, view: &mut ViewMut<'_>, word: usize, plan: &mut Plan) -> Option<()> {
+    fn decide(&self, view: &mut SenderViewMut<'_>, word: usize, plan: &mut TickPlan) -> Option<()> {
         let marks = view.marks.get(word)?;
         let wanted = marks.pending | marks.confirmed;
         let spaced = wanted & marks.spaced & !marks.urgent;
@@ -198,25 +198,25 @@ impl Planner<'_> {
 /// Planning is a kernel, since it compares the revisions of all slots in vectors.
 struct Planning<'a, 'p, 'v> {
     planner: &'a Planner<'p>,
-    view: &'a mut ViewMut<'v>,
-    extent: &'a mut Extent,
+    view: &'a mut SenderViewMut<'v>,
+    in_use: &'a mut SlotsInUse,
 }
 
 impl Kernel for Planning<'_, '_, '_> {
-    type Output = Plan;
+    type Output = TickPlan;
     const TAKES_SIXTEEN: bool = true;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Plan {
-        let (Self { planner, view, extent }, mut plan) = (self, Plan::default());
+    fn run<L: Lanes>(self) -> TickPlan {
+        let (Self { planner, view, in_use }, mut plan) = (self, TickPlan::default());
         let (revisions, words, mut word) =
-            (planner.reviewer.world.roster.revisions, extent.words(), 0);
+            (planner.reviewer.world.directory.revisions, in_use.words(), 0);
         view.due.iter_mut().take(words).for_each(|due| *due = 0);
         while word < words {
             if L::WIDTH > 1 {
                 word += calm_words::<L>(view, revisions, word..words);
             }
-            if word < words && invariant!(planner.notice::<L>(view, extent, word)) == Some(true) {
+            if word < words && invariant!(planner.notice::<L>(view, in_use, word)) == Some(true) {
                 invariant!(planner.decide(view, word, &mut plan));
             }
             word += 1;
@@ -227,7 +227,7 @@ impl Kernel for Planning<'_, '_, '_> {
 
 /// How many of `words`, from the first on, plainly have nothing to send. Most of a world is at rest.
 #[inline(always)]
-fn calm_words<L: Lanes>(view: &ViewMut<'_>, revisions: &[u32], words: Range<usize>) -> usize {
+fn calm_words<L: Lanes>(view: &SenderViewMut<'_>, revisions: &[u32], words: Range<usize>) -> usize {
     let (Some(marks), Some(seen)) = (view.marks.get(words.clone()), view.seen.get(words)) else {
         return 0;
     };

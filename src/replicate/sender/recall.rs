@@ -5,37 +5,37 @@ use core::ops::Range;
 
 use posewire_simd::invariant;
 
-use super::view::{ViewMut, flag, ticks_of};
+use super::view::{SenderViewMut, flag, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, words_in};
-use crate::replicate::rows::Ring;
+use crate::replicate::rows::TickRing;
 use crate::tick::is_after;
 
 /// A bit for each place of the longest ring.
-type Places = [u32; (u8::MAX as usize + 1) / WORD];
+type RingPlaces = [u32; (u8::MAX as usize + 1) / WORD];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Recall {
-    pub ring: Ring,
+    pub ring: TickRing,
     /// The newest tick.
     tick: u32,
     /// How many ticks are remembered, the newest among them.
     span: u32,
     /// The places of those that were planned. Of the others the History may hold nothing.
-    planned: Places,
+    planned: RingPlaces,
     /// The fate of a packet of this tick is unknown for good, so it and all before are forgotten.
     unreported: Option<u32>,
 }
 
 impl Recall {
     pub(super) const fn new(ticks: usize) -> Self {
-        Self { ring: Ring::new(ticks), tick: 0, span: 0, planned: [0; _], unreported: None }
+        Self { ring: TickRing::new(ticks), tick: 0, span: 0, planned: [0; _], unreported: None }
     }
 
     /// Moves on to `tick`, and returns the age of the oldest baseline, which is at most `reach`.
     /// The fate of what was sent in the last `unknown` ticks is not known.
     pub(super) fn advance(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         words: usize,
         tick: u32,
         (reach, unknown): (u32, u32),
@@ -96,7 +96,7 @@ impl Recall {
     /// Has all that a lost packet carried go again, unless it has since.
     pub(super) fn lose(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         tick: u32,
         slots: Range<usize>,
         is_reported: bool,

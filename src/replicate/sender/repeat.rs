@@ -2,7 +2,7 @@
 
 use core::num::NonZeroU32;
 
-use super::view::{ViewMut, flag};
+use super::view::{SenderViewMut, flag};
 use crate::replicate::bit_set::locate;
 use crate::replicate::history::World;
 use crate::replicate::link::REBOOT_TICKS;
@@ -39,7 +39,7 @@ impl Repeat {
     #[inline(never)]
     pub(super) fn take_turns(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         world: &World<'_>,
         end: usize,
         tick: u32,

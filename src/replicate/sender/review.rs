@@ -1,10 +1,10 @@
 //! Looking closely at one slot: whether its entity comes or goes, and what the client is to know of it.
 
-use super::slots::Extent;
-use super::view::{Marks, Slot, ViewMut, flag};
+use super::slots::SlotsInUse;
+use super::view::{SenderMarks, SenderSlot, SenderViewMut, flag};
 use crate::replicate::bit_set::{locate, ones};
-use crate::replicate::coding::Shape;
-use crate::replicate::history::{Entity, RowState, World};
+use crate::replicate::coding::EntityShape;
+use crate::replicate::history::{StoredEntity, RowState, World};
 
 /// What a tick's decisions depend on.
 #[derive(Clone, Copy)]
@@ -27,8 +27,8 @@ impl Reviewer<'_> {
     #[inline(never)]
     pub(super) fn review(
         &self,
-        view: &mut ViewMut<'_>,
-        extent: &mut Extent,
+        view: &mut SenderViewMut<'_>,
+        in_use: &mut SlotsInUse,
         index: usize,
         seen: u32,
     ) -> Option<()> {
@@ -42,7 +42,7 @@ impl Reviewer<'_> {
         marks.review |= bit;
         let bound = self
             .world
-            .roster
+            .directory
             .entities
             .get(*entity_index as usize)
             .filter(|entity| entity.incarnation == slot.incarnation);
@@ -66,13 +66,13 @@ impl Reviewer<'_> {
                 marks.removing &= !bit;
                 if !slot.has(flag::WANTED) {
                     marks.review &= !bit;
-                    extent.vacate(view, index);
+                    in_use.vacate(view, index);
                     return Some(());
                 }
                 let Some((found, entity)) = self.world.find(slot.id) else { return Some(()) };
                 (*entity_index, *last_sent) = (found as u32, self.tick);
                 *view.seen.as_flattened_mut().get_mut(index)? =
-                    *self.world.roster.revisions.get(found)?;
+                    *self.world.directory.revisions.get(found)?;
                 let is_forgetful = entity.owner == self.client && entity.adopted != 0;
                 slot.flags = slot.flags & !(flag::REMINDING | flag::REMINDED)
                     | if is_forgetful { flag::REMINDING } else { 0 };
@@ -91,14 +91,14 @@ impl Reviewer<'_> {
         if !is_live
             || self.any_since(*entity_index as usize, shape.records, seen, |row| row.taken)
             || shape
-                != (Shape {
+                != (EntityShape {
                     parent: slot.parent,
                     records: *records,
                     grant: slot.grant,
                     granted: slot.granted,
                 })
         {
-            Shape {
+            EntityShape {
                 parent: slot.parent,
                 records: *records,
                 grant: slot.grant,
@@ -129,7 +129,7 @@ impl Reviewer<'_> {
         seen: u32,
         pick: impl Fn(&RowState) -> u32,
     ) -> bool {
-        let news = self.world.roster.revisions.get(entity).map_or(0, |now| now.wrapping_sub(seen));
+        let news = self.world.directory.revisions.get(entity).map_or(0, |now| now.wrapping_sub(seen));
         let mut states = ones(records).filter_map(|record| self.world.row_state(entity, record));
         states.any(|state| pick(state).wrapping_sub(seen).wrapping_sub(1) < news)
     }
@@ -139,7 +139,7 @@ impl Reviewer<'_> {
     }
 
     /// A reminder ends when one update with it has arrived.
-    const fn follow_reminder(&self, slot: &mut Slot, is_pending: bool, last_sent: u32) {
+    const fn follow_reminder(&self, slot: &mut SenderSlot, is_pending: bool, last_sent: u32) {
         if slot.has(flag::REMINDING) && !slot.has(flag::REMINDED) && !is_pending {
             (slot.flags, slot.reminded_at) = (slot.flags | flag::REMINDED, last_sent);
         }
@@ -149,23 +149,23 @@ impl Reviewer<'_> {
     }
 
     /// The entity as this client is to know it.
-    fn shape_of(&self, entity: &Entity, slot: &Slot) -> Shape {
+    fn shape_of(&self, entity: &StoredEntity, slot: &SenderSlot) -> EntityShape {
         let shown =
             !self.private | if slot.shown_of == entity.incarnation { slot.shown } else { 0 };
         let (parent, records) = (entity.parent, entity.records & slot.allowed);
-        let Entity { grant, granted, .. } = *entity;
+        let StoredEntity { grant, granted, .. } = *entity;
         if grant != 0 && entity.owner == 0 {
-            Shape { parent, records: records & granted, grant, granted }
+            EntityShape { parent, records: records & granted, grant, granted }
         } else if grant != 0 && entity.owner == self.client {
             let echoes = if slot.has(flag::REMINDING) { 0 } else { entity.adopted };
-            Shape { parent, records: records & (shown | granted) & !echoes, grant, granted }
+            EntityShape { parent, records: records & (shown | granted) & !echoes, grant, granted }
         } else {
-            Shape { parent, records: records & shown, grant: 0, granted: 0 }
+            EntityShape { parent, records: records & shown, grant: 0, granted: 0 }
         }
     }
 }
 
-impl Marks {
+impl SenderMarks {
     /// Has slots go at once.
     pub(super) const fn owe(&mut self, slots: u32) {
         self.pending |= slots;

@@ -1,6 +1,6 @@
 //! Giving each id of the interest a slot.
 
-use super::view::{Slot, ViewMut, flag};
+use super::view::{SenderSlot, SenderViewMut, flag};
 use crate::id_table;
 use crate::replicate::bit_set::words_of;
 use crate::replicate::error::SendError;
@@ -8,21 +8,21 @@ use crate::replicate::interest::Interest;
 
 /// Which slots are in use.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Extent {
+pub(super) struct SlotsInUse {
     /// No slot from here on has been used.
     pub end: usize,
     /// No slot before this is vacant. The lowest is always taken, which keeps runs long.
     first_vacant: usize,
 }
 
-impl Extent {
+impl SlotsInUse {
     pub(super) const fn words(&self) -> usize {
         words_of(self.end)
     }
 
     pub(super) fn set_interest(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         interests: impl Iterator<Item = Interest>,
     ) -> Result<(), SendError> {
         let (mut outcome, mut guess) = (Ok(()), 0);
@@ -45,7 +45,7 @@ impl Extent {
 
     pub(super) fn add_interest(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         interest: &Interest,
     ) -> Result<(), SendError> {
         self.list(view, interest, 0, flag::WANTED).map(|_| ())
@@ -56,7 +56,7 @@ impl Extent {
     #[inline]
     fn list(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         interest: &Interest,
         guess: usize,
         listed: u16,
@@ -68,7 +68,7 @@ impl Extent {
             _ => self.find_or_occupy(view, id).ok_or(full)?,
         };
         let slot = view.slots.get_mut(index).ok_or(full)?;
-        let terms = |slot: &Slot| {
+        let terms = |slot: &SenderSlot| {
             (slot.allowed, slot.shown, slot.interval, slot.flags & (flag::WANTED | flag::CONFIRMED))
         };
         let before = terms(slot);
@@ -91,7 +91,7 @@ impl Extent {
         Ok(index)
     }
 
-    fn find_or_occupy(&mut self, view: &mut ViewMut<'_>, id: u32) -> Option<usize> {
+    fn find_or_occupy(&mut self, view: &mut SenderViewMut<'_>, id: u32) -> Option<usize> {
         if let Some(index) = id_table::find(view.slot_of, id) {
             return Some(index as usize);
         }
@@ -106,7 +106,7 @@ impl Extent {
     }
 
     /// Frees a slot that the client neither holds nor is to see.
-    pub(super) fn vacate(&mut self, view: &mut ViewMut<'_>, index: usize) {
+    pub(super) fn vacate(&mut self, view: &mut SenderViewMut<'_>, index: usize) {
         if let Some(slot) = view.slots.get_mut(index).filter(|slot| slot.id != 0) {
             id_table::remove(view.slot_of, core::mem::take(&mut slot.id));
             self.first_vacant = self.first_vacant.min(index);

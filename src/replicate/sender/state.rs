@@ -7,12 +7,12 @@ use posewire_simd::invariant;
 use super::budget::Cost;
 use super::recall::Recall;
 use super::repeat::Repeat;
-use super::slots::Extent;
-use super::view::{Size, ViewMut};
+use super::slots::SlotsInUse;
+use super::view::{SenderSize, SenderViewMut};
 use crate::replicate::bit_set::words_in;
 use crate::replicate::capacity::Capacity;
 use crate::replicate::error::{AckError, SendError};
-use crate::replicate::link::{Heard, Link, Outbox, Reply, Terms, Verdict};
+use crate::replicate::link::{Heard, Link, Outbox, Reply, ManifestTerms, FrameFate};
 
 /// What a [`Sender`](super::Sender) has done since it was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,12 +76,12 @@ pub(super) struct Round {
     /// What is yet to go of a packet that goes in pieces.
     pub pieces: Range<usize>,
     /// Told once the tick's packets are out, so that one entity cannot keep the others from going.
-    pub complaint: Option<SendError>,
+    pub deferred_error: Option<SendError>,
 }
 
 #[derive(Debug)]
-pub(super) struct State {
-    pub terms: Terms,
+pub(super) struct SenderState {
+    pub terms: ManifestTerms,
     /// A bit for each private record type.
     pub private: u32,
     pub budget: usize,
@@ -90,7 +90,7 @@ pub(super) struct State {
     pub link: Link,
     /// Set if the link is one-way.
     pub repeat: Option<Repeat>,
-    pub extent: Extent,
+    pub in_use: SlotsInUse,
     pub counters: SenderCounters,
     /// What updates have lately cost under the budget.
     pub rate: Cost,
@@ -106,11 +106,11 @@ pub(super) struct State {
     pub interrupted: Option<(u32, usize)>,
 }
 
-impl State {
-    pub(super) fn new(capacity: &Capacity<'_>, size: &Size) -> Self {
+impl SenderState {
+    pub(super) fn new(capacity: &Capacity<'_>, size: &SenderSize) -> Self {
         let layouts = capacity.manifest.layouts().zip(0..);
         Self {
-            terms: Terms::of(&capacity.manifest),
+            terms: ManifestTerms::of(&capacity.manifest),
             private: layouts.fold(0, |set, (layout, index)| {
                 set | u32::from(layout.is_private()).wrapping_shl(index)
             }),
@@ -119,7 +119,7 @@ impl State {
             client: 0,
             link: Link::TwoWay,
             repeat: None,
-            extent: Extent::default(),
+            in_use: SlotsInUse::default(),
             counters: SenderCounters::default(),
             rate: Cost { updates: 0, bytes: 0 },
             outbox: Outbox::new(0, 0),
@@ -133,7 +133,7 @@ impl State {
 
     pub(super) fn hear(
         &mut self,
-        view: &mut ViewMut<'_>,
+        view: &mut SenderViewMut<'_>,
         ack: &[u8],
         fate: &mut dyn FnMut(u32, bool),
     ) -> Result<(), AckError> {
@@ -143,7 +143,7 @@ impl State {
         }
         let window = core::mem::take(&mut view.window);
         let heard =
-            self.outbox.hear(window, &reply, |Verdict { frame, arrived, is_reported, packet }| {
+            self.outbox.hear(window, &reply, |FrameFate { frame, arrived, is_reported, packet }| {
                 let SenderCounters { packets_arrived, packets_lost, packets_unreported, .. } =
                     &mut self.counters;
                 *if arrived { packets_arrived } else { packets_lost } += 1;
@@ -168,9 +168,9 @@ impl State {
     }
 
     /// Forgets what the client holds, and keeps what it is to see.
-    pub(super) fn start(&mut self, view: &mut ViewMut<'_>, epoch: u32) {
-        for (marks, (_, used)) in view.marks.iter_mut().zip(words_in(0..self.extent.end)) {
-            *marks = super::view::Marks { review: used, ..bytemuck::Zeroable::zeroed() };
+    pub(super) fn start(&mut self, view: &mut SenderViewMut<'_>, epoch: u32) {
+        for (marks, (_, used)) in view.marks.iter_mut().zip(words_in(0..self.in_use.end)) {
+            *marks = super::view::SenderMarks { review: used, ..bytemuck::Zeroable::zeroed() };
         }
         (self.outbox, self.recall) =
             (Outbox::new(epoch, self.counters.packets as u32), Recall::new(view.size.ticks));

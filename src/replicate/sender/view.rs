@@ -9,7 +9,7 @@ use crate::replicate::link::{PieceSize, Sent};
 use crate::storage::{UnalignedU64, parts};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Size {
+pub(super) struct SenderSize {
     pub slots: usize,
     words: usize,
     types: usize,
@@ -19,7 +19,7 @@ pub(super) struct Size {
     pub pieces: PieceSize,
 }
 
-impl Size {
+impl SenderSize {
     pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
         Self {
             slots: capacity.entities,
@@ -35,12 +35,12 @@ impl Size {
 /// What a tick need not look at of an entity that merely moves.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Slot {
+pub(super) struct SenderSlot {
     /// 0 while vacant.
     pub id: u32,
     /// Of the entity that the client has, or is to get.
     pub incarnation: u32,
-    /// With `View::records`, its shape as the client is to know it.
+    /// With `SenderView::records`, its shape as the client is to know it.
     pub parent: u32,
     pub grant: u32,
     pub granted: u32,
@@ -77,7 +77,7 @@ pub(super) mod flag {
     pub(in super::super) const REMINDED: u16 = 1 << 5;
 }
 
-impl Slot {
+impl SenderSlot {
     pub(super) const fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
     }
@@ -86,7 +86,7 @@ impl Slot {
 /// The state of a word of slots, as one set for each thing that can be said of a slot.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Marks {
+pub(super) struct SenderMarks {
     /// The client has its entity, or is to get it.
     pub live: u32,
     /// The client is to lose its entity, and is not yet known to have.
@@ -117,7 +117,7 @@ pub(super) struct Marks {
     pub run: u32,
 }
 
-impl Marks {
+impl SenderMarks {
     /// Its slots' entries of `by_entity`, if their entities follow each other.
     #[inline(always)]
     pub(super) fn run_in<'a>(&self, by_entity: &'a [u32]) -> Option<&'a [u32; WORD]> {
@@ -127,8 +127,8 @@ impl Marks {
 
 parts! {
     /// A Sender's slices.
-    pub(super) struct View / ViewMut(size: Size) {
-        pub marks: [Marks; size.words],
+    pub(super) struct SenderView / SenderViewMut(size: SenderSize) {
+        pub marks: [SenderMarks; size.words],
         /// The slots that are yet to go on this tick.
         pub due: [u32; size.words],
         /// By slot: its entity's index in the History, and the revision that was last seen there.
@@ -142,7 +142,7 @@ parts! {
         pub arrived: [u32; size.words.saturating_mul(size.ticks)],
         pub changed: [u32; size.words.saturating_mul(size.ticks)],
         pub window: [Sent; size.window],
-        pub slots: [Slot; size.slots],
+        pub slots: [SenderSlot; size.slots],
         pub slot_of: [Bucket; buckets_for(size.slots)],
         /// The due slots by priority, under a budget.
         pub queue: [u32; size.slots],
@@ -154,7 +154,7 @@ parts! {
     }
 }
 
-impl ViewMut<'_> {
+impl SenderViewMut<'_> {
     /// Has the next tick look closely at a slot.
     pub(super) fn review(&mut self, slot: usize) {
         let (word, bit) = locate(slot);
@@ -164,8 +164,8 @@ impl ViewMut<'_> {
     }
 }
 
-/// One word's part of `View::arrived` or `View::changed`.
+/// One word's part of `SenderView::arrived` or `SenderView::changed`.
 #[inline(always)]
-pub(super) const fn ticks_of(size: &Size, word: usize) -> core::ops::Range<usize> {
+pub(super) const fn ticks_of(size: &SenderSize, word: usize) -> core::ops::Range<usize> {
     word * size.ticks..(word + 1) * size.ticks
 }

@@ -1,6 +1,6 @@
 //! An animator chunk's body: a mask, then the sections that it names.
 
-use super::controller::{Kind, Slot};
+use super::controller::{ParameterKind, StoredParameter};
 use super::{LayerState, Transition, TransitionDuration};
 use crate::scene::Parameter;
 use crate::sync::index_set::IndexSet;
@@ -41,7 +41,7 @@ pub(super) fn write_section<T: Encode>(
 pub(super) fn parse(
     mut body: ByteReader<'_>,
     content: Content,
-    slots: &[Slot],
+    slots: &[StoredParameter],
     visit: &mut dyn FnMut(Item) -> Result<(), SyncError>,
 ) -> Result<(), SyncError> {
     let mask: u8 = body.read()?;
@@ -52,14 +52,14 @@ pub(super) fn parse(
             let offset = body.position();
             let index: u8 = body.read()?;
             let slot = slots.get(usize::from(index));
-            let value = match slot.map(Slot::kind) {
-                Some(Kind::Float) => Some(Parameter::Float(body.read()?)),
-                Some(Kind::Int) => Some(Parameter::Int(body.read()?)),
-                Some(Kind::Bool) => Some(Parameter::Bool(body.read()?)),
-                Some(Kind::Trigger) => None,
+            let value = match slot.map(StoredParameter::kind) {
+                Some(ParameterKind::Float) => Some(Parameter::Float(body.read()?)),
+                Some(ParameterKind::Int) => Some(Parameter::Int(body.read()?)),
+                Some(ParameterKind::Bool) => Some(Parameter::Bool(body.read()?)),
+                Some(ParameterKind::Trigger) => None,
                 None => body.read_raw(4).map(|_| None)?,
             };
-            let value = value.filter(|_| slot.is_some_and(Slot::is_sent));
+            let value = value.filter(|_| slot.is_some_and(StoredParameter::is_sent));
             visit(value.map_or(Item::Mismatch(offset), |value| Item::Parameter(index, value)))?;
             listed.insert(index);
         }
@@ -87,7 +87,7 @@ pub(super) fn parse(
 }
 
 /// The parameters whose values are sent, with their indices.
-pub(super) fn sent(slots: &[Slot]) -> impl Iterator<Item = (u8, &Slot)> {
+pub(super) fn sent(slots: &[StoredParameter]) -> impl Iterator<Item = (u8, &StoredParameter)> {
     (0..u8::MAX).zip(slots).filter(|(_, slot)| slot.is_sent())
 }
 

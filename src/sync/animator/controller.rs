@@ -22,14 +22,14 @@ pub const fn name_hash(name: &str) -> i32 {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(super) enum Kind {
+pub(super) enum ParameterKind {
     Float,
     Int,
     Bool,
     Trigger,
 }
 
-impl Kind {
+impl ParameterKind {
     pub(super) const fn of(value: Parameter) -> Self {
         match value {
             Parameter::Float(_) => Self::Float,
@@ -44,29 +44,29 @@ impl Kind {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ControllerParameter {
     hash: i32,
-    kind: Kind,
+    kind: ParameterKind,
     curve_driven: bool,
 }
 
 impl ControllerParameter {
     /// A float, by its [`name_hash`].
     pub const fn float(hash: i32) -> Self {
-        Self { hash, kind: Kind::Float, curve_driven: false }
+        Self { hash, kind: ParameterKind::Float, curve_driven: false }
     }
 
     /// An integer.
     pub const fn int(hash: i32) -> Self {
-        Self { kind: Kind::Int, ..Self::float(hash) }
+        Self { kind: ParameterKind::Int, ..Self::float(hash) }
     }
 
     /// A bool.
     pub const fn bool(hash: i32) -> Self {
-        Self { kind: Kind::Bool, ..Self::float(hash) }
+        Self { kind: ParameterKind::Bool, ..Self::float(hash) }
     }
 
     /// A trigger.
     pub const fn trigger(hash: i32) -> Self {
-        Self { kind: Kind::Trigger, ..Self::float(hash) }
+        Self { kind: ParameterKind::Trigger, ..Self::float(hash) }
     }
 
     /// Marks it as one that an animation's curve sets. It keeps its index, and is never sent.
@@ -74,34 +74,34 @@ impl ControllerParameter {
         Self { curve_driven: true, ..self }
     }
 
-    pub(super) const fn slot(self) -> Slot {
+    pub(super) const fn slot(self) -> StoredParameter {
         let Self { hash, kind, curve_driven } = self;
-        Slot { hash, kind: kind as u16, curve_driven: curve_driven as u16 }
+        StoredParameter { hash, kind: kind as u16, curve_driven: curve_driven as u16 }
     }
 }
 
 /// A [`ControllerParameter`] in storage.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Slot {
+pub(super) struct StoredParameter {
     pub(super) hash: i32,
     kind: u16,
     curve_driven: u16,
 }
 
-impl Slot {
-    pub(super) const fn kind(&self) -> Kind {
+impl StoredParameter {
+    pub(super) const fn kind(&self) -> ParameterKind {
         match self.kind {
-            0 => Kind::Float,
-            1 => Kind::Int,
-            2 => Kind::Bool,
-            _ => Kind::Trigger,
+            0 => ParameterKind::Float,
+            1 => ParameterKind::Int,
+            2 => ParameterKind::Bool,
+            _ => ParameterKind::Trigger,
         }
     }
 
     /// Whether its value goes in the parameters section.
     pub(super) fn is_sent(&self) -> bool {
-        self.kind() != Kind::Trigger && self.curve_driven == 0
+        self.kind() != ParameterKind::Trigger && self.curve_driven == 0
     }
 }
 

@@ -10,7 +10,7 @@ mod state;
 pub use controller::{Controller, ControllerParameter, name_hash};
 pub use engine::{LayerState, LayeredAnimator, Transition, TransitionDuration};
 pub use options::{AnimatorAuthority, AnimatorOptions, AnimatorRole};
-use state::{Handling, State};
+use state::{Handling, Tracker};
 
 use super::{Behaviour, ByteReader, ByteWriter, ContainerRef, Content, Delivery, Policy};
 use super::{SyncError, TickRate};
@@ -26,7 +26,7 @@ use crate::Storage;
 #[derive(Debug)]
 pub struct NetworkAnimator<A, S> {
     animator: A,
-    state: State<S>,
+    state: Tracker<S>,
     role: AnimatorRole,
     /// The engine's setting, before any was forced on it.
     root_motion: bool,
@@ -92,7 +92,7 @@ impl<A: LayeredAnimator, S: Storage> NetworkAnimator<A, S> {
     ) -> Result<Self, SyncError> {
         present(&animator)?;
         let mut new = Self {
-            state: State::new(controller, options, storage)?,
+            state: Tracker::new(controller, options, storage)?,
             role: AnimatorRole::Remote,
             root_motion: animator.root_motion(),
             updates: 0,

@@ -3,7 +3,7 @@
 use posewire_simd::invariant;
 
 use super::body::{self, Item, LAYERS, MAX_ENTRIES, PARAMETERS, TRIGGERS, Wire, write_section};
-use super::controller::{Kind, Slot};
+use super::controller::{ParameterKind, StoredParameter};
 use super::layer::{self, Baseline, has_moved};
 use super::{AnimatorOptions, Controller, LayerState, LayeredAnimator};
 use crate::scene::Parameter;
@@ -23,7 +23,7 @@ pub(super) enum Handling {
 }
 
 #[derive(Debug)]
-pub(super) struct State<S> {
+pub(super) struct Tracker<S> {
     storage: S,
     size: AnimatorSize,
     queued: usize,
@@ -46,7 +46,7 @@ impl AnimatorSize {
 
 parts! {
     struct AnimatorParts / AnimatorPartsMut(size: AnimatorSize) {
-        slots: [Slot; size.parameters],
+        slots: [StoredParameter; size.parameters],
         /// Room for every trigger that may wait.
         queue: [i32; MAX_ENTRIES],
         /// For each parameter, the bits of the value that changes are measured from.
@@ -59,7 +59,7 @@ pub(super) const fn storage_words(controller: &Controller<'_>) -> usize {
     AnimatorParts::words(&AnimatorSize::of(controller))
 }
 
-impl<S: Storage> State<S> {
+impl<S: Storage> Tracker<S> {
     pub(super) fn new(
         controller: &Controller<'_>,
         options: AnimatorOptions,
@@ -276,7 +276,7 @@ impl<S: Storage> State<S> {
     }
 
     /// The parameters, and the triggers that wait.
-    fn view(&self) -> (&[Slot], &[i32]) {
+    fn view(&self) -> (&[StoredParameter], &[i32]) {
         let AnimatorParts { slots, queue, .. } =
             AnimatorParts::take(&mut self.storage.as_ref(), &self.size);
         (slots, invariant!(queue.get(..self.queued)).unwrap_or_default())
@@ -289,21 +289,21 @@ impl<S: Storage> State<S> {
 
 /// The baselines of the parameters that are sent, with their indices.
 fn tracked<'a>(
-    slots: &'a [Slot],
+    slots: &'a [StoredParameter],
     values: &'a mut [u32],
 ) -> impl Iterator<Item = (u8, &'a mut u32)> {
     let indexed = (0..u8::MAX).zip(values).zip(slots);
     indexed.filter_map(|(baseline, slot)| slot.is_sent().then_some(baseline))
 }
 
-fn is_trigger(slots: &[Slot], hash: i32) -> bool {
-    slots.iter().any(|slot| slot.hash == hash && slot.kind() == Kind::Trigger)
+fn is_trigger(slots: &[StoredParameter], hash: i32) -> bool {
+    slots.iter().any(|slot| slot.hash == hash && slot.kind() == ParameterKind::Trigger)
 }
 
 /// The engine's value, which must be of the listed kind or readers would lose their place.
-fn value(animator: &impl LayeredAnimator, index: u8, slot: &Slot) -> Result<Parameter, SyncError> {
+fn value(animator: &impl LayeredAnimator, index: u8, slot: &StoredParameter) -> Result<Parameter, SyncError> {
     let value = animator.parameter(index);
-    if Kind::of(value) == slot.kind() {
+    if ParameterKind::of(value) == slot.kind() {
         Ok(value)
     } else {
         Err(SyncError::WrongParameterKind { index })

@@ -5,6 +5,7 @@ use core::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
+use crate::sync::behaviour::MAX_BEHAVIOURS;
 use super::list::List;
 use crate::sync::bytes::copy;
 use crate::sync::time::is_before;
@@ -30,7 +31,7 @@ impl MaybeTick {
 /// When a keyframe was written, and for which member sets.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Stamp {
+pub(super) struct KeyframeStamp {
     pub(super) epoch: u32,
     pub(super) generation: u32,
     /// The message's tick, or 0 for a spawn's keyframe.
@@ -41,7 +42,7 @@ pub(super) struct Stamp {
     outdates: u32,
 }
 
-impl Stamp {
+impl KeyframeStamp {
     pub(super) const fn of_message(message: &StateMessage<'_>) -> Self {
         let StateMessage { epoch, generation, tick, .. } = *message;
         Self { epoch, generation, tick, as_of: tick, outdates: u32::MAX }
@@ -67,17 +68,17 @@ impl Stamp {
 /// One behaviour's keyframe.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Entry {
+pub(super) struct CacheEntry {
     pub(super) behaviour: u8,
     flags: u8,
     len: u16,
     start: u32,
-    pub(super) stamp: Stamp,
+    pub(super) stamp: KeyframeStamp,
     /// For each delivery class, the last rated keyframe that was not a settle keyframe.
     windows: [MaybeTick; 2],
 }
 
-impl Entry {
+impl CacheEntry {
     pub(super) const fn audience(&self) -> Audience {
         Flags(self.flags).audience()
     }
@@ -94,24 +95,24 @@ impl Entry {
 
 /// Entries ascend by behaviour, and their bodies lie end to end in the same order.
 pub(super) struct Cache<'a> {
-    pub(super) entries: List<'a, Entry>,
+    pub(super) entries: List<'a, CacheEntry>,
     pub(super) bodies: &'a mut [u8],
 }
 
 impl Cache<'_> {
     #[inline]
-    pub(super) fn get(&self, behaviour: u8) -> Option<&Entry> {
+    pub(super) fn get(&self, behaviour: u8) -> Option<&CacheEntry> {
         self.entries.get(self.find(behaviour).ok()?)
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, behaviour: u8) -> Option<&mut Entry> {
+    pub(super) fn get_mut(&mut self, behaviour: u8) -> Option<&mut CacheEntry> {
         let at = self.find(behaviour).ok()?;
         self.entries.get_mut(at)
     }
 
     /// An entry as a client gets it.
-    pub(super) fn chunk(&self, entry: &Entry) -> Chunk<'_> {
+    pub(super) fn chunk(&self, entry: &CacheEntry) -> Chunk<'_> {
         let body =
             invariant!(self.bodies.get(entry.start as usize..entry.end())).unwrap_or_default();
         Chunk { behaviour: entry.behaviour, flags: Flags::FULL | entry.audience().flags(), body }
@@ -127,7 +128,7 @@ impl Cache<'_> {
     }
 
     /// Drops everything for the keyframes of a `snapshot` that passed `check_replace`.
-    pub(super) fn replace(&mut self, snapshot: Envelope<'_>, stamp: Stamp) {
+    pub(super) fn replace(&mut self, snapshot: Envelope<'_>, stamp: KeyframeStamp) {
         self.entries.clear();
         Latest::of(snapshot).keyframes().for_each(|chunk| self.put(chunk, stamp));
     }
@@ -135,7 +136,7 @@ impl Cache<'_> {
     /// Stores all of a message's keyframes or none, but for those older than what is held.
     /// Returns how many were older.
     pub(super) fn update(&mut self, message: &StateMessage<'_>) -> Result<u32, SyncError> {
-        let (latest, stamp) = (Latest::of(message.envelope), Stamp::of_message(message));
+        let (latest, stamp) = (Latest::of(message.envelope), KeyframeStamp::of_message(message));
         let (mut entries, mut bytes, mut delayed) = (self.entries.len(), self.used(), 0);
         let mut resized = false;
         for chunk in latest.keyframes() {
@@ -175,17 +176,17 @@ impl Cache<'_> {
         Limit::CacheBytes.check(bytes, self.bodies.len().min(in_message))
     }
 
-    fn put(&mut self, chunk: Chunk<'_>, stamp: Stamp) {
+    fn put(&mut self, chunk: Chunk<'_>, stamp: KeyframeStamp) {
         let used = self.used();
         let at = self.find(chunk.behaviour).unwrap_or_else(|at| {
             let start = self.entries.get(at).map_or(used as u32, |next| next.start);
-            self.entries.insert(at, Entry { behaviour: chunk.behaviour, start, ..Entry::zeroed() });
+            self.entries.insert(at, CacheEntry { behaviour: chunk.behaviour, start, ..CacheEntry::zeroed() });
             at
         });
-        let from_here = self.entries.get_mut(at..).and_then(<[Entry]>::split_first_mut);
+        let from_here = self.entries.get_mut(at..).and_then(<[CacheEntry]>::split_first_mut);
         let Some((entry, later)) = invariant!(from_here) else { return };
         let old_end = entry.end();
-        *entry = Entry { flags: chunk.flags.0, len: chunk.body.len() as u16, stamp, ..*entry };
+        *entry = CacheEntry { flags: chunk.flags.0, len: chunk.body.len() as u16, stamp, ..*entry };
         if entry.end() != old_end {
             shift(self.bodies, old_end, entry.end(), used - old_end);
             let moved = (entry.end() as u32).wrapping_sub(old_end as u32);
@@ -198,7 +199,7 @@ impl Cache<'_> {
     }
 
     fn used(&self) -> usize {
-        self.entries.last().map_or(0, Entry::end)
+        self.entries.last().map_or(0, CacheEntry::end)
     }
 
     #[inline]
@@ -220,13 +221,13 @@ fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) {
 struct Latest<'a> {
     envelope: Envelope<'a>,
     /// By behaviour, the keyframe's place in the envelope, counted from 1.
-    places: [u8; 256],
+    places: [u8; MAX_BEHAVIOURS],
 }
 
 impl<'a> Latest<'a> {
     #[inline]
     fn of(envelope: Envelope<'a>) -> Self {
-        let mut places = [0; 256];
+        let mut places = [0; MAX_BEHAVIOURS];
         for (place, chunk) in (1..=u8::MAX).zip(envelope.chunks()) {
             if let Some(last) = places.get_mut(usize::from(chunk.behaviour))
                 && chunk.flags.is_keyframe()

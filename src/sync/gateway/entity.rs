@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use super::cache::{Cache, Entry, MaybeTick};
+use super::cache::{Cache, CacheEntry, MaybeTick};
 use super::capacity::GatewayCapacity;
 use super::list::List;
 use super::tiers::{Band, Bands};
@@ -16,7 +16,7 @@ use crate::tick::is_after;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Header {
+pub(super) struct EntityHeader {
     pub(super) net_id: UnalignedU64,
     pub(super) worker: UnalignedU64,
     pub(super) owner: UnalignedU64,
@@ -31,7 +31,7 @@ pub(super) struct Header {
     pub(super) next_vacant: u32,
 }
 
-impl Header {
+impl EntityHeader {
     pub(super) fn set_container(&mut self, container: ContainerRef) -> Result<(), SyncError> {
         ByteWriter::new(&mut self.container).write(container)
     }
@@ -44,7 +44,7 @@ impl Header {
     }
 
     /// Whether deltas may have followed a cached keyframe.
-    pub(super) fn has_passed(&self, entry: &Entry) -> bool {
+    pub(super) fn has_passed(&self, entry: &CacheEntry) -> bool {
         self.newest.get().is_some_and(|newest| newest != entry.stamp.tick)
     }
 
@@ -77,10 +77,10 @@ pub(super) const fn behind_bit(behaviour: u8) -> u64 {
 parts! {
     /// One entity's words.
     pub(super) struct BlockParts / BlockPartsMut(capacity: GatewayCapacity) {
-        header: [Header; 1],
+        header: [EntityHeader; 1],
         /// How many entries and observers there are.
         counts: [[u32; 2]; 1],
-        entries: [Entry; capacity.behaviours],
+        entries: [CacheEntry; capacity.behaviours],
         bodies: [[u8; 4]; capacity.cache_words()],
         observers: [Observer; capacity.observers],
         sets: [u32; capacity.set_words()],
@@ -88,15 +88,15 @@ parts! {
 }
 
 /// A view of an entity's block.
-pub(super) struct Entity<'a> {
-    pub(super) header: &'a mut Header,
+pub(super) struct EntityBlock<'a> {
+    pub(super) header: &'a mut EntityHeader,
     pub(super) cache: Cache<'a>,
     /// Ascending by client.
     pub(super) observers: List<'a, Observer>,
     pub(super) sets: &'a mut [u32],
 }
 
-impl<'a> Entity<'a> {
+impl<'a> EntityBlock<'a> {
     #[inline]
     pub(super) fn at(
         blocks: &'a mut [u32],
@@ -126,15 +126,15 @@ impl<'a> Entity<'a> {
 
 /// Who may see what.
 #[derive(Clone, Copy)]
-pub(super) struct Admission<'a> {
+pub(super) struct Visibility<'a> {
     pub(super) owner: u64,
     pub(super) generation: u32,
     pub(super) sets: MemberSets<'a>,
 }
 
-impl<'a> Admission<'a> {
+impl<'a> Visibility<'a> {
     #[inline]
-    pub(super) fn held(header: &Header, sets: &'a [u32]) -> Self {
+    pub(super) fn held(header: &EntityHeader, sets: &'a [u32]) -> Self {
         Self { owner: header.owner.0, generation: header.generation, sets: stored::load(sets) }
     }
 
@@ -155,7 +155,7 @@ impl<'a> Admission<'a> {
         audience == Audience::Custom && is_after(generation, self.generation)
     }
 
-    pub(super) fn shows(&self, client: u64, entry: &Entry) -> bool {
+    pub(super) fn shows(&self, client: u64, entry: &CacheEntry) -> bool {
         self.includes(client, entry.behaviour, entry.audience())
             && !self.awaits_sets(entry.audience(), entry.stamp.generation)
     }

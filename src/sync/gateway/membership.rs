@@ -1,16 +1,16 @@
 //! Clients that enter and leave an entity's audiences.
 
-use super::cache::{Cache, Stamp};
-use super::entity::{Admission, Entity, Header, Observer, behind_bit};
+use super::cache::{Cache, KeyframeStamp};
+use super::entity::{Visibility, EntityBlock, EntityHeader, Observer, behind_bit};
 use super::tiers::FAR;
-use super::{Outbox, ToClient};
+use super::{Dispatch, ToClient};
 use crate::storage::UnalignedU64;
 use crate::sync::index_set::IndexSet;
 use crate::sync::sets::stored;
 use crate::sync::{Audience, AudienceMessage, Chunk, Envelope, Flags, Limit, Spawn, SyncError};
 use crate::tick::is_after;
 
-impl Entity<'_> {
+impl EntityBlock<'_> {
     /// Adds an observer, or starts one afresh. Returns its snapshot.
     pub(super) fn observe<'s>(
         &mut self,
@@ -27,7 +27,7 @@ impl Entity<'_> {
                     .insert(at, Observer { client: UnalignedU64(client), behind, band: FAR });
             }
         }
-        snapshot(&self.cache, Admission::held(self.header, self.sets), client, scratch)
+        snapshot(&self.cache, Visibility::held(self.header, self.sets), client, scratch)
     }
 
     /// Takes a worker's spawn, and passes it on to the observers. Changes nothing if it does not
@@ -36,7 +36,7 @@ impl Entity<'_> {
         &mut self,
         spawn: &Spawn<'_>,
         is_new_epoch: bool,
-        outbox: &mut Outbox<'_>,
+        dispatch: &mut Dispatch<'_>,
     ) -> Result<(), SyncError> {
         let Spawn { net_id, epoch, owner, generation, sets, .. } = *spawn;
         self.cache.check_replace(spawn.snapshot)?;
@@ -44,29 +44,29 @@ impl Entity<'_> {
         self.header.set_container(spawn.container)?;
         self.header.epoch = epoch;
 
-        let old = Admission::held(self.header, self.sets);
+        let old = Visibility::held(self.header, self.sets);
         let takes_sets = is_new_epoch || !is_after(old.generation, generation);
         let new = if takes_sets {
-            Admission { owner, generation, sets }
+            Visibility { owner, generation, sets }
         } else {
-            Admission { owner, ..old }
+            Visibility { owner, ..old }
         };
         let leaving = Leaving::new(self.header, &self.cache, old, new);
-        self.observers.iter().try_for_each(|observer| leaving.clear(observer.client.0, outbox))?;
+        self.observers.iter().try_for_each(|observer| leaving.clear(observer.client.0, dispatch))?;
 
         let newest = self.header.newest.get().filter(|_| !is_new_epoch);
-        self.cache.replace(spawn.snapshot, Stamp::of_spawn(spawn, newest));
+        self.cache.replace(spawn.snapshot, KeyframeStamp::of_spawn(spawn, newest));
         for observer in self.observers.iter_mut() {
             observer.behind = UnalignedU64(0);
-            let snapshot = snapshot(&self.cache, new, observer.client.0, outbox.scratch)?;
-            (outbox.send)(observer.client.0, ToClient::Spawn { net_id, snapshot });
+            let snapshot = snapshot(&self.cache, new, observer.client.0, dispatch.scratch)?;
+            (dispatch.send)(observer.client.0, ToClient::Spawn { net_id, snapshot });
         }
 
         (self.header.owner, self.header.generation) = (UnalignedU64(owner), new.generation);
         if takes_sets {
             stored::save(self.sets, sets);
         } else {
-            outbox.counters.old_sets += 1;
+            dispatch.counters.old_sets += 1;
         }
         Ok(())
     }
@@ -75,27 +75,27 @@ impl Entity<'_> {
     pub(super) fn change_sets(
         &mut self,
         message: &AudienceMessage<'_>,
-        outbox: &mut Outbox<'_>,
+        dispatch: &mut Dispatch<'_>,
     ) -> Result<(), SyncError> {
         let AudienceMessage { epoch, generation, sets, .. } = *message;
         if is_after(self.header.generation, generation) {
-            outbox.counters.old_sets += 1;
+            dispatch.counters.old_sets += 1;
             return Ok(());
         }
         stored::check(self.sets.len(), sets)?;
         self.header.epoch = epoch;
 
-        let old = Admission::held(self.header, self.sets);
-        let new = Admission { generation, sets, ..old };
+        let old = Visibility::held(self.header, self.sets);
+        let new = Visibility { generation, sets, ..old };
         let leaving = Leaving::new(self.header, &self.cache, old, new);
         for observer in self.observers.iter_mut() {
             let client = observer.client.0;
-            leaving.clear(client, outbox)?;
+            leaving.clear(client, dispatch)?;
             // A keyframe that overtook these sets went to nobody, so old members get it now too.
             let entries = self.cache.entries.iter();
             for entry in entries.filter(|e| new.shows(client, e) && !old.shows(client, e)) {
                 let header = self.header.message(entry.stamp.tick);
-                outbox.post(client, &header, |out| out.push(self.cache.chunk(entry)))?;
+                dispatch.post(client, &header, |out| out.push(self.cache.chunk(entry)))?;
                 let bit = behind_bit(entry.behaviour);
                 let behind = if self.header.has_passed(entry) { bit } else { 0 };
                 observer.behind.0 = observer.behind.0 & !bit | behind;
@@ -110,30 +110,30 @@ impl Entity<'_> {
 /// The cached keyframes that `client` may see.
 fn snapshot<'s>(
     cache: &Cache<'_>,
-    admission: Admission<'_>,
+    visibility: Visibility<'_>,
     client: u64,
     scratch: &'s mut [u8],
 ) -> Result<Envelope<'s>, SyncError> {
-    let mut shown = cache.entries.iter().filter(|entry| admission.shows(client, entry));
+    let mut shown = cache.entries.iter().filter(|entry| visibility.shows(client, entry));
     Envelope::build(scratch, |out| shown.try_for_each(|entry| out.push(cache.chunk(entry))))
 }
 
 /// A change of owner or sets, for those who lose by it.
 struct Leaving<'a> {
-    header: &'a Header,
+    header: &'a EntityHeader,
     cache: &'a Cache<'a>,
-    old: Admission<'a>,
-    new: Admission<'a>,
+    old: Visibility<'a>,
+    new: Visibility<'a>,
     /// The behaviours that a client could lose.
     restricted: IndexSet,
 }
 
 impl<'a> Leaving<'a> {
     fn new(
-        header: &'a Header,
+        header: &'a EntityHeader,
         cache: &'a Cache<'a>,
-        old: Admission<'a>,
-        new: Admission<'a>,
+        old: Visibility<'a>,
+        new: Visibility<'a>,
     ) -> Self {
         let owned = cache.entries.iter().filter(|entry| entry.audience() == Audience::Owner);
         let restricted = owned.map(|entry| entry.behaviour).chain(old.sets.behaviours()).collect();
@@ -141,18 +141,18 @@ impl<'a> Leaving<'a> {
     }
 
     /// Sends `client` a `CLEARED` chunk for each behaviour that it has lost.
-    fn clear(&self, client: u64, outbox: &mut Outbox<'_>) -> Result<(), SyncError> {
+    fn clear(&self, client: u64, dispatch: &mut Dispatch<'_>) -> Result<(), SyncError> {
         let mut lost = self.restricted.iter().filter_map(|behaviour| {
             let audience = self.cache.get(behaviour).map_or(Audience::Custom, |e| e.audience());
             let included =
-                |admission: Admission<'_>| admission.includes(client, behaviour, audience);
+                |visibility: Visibility<'_>| visibility.includes(client, behaviour, audience);
             let chunk = Chunk { behaviour, flags: Flags::CLEARED | audience.flags(), body: &[] };
             (included(self.old) && !included(self.new)).then_some(chunk)
         });
         let header = self.header.message(self.header.newest.get().unwrap_or(0));
         // An envelope has room for all but one of 256 behaviours.
-        outbox
-            .post(client, &header, |out| lost.by_ref().take(255).try_for_each(|c| out.push(c)))?;
-        lost.try_for_each(|last| outbox.post(client, &header, |out| out.push(last)))
+        dispatch
+            .post(client, &header, |out| lost.by_ref().take(u8::MAX.into()).try_for_each(|c| out.push(c)))?;
+        lost.try_for_each(|last| dispatch.post(client, &header, |out| out.push(last)))
     }
 }

@@ -10,7 +10,7 @@ mod tiers;
 
 use bytemuck::Zeroable;
 pub use capacity::GatewayCapacity;
-use entity::{BlockParts, Entity, Header};
+use entity::{BlockParts, EntityBlock, EntityHeader};
 pub use tiers::{Tiers, Viewer};
 
 use super::{AudienceMessage, Delivery, Destination, Envelope, EnvelopeWriter, Limit, Spawn};
@@ -84,7 +84,7 @@ pub struct GatewayCounters {
 impl GatewayCounters {
     /// Whether `worker` may speak for an entity. Only one that `claims` it may take it over, with
     /// a newer epoch.
-    fn accept(&mut self, header: &Header, worker: u64, epoch: u32, claims: bool) -> bool {
+    fn accept(&mut self, header: &EntityHeader, worker: u64, epoch: u32, claims: bool) -> bool {
         if is_after(header.epoch, epoch) {
             self.old_epoch += 1;
             return false;
@@ -135,10 +135,10 @@ impl<S: Storage> Gateway<S> {
         mut send: impl FnMut(u64, ToClient<'_>),
     ) -> Result<(), SyncError> {
         let (vacant, len, bands) = (self.vacant, self.len, Tiers::NORMAL.at(self.rate));
-        let (mut entities, mut outbox) = self.open(&mut send);
+        let (mut entities, mut dispatch) = self.open(&mut send);
         if let Ok(mut entity) = entities.get(spawn.net_id) {
-            if outbox.counters.accept(entity.header, worker, spawn.epoch, true) {
-                entity.spawn(spawn, spawn.epoch != entity.header.epoch, &mut outbox)?;
+            if dispatch.counters.accept(entity.header, worker, spawn.epoch, true) {
+                entity.spawn(spawn, spawn.epoch != entity.header.epoch, &mut dispatch)?;
                 entity.header.worker = UnalignedU64(worker);
             }
             return Ok(());
@@ -147,11 +147,11 @@ impl<S: Storage> Gateway<S> {
         let full = SyncError::Full { limit: Limit::Entities, needed: len + 1 };
         let mut entity = entities.at(vacant).ok_or(full)?;
         let next_vacant = entity.header.next_vacant;
-        *entity.header = Header::zeroed();
+        *entity.header = EntityHeader::zeroed();
         (entity.header.net_id, entity.header.worker) =
             (UnalignedU64(spawn.net_id), UnalignedU64(worker));
         (entity.header.bands, entity.header.next_vacant) = (bands, next_vacant);
-        entity.spawn(spawn, true, &mut outbox)?;
+        entity.spawn(spawn, true, &mut dispatch)?;
         id_table::insert(entities.table, spawn.net_id, vacant);
         (self.vacant, self.len) = (next_vacant, len + 1);
         Ok(())
@@ -217,8 +217,8 @@ impl<S: Storage> Gateway<S> {
         message: &[u8],
         mut send: impl FnMut(u64, ToClient<'_>),
     ) -> Result<(), SyncError> {
-        let (mut entities, mut outbox) = self.open(&mut send);
-        entities.receive(worker, message, &mut outbox)
+        let (mut entities, mut dispatch) = self.open(&mut send);
+        entities.receive(worker, message, &mut dispatch)
     }
 
     /// How many entities it holds.
@@ -231,7 +231,7 @@ impl<S: Storage> Gateway<S> {
         self.counters
     }
 
-    fn for_each_block(&mut self, mut visit: impl FnMut(u32, Entity<'_>)) {
+    fn for_each_block(&mut self, mut visit: impl FnMut(u32, EntityBlock<'_>)) {
         let mut entities = self.parts().0;
         for slot in 0..u32::MAX {
             let Some(entity) = entities.at(slot) else { break };
@@ -239,9 +239,9 @@ impl<S: Storage> Gateway<S> {
         }
     }
 
-    fn open<'a>(&'a mut self, send: &'a mut Sink<'a>) -> (Entities<'a>, Outbox<'a>) {
+    fn open<'a>(&'a mut self, send: &'a mut SendCallback<'a>) -> (Entities<'a>, Dispatch<'a>) {
         let (entities, scratch, counters) = self.parts();
-        (entities, Outbox { scratch, counters, send })
+        (entities, Dispatch { scratch, counters, send })
     }
 
     fn parts(&mut self) -> (Entities<'_>, &mut [u8], &mut GatewayCounters) {
@@ -259,11 +259,11 @@ struct Entities<'a> {
 }
 
 impl Entities<'_> {
-    fn at(&mut self, slot: u32) -> Option<Entity<'_>> {
-        Entity::at(self.blocks, self.capacity, slot)
+    fn at(&mut self, slot: u32) -> Option<EntityBlock<'_>> {
+        EntityBlock::at(self.blocks, self.capacity, slot)
     }
 
-    fn get(&mut self, net_id: u64) -> Result<Entity<'_>, SyncError> {
+    fn get(&mut self, net_id: u64) -> Result<EntityBlock<'_>, SyncError> {
         let entity = id_table::find(self.table, net_id).and_then(|slot| self.at(slot));
         entity.ok_or(SyncError::UnknownEntity { net_id })
     }
@@ -272,12 +272,12 @@ impl Entities<'_> {
         &mut self,
         worker: u64,
         bytes: &[u8],
-        outbox: &mut Outbox<'_>,
+        dispatch: &mut Dispatch<'_>,
     ) -> Result<(), SyncError> {
         if bytes.first() == Some(&AudienceMessage::ID) {
             let message = AudienceMessage::parse(bytes)?;
-            let entity = self.addressed(message.net_id, worker, message.epoch, outbox.counters);
-            return entity.map_or(Ok(()), |mut entity| entity.change_sets(&message, outbox));
+            let entity = self.addressed(message.net_id, worker, message.epoch, dispatch.counters);
+            return entity.map_or(Ok(()), |mut entity| entity.change_sets(&message, dispatch));
         }
         let message = StateMessage::parse(bytes)?;
         if message.destination != Destination::Gateway {
@@ -285,8 +285,8 @@ impl Entities<'_> {
         }
         Limit::EnvelopeBytes
             .check(message.envelope.as_bytes().len(), self.capacity.envelope_bytes)?;
-        let entity = self.addressed(message.net_id, worker, message.epoch, outbox.counters);
-        entity.map_or(Ok(()), |mut entity| entity.relay(&message, outbox))
+        let entity = self.addressed(message.net_id, worker, message.epoch, dispatch.counters);
+        entity.map_or(Ok(()), |mut entity| entity.relay(&message, dispatch))
     }
 
     /// The entity that a message is for, unless the message is to be dropped.
@@ -296,24 +296,24 @@ impl Entities<'_> {
         worker: u64,
         epoch: u32,
         counters: &mut GatewayCounters,
-    ) -> Option<Entity<'_>> {
+    ) -> Option<EntityBlock<'_>> {
         let entity = self.get(net_id).inspect_err(|_| counters.unknown_entity += 1).ok()?;
         counters.accept(entity.header, worker, epoch, false).then_some(entity)
     }
 }
 
 /// The game's callback. Behind `dyn`, the relay is compiled once however many callbacks there are.
-type Sink<'a> = dyn FnMut(u64, ToClient<'_>) + 'a;
+type SendCallback<'a> = dyn FnMut(u64, ToClient<'_>) + 'a;
 
 /// Where messages to clients are made and sent.
-struct Outbox<'a> {
+struct Dispatch<'a> {
     /// Large enough for any of them.
     scratch: &'a mut [u8],
     counters: &'a mut GatewayCounters,
-    send: &'a mut Sink<'a>,
+    send: &'a mut SendCallback<'a>,
 }
 
-impl Outbox<'_> {
+impl Dispatch<'_> {
     /// Sends `client` the chunks that `fill` adds, if there are any.
     #[inline]
     fn post(

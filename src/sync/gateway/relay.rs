@@ -1,9 +1,9 @@
 //! Passing a worker's chunks on.
 
 use super::cache::MaybeTick;
-use super::entity::{Admission, Entity, Observer, behind_bit};
+use super::entity::{Visibility, EntityBlock, Observer, behind_bit};
 use super::tiers::window_opens;
-use super::{Outbox, ToClient};
+use super::{Dispatch, ToClient};
 use crate::sync::{Chunk, Flags, StateMessage, SyncError};
 
 /// What one distance band gets of a message's rated chunks.
@@ -41,18 +41,18 @@ fn is_rated(chunk: Chunk<'_>) -> bool {
     chunk.flags.contains(Flags::DISTANCE_RATED) && behind_bit(chunk.behaviour) != 0
 }
 
-impl Entity<'_> {
+impl EntityBlock<'_> {
     /// Caches a message's keyframes and gives each observer its share. A message that the cache
     /// cannot take changes nothing.
     pub(super) fn relay(
         &mut self,
         message: &StateMessage<'_>,
-        outbox: &mut Outbox<'_>,
+        dispatch: &mut Dispatch<'_>,
     ) -> Result<(), SyncError> {
         let StateMessage { tick, generation, envelope, delivery, epoch, .. } = *message;
         let any = envelope.chunks().fold(Flags::NONE, |any, chunk| any | chunk.flags);
         if any.contains(Flags::FULL) {
-            outbox.counters.delayed_keyframes += u64::from(self.cache.update(message)?);
+            dispatch.counters.delayed_keyframes += u64::from(self.cache.update(message)?);
         }
         self.header.epoch = epoch;
         if self.header.see(tick) {
@@ -71,26 +71,26 @@ impl Entity<'_> {
             let keyframes = envelope.chunks().filter(|chunk| chunk.flags.contains(Flags::FULL));
             let caught_up = keyframes.fold(0, |bits, chunk| bits | behind_bit(chunk.behaviour));
             let (bytes, _) = header
-                .build(outbox.scratch, |out| envelope.chunks().try_for_each(|c| out.push(c)))?;
+                .build(dispatch.scratch, |out| envelope.chunks().try_for_each(|c| out.push(c)))?;
             for observer in self.observers.iter_mut().filter(|_| !bytes.is_empty()) {
                 observer.behind.0 &= !caught_up;
-                (outbox.send)(observer.client.0, ToClient::Message { delivery, bytes });
+                (dispatch.send)(observer.client.0, ToClient::Message { delivery, bytes });
             }
             return Ok(());
         }
 
-        let admission = Admission::held(self.header, self.sets);
+        let visibility = Visibility::held(self.header, self.sets);
         let (mut withheld, mut ahead_of_sets) = (0, 0);
         for observer in self.observers.iter_mut() {
             let client = observer.client.0;
             let Some(&turn) = turns.get(observer.band as usize) else { continue };
-            outbox.post(client, &header, |out| {
+            dispatch.post(client, &header, |out| {
                 for chunk in envelope.chunks() {
                     let audience = chunk.flags.audience();
-                    if !admission.includes(client, chunk.behaviour, audience) {
+                    if !visibility.includes(client, chunk.behaviour, audience) {
                         continue;
                     }
-                    if admission.awaits_sets(audience, generation) {
+                    if visibility.awaits_sets(audience, generation) {
                         ahead_of_sets += 1;
                     } else if turn.serves(observer, chunk) {
                         out.push(chunk)?;
@@ -101,8 +101,8 @@ impl Entity<'_> {
                 Ok(())
             })?;
         }
-        outbox.counters.withheld += withheld;
-        outbox.counters.ahead_of_sets += ahead_of_sets;
+        dispatch.counters.withheld += withheld;
+        dispatch.counters.ahead_of_sets += ahead_of_sets;
         Ok(())
     }
 

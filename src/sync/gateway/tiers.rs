@@ -8,6 +8,11 @@ use crate::Vec3;
 use crate::sync::TickRate;
 use crate::sync::time::is_at_or_before;
 
+/// The furthest that an entity is to move between keyframes.
+const LONGEST_STRIDE: f32 = 4.0;
+/// Keeps a whole number of ticks from rounding down.
+const ROUNDING_MARGIN: f32 = 0.0001;
+
 /// An entity's three distance bands, and for each a divisor: a client there gets at most one
 /// keyframe in that many ticks. At 1 it gets deltas too, and at 0 only settle keyframes.
 ///
@@ -49,7 +54,7 @@ impl Tiers {
 
     pub(super) fn at(self, rate: TickRate) -> Bands {
         let moving = self.metres_per_tick > 0.0;
-        let most = if moving { (4.0 / self.metres_per_tick + 0.0001) as u32 } else { u32::MAX };
+        let most = if moving { (LONGEST_STRIDE / self.metres_per_tick + ROUNDING_MARGIN) as u32 } else { u32::MAX };
         let scale = |divisor| if divisor == 0 { 0 } else { rate.scale(divisor).min(most).max(1) };
         let [near, middle, far] = self.divisors;
         Bands { radii: self.radii, divisors: [scale(near), scale(middle), scale(far), 1] }

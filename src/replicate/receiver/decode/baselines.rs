@@ -2,12 +2,12 @@
 
 use posewire_simd::Lanes;
 
-use super::{Decoder, Kinds};
+use super::{Decoder, KindsRead};
 use crate::replicate::bit_set::{WORD, ones};
-use crate::replicate::coding::{Arrivals, Deltas, Group, Share};
+use crate::replicate::coding::{ArrivalSets, Deltas, Group, Share};
 use crate::replicate::error::ReadErrorKind;
-use crate::replicate::link::Header;
-use crate::replicate::rows::Ring;
+use crate::replicate::link::PacketHeader;
+use crate::replicate::rows::TickRing;
 
 impl Decoder<'_, '_> {
     /// Finds the record types and baselines of a group's deltas, and returns those whose values
@@ -16,7 +16,7 @@ impl Decoder<'_, '_> {
     pub(super) fn prepare<L: Lanes>(
         &mut self,
         group: &Group,
-        kinds: &Kinds,
+        kinds: &KindsRead,
         deltas: &mut Deltas,
     ) -> Option<Result<u32, ReadErrorKind>> {
         (deltas.count, deltas.entities) = (group.count, group.slots);
@@ -77,16 +77,16 @@ impl Decoder<'_, '_> {
         slots: u32,
         deltas: &mut Deltas,
     ) -> Option<u32> {
-        let (Header { age, reach, .. }, mirror) = (self.header, &self.mirror);
+        let (PacketHeader { age, reach, .. }, mirror) = (self.header, &self.mirror);
         let (sets, (ahead, late)) = (
             mirror.kept.get(mirror.size.ticks_of(share.word()))?,
             (self.ahead.max(0) as u32, self.ahead.min(0).unsigned_abs()),
         );
-        let plane = |ring: Ring, age: u32| {
+        let plane = |ring: TickRing, age: u32| {
             mirror.planes.get(ring.place(age)).map_or(0, |&plane| plane as usize)
         };
         let ring = self.own_ring;
-        let mut classes = Arrivals { sets, ring }.classes(slots, (age + 1).max(ahead)..=reach);
+        let mut classes = ArrivalSets { sets, ring }.classes(slots, (age + 1).max(ahead)..=reach);
         for (slots, ages) in &mut classes {
             deltas.baselines.set::<L>(
                 share.members::<L>(slots),
@@ -97,7 +97,7 @@ impl Decoder<'_, '_> {
         }
         // After a long rest, the newest update of any age is the one baseline.
         let (arrivals, mut search) = (
-            Arrivals { sets, ring: self.ring },
+            ArrivalSets { sets, ring: self.ring },
             (classes.without(), (reach + 1 + late).saturating_sub(ahead)),
         );
         while let Some((slots, age)) = arrivals.next(&mut search, self.ring.len() - 1) {

@@ -2,10 +2,10 @@
 
 use posewire_simd::invariant;
 
-use super::{Decoder, Kinds, refusal};
+use super::{Decoder, KindsRead, refusal};
 use crate::bits::BitReader;
 use crate::replicate::bit_set::{WORD, ones};
-use crate::replicate::coding::{Exception, Group, Introduction, Kind, Part, Reading};
+use crate::replicate::coding::{Exception, Group, Introduction, MemberKind, Part, Reading};
 use crate::replicate::error::{ReadError, ReadErrorKind};
 use crate::replicate::link::Form;
 use crate::replicate::receiver::mirror::Staged;
@@ -17,20 +17,20 @@ impl Decoder<'_, '_> {
         group: &Group,
         exceptions: u32,
         reader: &mut BitReader<'_>,
-    ) -> Result<Kinds, ReadError> {
-        let mut kinds = Kinds::default();
+    ) -> Result<KindsRead, ReadError> {
+        let mut kinds = KindsRead::default();
         self.tell(None, Part::Control, reader);
-        let told = if self.reading.observer.is_some() { group.members() } else { exceptions };
+        let told = if self.reading.listener.is_some() { group.members() } else { exceptions };
         for member in ones(told) {
             let (index, start) = (group.slot(member), reader.clone());
-            if let (Some(observer), Some(slot), Some(&id)) = (
-                &mut self.reading.observer,
+            if let (Some(listener), Some(slot), Some(&id)) = (
+                &mut self.reading.listener,
                 self.mirror.slots.get(index),
                 self.mirror.ids.get(index),
             ) {
-                observer.name(member, if self.is_fresh { 0 } else { id }, slot.parent);
+                listener.name(member, if self.is_fresh { 0 } else { id }, slot.parent);
             }
-            let mut kind = Kind::Delta;
+            let mut kind = MemberKind::Delta;
             if exceptions >> member & 1 != 0 {
                 let exception = Exception::read(self.header.tick, reader)?;
                 kind = exception.kind;
@@ -44,16 +44,16 @@ impl Decoder<'_, '_> {
                 }
             }
             match kind {
-                Kind::Delta | Kind::Lone => {
-                    kinds.lone |= u32::from(kind == Kind::Lone) << member;
+                MemberKind::Delta | MemberKind::Lone => {
+                    kinds.lone |= u32::from(kind == MemberKind::Lone) << member;
                     self.tell(Some(member), Part::Delta, reader);
                 }
-                Kind::Despawned | Kind::Left => {
+                MemberKind::Despawned | MemberKind::Left => {
                     kinds.removed |= 1 << member;
                     self.rebalance(index, 0);
                     self.tell(Some(member), Part::Removal, reader);
                 }
-                Kind::Whole => {
+                MemberKind::Whole => {
                     kinds.whole |= 1 << member;
                     self.whole(member, index, reader)?;
                 }
@@ -68,22 +68,22 @@ impl Decoder<'_, '_> {
         index: usize,
         reader: &mut BitReader<'_>,
     ) -> Result<(), ReadError> {
-        let (Reading { rows, observer, .. }, start) = (&mut self.reading, reader.clone());
+        let (Reading { rows, listener, .. }, start) = (&mut self.reading, reader.clone());
         let Introduction { id, shape, .. } =
             Introduction::read(rows.types.len() as u32, self.header.form == Form::OneWay, reader)?;
         if id == 0 {
             return Err(refusal(ReadErrorKind::Malformed, &start));
         }
-        if let Some(observer) = observer {
-            observer.name(member, id, shape.parent);
-            observer.span(Some(member), Part::Whole, reader.position());
+        if let Some(listener) = listener {
+            listener.name(member, id, shape.parent);
+            listener.span(Some(member), Part::Whole, reader.position());
         }
         for (record, kind) in
             ones(shape.records).filter_map(|record| Some((record, rows.types.get(record)?)))
         {
             reader.skip(kind.bits as usize)?;
-            if let Some(observer) = observer {
-                observer.whole(member, record, kind.segments(rows.segments));
+            if let Some(listener) = listener {
+                listener.whole(member, record, kind.segments(rows.segments));
             }
         }
         self.rebalance(index, shape.records);

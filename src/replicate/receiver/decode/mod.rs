@@ -15,10 +15,10 @@ use super::mirror::MirrorMut;
 use crate::bits::BitReader;
 use crate::record::Manifest;
 use crate::replicate::bit_set::ones;
-use crate::replicate::coding::{Deltas, Group, Observer, Part, Reading, Workspace, read_subset};
+use crate::replicate::coding::{Deltas, Group, Listener, Part, Reading, Workspace, read_subset};
 use crate::replicate::error::{ReadError, ReadErrorKind};
-use crate::replicate::link::{Admission, Form, Header, Link, Opened};
-use crate::replicate::rows::{Ring, RowsMut, predictor_for};
+use crate::replicate::link::{Admission, Form, PacketHeader, Link, Opened};
+use crate::replicate::rows::{TickRing, RowsMut, predictor_for};
 
 /// A packet that has been read, and is good.
 pub(super) struct Decoded {
@@ -35,13 +35,13 @@ pub(super) struct Decoder<'a, 'o> {
     mirror: MirrorMut<'a>,
     reading: Reading<'a, 'o>,
     backend: Backend,
-    header: Header,
+    header: PacketHeader,
     is_fresh: bool,
     /// As it is before this packet, and how far the packet's tick is past its head.
-    ring: Ring,
+    ring: TickRing,
     ahead: i32,
     /// With the packet's tick at its head.
-    own_ring: Ring,
+    own_ring: TickRing,
     decoded: Decoded,
     /// By type, the rows that the packet takes less those that it frees.
     balance: [i32; Manifest::MAX_TYPES],
@@ -49,7 +49,7 @@ pub(super) struct Decoder<'a, 'o> {
 
 /// What is said of each member of a group, a bit for each.
 #[derive(Default)]
-struct Kinds {
+struct KindsRead {
     whole: u32,
     removed: u32,
     lone: u32,
@@ -59,23 +59,23 @@ impl<'a, 'o> Decoder<'a, 'o> {
     pub(super) fn new(
         backend: Backend,
         (mirror, rows): (MirrorMut<'a>, RowsMut<'a>),
-        ring: Ring,
+        ring: TickRing,
         opened: &Opened<'_>,
-        observer: Option<&'o mut dyn Observer>,
+        listener: Option<&'o mut dyn Listener>,
     ) -> Self {
         let has_plane = opened.admission == Admission::Kept && opened.ahead <= 0;
         let place =
             if has_plane { ring.place(opened.ahead.unsigned_abs()) } else { mirror.size.ticks };
         let plane = invariant!(mirror.planes.get(place)).map_or(0, |&plane| plane as usize);
         // Codes are explained one entity at a time.
-        let backend = if observer.is_some() { Backend::SCALAR } else { backend };
+        let backend = if listener.is_some() { Backend::SCALAR } else { backend };
         Self {
             mirror,
             reading: Reading::new(
                 rows,
                 plane,
                 predictor_for(opened.header.form.link() == Link::Lossless),
-                observer,
+                listener,
             ),
             backend,
             header: opened.header,
@@ -127,9 +127,9 @@ impl<'a, 'o> Decoder<'a, 'o> {
                 return Err(refusal(ReadErrorKind::Stale, &start));
             }
             let exceptions = read_subset(group.count, reader)?;
-            let is_plain = exceptions == 0 && self.reading.observer.is_none();
+            let is_plain = exceptions == 0 && self.reading.listener.is_none();
             let kinds = if is_plain {
-                Kinds::default()
+                KindsRead::default()
             } else {
                 self.exceptions(&group, exceptions, reader)?
             };
@@ -137,7 +137,7 @@ impl<'a, 'o> Decoder<'a, 'o> {
                 .ok_or(broken)?
                 .map_err(|kind| refusal(kind, &start))?;
             self.reading.deltas(&deltas, wanted, (&mut workspace, scratch), reader)?;
-            if self.reading.observer.is_some() {
+            if self.reading.listener.is_some() {
                 invariant!(self.tell_deltas(&deltas, wanted));
             }
             if !reader.read_bool()? {
@@ -174,14 +174,14 @@ impl<'a, 'o> Decoder<'a, 'o> {
     }
 
     fn tell(&mut self, member: Option<usize>, part: Part, reader: &BitReader<'_>) {
-        if let Some(observer) = &mut self.reading.observer {
-            observer.span(member, part, reader.position());
+        if let Some(listener) = &mut self.reading.listener {
+            listener.span(member, part, reader.position());
         }
     }
 
     #[inline(never)]
     fn tell_deltas(&mut self, deltas: &Deltas, wanted: u32) -> Option<()> {
-        let Reading { rows, planes, plane, observer: Some(observer), .. } = &mut self.reading
+        let Reading { rows, planes, plane, listener: Some(listener), .. } = &mut self.reading
         else {
             return Some(());
         };
@@ -189,7 +189,7 @@ impl<'a, 'o> Decoder<'a, 'o> {
             for record in ones(*deltas.records.get(member)?) {
                 let row =
                     rows.packed_range(*deltas.entities.get(member)? as usize, record, *plane)?;
-                observer.decoded(
+                listener.decoded(
                     member,
                     record,
                     rows.types.get(record)?.segments(rows.segments),

@@ -5,14 +5,14 @@ use posewire_simd::invariant;
 use super::{Write, composer};
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::error::SendError;
-use crate::replicate::link::{Header, Link};
-use crate::replicate::sender::budget::{Cost, Ration};
+use crate::replicate::link::{PacketHeader, Link};
+use crate::replicate::sender::budget::{Cost, Chooser};
 use crate::replicate::sender::compose::Order;
 use crate::replicate::sender::fit::fit;
 use crate::replicate::sender::plan::Planner;
 use crate::replicate::sender::review::Reviewer;
 use crate::replicate::sender::state::Round;
-use crate::replicate::sender::view::ViewMut;
+use crate::replicate::sender::view::SenderViewMut;
 
 /// While something is unacknowledged, a silence of this many ticks is broken by a bare header.
 /// Its acknowledgement shows whether the last packet before it was lost.
@@ -35,13 +35,13 @@ impl Write<'_, '_> {
         }
         let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
         let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
-        let end = state.extent.end;
+        let end = state.in_use.end;
         let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
         if let Some(repeat) = &mut state.repeat {
             invariant!(repeat.take_turns(view, self.world, end, tick));
             reach = 0;
         }
-        let reach = state.recall.advance(view, state.extent.words(), tick, (reach, age));
+        let reach = state.recall.advance(view, state.in_use.words(), tick, (reach, age));
         state.last_loss = state.last_loss.filter(|&loss| tick.wrapping_sub(loss) < LOSSY_TICKS);
         let planner = Planner {
             reviewer: Reviewer {
@@ -56,7 +56,7 @@ impl Write<'_, '_> {
             just_confirmed: previous.is_some_and(|round| round.is_confirmed)
                 && state.last_loss.is_none(),
         };
-        let plan = planner.plan(self.backend, view, &mut state.extent);
+        let plan = planner.plan(self.backend, view, &mut state.in_use);
         state.counters.deferred += u64::from(plan.deferred);
 
         let (silence, had_updates) = state
@@ -66,7 +66,7 @@ impl Write<'_, '_> {
         let resume = if resume < end { resume } else { 0 };
         let mut round = Round {
             tick,
-            age: age.min(Header::OLDEST),
+            age: age.min(PacketHeader::OLDEST),
             reach,
             counted_from: state.outbox.begin(tick),
             slots: resume..end,
@@ -90,7 +90,7 @@ impl Write<'_, '_> {
                 && plan.due == 0
                 && plan.deferred == 0,
             pieces: 0..0,
-            complaint: None,
+            deferred_error: None,
         };
         if round.due.saturating_mul(view.size.pieces.most_bytes()) > round.budget_left {
             self.keep_to_budget(&mut round, buffer);
@@ -101,14 +101,14 @@ impl Write<'_, '_> {
     /// Leaves due only what the budget holds.
     #[inline(never)]
     fn keep_to_budget(&mut self, round: &mut Round, buffer: &mut [u8]) {
-        (round.slots, round.then_up_to) = (0..self.state.extent.end, 0);
+        (round.slots, round.then_up_to) = (0..self.state.in_use.end, 0);
         let mut rate = self.state.rate;
         let (composer, budget, end) = (
             composer(self.state, (self.backend, self.world), round, buffer.len()),
             round.budget_left,
             round.slots.end,
         );
-        let mut trial = |view: &mut ViewMut<'_>| {
+        let mut trial = |view: &mut SenderViewMut<'_>| {
             let (mut cost, mut composer) = (Cost { updates: 0, bytes: 0 }, composer);
             let mut order = Order { slots: 0..end, most: usize::MAX, to_complete: None };
             while cost.bytes <= budget
@@ -123,15 +123,15 @@ impl Write<'_, '_> {
             cost
         };
         // Only the whole budget can show an entity too large.
-        let (is_whole, mut complaint) = (budget == self.state.budget, None);
+        let (is_whole, mut deferred_error) = (budget == self.state.budget, None);
         let mut too_large = |id, needed| {
-            complaint = complaint
+            deferred_error = deferred_error
                 .or((is_whole && needed > budget)
                     .then_some(SendError::BudgetTooSmall { id, needed }))
         };
-        let words = self.state.extent.words();
+        let words = self.state.in_use.words();
         let may_be_too_large = budget < self.view.size.pieces.most_bytes();
-        let mut chooser = Ration {
+        let mut chooser = Chooser {
             view: self.view,
             words,
             budget,
@@ -140,7 +140,7 @@ impl Write<'_, '_> {
             too_large: &mut too_large,
         };
         let chosen = chooser.choose(round.due, &mut rate);
-        (self.state.rate, round.complaint) = (rate, complaint);
+        (self.state.rate, round.deferred_error) = (rate, deferred_error);
         if chosen == round.due {
             return;
         }

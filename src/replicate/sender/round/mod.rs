@@ -6,17 +6,17 @@ use posewire_simd::{Backend, invariant};
 
 use super::compose::{Composer, Order, Packet};
 use super::fit::fit;
-use super::state::{Round, State};
-use super::view::{ViewMut, ticks_of};
+use super::state::{Round, SenderState};
+use super::view::{SenderViewMut, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
-use crate::replicate::link::{Form, Header, Link};
+use crate::replicate::link::{Form, PacketHeader, Link};
 
 /// One call of `Sender::write`.
 pub(super) struct Write<'a, 'v> {
-    pub state: &'a mut State,
-    pub view: &'a mut ViewMut<'v>,
+    pub state: &'a mut SenderState,
+    pub view: &'a mut SenderViewMut<'v>,
     pub backend: Backend,
     pub world: &'a World<'a>,
     pub tick: u32,
@@ -87,8 +87,8 @@ impl Write<'_, '_> {
                 packet.filter(|packet| packet.updates != 0 || round.must_speak && order.most == 0)
             else {
                 if order.most == 0 && needed > self.state.budget {
-                    round.complaint =
-                        round.complaint.or(Some(SendError::BudgetTooSmall { id: 0, needed }));
+                    round.deferred_error =
+                        round.deferred_error.or(Some(SendError::BudgetTooSmall { id: 0, needed }));
                 }
                 round.must_speak &= order.most != 0;
                 self.give_up(round);
@@ -99,7 +99,7 @@ impl Write<'_, '_> {
         let packet = match composed {
             Ok((packet, _)) => packet,
             Err(error) => {
-                (round.complaint, round.must_speak) = (round.complaint.or(Some(error)), false);
+                (round.deferred_error, round.must_speak) = (round.deferred_error.or(Some(error)), false);
                 self.give_up(round);
                 return None;
             }
@@ -124,7 +124,7 @@ impl Write<'_, '_> {
         let Some((length, next)) =
             packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
         else {
-            round.complaint = Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
+            round.deferred_error = Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
             return None;
         };
         round.pieces.start = next;
@@ -187,7 +187,7 @@ impl Write<'_, '_> {
 
 /// For the round's next packet.
 fn composer<'a>(
-    state: &State,
+    state: &SenderState,
     (backend, world): (Backend, &'a World<'a>),
     round: &Round,
     frame: usize,
@@ -202,13 +202,13 @@ fn composer<'a>(
         }
     };
     let Round { tick, age, reach, is_silent, .. } = *round;
-    let header = Header {
+    let header = PacketHeader {
         form,
         epoch: outbox.epoch,
         number: outbox.next,
         tick,
         is_first: is_silent,
-        is_brief: Header::may_be_brief(tick, outbox.epoch, frame),
+        is_brief: PacketHeader::may_be_brief(tick, outbox.epoch, frame),
         age,
         reach,
     };

@@ -1,6 +1,6 @@
 //! `posewire replay`.
 
-mod census;
+mod survey;
 mod character;
 mod dump;
 mod errors;
@@ -26,7 +26,7 @@ use crate::input;
 use crate::output::{Output, Outputs};
 use crate::rig::Rig;
 use crate::terminal::{self, Warnings, counted};
-use census::Census;
+use survey::Survey;
 use character::Character;
 use dump::Dump;
 use errors::Errors;
@@ -56,12 +56,12 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let character = motion.rig.clone().map(Character::new).transpose()?;
     let layouts = Layouts::new(&args.layout, &motion, character.as_ref(), backend)?;
     let Motion { source, rig, mut notes, entity_names, .. } = motion;
-    let mut census = Census::of(&*source, args.lag(), layouts.leaves_out_axes());
-    notes.first_places = std::mem::take(&mut census.first_places);
+    let mut survey = Survey::of(&*source, args.lag(), layouts.leaves_out_axes());
+    notes.first_places = std::mem::take(&mut survey.first_places);
     (notes.ticks, notes.world) = (Some(source.ticks()), args.results.world);
 
     let types = layouts.all();
-    let connection = connect(args, &Manifest::new(&types)?, &layouts, &census, rig, notes);
+    let connection = connect(args, &Manifest::new(&types)?, &layouts, &survey, rig, notes);
     let connection = Connection { entity_names, ..connection };
     let server = Server::new(&layouts, &connection.capacity, &args.link, backend)?;
     let wanted = Wanted { out, world: args.results.world, playback: report.is_some() };
@@ -72,7 +72,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     let is_settled = simulation.run(&*source)?;
 
     let Simulation { server, mut client, dump, errors, .. } = simulation;
-    warnings.add_all(clamping(server.history.counters().clamped, &census));
+    warnings.add_all(clamping(server.history.counters().clamped, &survey));
     warnings.add_all(stalling(server.sender.counters().stalls));
     warnings.add_all(outliving(server.sender.counters().beyond_baselines));
     warnings.add_all(crowding(server.crowded_ticks));
@@ -81,7 +81,7 @@ pub(crate) fn run(args: &args::Replay) -> Result<()> {
     }
     let (out, dump) = (client.finish(&mut warnings), dump.finish(client.tick() - 1)?);
     let ends = (&server, &client);
-    let summary = Summary::new(&connection, ends, &census, &errors, backend, is_settled, &warnings);
+    let summary = Summary::new(&connection, ends, &survey, &errors, backend, is_settled, &warnings);
     let title = args.file.as_deref().map_or("The built-in harbour".into(), input::title);
     if let Some(to) = &mut report {
         summary.report(&title, args).write(&connection, &client, to)?;
@@ -100,17 +100,17 @@ fn connect<'a>(
     args: &args::Replay,
     manifest: &Manifest<'a>,
     layouts: &Layouts,
-    census: &Census,
+    survey: &Survey,
     rig: Option<Rig>,
     notes: Notes,
 ) -> Connection<'a> {
     let manifest = manifest.with_baselines(args.link.baselines.unwrap_or(manifest.baselines()));
-    let mut capacity = Capacity::new(&manifest, census.slots());
+    let mut capacity = Capacity::new(&manifest, survey.slots());
     let mut field_names = HashMap::new();
     let mut names = rig.iter().flat_map(Rig::slot_names).map(String::from);
     for part in &layouts.parts {
         let layout = part.layout();
-        capacity = capacity.with_records(layout, census.peak_posed);
+        capacity = capacity.with_records(layout, survey.peak_posed);
         // The count comes before the slots.
         let fields = (1..=part.slots() as u32).map(|field| (layout.name().to_owned(), field));
         field_names.extend(fields.zip(&mut names));
@@ -129,13 +129,13 @@ fn connect<'a>(
     }
 }
 
-fn clamping(clamped: u64, census: &Census) -> Option<String> {
+fn clamping(clamped: u64, survey: &Survey) -> Option<String> {
     (clamped > 0).then(|| {
         format!(
             "{} had to be clamped to the layout's range; --range {} holds every position, and \
              more --position-bits keep the precision",
             counted(clamped, "coordinate"),
-            census.reach.ceil()
+            survey.reach.ceil()
         )
     })
 }

@@ -8,7 +8,7 @@ use posewire::Backend;
 use posewire::record::PrecisionTable;
 use serde::Serialize;
 
-use super::census::Census;
+use super::survey::Survey;
 use super::errors::{Errors, Histogram, Measure};
 use super::server::Server;
 use super::tips::{self, Joints};
@@ -73,26 +73,26 @@ impl<'a> Summary<'a> {
     pub(super) fn new(
         connection: &Connection<'_>,
         (server, client): (&Server<'_>, &Client<'_>),
-        census: &Census,
+        survey: &Survey,
         errors: &'a Errors<'a>,
         backend: Backend,
         is_settled: bool,
         warnings: &'a Warnings,
     ) -> Self {
-        let transform = connection.transform_layouts().map(|it| (census.transforms, 7, it.bits()));
-        let pose = connection.pose_layouts().map(|it| (census.poses, 4 * it.slots(), it.bits()));
+        let transform = connection.transform_layouts().map(|it| (survey.transforms, 7, it.bits()));
+        let pose = connection.pose_layouts().map(|it| (survey.poses, 4 * it.slots(), it.bits()));
         let (mut floats, mut whole_bits) = (0, 0);
         for (records, floats_each, bits_each) in transform.chain(pose) {
             floats += records * floats_each as u64;
             whole_bits += records * u64::from(bits_each);
         }
-        let thousands = census.transforms.max(census.poses) as f64 / 1000.0;
+        let thousands = survey.transforms.max(survey.poses) as f64 / 1000.0;
         let micros = |time: Duration| time.as_secs_f64() * 1e6 / thousands;
         let totals = client.traffic.totals(connection, client.tick());
         let tick_of = |it: &Measure| it.worst.map(|worst| connection.notes.tick_name(worst.tick));
         let table = server.layouts.table;
         Self {
-            totals: Totals { entities: census.entities, ..totals },
+            totals: Totals { entities: survey.entities, ..totals },
             raw_float_bytes: 4 * floats,
             whole_record_bytes: whole_bits.div_ceil(8),
             max_position_error_m: errors.position.layout.max,

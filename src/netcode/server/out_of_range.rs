@@ -4,7 +4,7 @@ use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
 use crate::record::{Layout, Quantize};
 use crate::{Storage, StorageError};
 
-pub(super) struct Strays<S> {
+pub(super) struct OutOfRange<S> {
     ids: Array<u32, S>,
     len: usize,
     /// How many of `ids` have been reported.
@@ -13,11 +13,11 @@ pub(super) struct Strays<S> {
     is_fresh: IdMap<S>,
 }
 
-pub(super) const fn strays_words(entities: usize) -> usize {
+pub(super) const fn out_of_range_words(entities: usize) -> usize {
     total(&[entities, id_map_words(entities)])
 }
 
-impl<S: Storage> Strays<S> {
+impl<S: Storage> OutOfRange<S> {
     pub(super) fn new(entities: usize, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let (ids, is_fresh) = (Array::new(entities, supply)?, IdMap::new(entities, supply)?);
         Ok(Self { ids, len: 0, told: 0, is_fresh })
@@ -35,9 +35,9 @@ impl<S: Storage> Strays<S> {
         let (mut levels, mut at) = ([0; Layout::MAX_LEVELS], first);
         let chunk = levels.len() / layout.layout().level_count().max(1);
         while at < ids.len() {
-            let stray = layout.quantize(values, at, &mut levels).first_record.map(|it| it.max(at));
-            stray.and_then(|stray| ids.get(stray)).into_iter().for_each(|&id| self.note(id));
-            at = stray.map_or(at.saturating_add(chunk.max(1)), |stray| stray.saturating_add(1));
+            let record = layout.quantize(values, at, &mut levels).first_record.map(|it| it.max(at));
+            record.and_then(|record| ids.get(record)).into_iter().for_each(|&id| self.note(id));
+            at = record.map_or(at.saturating_add(chunk.max(1)), |record| record.saturating_add(1));
         }
     }
 

@@ -5,13 +5,13 @@
 
 use core::hash::{Hash, Hasher};
 
-use super::connection::{Guest, Phase, Shared};
+use super::connection::{Guest, ConnectionPhase, Shared};
 use super::seat::{Seat, client_number, connections};
 use crate::Storage;
 use crate::bits::BitReader;
 use crate::netcode::error::Cause;
 use crate::netcode::time::{Micros, SECOND};
-use crate::netcode::wire::frame::{self, Frame, Key, Kind};
+use crate::netcode::wire::frame::{self, Framed, CheckKey, Kind};
 use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, Topic, VERSION, Welcome};
 
 const COOKIE_LIFE: Micros = 10 * SECOND;
@@ -23,14 +23,14 @@ enum Purpose {
     Key,
 }
 
-pub(super) struct Door {
+pub(super) struct Acceptor {
     secret: u128,
     terms: Terms,
     /// Seats are given out in turn, so that each remembers its last guest for as long as it can.
     next_seat: usize,
 }
 
-impl Door {
+impl Acceptor {
     pub(super) const fn new(secret: u128, terms: Terms) -> Self {
         Self { secret, terms, next_seat: 0 }
     }
@@ -39,7 +39,7 @@ impl Door {
     pub(super) fn greet(
         &self,
         from: impl Hash,
-        frame: &Frame<'_>,
+        frame: &Framed<'_>,
         buffer: &mut [u8],
         shared: &Shared,
     ) -> Option<usize> {
@@ -48,14 +48,14 @@ impl Door {
             return refuse(Topic::Version, nonce, buffer, shared);
         }
         let cookie = self.cookie(from, nonce, shared.now);
-        frame::write(buffer, Kind::Challenge, Key(nonce), |writer| cookie.write(writer))
+        frame::write(buffer, Kind::Challenge, CheckKey(nonce), |writer| cookie.write(writer))
     }
 
     /// The same for a `Join`.
     pub(super) fn admit<A: Copy + Eq + Hash, S: Storage>(
         &mut self,
         from: A,
-        frame: &Frame<'_>,
+        frame: &Framed<'_>,
         seats: &mut [Seat<A, S>],
         buffer: &mut [u8],
         shared: &Shared,
@@ -70,9 +70,9 @@ impl Door {
             return refuse(topic, nonce, buffer, shared);
         }
         let round_trip = age.saturating_sub(held.into());
-        let welcome = |Guest { client, key: Key(key), .. }, buffer: &mut [u8]| {
+        let welcome = |Guest { client, key: CheckKey(key), .. }, buffer: &mut [u8]| {
             let welcome = Welcome { client, key, round_trip: round_trip as u32, tick: shared.tick };
-            frame::write(buffer, Kind::Welcome, Key(nonce), |writer| welcome.write(writer))
+            frame::write(buffer, Kind::Welcome, CheckKey(nonce), |writer| welcome.write(writer))
         };
 
         // A `Join` may be repeated or overtaken. Only a newer one is a new connection.
@@ -86,19 +86,19 @@ impl Door {
                 Some(_) => connection.end(Cause::Replaced, shared.tick),
                 None => {}
             }
-            is_freeing |= matches!(connection.phase, Phase::Ended { .. });
+            is_freeing |= matches!(connection.phase, ConnectionPhase::Ended { .. });
         }
 
         let phase = |seat: usize| Some(seats.get(seat)?.connection()?.phase);
         let mut in_turn = (self.next_seat..seats.len()).chain(0..self.next_seat);
-        let Some(seat) = in_turn.find(|&seat| phase(seat) == Some(Phase::Vacant)) else {
+        let Some(seat) = in_turn.find(|&seat| phase(seat) == Some(ConnectionPhase::Vacant)) else {
             // If a seat is about to be free, the client's next try gets it.
             return (!is_freeing).then(|| refuse(Topic::Full, nonce, buffer, shared))?;
         };
         self.next_seat = seat + 1;
         let connection = seats.get_mut(seat)?.connection_mut()?;
         let client = client_number(seat, connection.client());
-        let key = Key(self.sign((Purpose::Key, cookie.signature, client)) as u32);
+        let key = CheckKey(self.sign((Purpose::Key, cookie.signature, client)) as u32);
         let guest = Guest { address: from, client, key, cookie, ticket };
         connection.open(guest, round_trip, shared);
         welcome(guest, buffer)
@@ -118,5 +118,5 @@ impl Door {
 }
 
 fn refuse(topic: Topic, nonce: u32, buffer: &mut [u8], shared: &Shared) -> Option<usize> {
-    frame::write(buffer, Kind::Refusal, Key(nonce), |writer| topic.refuse(&shared.game, writer))
+    frame::write(buffer, Kind::Refusal, CheckKey(nonce), |writer| topic.refuse(&shared.game, writer))
 }

@@ -10,7 +10,7 @@ use crate::source::Source;
 const SLACK_TICKS: u32 = 8;
 
 #[derive(Debug, Default)]
-pub(super) struct Census {
+pub(super) struct Survey {
     /// Different ids.
     pub(super) entities: usize,
     /// The most entities at one tick, and the most poses.
@@ -26,9 +26,9 @@ pub(super) struct Census {
     pub(super) first_places: Vec<FirstPlace>,
 }
 
-impl Census {
+impl Survey {
     pub(super) fn of(source: &dyn Source, lag: u32, wants_first_places: bool) -> Self {
-        let (mut census, mut ids, mut places) = (Self::default(), HashSet::new(), BTreeMap::new());
+        let (mut survey, mut ids, mut places) = (Self::default(), HashSet::new(), BTreeMap::new());
         let (mut world, mut before) = (Snapshot::default(), Vec::new());
         let (mut tick, mut leaving) = (0, Leaving::default());
         while tick < source.ticks() {
@@ -37,25 +37,25 @@ impl Census {
             if world.entities() != before {
                 let gone = before.iter().filter(|id| world.entities().binary_search(id).is_err());
                 let at_once = leaving.add(tick, gone.count(), lag + SLACK_TICKS);
-                census.peak_leaving = census.peak_leaving.max(at_once);
+                survey.peak_leaving = survey.peak_leaving.max(at_once);
                 before = world.entities().into();
                 ids.extend(before.iter().copied());
             }
-            census.peak = census.peak.max(before.len());
-            census.peak_posed = census.peak_posed.max(world.posed.len());
-            census.transforms += world.ids.len() as u64;
-            census.poses += world.posed.len() as u64;
+            survey.peak = survey.peak.max(before.len());
+            survey.peak_posed = survey.peak_posed.max(world.posed.len());
+            survey.transforms += world.ids.len() as u64;
+            survey.poses += world.posed.len() as u64;
             for (id, parent, transform) in world.placed() {
                 let at = transform.position;
                 let sizes = [at.x, at.y, at.z].map(f32::abs).into_iter();
-                census.reach = sizes.filter(|size| size.is_finite()).fold(census.reach, f32::max);
+                survey.reach = sizes.filter(|size| size.is_finite()).fold(survey.reach, f32::max);
                 if wants_first_places {
                     places.entry((id, parent)).or_insert(FirstPlace::new(id, parent, transform));
                 }
             }
             tick = source.next_populated(tick + 1);
         }
-        Self { entities: ids.len(), first_places: places.into_values().collect(), ..census }
+        Self { entities: ids.len(), first_places: places.into_values().collect(), ..survey }
     }
 
     /// A sender also holds the entities whose removal is on its way.
