@@ -7,7 +7,7 @@
 use posewire_simd::slerp;
 
 use crate::record::__private::{Declared, Shape};
-use crate::record::{Dequantize, FieldKind, Layout, RecordKind, Words};
+use crate::record::{AnimatorStateLayout, Dequantize, FieldKind, Layout, Words};
 use crate::{Backend, Quat};
 
 /// Writes to `words` the record that is a share of the way from the levels `from` to the next, if
@@ -20,7 +20,7 @@ pub(super) fn blend_record(
 ) -> Option<()> {
     layout.dequantize(from, 0, &mut Words::new(&mut *words, 0));
     // A playhead wraps and belongs to a state, and the game's animator runs it on by itself.
-    let is_animator = || layout.kind() == RecordKind::AnimatorState;
+    let is_animator = || AnimatorStateLayout::from_layout(layout).is_some();
     let (to, weight) = next.filter(|&(to, _)| to != from && !is_animator())?;
     let mut targets = [0; Layout::MAX_LEVELS];
     layout.dequantize(to, 0, &mut Words::new(&mut targets, 0));

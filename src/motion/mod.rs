@@ -49,7 +49,7 @@ pub use canvas::SmootherCounters;
 pub use clock::RenderClock;
 pub use playout::{Playout, PlayoutCounters};
 pub use presenter::{Presenter, PresenterCounters};
-pub use rewinder::{EntityState, Rewinder, RewinderCounters};
+pub use rewinder::{Rewinder, RewinderCounters};
 pub use settings::MotionSettings;
 pub use smoother::{Smoothed, Smoother};
 pub use time::Time;

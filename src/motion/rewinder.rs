@@ -12,34 +12,12 @@ use super::{MotionSettings, Time};
 use crate::record::{Pose, TransformLayout};
 use crate::scene::{NodeCapacityError, Nodes, Place, Placement};
 use crate::storage::claim;
-use crate::{Storage, StorageError, Transform, Vec3};
+use crate::{Storage, StorageError, Transform};
 
 /// How far either side of a missing tick [`Rewinder::state_at`] looks.
 const NEARBY: u32 = 4;
 
-/// What a server that shares entities with others usually records of one.
-///
-/// To record variables as well, put this in a `Pod` struct of the game's own, and implement
-/// `AsRef<Placement>` for it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-pub struct EntityState {
-    /// Where it was, and in what container.
-    pub placement: Placement,
-    /// In world space.
-    pub velocity: Vec3,
-    /// How many times its authority had changed hands.
-    pub epoch: u32,
-    /// 1 if this server simulated it, and 0 if it was a ghost of another's.
-    pub from_authority: u32,
-}
 
-impl AsRef<Placement> for EntityState {
-    fn as_ref(&self) -> &Placement {
-        &self.placement
-    }
-}
 
 /// What a [`Rewinder`] has met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,8 +30,9 @@ pub struct RewinderCounters {
 
 /// Each node's state over the last ticks, for lag compensation.
 ///
-/// `T` is a [`Placement`], an [`EntityState`], a [`Pose`], the `[Pose; N]` of a whole character,
-/// or any `Pod` whose size is a multiple of four and whose alignment is four at most.
+/// `T` is a [`Placement`], a [`Pose`], the `[Pose; N]` of a whole character, or any `Pod` whose
+/// size is a multiple of four and whose alignment is four at most. A game's own struct can be
+/// [rewound](Self::rewind) if it is `AsRef<Placement>`.
 #[derive(Clone, Debug)]
 pub struct Rewinder<T, S> {
     storage: S,

@@ -110,7 +110,7 @@ const fn halves(layout: Layout<'_>) -> [u32; 2] {
     [layout.fingerprint() as u32, (layout.fingerprint() >> 32) as u32]
 }
 
-/// [`Layout::kind`] cannot run in a constant, where storage is sized, so these go by the names that
+/// `from_layout` cannot run in a constant, where storage is sized, so these go by the names that
 /// the library gives its own layouts' fields.
 pub(super) const fn is_pose(layout: Layout<'_>) -> bool {
     matches!(nth(layout.fields(), 1), Some(Field { name, kind: FieldKind::Rotation(_), .. })

@@ -84,7 +84,7 @@ impl<'a> AnimatorStateLayout<'a> {
     }
 
     /// The layout that has these fields, if they are an animator state's.
-    pub fn from_layout(layout: Layout<'a>) -> Option<Self> {
+    pub(crate) fn from_layout(layout: Layout<'a>) -> Option<Self> {
         let FieldKind::Range(speed) = layout.fields().last()?.kind else { return None };
         Self::on_grid(speed.grid()).standing_for(layout)
     }
@@ -116,11 +116,6 @@ impl<'a> AnimatorParametersLayout<'a> {
     /// Under the name `animator_parameters`.
     pub const DEFAULT: Self =
         Self { summary: Summary::of("animator_parameters", &PARAMETER_FIELDS) };
-
-    /// The layout that has these fields, if they are an animator's parameters.
-    pub fn from_layout(layout: Layout<'a>) -> Option<Self> {
-        Self::DEFAULT.standing_for(layout)
-    }
 
     const fn fields(&self) -> &[Field<'static>] {
         &PARAMETER_FIELDS
@@ -169,6 +164,8 @@ macro_rules! strided_codec {
 }
 
 strided_codec!(AnimatorStateLayout: AnimatorState, AnimatorParametersLayout: AnimatorParameters);
+
+super::blank::blank_by_default!(AnimatorState, AnimatorParameters);
 
 impl AsWords for AnimatorState {
     fn write(&self, words: &mut WordWriter<'_>) {

@@ -1,6 +1,6 @@
 //! The value that a record is first read into.
 
-use super::{AnimatorParameters, AnimatorState, Pose};
+use super::Pose;
 use crate::{Quat, Transform};
 
 /// A value that can be read from the wire with none to overwrite. Every struct from
@@ -12,7 +12,7 @@ pub trait Blank {
 
 macro_rules! blank_by_default {
     ($($type:ty),*) => {$(
-        impl Blank for $type {
+        impl $crate::record::Blank for $type {
             #[inline]
             fn blank() -> Self {
                 Self::default()
@@ -20,5 +20,6 @@ macro_rules! blank_by_default {
         }
     )*};
 }
+pub(super) use blank_by_default;
 
-blank_by_default!(Transform, Quat, Pose, AnimatorState, AnimatorParameters);
+blank_by_default!(Transform, Quat, Pose);

@@ -22,6 +22,13 @@ pub trait Codec {
     }
 }
 
+impl Codec for Layout<'_> {
+    #[inline]
+    fn layout(&self) -> Layout<'_> {
+        *self
+    }
+}
+
 /// What [`Quantize::encode`] did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -3,10 +3,8 @@
 use posewire_simd::invariant;
 
 use super::fingerprint::Fnv;
-use super::{
-    AnimatorParametersLayout, AnimatorStateLayout, Codec, Field, FieldKind, Lane, PoseLayout, Role,
-    RotationLayout, TransformLayout,
-};
+use super::typed::layout_methods;
+use super::{Field, FieldKind, Lane, Role};
 use crate::Backend;
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
 use crate::constant::compare;
@@ -17,27 +15,9 @@ use crate::quantize::LayoutError;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Layout<'a> {
     fields: &'a [Field<'a>],
-    summary: Summary<'a>,
+    pub(super) summary: Summary<'a>,
 }
 
-/// Which of the library's record types a layout's fields describe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum RecordKind {
-    /// [`TransformLayout::from_layout`] accepts it.
-    Transform,
-    /// [`RotationLayout::from_layout`] accepts it.
-    Rotation,
-    /// [`PoseLayout::from_layout`] accepts it.
-    Pose,
-    /// [`AnimatorStateLayout::from_layout`] accepts it.
-    AnimatorState,
-    /// [`AnimatorParametersLayout::from_layout`] accepts it.
-    AnimatorParameters,
-    /// A game's own.
-    Custom,
-}
 
 impl<'a> Layout<'a> {
     /// The most levels that a record has.
@@ -65,21 +45,9 @@ impl<'a> Layout<'a> {
         Ok(Summary::of(name, fields).layout(fields))
     }
 
-    /// Runs this layout's batches on `backend`, and not on the fastest.
-    #[must_use]
-    pub const fn with_backend(mut self, backend: Backend) -> Self {
-        self.summary.backend = Some(backend);
-        self
-    }
 
-    /// The same type, but private: an entity's record of it reaches only that entity's owner, and
-    /// clients that are expressly shown it. The sending end's manifest decides, since privacy is
-    /// no part of the fingerprint or the wire.
-    #[must_use]
-    pub const fn private(mut self) -> Self {
-        self.summary.is_private = true;
-        self
-    }
+
+    layout_methods!(summary);
 
     /// Whether the type is [private](Self::private).
     pub const fn is_private(&self) -> bool {
@@ -108,20 +76,8 @@ impl<'a> Layout<'a> {
         self.fields.iter().flat_map(Field::lanes)
     }
 
-    /// The levels of a record: 1 to [`MAX_LEVELS`](Self::MAX_LEVELS).
-    pub const fn level_count(&self) -> usize {
-        self.summary.level_count()
-    }
 
-    /// The bits of a record.
-    pub const fn bits(&self) -> u32 {
-        self.summary.bits as u32
-    }
 
-    /// The bytes of a record in an encoded batch, where each starts on a byte.
-    pub const fn bytes(&self) -> usize {
-        self.summary.bytes()
-    }
 
     /// A hash of the name and of each field's kind, range, width and grid, in order. It leaves
     /// out the fields' names, and is the same on every platform and in every version.
@@ -140,22 +96,6 @@ impl<'a> Layout<'a> {
         rest.is_empty()
     }
 
-    /// Which record type the fields describe, whatever the layout's name.
-    pub fn kind(&self) -> RecordKind {
-        if TransformLayout::from_layout(*self).is_some() {
-            RecordKind::Transform
-        } else if RotationLayout::from_layout(*self).is_some() {
-            RecordKind::Rotation
-        } else if PoseLayout::from_layout(*self).is_some() {
-            RecordKind::Pose
-        } else if AnimatorStateLayout::from_layout(*self).is_some() {
-            RecordKind::AnimatorState
-        } else if AnimatorParametersLayout::from_layout(*self).is_some() {
-            RecordKind::AnimatorParameters
-        } else {
-            RecordKind::Custom
-        }
-    }
 
     /// Packs the records in `levels` with no padding between them, all or none.
     ///
@@ -233,12 +173,6 @@ impl PartialEq for Layout<'_> {
 
 impl Eq for Layout<'_> {}
 
-impl Codec for Layout<'_> {
-    #[inline]
-    fn layout(&self) -> Layout<'_> {
-        *self
-    }
-}
 
 const fn has_name(mut fields: &[Field<'_>], name: &str) -> bool {
     while let [field, rest @ ..] = fields {
@@ -256,7 +190,7 @@ const fn has_name(mut fields: &[Field<'_>], name: &str) -> bool {
 pub(super) struct Summary<'a> {
     pub(super) name: &'a str,
     fingerprint: u64,
-    bits: u16,
+    pub(super) bits: u16,
     levels: u8,
     pub(super) backend: Option<Backend>,
     pub(super) is_private: bool,

@@ -71,7 +71,7 @@ pub use field::{Field, FieldKind, Lane, Role};
 pub(crate) use fingerprint::Fnv;
 pub use fixed::{FixedLayout, FixedPose, FixedTransform};
 pub use handshake::HandshakeError;
-pub use layout::{Layout, RecordKind};
+pub use layout::Layout;
 pub use manifest::{Manifest, ManifestError};
 pub use pose::PoseLayout;
 pub use posewire_simd::{

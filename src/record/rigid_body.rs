@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::layout::Summary;
 use super::typed::typed_layout;
 use super::words::{dequantize_with, quantize_with};
-use super::{Dequantize, Field, FieldKind, Layout, Quantize};
+use super::{Dequantize, Field, FieldKind, Quantize};
 use crate::quantize::{Range, Rotation, Tally};
 use crate::{Quat, Transform, Vec3, checked};
 
@@ -90,23 +90,6 @@ impl<'a> RigidBodyLayout<'a> {
         self
     }
 
-    /// The layout that has these fields, if they are a rigid body's.
-    pub fn from_layout(layout: Layout<'a>) -> Option<Self> {
-        let axes = |field: &Field<'_>| match field.kind {
-            FieldKind::Vector([Some(x), Some(y), Some(z)]) => Some([x, y, z]),
-            _ => None,
-        };
-        let (transform, [velocity, angular]) = layout.fields().split_last_chunk()?;
-        let ([velocity, ..], [angular, ..]) = (axes(velocity)?, axes(angular)?);
-        let with = |position, rotation| Self::new(position, rotation, velocity, angular);
-        let found = match transform {
-            [position, Field { kind: FieldKind::Rotation(rotation), .. }] => {
-                with(axes(position)?, *rotation)
-            }
-            _ => with([Range::POSITION; 3], Rotation::DEFAULT).velocities_only(),
-        };
-        found.standing_for(layout)
-    }
 
     const fn fields(&self) -> &[Field<'static>] {
         let [_, _, velocities @ ..] = &self.fields;

@@ -63,7 +63,7 @@ impl Flags {
 
     /// Whether the audience is less than everyone.
     #[inline]
-    pub const fn is_restricted(self) -> bool {
+    pub(super) const fn is_restricted(self) -> bool {
         !matches!(self.audience(), Audience::Everyone)
     }
 

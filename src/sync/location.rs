@@ -94,12 +94,12 @@ impl<'a> Location<'a> {
     }
 
     /// Whether it is in the public world.
-    pub const fn is_public(&self) -> bool {
+    const fn is_public(&self) -> bool {
         self.scope.is_empty()
     }
 
     /// Whether it names a container.
-    pub const fn has_container(&self) -> bool {
+    const fn has_container(&self) -> bool {
         !self.container.is_empty()
     }
 

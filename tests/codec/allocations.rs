@@ -18,7 +18,6 @@ fn exercise<T: Copy>(codec: impl Quantize<[T]> + Dequantize<[T]>, value: T) {
     codec.quantize_steady(values, 0, &[1; 97], DeadBand::DEFAULT, &mut levels);
     codec.dequantize(&levels, 0, values);
     codec.round(values);
-    black_box(codec.layout().kind());
 }
 
 #[test]

@@ -212,9 +212,6 @@ fn a_rigid_body_goes_exactly_or_rounded_or_as_its_velocities() {
     assert!(all.velocity.x == 0.0 && all.velocity.distance(body.velocity) < 0.014);
     assert!(all.angular_velocity.distance(body.angular_velocity) < 0.028);
     assert_eq!(part, [RigidBody { position: body.position, rotation: body.rotation, ..all }]);
-    for layout in [whole, moving] {
-        assert_eq!(RigidBodyLayout::from_layout(layout.layout()), Some(layout));
-    }
 }
 
 #[test]
@@ -225,10 +222,5 @@ fn vectors_have_the_usual_operators() {
     vector -= Vec3::Z;
     vector /= 2.0;
     assert_eq!((vector, vector / vector), (Vec3::new(3.0, 3.0, 2.0), Vec3::ONE));
-    assert_eq!(Vec3::new(0.0, 3.0, -4.0).normalize_or_zero(), Vec3::new(0.0, 0.6, -0.8));
-    assert_eq!(
-        (Vec3::ZERO.normalize_or_zero(), (Vec3::X / 0.0).normalize_or_zero()),
-        (Vec3::ZERO, Vec3::ZERO)
-    );
     assert_eq!(Vec3::X.lerp(Vec3::Y, 0.25), Vec3::new(0.75, 0.25, 0.0));
 }

@@ -4,7 +4,7 @@ use posewire::bits::{BitReader, BitWriter};
 use posewire::quantize::{Grid, Range, Rotation};
 use posewire::record::{
     AnimatorParameters, AnimatorParametersLayout, AnimatorState, AnimatorStateLayout, Axes,
-    Dequantize, Field, FieldKind, Layout, Pose, PoseLayout, Quantize, RecordKind, RotationLayout,
+    Dequantize, Field, FieldKind, Layout, Pose, PoseLayout, Quantize, RotationLayout,
     TransformLayout,
 };
 use posewire::{Backend, Quat, Transform, Vec3, checked};
@@ -101,20 +101,18 @@ proptest! {
     ) {
         let (transform, pose) = (transform.named("cart"), pose.named("horse"));
         let (cart, horse) = (rebuilt(transform.layout()), rebuilt(pose.layout()));
-        prop_assert_eq!([cart.kind(), horse.kind()], [RecordKind::Transform, RecordKind::Pose]);
         prop_assert_eq!(TransformLayout::from_layout(cart), Some(transform));
         prop_assert_eq!(PoseLayout::from_layout(horse), Some(pose));
     }
 }
 
 #[test]
-fn the_other_kinds_are_told_apart() {
-    let vixen = AnimatorStateLayout::on_grid(Grid::Vixen);
-    assert_eq!(rebuilt(vixen.layout()).kind(), RecordKind::AnimatorState);
-    assert_eq!(AnimatorParametersLayout::DEFAULT.layout().kind(), RecordKind::AnimatorParameters);
-    assert_eq!(RotationLayout::DEFAULT.layout().kind(), RecordKind::Rotation);
-    let counter = [Field::new("teleports", FieldKind::Bits(8))];
-    assert_eq!(Layout::new("transform", &counter).unwrap().kind(), RecordKind::Custom);
+fn other_layouts_are_not_taken_for_transforms_or_poses() {
+    let (counter, rotation) = ([Field::new("teleports", FieldKind::Bits(8))], RotationLayout::DEFAULT);
+    for layout in [Layout::new("transform", &counter).unwrap(), rotation.layout()] {
+        assert!(TransformLayout::from_layout(layout).is_none());
+        assert!(PoseLayout::from_layout(layout).is_none());
+    }
 }
 
 #[test]

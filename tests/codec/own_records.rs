@@ -1,7 +1,7 @@
 //! A game's own records, declared in Rust or described at run time.
 
 use posewire::quantize::{Range, Rotation, Tally};
-use posewire::record::{Dequantize, FieldKind, Layout, Quantize, RecordKind, Words};
+use posewire::record::{Dequantize, FieldKind, Layout, Quantize, Words};
 use posewire::{Backend, Quat, Vec3, checked};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -60,7 +60,7 @@ fn a_declared_record_describes_itself() {
     let widths: Vec<_> = layout.lanes().map(|lane| lane.width).collect();
     assert_eq!(widths, [1, 7, 3, 5, 32, 32, 6, 24, 24, 2, 10, 10, 10]);
     assert_eq!((layout.name(), layout.fields()[2].name), ("soldier", "lean"));
-    assert_eq!((layout.bits(), layout.bytes(), layout.kind()), (166, 21, RecordKind::Custom));
+    assert_eq!((layout.bits(), layout.bytes()), (166, 21));
 }
 
 #[test]

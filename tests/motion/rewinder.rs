@@ -1,5 +1,5 @@
 use posewire::Transform;
-use posewire::motion::{EntityState, MotionSettings, Rewinder, Smoother, Time};
+use posewire::motion::{MotionSettings, Rewinder, Smoother, Time};
 use posewire::record::Pose;
 use posewire::scene::{Node, Placement};
 
@@ -63,15 +63,29 @@ fn voyage(tick: u32) -> [Placement; 2] {
     [rider, placement(1, 0, turned(at(100.0 + t, 0.0, 0.0), 25.0 * t))]
 }
 
+/// A state of a game's own.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Traveller {
+    placement: Placement,
+    health: u32,
+}
+
+impl AsRef<Placement> for Traveller {
+    fn as_ref(&self) -> &Placement {
+        &self.placement
+    }
+}
+
 #[test]
 fn rewinding_finds_what_the_client_drew() {
     let server = [7, 9].map(|id| Node::new(id, Transform::IDENTITY));
-    let mut history = history::<EntityState>(2, 16);
+    let mut history = history::<Traveller>(2, 16);
     let storage = vec![0; Smoother::<Placement, _>::storage_words(2, 16)];
     let mut smoother = Smoother::<Placement, _>::new(2, 16, SETTINGS, storage).unwrap();
     for tick in 0..=8 {
         for placement in voyage(tick) {
-            let state = EntityState { placement, ..EntityState::default() };
+            let state = Traveller { placement, health: 100 };
             history.add(placement.node, tick, &state).unwrap();
             smoother.add(tick, &placement).unwrap();
         }

@@ -42,7 +42,6 @@ fn nebulas_vectors() {
 
     assert_eq!(encode(Location::NONE), [hex("01000100"), vec![0; 24], hex("0000803f")].concat());
     assert_eq!(Location::NONE.to_string(), "public:none@(0, 0, 0)/(0, 0, 0, 1)");
-    assert!(Location::NONE.is_public() && !Location::NONE.has_container());
 }
 
 /// Users store these bytes. No release may change one of them.

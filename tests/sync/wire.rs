@@ -91,7 +91,6 @@ fn flags_hold_the_audience() {
     for (audience, bits) in [(Everyone, 0), (Owner, 2), (WorkersOnly, 4), (Custom, 6)] {
         assert_eq!(audience.flags(), Flags(bits));
         assert_eq!(Flags(bits | 0xF9).audience(), audience);
-        assert_eq!(Flags(bits | 0xF9).is_restricted(), bits != 0);
     }
 }
 

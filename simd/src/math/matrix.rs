@@ -45,7 +45,7 @@ impl Affine {
 
     /// What a direction or an offset becomes.
     #[inline]
-    pub fn transform_vector(&self, v: Vec3) -> Vec3 {
+    fn transform_vector(&self, v: Vec3) -> Vec3 {
         self.x_axis * v.x + self.y_axis * v.y + self.z_axis * v.z
     }
 

@@ -32,7 +32,7 @@ impl Vec3 {
 
     /// The square of the [`length`](Self::length), which is quicker to compare.
     #[inline]
-    pub fn length_squared(self) -> f32 {
+    fn length_squared(self) -> f32 {
         self.dot(self)
     }
 
@@ -42,13 +42,6 @@ impl Vec3 {
         (self - other).length()
     }
 
-    /// The same direction at unit length; zero if there is none, or the length is not finite.
-    #[inline]
-    #[must_use]
-    pub fn normalize_or_zero(self) -> Self {
-        let squared = self.length_squared();
-        if squared.is_normal() { self / sqrt(squared) } else { Self::ZERO }
-    }
 
     /// The point `weight` of the way to `other`. It is exactly `self` at 0 and `other` at 1.
     #[inline]

@@ -98,6 +98,7 @@ impl<'a, T: Pod> Strided<'a, T> {
     /// At most `len` values from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         Self { start: self.address(first), len: len.min(self.len.saturating_sub(first)), ..*self }
     }
@@ -150,6 +151,7 @@ impl<'a, T: Pod> StridedMut<'a, T> {
     }
 
     /// As [`member`](Self::member), for when other fields are to be written too.
+    #[doc(hidden)]
     pub fn member_of_cells<S>(structs: &'a [Cell<S>], member: Member<S, T>) -> Self {
         let start = structs.as_ptr().cast::<u8>().wrapping_add(member.offset());
         Self::new(Strided {
@@ -198,6 +200,7 @@ impl<'a, T: Pod> StridedMut<'a, T> {
     /// At most `len` values from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         Self::new(self.view.window(first, len))
     }

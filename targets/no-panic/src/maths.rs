@@ -10,7 +10,7 @@ pub fn reach() {
         Backend::available().count()
     }];
     reach![Vec3::new, Vec3::dot, Vec3::cross, Vec3::length, Vec3::is_finite, DVec3::new];
-    reach![Vec3::length_squared, Vec3::distance, Vec3::normalize_or_zero, Vec3::lerp];
+    reach![Vec3::distance, Vec3::lerp];
     reach![|a: Vec3, b: Vec3, by: f32| (a + b, a - b, a * b, a / b, a * by, by * a, a / by, -a)];
     reach![Quat::new, Quat::from_axis_angle, Quat::dot, Quat::conjugate, Quat::normalize,];
     reach![|a: Quat, b: Quat, vector: Vec3| (a * b, a * vector)];
@@ -20,7 +20,6 @@ pub fn reach() {
     reach![
         Affine::new,
         Affine::transform_point,
-        Affine::transform_vector,
         Affine::inverse_transform_point,
     ];
     reach![|a: Affine, b: Affine| (a * b, Mat4::from(a))];

@@ -81,20 +81,20 @@ pub fn reach() {
         },
     ];
     reach![
-        Rewinder::<EntityState, ()>::storage_words,
-        Rewinder::<EntityState>::new,
-        Rewinder::<EntityState>::add,
-        Rewinder::<EntityState>::remove,
-        Rewinder::<EntityState>::counters,
-        Rewinder::<EntityState>::ticks,
-        Rewinder::<EntityState>::state_at,
-        |history, node, time, nodes: &dyn Nodes| Rewinder::<EntityState>::rewind(
+        Rewinder::<Placement, ()>::storage_words,
+        Rewinder::<Placement>::new,
+        Rewinder::<Placement>::add,
+        Rewinder::<Placement>::remove,
+        Rewinder::<Placement>::counters,
+        Rewinder::<Placement>::ticks,
+        Rewinder::<Placement>::state_at,
+        |history, node, time, nodes: &dyn Nodes| Rewinder::<Placement>::rewind(
             history, node, time, nodes
         ),
         Rewinder::<Pose>::add,
         Rewinder::<Pose>::rewind_pose,
         Rewinder::<Character>::rewind_poses::<2>,
-        Rewinder::<EntityState>::set_layout,
+        Rewinder::<Placement>::set_layout,
     ];
     reach![
         Playout::storage_words,

@@ -103,7 +103,6 @@ fn layouts() {
         Layout::bytes,
         Layout::fingerprint,
         Layout::is_exact,
-        Layout::kind,
         Layout::write_levels,
         Layout::read_levels,
         Layout::eq,
@@ -129,6 +128,7 @@ fn layouts() {
     ];
     reach![
         RotationLayout::new,
+        RotationLayout::from_layout,
         RotationLayout::named,
         RotationLayout::with_backend,
         RotationLayout::private,
@@ -136,7 +136,6 @@ fn layouts() {
         RotationLayout::level_count,
         RotationLayout::bits,
         RotationLayout::bytes,
-        RotationLayout::from_layout,
         RotationLayout::default,
         RotationLayout::eq,
     ];
@@ -165,7 +164,6 @@ fn layouts() {
         AnimatorStateLayout::level_count,
         AnimatorStateLayout::bits,
         AnimatorStateLayout::bytes,
-        AnimatorStateLayout::from_layout,
         AnimatorStateLayout::default,
         AnimatorStateLayout::eq,
     ];
@@ -177,7 +175,6 @@ fn layouts() {
         AnimatorParametersLayout::level_count,
         AnimatorParametersLayout::bits,
         AnimatorParametersLayout::bytes,
-        AnimatorParametersLayout::from_layout,
         AnimatorParametersLayout::default,
         AnimatorParametersLayout::eq,
     ];
@@ -191,7 +188,6 @@ fn layouts() {
         RigidBodyLayout::level_count,
         RigidBodyLayout::bits,
         RigidBodyLayout::bytes,
-        RigidBodyLayout::from_layout,
         RigidBodyLayout::default,
         RigidBodyLayout::eq,
     ];

@@ -81,7 +81,7 @@ fn values() {
 }
 
 fn messages() {
-    reach![Audience::flags, Flags::contains, Flags::audience, Flags::is_restricted,];
+    reach![Audience::flags, Flags::contains, Flags::audience,];
     reach![
         Envelope::parse,
         Envelope::len,
@@ -113,8 +113,6 @@ fn locations() {
         Location::new,
         Location::of,
         Location::from_world,
-        Location::is_public,
-        Location::has_container,
         Location::kind,
         Location::runtime_id,
         |location, registry: Registry| Location::to_world(location, registry),
