@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 
 use posewire_simd::invariant;
 
-use super::{GROUP_MASK, MORE_FLAGS, MOST_GROUPS, BitError, BitErrorKind, WIDE_ACCESS};
+use super::{BitError, BitErrorKind, GROUP_MASK, MORE_FLAGS, MOST_GROUPS, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend};
 
 /// Reads back the fields of a [`BitWriter`](super::BitWriter).
@@ -100,7 +100,8 @@ impl<'a> BitReader<'a> {
             return Err(self.error(BitErrorKind::OutOfRange));
         }
         self.skip(width as usize)?;
-        Ok((0..MOST_GROUPS).fold(0, |value, i| value | (groups & (GROUP_MASK << (8 * i))) >> i) as u32)
+        Ok((0..MOST_GROUPS).fold(0, |value, i| value | (groups & (GROUP_MASK << (8 * i))) >> i)
+            as u32)
     }
 
     /// Fills `out` with whole bytes from where the reader stands.

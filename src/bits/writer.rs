@@ -4,7 +4,7 @@ use core::ops::RangeInclusive;
 
 use posewire_simd::invariant;
 
-use super::{GROUP_MASK, MORE_FLAGS, MOST_GROUPS, BitError, BitErrorKind, WIDE_ACCESS};
+use super::{BitError, BitErrorKind, GROUP_MASK, MORE_FLAGS, MOST_GROUPS, WIDE_ACCESS};
 use super::{capacity, low_bits, ranged_bits, sign_extend, varint_bits};
 
 /// Packs fields into a slice, whose earlier contents do not matter.
@@ -102,7 +102,8 @@ impl<'a> BitWriter<'a> {
     pub fn write_varint(&mut self, value: u32) -> Result<(), BitError> {
         let width = varint_bits(value);
         let value = u64::from(value);
-        let groups = (0..MOST_GROUPS).fold(0, |groups, i| groups | (value << i) & (GROUP_MASK << (8 * i)));
+        let groups =
+            (0..MOST_GROUPS).fold(0, |groups, i| groups | (value << i) & (GROUP_MASK << (8 * i)));
         self.write_wide(groups | MORE_FLAGS & low_bits(width - 8), width)
     }
 

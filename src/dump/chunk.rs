@@ -85,7 +85,10 @@ impl<'a> PayloadReader<'a> {
 }
 
 /// The kind and the payload of the chunk at `offset`, and the offset of the next.
-pub(super) fn read(dump: &[u8], offset: usize) -> Result<(u8, PayloadReader<'_>, usize), DumpError> {
+pub(super) fn read(
+    dump: &[u8],
+    offset: usize,
+) -> Result<(u8, PayloadReader<'_>, usize), DumpError> {
     let cut = DumpError::CutShort { offset };
     let rest = invariant!(dump.get(offset..)).unwrap_or_default();
     let failed = |end: usize| match rest.get(end.saturating_sub(1)..) {

@@ -3,7 +3,7 @@
 use posewire_simd::invariant;
 
 use super::DumpError;
-use super::chunk::{self, FRAME_BYTES, PayloadReader, Payload};
+use super::chunk::{self, FRAME_BYTES, Payload, PayloadReader};
 
 const SENT: u8 = b'S';
 const ARRIVED: u8 = b'A';

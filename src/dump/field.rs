@@ -1,6 +1,6 @@
 //! The stored form of a field's kind.
 
-use super::chunk::{PayloadReader, Payload};
+use super::chunk::{Payload, PayloadReader};
 use crate::quantize::{Grid, Range, Rotation};
 use crate::record::FieldKind;
 

@@ -2,7 +2,7 @@
 
 use posewire_simd::invariant;
 
-use super::chunk::{self, PayloadReader, Payload};
+use super::chunk::{self, Payload, PayloadReader};
 use super::field::{put_kind, take_kind};
 use super::{DumpError, MAGIC, Moment, VERSION};
 use crate::record::{Field, Fnv, Layout, Manifest, PACKET_FORMAT};

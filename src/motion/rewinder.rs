@@ -17,8 +17,6 @@ use crate::{Storage, StorageError, Transform};
 /// How far either side of a missing tick [`Rewinder::state_at`] looks.
 const NEARBY: u32 = 4;
 
-
-
 /// What a [`Rewinder`] has met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -18,7 +18,6 @@ pub struct Layout<'a> {
     pub(super) summary: Summary<'a>,
 }
 
-
 impl<'a> Layout<'a> {
     /// The most levels that a record has.
     pub const MAX_LEVELS: usize = 128;
@@ -44,8 +43,6 @@ impl<'a> Layout<'a> {
         }
         Ok(Summary::of(name, fields).layout(fields))
     }
-
-
 
     layout_methods!(summary);
 
@@ -76,9 +73,6 @@ impl<'a> Layout<'a> {
         self.fields.iter().flat_map(Field::lanes)
     }
 
-
-
-
     /// A hash of the name and of each field's kind, range, width and grid, in order. It leaves
     /// out the fields' names, and is the same on every platform and in every version.
     pub const fn fingerprint(&self) -> u64 {
@@ -95,7 +89,6 @@ impl<'a> Layout<'a> {
         }
         rest.is_empty()
     }
-
 
     /// Packs the records in `levels` with no padding between them, all or none.
     ///
@@ -172,7 +165,6 @@ impl PartialEq for Layout<'_> {
 }
 
 impl Eq for Layout<'_> {}
-
 
 const fn has_name(mut fields: &[Field<'_>], name: &str) -> bool {
     while let [field, rest @ ..] = fields {

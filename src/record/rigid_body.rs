@@ -90,7 +90,6 @@ impl<'a> RigidBodyLayout<'a> {
         self
     }
 
-
     const fn fields(&self) -> &[Field<'static>] {
         let [_, _, velocities @ ..] = &self.fields;
         if self.has_transform { &self.fields } else { velocities }

@@ -30,7 +30,12 @@ impl<S: Storage> History<S> {
         self.admit(
             id,
             client,
-            &EntityShape { parent: entity.parent_id, records: entity.records.bits(), grant, granted: 0 },
+            &EntityShape {
+                parent: entity.parent_id,
+                records: entity.records.bits(),
+                grant,
+                granted: 0,
+            },
         )?;
         for record in ones(entity.records.bits()) {
             let levels = receiver.levels_at(entity.slot, record);

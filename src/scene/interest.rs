@@ -56,7 +56,8 @@ impl<S: Storage> InterestSet<S> {
         mut index: u32,
     ) -> Result<(), NodeCapacityError> {
         let capacity = self.capacity;
-        let SparseSetMut { ids, members, positions, .. } = SparseSetMut::take(&mut self.storage.as_mut(), &self.capacity);
+        let SparseSetMut { ids, members, positions, .. } =
+            SparseSetMut::take(&mut self.storage.as_mut(), &self.capacity);
         while let Some(node) = nodes.node(index).filter(|node| node.id != 0) {
             let full = NodeCapacityError { node: index, capacity };
             let position = positions.get_mut(index as usize).ok_or(full)?;

@@ -5,8 +5,9 @@ use super::place::UnalignedDVec3;
 use super::{
     DFrame, Frame, FrameError, NO_PARENT, Node, NodeCapacityError, Nodes, Placement, Scale,
 };
+use crate::constant::first;
 use crate::record::{Strided, Transforms, Vectors};
-use crate::storage::{claim, take, take_mut, words_for};
+use crate::storage::{claim, parts};
 use crate::{DTransform, DVec3, Storage, StorageError, Transform, member};
 
 /// What a [`Publisher`] has met, summed over its captures.
@@ -64,12 +65,22 @@ pub struct Publisher<S> {
     counters: PublisherCounters,
 }
 
+parts! {
+    /// What [`Published`] lends.
+    struct PublisherParts / PublisherPartsMut(capacity: usize) {
+        indices: [u32; *capacity],
+        ids: [u32; *capacity],
+        parent_ids: [u32; *capacity],
+        transforms: [Transform; *capacity],
+        scales: [Scale; *capacity],
+        doubles: [UnalignedDVec3; *capacity],
+    }
+}
+
 impl Publisher<()> {
     /// The storage for `capacity` networked nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        let values = words_for::<Transform>(capacity).saturating_add(words_for::<Scale>(capacity));
-        let doubles = words_for::<UnalignedDVec3>(capacity);
-        words_for::<[u32; 3]>(capacity).saturating_add(values).saturating_add(doubles)
+        PublisherParts::words(&capacity)
     }
 }
 
@@ -92,12 +103,10 @@ impl<S: Storage> Publisher<S> {
         nodes: &(impl Nodes + ?Sized),
     ) -> Result<Published<'_>, NodeCapacityError> {
         let capacity = self.capacity;
-        let words = &mut self.storage.as_mut();
-        let [indices, ids, parent_ids] = [(); 3].map(|()| take_mut::<u32>(words, capacity));
-        let transforms = take_mut::<Transform>(words, capacity);
-        let values = transforms.iter_mut().zip(take_mut::<Scale>(words, capacity));
+        let PublisherPartsMut { indices, ids, parent_ids, transforms, scales, doubles, .. } =
+            PublisherPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
+        let values = transforms.iter_mut().zip(scales);
         let mut entries = indices.iter_mut().zip(ids).zip(parent_ids).zip(values);
-        let doubles = take_mut::<UnalignedDVec3>(words, capacity);
         let (mut len, mut has_doubles) = (0, false);
         for index in 0..nodes.count() {
             let Some(node) = nodes.node(index).filter(|node| node.id != 0) else { continue };
@@ -115,13 +124,12 @@ impl<S: Storage> Publisher<S> {
             (*scale, len) = (node.scale.into(), len + 1);
         }
 
-        let words = &mut self.storage.as_ref();
+        let parts = PublisherParts::take(&mut self.storage.as_ref(), &self.capacity);
         let [nodes, ids, parent_ids] =
-            [(); 3].map(|()| take(words, capacity).get(..len).unwrap_or_default());
-        let transforms = take(words, capacity).get(..len).unwrap_or_default();
-        let scales = take(words, capacity).get(..len).unwrap_or_default();
+            [parts.indices, parts.ids, parts.parent_ids].map(|all| first(all, len));
+        let (transforms, scales) = (first(parts.transforms, len), first(parts.scales, len));
         let positions = match has_doubles {
-            true => Vectors::F64(Strided::cast(take::<UnalignedDVec3>(words, len))),
+            true => Vectors::F64(Strided::cast(first(parts.doubles, len))),
             false => Vectors::F32(Strided::member(transforms, member!(Transform, position))),
         };
         Ok(Published { nodes, ids, parent_ids, transforms, positions, scales })

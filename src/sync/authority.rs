@@ -294,8 +294,9 @@ impl<S: Storage> Authority<S> {
                 let cadence = cadences.get(usize::from(index));
                 let plan = cadence.and_then(|cadence| cadence.plan(policy, tick, self.rate));
                 let follows_spawn = self.owner_in_doubt && policy.audience == Audience::Owner;
-                let class =
-                    |plan: &PlannedChunk| if follows_spawn { Delivery::Reliable } else { plan.delivery };
+                let class = |plan: &PlannedChunk| {
+                    if follows_spawn { Delivery::Reliable } else { plan.delivery }
+                };
                 if let Some(plan) = plan.filter(|plan| class(plan) == delivery) {
                     push_planned(envelope, index, behaviour, plan)?;
                 }

@@ -1,7 +1,5 @@
 //! The codec never reaches the allocator.
 
-use std::hint::black_box;
-
 use posewire::quantize::{DeadBand, Grid};
 use posewire::record::{
     AnimatorState, AnimatorStateLayout, Dequantize, Pose, PoseLayout, Quantize, RotationLayout,

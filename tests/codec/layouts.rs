@@ -108,7 +108,8 @@ proptest! {
 
 #[test]
 fn other_layouts_are_not_taken_for_transforms_or_poses() {
-    let (counter, rotation) = ([Field::new("teleports", FieldKind::Bits(8))], RotationLayout::DEFAULT);
+    let (counter, rotation) =
+        ([Field::new("teleports", FieldKind::Bits(8))], RotationLayout::DEFAULT);
     for layout in [Layout::new("transform", &counter).unwrap(), rotation.layout()] {
         assert!(TransformLayout::from_layout(layout).is_none());
         assert!(PoseLayout::from_layout(layout).is_none());

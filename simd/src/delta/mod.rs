@@ -25,7 +25,7 @@ mod rebase;
 
 pub use block::{Block, Lane, Predictor, Weights};
 pub use chunk::{CHUNK, Column, Scratch, Words, is_nonzero, look_up, put_vector, vector, vectors};
-pub use decode::{Decode, Malformed, CodeOrders};
+pub use decode::{CodeOrders, Decode, Malformed};
 pub use encode::{Codes, Encode};
 pub use forecast::{Flags, Items};
 pub use pack::{Changes, Pack, Places, Unpack};

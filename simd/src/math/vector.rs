@@ -42,7 +42,6 @@ impl Vec3 {
         (self - other).length()
     }
 
-
     /// The point `weight` of the way to `other`. It is exactly `self` at 0 and `other` at 1.
     #[inline]
     #[must_use]

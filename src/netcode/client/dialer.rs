@@ -3,7 +3,7 @@
 use crate::bits::BitReader;
 use crate::netcode::game::Game;
 use crate::netcode::time::{MILLISECOND, Micros, SECOND};
-use crate::netcode::wire::frame::{self, Framed, CheckKey, Kind};
+use crate::netcode::wire::frame::{self, CheckKey, Framed, Kind};
 use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, VERSION, Welcome};
 
 const RETRY: Micros = 100 * MILLISECOND;

@@ -5,13 +5,13 @@
 
 use core::hash::{Hash, Hasher};
 
-use super::connection::{Guest, ConnectionPhase, Shared};
+use super::connection::{ConnectionPhase, Guest, Shared};
 use super::seat::{Seat, client_number, connections};
 use crate::Storage;
 use crate::bits::BitReader;
 use crate::netcode::error::Cause;
 use crate::netcode::time::{Micros, SECOND};
-use crate::netcode::wire::frame::{self, Framed, CheckKey, Kind};
+use crate::netcode::wire::frame::{self, CheckKey, Framed, Kind};
 use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, Topic, VERSION, Welcome};
 
 const COOKIE_LIFE: Micros = 10 * SECOND;
@@ -118,5 +118,7 @@ impl Acceptor {
 }
 
 fn refuse(topic: Topic, nonce: u32, buffer: &mut [u8], shared: &Shared) -> Option<usize> {
-    frame::write(buffer, Kind::Refusal, CheckKey(nonce), |writer| topic.refuse(&shared.game, writer))
+    frame::write(buffer, Kind::Refusal, CheckKey(nonce), |writer| {
+        topic.refuse(&shared.game, writer)
+    })
 }

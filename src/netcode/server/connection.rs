@@ -238,7 +238,8 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
         let (game, measures, now) = (&shared.game, &self.meter.measures, Time::at(shared.tick));
         let input = measures.warily().lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
-        let ticks = (input + WORST_JITTERS * measures.jitter) / game.tick_seconds() + game.motion.delay_ticks;
+        let ticks = (input + WORST_JITTERS * measures.jitter) / game.tick_seconds()
+            + game.motion.delay_ticks;
         // What is sent seldom is drawn later still.
         let interval = f32::from(self.view.outlook.longest_interval.saturating_sub(1));
         let gap = if self.pacer.is_holding_back(shared.now) { f32::INFINITY } else { interval };

@@ -2,19 +2,19 @@
 //!
 //! `state` has the [`Server`], and `traffic`, `world` and `clients` have its methods.
 
+mod acceptor;
 mod clients;
 mod congestion;
 mod connection;
-mod acceptor;
 mod grid;
 mod inputs;
 mod meter;
 mod notice;
+mod out_of_range;
 mod pacer;
 mod scene;
 mod seat;
 mod state;
-mod out_of_range;
 mod traffic;
 mod view;
 mod world;

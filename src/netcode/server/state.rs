@@ -2,14 +2,14 @@
 
 use core::fmt;
 
-use super::connection::{Connection, Shared, connection_words};
 use super::acceptor::Acceptor;
+use super::connection::{Connection, Shared, connection_words};
 use super::grid::{SightGrid, grid_words};
 use super::meter::TickTimes;
 use super::notice::ServerCounters;
+use super::out_of_range::{OutOfRange, out_of_range_words};
 use super::scene::{Scene, scene_words};
 use super::seat::{Seat, Seats};
-use super::out_of_range::{OutOfRange, out_of_range_words};
 use super::view::Surroundings;
 use crate::motion::Playout;
 use crate::netcode::error::SetupError;

@@ -3,11 +3,11 @@
 use core::time::Duration;
 
 use super::seat::{Seat, Seats, connections};
-use super::state::{TransmitCursor, Server};
+use super::state::{Server, TransmitCursor};
 use crate::bits::BitReader;
 use crate::netcode::error::Cause;
 use crate::netcode::time::{MILLISECOND, Micros, micros};
-use crate::netcode::wire::frame::{Framed, CheckKey, Kind};
+use crate::netcode::wire::frame::{CheckKey, Framed, Kind};
 
 /// How often the seats are gone round while no ticks end.
 const IDLE_ROUND: Micros = 100 * MILLISECOND;
@@ -68,7 +68,9 @@ impl<C: Seats> Server<C> {
         self.shared.now = self.shared.now.max(micros(now));
         let first = match self.round {
             TransmitCursor::At { seat } => seat,
-            TransmitCursor::Done if self.shared.now.saturating_sub(self.shared.round_at) < IDLE_ROUND => {
+            TransmitCursor::Done
+                if self.shared.now.saturating_sub(self.shared.round_at) < IDLE_ROUND =>
+            {
                 return None;
             }
             _ => self.begin_round(),

@@ -180,7 +180,8 @@ impl<S: Storage> ClientView<S> {
         list: impl FnOnce() -> I,
     ) -> bool {
         if self.outlook.list != InterestList::Sighted(digest) {
-            self.outlook.list = self.give(list()).map_or(InterestList::Stale, |()| InterestList::Sighted(digest));
+            self.outlook.list =
+                self.give(list()).map_or(InterestList::Stale, |()| InterestList::Sighted(digest));
         }
         self.outlook.list != InterestList::Stale
     }

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::notice::Notice;
 use super::seat::{Seats, connections, find};
-use super::state::{TransmitCursor, Server};
+use super::state::{Server, TransmitCursor};
 use super::view::{Surroundings, digest};
 use crate::motion::Time;
 use crate::netcode::game::Sight;

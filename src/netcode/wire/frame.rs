@@ -29,7 +29,16 @@ pub(in crate::netcode) enum Kind {
 
 impl Kind {
     /// By their numbers on the wire.
-    const ALL: [Self; 8] = [Self::Hello, Self::Challenge, Self::Join, Self::Welcome, Self::Refusal, Self::FromClient, Self::FromServer, Self::Close];
+    const ALL: [Self; 8] = [
+        Self::Hello,
+        Self::Challenge,
+        Self::Join,
+        Self::Welcome,
+        Self::Refusal,
+        Self::FromClient,
+        Self::FromServer,
+        Self::Close,
+    ];
 }
 
 /// What the check of a datagram starts from. Whoever cannot see the traffic has to guess it.

@@ -132,7 +132,12 @@ impl<'a> ServerHeader<'a> {
 fn report_fields(measures: &mut Measures) -> [(&mut f32, f32, u32); 4] {
     let Measures { round_trip, jitter, loss_down, loss_up } = measures;
     let time = STEPS_PER_SECOND;
-    [(round_trip, time, 14), (jitter, time, 10), (loss_down, LOSS_STEPS, 8), (loss_up, LOSS_STEPS, 8)]
+    [
+        (round_trip, time, 14),
+        (jitter, time, 10),
+        (loss_down, LOSS_STEPS, 8),
+        (loss_up, LOSS_STEPS, 8),
+    ]
 }
 
 const ACK_LENGTH_BITS: u32 = 6;

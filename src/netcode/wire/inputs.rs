@@ -4,10 +4,10 @@
 //! A *row* is an input's levels. In a game with lag compensation one more lane follows them, with
 //! the [age](crate::netcode::event::age) of the picture that the player saw.
 
-use crate::netcode::time::{LOW_BITS, widen};
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::netcode::event::AGE_BITS;
 use crate::netcode::game::Game;
+use crate::netcode::time::{LOW_BITS, widen};
 use crate::record::{Layout, Quantize, Words};
 
 pub(in crate::netcode) type InputRow = [u32; Layout::MAX_LEVELS + 1];

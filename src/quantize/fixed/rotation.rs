@@ -200,7 +200,8 @@ impl Rotation {
 
     /// Each component's magnitude in Q30, and whether it is negative.
     fn fixed_components(&self, levels: [u32; 3]) -> [(u32, bool); 3] {
-        let (&WidthConstants { width, steps, half_step, .. }, bits) = (self.scale(), self.component_bits());
+        let (&WidthConstants { width, steps, half_step, .. }, bits) =
+            (self.scale(), self.component_bits());
         levels.map(|level| {
             // The middle of the interval that any dropped bits spanned.
             let level = ((2 * level.min((1 << bits) - 1) + 1) << (width - bits)) >> 1;

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use posewire_simd::invariant;
 
 use super::packer::Packer;
-use super::values::{FixedPose, FixedTransform, FixedValue, FixedPlan};
+use super::values::{FixedPlan, FixedPose, FixedTransform, FixedValue};
 use crate::quantize::{FixedComponent, FixedQuat, FixedRange, LayoutError, Range, Tally};
 use crate::record::codec::encode_with;
 use crate::record::{

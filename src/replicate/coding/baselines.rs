@@ -139,7 +139,8 @@ impl Baselines {
         ages: Ages,
         plane: impl Fn(u32) -> usize,
     ) {
-        let stretch = |age: u32| (STRETCH_ONE * ages[0]).checked_div(age.wrapping_sub(ages[0])).unwrap_or(0);
+        let stretch =
+            |age: u32| (STRETCH_ONE * ages[0]).checked_div(age.wrapping_sub(ages[0])).unwrap_or(0);
         let planes = plane(ages[0]) | plane(ages[1]) << 8 | plane(ages[2]) << 16;
         let (planes, stretches) =
             (L::splat_u32(planes as u32), L::splat_u32(stretch(ages[1]) | stretch(ages[2]) << 16));

@@ -20,7 +20,7 @@ mod subset;
 mod write;
 
 pub(super) use baselines::ArrivalSets;
-pub(super) use exception::{Exception, Introduction, MemberKind, EntityShape};
+pub(super) use exception::{EntityShape, Exception, Introduction, MemberKind};
 pub(super) use explain::{Listener, Tracer};
 pub use explain::{Part, Span, Update};
 pub(super) use group::{Group, Share};

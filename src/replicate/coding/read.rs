@@ -1,6 +1,8 @@
 //! Reading a group's deltas.
 
-use posewire_simd::delta::{Block, Codes, Column, Decode, Flags, Items, Predictor, Scratch, CodeOrders};
+use posewire_simd::delta::{
+    Block, CodeOrders, Codes, Column, Decode, Flags, Items, Predictor, Scratch,
+};
 use posewire_simd::{Lanes, invariant};
 
 use super::explain::{Listener, Part, Subject};

@@ -10,11 +10,11 @@ use core::fmt;
 
 use posewire_simd::invariant;
 
-pub(super) use self::world::{EDIT, StoredEntity, RowState, World};
 use self::world::{Directory, DirectoryMut, Totals, WorldMut};
+pub(super) use self::world::{EDIT, RowState, StoredEntity, World};
 use super::capacity::Capacity;
 use super::error::{CaptureError, SendError};
-use super::rows::{TickRing, Rows, RowsMut, RowsSize};
+use super::rows::{Rows, RowsMut, RowsSize, TickRing};
 use crate::Backend;
 use crate::quantize::Tally;
 use crate::record::Codec;
@@ -148,8 +148,11 @@ impl<S: Storage> History<S> {
         let (mut outcome, mut guess) = (Ok(()), 0);
         for (&id, &parent) in ids.iter().zip(parent_ids) {
             // A game mostly lists its entities in the same order each tick.
-            let is_next =
-                world.directory.entities.get(guess).is_some_and(|entity| entity.id == id && id != 0);
+            let is_next = world
+                .directory
+                .entities
+                .get(guess)
+                .is_some_and(|entity| entity.id == id && id != 0);
             match if is_next { Ok(guess) } else { world.find_or_spawn(id) } {
                 Ok(index) => {
                     invariant!(world.set_parent(index, parent));
@@ -226,7 +229,11 @@ impl<S: Storage> History<S> {
     #[inline]
     pub(super) fn world(&self) -> World<'_> {
         let (words, size) = (&mut self.storage.as_ref(), &self.size);
-        World { directory: Directory::take(words, size), rows: Rows::take(words, size), ring: self.ring }
+        World {
+            directory: Directory::take(words, size),
+            rows: Rows::take(words, size),
+            ring: self.ring,
+        }
     }
 
     #[inline]

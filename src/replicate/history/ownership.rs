@@ -7,7 +7,7 @@
 use posewire_simd::invariant;
 
 use super::store::Store;
-use super::{StoredEntity, History};
+use super::{History, StoredEntity};
 use crate::record::RecordSet;
 use crate::replicate::bit_set::ones;
 use crate::replicate::coding::EntityShape;

@@ -6,7 +6,7 @@ use posewire_simd::invariant;
 use crate::id_table::{self, Bucket, buckets_for};
 use crate::replicate::bit_set::ones;
 use crate::replicate::error::CaptureError;
-use crate::replicate::rows::{TickRing, Rows, RowsMut, RowsSize};
+use crate::replicate::rows::{Rows, RowsMut, RowsSize, TickRing};
 use crate::storage::parts;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

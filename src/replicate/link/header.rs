@@ -204,7 +204,11 @@ impl PacketHeader {
         self.write_reach(terms, writer)
     }
 
-    fn write_reach(&self, terms: &ManifestTerms, writer: &mut BitWriter<'_>) -> Result<(), BitError> {
+    fn write_reach(
+        &self,
+        terms: &ManifestTerms,
+        writer: &mut BitWriter<'_>,
+    ) -> Result<(), BitError> {
         let is_cut = self.reach != terms.reach;
         writer
             .write_bits(u32::from(is_cut) | self.reach << 1, if is_cut { 1 + u8::BITS } else { 1 })

@@ -1,7 +1,9 @@
 //! One connection at the receiver's end: deciding each packet's fate, and reporting it.
 
 use super::ack::{Ack, RECENT_PACKETS, Standing};
-use super::header::{Form, PacketHeader, Link, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND};
+use super::header::{
+    Form, Link, PacketHeader, SHORT_EPOCH_BITS, SHORT_TICK_BITS, SHORT_TICKS_BEHIND,
+};
 use super::log::{KEPT, LATE_TICKS, Log, LogMut, SEEN, entry, set_entry};
 use crate::replicate::bit_set::lowest;
 use crate::replicate::error::ReadErrorKind;
@@ -78,7 +80,11 @@ impl Inbound {
     }
 
     /// Works out the whole fields of a short header.
-    pub(super) fn complete(&self, log: &Log<'_>, header: &mut PacketHeader) -> Result<(), ReadErrorKind> {
+    pub(super) fn complete(
+        &self,
+        log: &Log<'_>,
+        header: &mut PacketHeader,
+    ) -> Result<(), ReadErrorKind> {
         let at_least = |least: u32, low_bits: u32, width: u32| {
             least.wrapping_add(low_bits.wrapping_sub(least) & lowest(width as usize))
         };

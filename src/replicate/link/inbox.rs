@@ -2,7 +2,7 @@
 
 use super::ack::Ack;
 use super::check::WithCheck;
-use super::header::{Form, PacketHeader, Link, ManifestTerms};
+use super::header::{Form, Link, ManifestTerms, PacketHeader};
 use super::inbound::{Admission, Inbound};
 use super::log::{LATE_TICKS, Log, LogMut};
 use crate::bits::BitReader;
@@ -105,7 +105,9 @@ impl Inbox {
     pub(in crate::replicate) fn note_old(&mut self, terms: &ManifestTerms, packet: &[u8]) {
         if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, .. }, _)) =
             PacketHeader::read(terms, None, &mut BitReader::new(packet))
-            && self.first_too_old.is_none_or(|(other, first)| other != epoch || is_after(first, tick))
+            && self
+                .first_too_old
+                .is_none_or(|(other, first)| other != epoch || is_after(first, tick))
         {
             self.first_too_old = Some((epoch, tick));
         }

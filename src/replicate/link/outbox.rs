@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use super::ack::{Fate, Reply, AckReport};
+use super::ack::{AckReport, Fate, Reply};
 use super::header::{Form, SHORT_TICKS_AHEAD};
 use crate::replicate::error::AckError;
 

@@ -11,9 +11,9 @@ use super::values::{ChangeTime, Show};
 use crate::bits::BitReader;
 use crate::id_table;
 use crate::replicate::bit_set::{WORD, locate, ones};
-use crate::replicate::coding::{Exception, Introduction, MemberKind, EntityShape, read_record};
+use crate::replicate::coding::{EntityShape, Exception, Introduction, MemberKind, read_record};
 use crate::replicate::link::{Admission, Form, Opened};
-use crate::replicate::rows::{TickRing, RowsMut};
+use crate::replicate::rows::{RowsMut, TickRing};
 use crate::tick::is_after;
 
 /// What a Receiver knows of its slots beside its storage.
@@ -288,7 +288,8 @@ impl Commit<'_> {
         tick: u32,
         complete_at: Option<u32>,
     ) -> Option<bool> {
-        let ((word, bit), EntityShape { parent, records, grant, granted }) = (locate(index), new.shape);
+        let ((word, bit), EntityShape { parent, records, grant, granted }) =
+            (locate(index), new.shape);
         if *self.mirror.ids.get(index)? == 0 {
             if let Some(other) =
                 id_table::find(self.mirror.slot_of, new.id).map(|other| other as usize)

@@ -5,7 +5,7 @@
 
 use core::mem::{replace, take};
 
-use super::mirror::{ReceiverMarks, MirrorMut};
+use super::mirror::{MirrorMut, ReceiverMarks};
 use crate::record::RecordSet;
 use crate::replicate::bit_set::{WORD, ones};
 

@@ -12,19 +12,21 @@ use core::fmt;
 
 use posewire_simd::invariant;
 
-use self::commit::{Commit, Bookkeeping};
+use self::commit::{Bookkeeping, Commit};
 use self::decode::Decoder;
 pub use self::entity::Entity;
 use self::event::Cursor;
 pub use self::event::{Event, EventKind};
 use self::gather::Gather;
-use self::mirror::{ReceiverMarks, Mirror, MirrorMut, ReceiverSize};
+use self::mirror::{Mirror, MirrorMut, ReceiverMarks, ReceiverSize};
 use super::bit_set::{WORD, ones};
 use super::capacity::Capacity;
 use super::coding::{Listener, Part, Span, Tracer, Update};
 use super::error::{ReadError, ReadErrorKind};
-use super::link::{Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, Piece, ManifestTerms};
-use super::rows::{TickRing, Rows, RowsMut};
+use super::link::{
+    Ack, Admission, Assemblies, AssembliesMut, Inbox, Log, LogMut, ManifestTerms, Piece,
+};
+use super::rows::{Rows, RowsMut, TickRing};
 use crate::record::{Blank, Codec, Dequantize, Layout};
 use crate::storage::{Storage, StorageError, claim, parts};
 use crate::{Backend, id_table};
@@ -163,8 +165,14 @@ impl<S: Storage> Receiver<S> {
             }
         };
         let mut tracer = Tracer::new(whole, &mut spans, &mut updates);
-        Decoder::new(self.backend, (mirror, rows), self.bookkeeping.ring, &opened, Some(&mut tracer))
-            .packet(opened.body.clone())?;
+        Decoder::new(
+            self.backend,
+            (mirror, rows),
+            self.bookkeeping.ring,
+            &opened,
+            Some(&mut tracer),
+        )
+        .packet(opened.body.clone())?;
         tracer.span(None, Part::End, whole.len().saturating_mul(8));
         Ok(())
     }
@@ -200,7 +208,8 @@ impl<S: Storage> Receiver<S> {
     /// not told of at all.
     #[inline]
     pub fn next_event(&mut self) -> Option<Event> {
-        self.events.next(MirrorMut::take(&mut self.storage.as_mut(), &self.size), self.bookkeeping.words)
+        self.events
+            .next(MirrorMut::take(&mut self.storage.as_mut(), &self.size), self.bookkeeping.words)
     }
 
     /// The tick of the newest packet.

@@ -177,7 +177,8 @@ impl Cut {
         {
             let (motion, width) =
                 (usize::from(byte >> WIDTH_BITS), u32::from(byte) % (1 << WIDTH_BITS) + 1);
-            block.rotations |= u32::from(motion == MotionKind::Dropped as usize) << placed.lane_count;
+            block.rotations |=
+                u32::from(motion == MotionKind::Dropped as usize) << placed.lane_count;
             block.bits += width;
             block.turn_bits += if motion == MotionKind::Dropped as usize { width } else { 0 };
             placed.push(width, MotionKind::Switching);

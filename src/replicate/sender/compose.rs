@@ -9,11 +9,11 @@ use super::view::{SenderViewMut, flag, ticks_of};
 use crate::bits::{BitError, BitWriter};
 use crate::replicate::bit_set::{WORD, ones};
 use crate::replicate::coding::{
-    ArrivalSets, Deltas, Exception, Group, Introduction, MemberKind, EntityShape, Workspace, Writing,
-    write_record, write_subset,
+    ArrivalSets, Deltas, EntityShape, Exception, Group, Introduction, MemberKind, Workspace,
+    Writing, write_record, write_subset,
 };
 use crate::replicate::history::World;
-use crate::replicate::link::{CHECK_BYTES, Form, PacketHeader, Link, ManifestTerms, seal};
+use crate::replicate::link::{CHECK_BYTES, Form, Link, ManifestTerms, PacketHeader, seal};
 use crate::replicate::rows::{TickRing, predictor_for};
 
 #[derive(Clone, Copy)]
@@ -229,7 +229,8 @@ impl Composer<'_> {
             let marks = view.marks.get(word)?;
             let (mut whole, mut lone) = (share.slots & marks.live, 0);
             if age < reach {
-                let arrivals = ArrivalSets { sets: view.arrived.get(ticks.clone())?, ring: self.ring };
+                let arrivals =
+                    ArrivalSets { sets: view.arrived.get(ticks.clone())?, ring: self.ring };
                 let mut classes = arrivals.classes(whole, age + 1..=reach);
                 for (slots, ages) in &mut classes {
                     deltas.baselines.set::<L>(

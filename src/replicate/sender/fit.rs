@@ -34,7 +34,8 @@ pub(super) fn fit(
             None => {
                 let least = if order.most == 0 { 0 } else { pieces.least_frame() };
                 order.most = 0;
-                let bare = invariant!(composer.packet(view, &order, &mut [0; PacketHeader::MAX_BYTES]));
+                let bare =
+                    invariant!(composer.packet(view, &order, &mut [0; PacketHeader::MAX_BYTES]));
                 let needed = bare.map_or(PacketHeader::MAX_BYTES, |bare| bare.length).max(least);
                 return Err(SendError::BufferTooSmall { id: 0, needed });
             }

@@ -141,7 +141,11 @@ impl<S: Storage> Sender<S> {
                 return Ok(buffer.get(..length));
             }
         }
-        self.state.round.as_mut().and_then(|round| round.deferred_error.take()).map_or(Ok(None), Err)
+        self.state
+            .round
+            .as_mut()
+            .and_then(|round| round.deferred_error.take())
+            .map_or(Ok(None), Err)
     }
 
     /// Takes in the bytes of an [`Ack`](super::Ack). One that comes late or twice does no harm.
@@ -181,7 +185,11 @@ impl<S: Storage> Sender<S> {
 
     /// Makes it as it was when new, for another client. The counters go on.
     pub(crate) fn reset(&mut self) {
-        self.storage.as_mut().iter_mut().take(SenderView::words(&self.size)).for_each(|word| *word = 0);
+        self.storage
+            .as_mut()
+            .iter_mut()
+            .take(SenderView::words(&self.size))
+            .for_each(|word| *word = 0);
         let (state, mut view) = self.parts();
         (state.in_use, state.round, state.interrupted) = Default::default();
         state.start(&mut view, 0);

@@ -4,7 +4,7 @@ use super::slots::SlotsInUse;
 use super::view::{SenderMarks, SenderSlot, SenderViewMut, flag};
 use crate::replicate::bit_set::{locate, ones};
 use crate::replicate::coding::EntityShape;
-use crate::replicate::history::{StoredEntity, RowState, World};
+use crate::replicate::history::{RowState, StoredEntity, World};
 
 /// What a tick's decisions depend on.
 #[derive(Clone, Copy)]
@@ -129,7 +129,8 @@ impl Reviewer<'_> {
         seen: u32,
         pick: impl Fn(&RowState) -> u32,
     ) -> bool {
-        let news = self.world.directory.revisions.get(entity).map_or(0, |now| now.wrapping_sub(seen));
+        let news =
+            self.world.directory.revisions.get(entity).map_or(0, |now| now.wrapping_sub(seen));
         let mut states = ones(records).filter_map(|record| self.world.row_state(entity, record));
         states.any(|state| pick(state).wrapping_sub(seen).wrapping_sub(1) < news)
     }

@@ -12,7 +12,7 @@ use super::view::{SenderSize, SenderViewMut};
 use crate::replicate::bit_set::words_in;
 use crate::replicate::capacity::Capacity;
 use crate::replicate::error::{AckError, SendError};
-use crate::replicate::link::{Heard, Link, Outbox, Reply, ManifestTerms, FrameFate};
+use crate::replicate::link::{FrameFate, Heard, Link, ManifestTerms, Outbox, Reply};
 
 /// What a [`Sender`](super::Sender) has done since it was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -142,8 +142,10 @@ impl SenderState {
             return Err(AckError::OtherConnection);
         }
         let window = core::mem::take(&mut view.window);
-        let heard =
-            self.outbox.hear(window, &reply, |FrameFate { frame, arrived, is_reported, packet }| {
+        let heard = self.outbox.hear(
+            window,
+            &reply,
+            |FrameFate { frame, arrived, is_reported, packet }| {
                 let SenderCounters { packets_arrived, packets_lost, packets_unreported, .. } =
                     &mut self.counters;
                 *if arrived { packets_arrived } else { packets_lost } += 1;
@@ -158,7 +160,8 @@ impl SenderState {
                     )));
                 }
                 fate(frame, arrived);
-            });
+            },
+        );
         view.window = window;
         if let Heard::Restart(epoch) = heard? {
             self.counters.receiver_restarts += 1;

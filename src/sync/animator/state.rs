@@ -301,7 +301,11 @@ fn is_trigger(slots: &[StoredParameter], hash: i32) -> bool {
 }
 
 /// The engine's value, which must be of the listed kind or readers would lose their place.
-fn value(animator: &impl LayeredAnimator, index: u8, slot: &StoredParameter) -> Result<Parameter, SyncError> {
+fn value(
+    animator: &impl LayeredAnimator,
+    index: u8,
+    slot: &StoredParameter,
+) -> Result<Parameter, SyncError> {
     let value = animator.parameter(index);
     if ParameterKind::of(value) == slot.kind() {
         Ok(value)

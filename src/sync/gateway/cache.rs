@@ -5,8 +5,8 @@ use core::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
-use crate::sync::behaviour::MAX_BEHAVIOURS;
 use super::list::List;
+use crate::sync::behaviour::MAX_BEHAVIOURS;
 use crate::sync::bytes::copy;
 use crate::sync::time::is_before;
 use crate::sync::{
@@ -180,7 +180,10 @@ impl Cache<'_> {
         let used = self.used();
         let at = self.find(chunk.behaviour).unwrap_or_else(|at| {
             let start = self.entries.get(at).map_or(used as u32, |next| next.start);
-            self.entries.insert(at, CacheEntry { behaviour: chunk.behaviour, start, ..CacheEntry::zeroed() });
+            self.entries.insert(
+                at,
+                CacheEntry { behaviour: chunk.behaviour, start, ..CacheEntry::zeroed() },
+            );
             at
         });
         let from_here = self.entries.get_mut(at..).and_then(<[CacheEntry]>::split_first_mut);

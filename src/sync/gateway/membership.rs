@@ -1,7 +1,7 @@
 //! Clients that enter and leave an entity's audiences.
 
 use super::cache::{Cache, KeyframeStamp};
-use super::entity::{Visibility, EntityBlock, EntityHeader, Observer, behind_bit};
+use super::entity::{EntityBlock, EntityHeader, Observer, Visibility, behind_bit};
 use super::tiers::FAR;
 use super::{Dispatch, ToClient};
 use crate::storage::UnalignedU64;
@@ -52,7 +52,9 @@ impl EntityBlock<'_> {
             Visibility { owner, ..old }
         };
         let leaving = Leaving::new(self.header, &self.cache, old, new);
-        self.observers.iter().try_for_each(|observer| leaving.clear(observer.client.0, dispatch))?;
+        self.observers
+            .iter()
+            .try_for_each(|observer| leaving.clear(observer.client.0, dispatch))?;
 
         let newest = self.header.newest.get().filter(|_| !is_new_epoch);
         self.cache.replace(spawn.snapshot, KeyframeStamp::of_spawn(spawn, newest));
@@ -151,8 +153,9 @@ impl<'a> Leaving<'a> {
         });
         let header = self.header.message(self.header.newest.get().unwrap_or(0));
         // An envelope has room for all but one of 256 behaviours.
-        dispatch
-            .post(client, &header, |out| lost.by_ref().take(u8::MAX.into()).try_for_each(|c| out.push(c)))?;
+        dispatch.post(client, &header, |out| {
+            lost.by_ref().take(u8::MAX.into()).try_for_each(|c| out.push(c))
+        })?;
         lost.try_for_each(|last| dispatch.post(client, &header, |out| out.push(last)))
     }
 }

@@ -1,7 +1,7 @@
 //! Passing a worker's chunks on.
 
 use super::cache::MaybeTick;
-use super::entity::{Visibility, EntityBlock, Observer, behind_bit};
+use super::entity::{EntityBlock, Observer, Visibility, behind_bit};
 use super::tiers::window_opens;
 use super::{Dispatch, ToClient};
 use crate::sync::{Chunk, Flags, StateMessage, SyncError};

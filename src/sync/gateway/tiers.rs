@@ -54,7 +54,11 @@ impl Tiers {
 
     pub(super) fn at(self, rate: TickRate) -> Bands {
         let moving = self.metres_per_tick > 0.0;
-        let most = if moving { (LONGEST_STRIDE / self.metres_per_tick + ROUNDING_MARGIN) as u32 } else { u32::MAX };
+        let most = if moving {
+            (LONGEST_STRIDE / self.metres_per_tick + ROUNDING_MARGIN) as u32
+        } else {
+            u32::MAX
+        };
         let scale = |divisor| if divisor == 0 { 0 } else { rate.scale(divisor).min(most).max(1) };
         let [near, middle, far] = self.divisors;
         Bands { radii: self.radii, divisors: [scale(near), scale(middle), scale(far), 1] }

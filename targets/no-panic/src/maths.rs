@@ -17,11 +17,7 @@ pub fn reach() {
     reach![DVec3::to_f32, DVec3::dot, DVec3::cross, DTransform::new, DTransform::to_f32];
     reach![|a: DVec3, b: DVec3, by: f64| (a + b, a - b, a * by)];
     reach![Transform::new, Transform::inverse, |a: Transform, b: Transform| a * b];
-    reach![
-        Affine::new,
-        Affine::transform_point,
-        Affine::inverse_transform_point,
-    ];
+    reach![Affine::new, Affine::transform_point, Affine::inverse_transform_point,];
     reach![|a: Affine, b: Affine| (a * b, Mat4::from(a))];
 
     conversions::<Vec3, [f32; 3]>();

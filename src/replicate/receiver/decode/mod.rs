@@ -17,8 +17,8 @@ use crate::record::Manifest;
 use crate::replicate::bit_set::ones;
 use crate::replicate::coding::{Deltas, Group, Listener, Part, Reading, Workspace, read_subset};
 use crate::replicate::error::{ReadError, ReadErrorKind};
-use crate::replicate::link::{Admission, Form, PacketHeader, Link, Opened};
-use crate::replicate::rows::{TickRing, RowsMut, predictor_for};
+use crate::replicate::link::{Admission, Form, Link, Opened, PacketHeader};
+use crate::replicate::rows::{RowsMut, TickRing, predictor_for};
 
 /// A packet that has been read, and is good.
 pub(super) struct Decoded {

@@ -11,7 +11,7 @@ use super::view::{SenderViewMut, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
-use crate::replicate::link::{Form, PacketHeader, Link};
+use crate::replicate::link::{Form, Link, PacketHeader};
 
 /// One call of `Sender::write`.
 pub(super) struct Write<'a, 'v> {
@@ -99,7 +99,8 @@ impl Write<'_, '_> {
         let packet = match composed {
             Ok((packet, _)) => packet,
             Err(error) => {
-                (round.deferred_error, round.must_speak) = (round.deferred_error.or(Some(error)), false);
+                (round.deferred_error, round.must_speak) =
+                    (round.deferred_error.or(Some(error)), false);
                 self.give_up(round);
                 return None;
             }
@@ -124,7 +125,8 @@ impl Write<'_, '_> {
         let Some((length, next)) =
             packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
         else {
-            round.deferred_error = Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
+            round.deferred_error =
+                Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
             return None;
         };
         round.pieces.start = next;

@@ -29,7 +29,6 @@ pub(super) struct Packet<'a> {
     pub(super) is_lost: bool,
 }
 
-
 impl<'a> Log<'a> {
     pub(super) fn read(header: &Header<'a>, entries: Entries<'a>) -> Result<Self> {
         let rate = header.tick_rate;

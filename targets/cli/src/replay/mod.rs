@@ -1,6 +1,5 @@
 //! `posewire replay`.
 
-mod survey;
 mod character;
 mod dump;
 mod errors;
@@ -9,6 +8,7 @@ mod motion;
 mod server;
 mod simulation;
 mod summary;
+mod survey;
 mod tips;
 
 use std::collections::HashMap;
@@ -26,7 +26,6 @@ use crate::input;
 use crate::output::{Output, Outputs};
 use crate::rig::Rig;
 use crate::terminal::{self, Warnings, counted};
-use survey::Survey;
 use character::Character;
 use dump::Dump;
 use errors::Errors;
@@ -35,6 +34,7 @@ use motion::Motion;
 use server::Server;
 use simulation::Simulation;
 use summary::Summary;
+use survey::Survey;
 use tips::TipErrors;
 
 pub(crate) fn run(args: &args::Replay) -> Result<()> {

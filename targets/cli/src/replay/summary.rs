@@ -8,9 +8,9 @@ use posewire::Backend;
 use posewire::record::PrecisionTable;
 use serde::Serialize;
 
-use super::survey::Survey;
 use super::errors::{Errors, Histogram, Measure};
 use super::server::Server;
+use super::survey::Survey;
 use super::tips::{self, Joints};
 use crate::args;
 use crate::client::Client;
