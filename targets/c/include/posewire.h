@@ -2574,8 +2574,11 @@ typedef struct posewire_game_spec {
     uint32_t datagram_bytes;
     // The most bytes of state that one client is sent in a second: 4 million by default.
     uint32_t bandwidth;
+    // Not 0 if the transport delivers every datagram once and in order, as a WebSocket does. State
+    // then takes fewer bytes and no acknowledgements, and a gap ends the connection.
+    uint32_t is_lossless;
     // Zero.
-    uint32_t reserved[10];
+    uint32_t reserved[9];
 } posewire_game_spec;
 
 // Gives the spec of a transform for a world that reaches `radius` from the origin along each
@@ -2640,6 +2643,12 @@ typedef uint32_t posewire_cause;
 
 // The two ends were made from different games, or by different versions of this library.
 #define POSEWIRE_CAUSE_MISMATCH 6
+
+// The transport was to be lossless, and was not. The server sees the client leave.
+#define POSEWIRE_CAUSE_GAP 7
+
+// A cause that has no number of its own yet. A client's `reason` tells it.
+#define POSEWIRE_CAUSE_OTHER 8
 
 // A connection's link, as the server measures it.
 typedef struct posewire_link {

@@ -77,15 +77,21 @@ pub const POSEWIRE_CAUSE_REPLACED: posewire_cause = 4;
 pub const POSEWIRE_CAUSE_FULL: posewire_cause = 5;
 /// The two ends were made from different games, or by different versions of this library.
 pub const POSEWIRE_CAUSE_MISMATCH: posewire_cause = 6;
+/// The transport was to be lossless, and was not. The server sees the client leave.
+pub const POSEWIRE_CAUSE_GAP: posewire_cause = 7;
+/// A cause that has no number of its own yet. A client's `reason` tells it.
+pub const POSEWIRE_CAUSE_OTHER: posewire_cause = 8;
 
 pub(crate) const fn cause_of(cause: Cause) -> posewire_cause {
     match cause {
         Cause::Left => POSEWIRE_CAUSE_LEFT,
+        Cause::Dismissed => POSEWIRE_CAUSE_DISMISSED,
         Cause::TimedOut => POSEWIRE_CAUSE_TIMED_OUT,
         Cause::Replaced => POSEWIRE_CAUSE_REPLACED,
         Cause::Full => POSEWIRE_CAUSE_FULL,
         Cause::Mismatch => POSEWIRE_CAUSE_MISMATCH,
-        _ => POSEWIRE_CAUSE_DISMISSED,
+        Cause::Gap => POSEWIRE_CAUSE_GAP,
+        _ => POSEWIRE_CAUSE_OTHER,
     }
 }
 

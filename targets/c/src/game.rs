@@ -70,8 +70,11 @@ pub struct posewire_game_spec {
     pub datagram_bytes: u32,
     /// The most bytes of state that one client is sent in a second: 4 million by default.
     pub bandwidth: u32,
+    /// Not 0 if the transport delivers every datagram once and in order, as a WebSocket does. State
+    /// then takes fewer bytes and no acknowledgements, and a gap ends the connection.
+    pub is_lossless: u32,
     /// Zero.
-    pub reserved: [u32; 10],
+    pub reserved: [u32; 9],
 }
 
 /// The objects that a game's types were described by.
@@ -131,6 +134,9 @@ impl posewire_game_spec {
         set(&mut made, Game::with_bandwidth, (game.bandwidth != 0).then_some(game.bandwidth));
         set(&mut made, Game::with_timeout, timeout);
         set(&mut made, Game::with_motion, motion.transpose()?);
+        if game.is_lossless != 0 {
+            made = made.with_lossless_transport();
+        }
         for limit in slice!(game.limits, game.limit_count) {
             let layout = object!(limit.layout);
             records.index_of(layout)?;

@@ -10,6 +10,7 @@ use crate::argument::fill;
 use crate::batch::Source;
 use crate::capacity::posewire_capacity;
 use crate::codec::posewire_source;
+use crate::error::{Fault, Result};
 use crate::held::Held;
 use crate::layout::posewire_layout;
 use crate::object::{Object, Storage, memory_for_words};
@@ -31,6 +32,14 @@ impl Object for posewire_history {
 
     fn is_writable(&self) -> bool {
         self.0.is_writable()
+    }
+}
+
+impl posewire_history {
+    /// Refuses a server's or a client's, whose ticks would then be out of step with it.
+    fn own(&mut self) -> Result<&mut History<Storage>> {
+        let lent = Fault::Other("is a server's or a client's, which begins and ends its ticks");
+        if let Held::Own(history) = &mut self.0 { Ok(history) } else { Err(lent.of(c"history")) }
     }
 }
 
@@ -57,7 +66,7 @@ exports!(
     /// Opens `tick` for changes. The first may be any number; each later one is after the one
     /// before.
     fn posewire_history_begin_tick(history: *mut posewire_history, tick: u32) {
-        object_mut!(history).0.begin_tick(tick)?;
+        object_mut!(history).own()?.begin_tick(tick)?;
     }
 
     /// Quantizes record i of `source` as that of the entity `ids[i]`. `tally` may be null.
@@ -120,7 +129,7 @@ exports!(
 
     /// Closes the tick, so that the senders can write it.
     fn posewire_history_end_tick(history: *mut posewire_history) {
-        object_mut!(history).0.end_tick();
+        object_mut!(history).own()?.end_tick();
     }
 
     /// Lists the ids of all entities. `count` is set even if `room` is less.

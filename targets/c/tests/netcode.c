@@ -271,6 +271,13 @@ static void push_crate(arena *self, player *it, uint32_t tick) {
     OK(posewire_history_capture(owned, self->types.world, &id, &source, NULL, &error));
 }
 
+static void drive_crate(arena *self, player *it) {
+    const posewire_transform crate = at(crate_x, 0, 0);
+    if (it == self->players) {
+        OK(posewire_client_drive(it->client, CRATE, &crate, &error));
+    }
+}
+
 static void an_owner_moves_its_entity_as_far_as_it_is_believed(void) {
     posewire_game_spec spec = describe_arena(&game);
     spec.owned_entities = 1;
@@ -278,13 +285,16 @@ static void an_owner_moves_its_entity_as_far_as_it_is_believed(void) {
     game.delay = 20000;
     game.on_server_tick = lend_crate;
     game.on_client_tick = push_crate;
+    game.on_frame = drive_crate;
     posewire_transform seen;
     const float pushes[] = {7, 300};
     for (size_t i = 0; i < COUNT(pushes); ++i) {
         crate_x = pushes[i];
-        play(&game, 2);
+        play(&game, 3);
         CHECK(find(&game.players[1], CRATE, &seen));
         NEAR(seen.position.x, 7, 0.01f);
+        CHECK(find(&game.players[0], CRATE, &seen));
+        NEAR(seen.position.x, crate_x, 0.01f);
     }
 }
 
@@ -332,6 +342,55 @@ static void connections_end_in_words(void) {
     CHECK(gone->cause == POSEWIRE_CAUSE_TIMED_OUT);
 }
 
+static uint64_t state_bytes_of_a_run(bool is_lossless) {
+    posewire_game_spec spec = describe_arena(&game);
+    spec.is_lossless = is_lossless;
+    open_arena(&game, &spec, 1);
+    game.delay = 50000;
+    play(&game, 5);
+    posewire_transform target;
+    posewire_guest_info guest;
+    CHECK(find(&game.players[0], TARGET, &target) && target.position.x > 25);
+    OK(posewire_server_describe_client(game.server, game.players[0].number, &guest, &error));
+    return guest.state_bytes;
+}
+
+static void a_lossless_transport_takes_fewer_bytes_and_allows_no_gap(void) {
+    const uint64_t usual = state_bytes_of_a_run(false);
+    CHECK(state_bytes_of_a_run(true) < usual);
+    game.loss_percent = 100;
+    play(&game, 0.1);
+    game.loss_percent = 0;
+    play(&game, 2);
+    check_ending(&game.players[0], POSEWIRE_CAUSE_GAP, "lossless");
+}
+
+static void an_event_of_any_kind_can_be_taken_ahead_of_the_picture(void) {
+    posewire_game_spec spec = describe_arena(&game);
+    posewire_layout_spec unturned = posewire_layout_defaults(POSEWIRE_RECORD_TRANSFORM);
+    unturned.rotation.bits = 0;
+    posewire_layout *blast;
+    MAKE(posewire_layout, blast, &unturned);
+    const posewire_layout *types[] = {game.types.shot, blast};
+    spec.reliable_events = manifest_of(types, COUNT(types));
+    open_arena(&game, &spec, 1);
+    play(&game, 1);
+
+    posewire_transform where = at(3, 0, 0);
+    posewire_game_event event;
+    size_t count;
+    OK(posewire_server_send(game.server, POSEWIRE_TO_ALL, 0, blast, &where, sizeof where, &error));
+    do {
+        CHECK(game.now < 1100000 && !next_from_server(&game.players[0], &event));
+        play(&game, 0.001);
+        OK(posewire_client_take_events_early(game.players[0].client, &event, 1, &count, &error));
+    } while (count == 0);
+    memcpy(&where, event.value, sizeof where);
+    CHECK(event.layout == blast && describe(game.players[0].client).drawn_at < event.seen);
+    CHECK(where.rotation.w == 1);
+    NEAR(where.position.x, 3, 0.02f);
+}
+
 static void mistakes_in_play_have_names(void) {
     posewire_game_spec spec = describe_arena(&game);
     spec.event_queue = 2;
@@ -348,7 +407,7 @@ static void mistakes_in_play_have_names(void) {
     const uint32_t number = game.players[0].number, stranger = 77;
     const posewire_source source = {.count = 1, .records = {&word, 0}};
     const posewire_vec3 nowhere = {strtof("nan", NULL), 0, 0};
-    posewire_history *owned;
+    posewire_history *owned, *world;
     posewire_guest_info guest;
     posewire_transform where;
     FAILS(posewire_client_set_input(client, &keys, sizeof keys, &error), NO_OPEN_TICK);
@@ -356,6 +415,9 @@ static void mistakes_in_play_have_names(void) {
     CHECK(error.needed == sizeof keys);
     FAILS(posewire_client_send(client, score, &word, sizeof word, &error), UNKNOWN_TYPE);
     FAILS(posewire_client_owned(client, &owned, &error), BAD_ARGUMENT);
+    OK(posewire_server_world(server, &world, &error));
+    FAILS(posewire_history_begin_tick(world, 9999, &error), BAD_ARGUMENT);
+    FAILS(posewire_history_end_tick(world, &error), BAD_ARGUMENT);
     FAILS(posewire_server_capture(server, score, &number, &source, &error), NO_OPEN_TICK);
     FAILS(posewire_server_input(server, stranger, &keys, sizeof keys, NULL, &error), NOT_CONNECTED);
     FAILS(posewire_server_set_player(server, stranger, 1, &error), NOT_CONNECTED);
@@ -422,6 +484,8 @@ int main(void) {
     a_client_draws_what_is_in_its_sight();
     an_owner_moves_its_entity_as_far_as_it_is_believed();
     connections_end_in_words();
+    a_lossless_transport_takes_fewer_bytes_and_allows_no_gap();
+    an_event_of_any_kind_can_be_taken_ahead_of_the_picture();
     mistakes_in_play_have_names();
     an_impossible_game_is_refused_and_spoils_no_server();
     return EXIT_SUCCESS;
