@@ -53,3 +53,34 @@ fn a_large_world_gets_every_update() {
         "{outcome:?}"
     );
 }
+
+#[test]
+fn an_id_that_is_used_again_does_not_wait_for_its_removal_to_arrive() {
+    use posewire::replicate::EventKind::{Despawned, Spawned};
+
+    use crate::rig::{Rig, TRANSFORMS, at};
+
+    for is_removal_lost in [false, true] {
+        let mut rig = Rig::new(&TRANSFORMS);
+        rig.sender.set_interest([5]).unwrap();
+        rig.step(0, &[(5, at(0.0))]);
+        rig.events();
+        rig.edit(1, |history| history.despawn(5).unwrap());
+        let removal = rig.write();
+        removal
+            .iter()
+            .filter(|_| !is_removal_lost)
+            .for_each(|it| _ = rig.receiver.read(it).unwrap());
+        for tick in 2..30 {
+            // No acknowledgement comes for ten ticks.
+            let packets = rig.send(tick, &[(5, at(tick as f32))]);
+            packets.iter().for_each(|packet| _ = rig.receiver.read(packet).unwrap());
+            if tick == 2 {
+                assert_eq!(rig.events(), [(Despawned, 5), (Spawned, 5)]);
+            } else if tick > 10 {
+                rig.deliver(&[]);
+            }
+            rig.assert_holds(5, at(tick as f32));
+        }
+    }
+}

@@ -262,7 +262,7 @@ impl Commit<'_> {
             {
                 return Some(());
             }
-        } else if !self.install(index, &new, opened.header.tick, complete_at)? {
+        } else if !self.install(index, &new, opened, complete_at)? {
             return Some(());
         }
         for record in ones(new.shape.records) {
@@ -285,9 +285,10 @@ impl Commit<'_> {
         &mut self,
         index: usize,
         new: &Introduction,
-        tick: u32,
+        opened: &Opened<'_>,
         complete_at: Option<u32>,
     ) -> Option<bool> {
+        let (tick, is_one_way) = (opened.header.tick, opened.header.form == Form::OneWay);
         let ((word, bit), EntityShape { parent, records, grant, granted }) =
             (locate(index), new.shape);
         if *self.mirror.ids.get(index)? == 0 {
@@ -305,7 +306,11 @@ impl Commit<'_> {
                 {
                     return Some(false);
                 }
-                self.remove(other, EventKind::Dropped)?;
+                // A two-way sender moves an id only when its entity has despawned.
+                self.remove(
+                    other,
+                    if is_one_way { EventKind::Dropped } else { EventKind::Despawned },
+                )?;
                 self.reshape(other, tick)?;
             }
             id_table::insert(self.mirror.slot_of, new.id, index as u32);

@@ -53,13 +53,15 @@ impl Reviewer<'_> {
                 slot.flags =
                     slot.flags & !flag::LEFT | if bound.is_some() { flag::LEFT } else { 0 };
                 marks.remove(bit);
+                in_use.has_waiting_ids = true;
                 return Some(());
             }
-            // A slot or an id is used again only once its removal has arrived, or a delta could
+            // A slot is used again only once its removal has arrived, or a delta could
             // land on the wrong entity.
             None if marks.removing & bit != 0
                 && (marks.pending & bit != 0 || !self.is_resolved(*last_sent)) =>
             {
+                in_use.has_waiting_ids = true;
                 return Some(());
             }
             None => {

@@ -2,8 +2,9 @@
 
 use super::view::{SenderSlot, SenderViewMut, flag};
 use crate::id_table;
-use crate::replicate::bit_set::words_of;
+use crate::replicate::bit_set::{WORD, ones, words_of};
 use crate::replicate::error::SendError;
+use crate::replicate::history::World;
 use crate::replicate::interest::Interest;
 
 /// Which slots are in use.
@@ -13,6 +14,10 @@ pub(super) struct SlotsInUse {
     pub end: usize,
     /// No slot before this is vacant. The lowest is always taken, which keeps runs long.
     first_vacant: usize,
+    /// An id that is still wanted may be waiting for its last entity's removal to arrive.
+    pub has_waiting_ids: bool,
+    /// How many slots have had their id moved, and are not yet vacant.
+    moved: usize,
 }
 
 impl SlotsInUse {
@@ -64,7 +69,7 @@ impl SlotsInUse {
         let (id, full) = (interest.id, SendError::InterestFull { id: interest.id });
         let index = match view.slots.get(guess) {
             _ if id == 0 => return Err(SendError::ZeroId),
-            Some(slot) if slot.id == id => guess,
+            Some(slot) if slot.id == id && !slot.has(flag::MOVED) => guess,
             _ => self.find_or_occupy(view, id).ok_or(full)?,
         };
         let slot = view.slots.get_mut(index).ok_or(full)?;
@@ -95,20 +100,69 @@ impl SlotsInUse {
         if let Some(index) = id_table::find(view.slot_of, id) {
             return Some(index as usize);
         }
+        let index = self.occupy(view, id).or_else(|| self.succeed(view, id))?;
+        id_table::insert(view.slot_of, id, index as u32);
+        Some(index)
+    }
+
+    fn occupy(&mut self, view: &mut SenderViewMut<'_>, id: u32) -> Option<usize> {
         while view.slots.get(self.first_vacant)?.id != 0 {
             self.first_vacant += 1;
         }
         let index = self.first_vacant;
         view.slots.get_mut(index)?.id = id;
-        id_table::insert(view.slot_of, id, index as u32);
         self.end = self.end.max(index + 1);
         Some(index)
+    }
+
+    /// Has `id` wait in a slot whose own has moved on, so that moving never costs any room.
+    fn succeed(&mut self, view: &mut SenderViewMut<'_>, id: u32) -> Option<usize> {
+        self.moved = self.moved.checked_sub(1)?;
+        let (index, slot) =
+            view.slots.iter_mut().enumerate().find(|(_, slot)| slot.has(flag::MOVED))?;
+        (slot.id, slot.flags) = (id, 0);
+        Some(index)
+    }
+
+    /// Gives another slot, where there is one, to each id that has been used again while its last
+    /// entity's removal is in flight. Its own is of no use for a round trip.
+    #[inline(never)]
+    pub(super) fn move_reused_ids(
+        &mut self,
+        view: &mut SenderViewMut<'_>,
+        world: &World<'_>,
+    ) -> Option<()> {
+        self.has_waiting_ids = false;
+        for word in 0..self.words() {
+            for from in ones(view.marks.get(word)?.removing).map(|bit| word * WORD + bit) {
+                let old = *view.slots.get(from)?;
+                if old.flags & (flag::WANTED | flag::LEFT) != flag::WANTED
+                    || world.find(old.id).is_none()
+                {
+                    continue;
+                }
+                let Some(to) = self.occupy(view, old.id) else { return Some(()) };
+                id_table::remove(view.slot_of, old.id);
+                id_table::insert(view.slot_of, old.id, to as u32);
+                *view.slots.get_mut(to)? = old;
+                view.slots.get_mut(from)?.flags = flag::MOVED;
+                view.review(to);
+                self.moved += 1;
+            }
+        }
+        Some(())
     }
 
     /// Frees a slot that the client neither holds nor is to see.
     pub(super) fn vacate(&mut self, view: &mut SenderViewMut<'_>, index: usize) {
         if let Some(slot) = view.slots.get_mut(index).filter(|slot| slot.id != 0) {
-            id_table::remove(view.slot_of, core::mem::take(&mut slot.id));
+            let (id, has_moved) = (core::mem::take(&mut slot.id), slot.has(flag::MOVED));
+            slot.flags &= !flag::MOVED;
+            if has_moved {
+                self.moved = self.moved.saturating_sub(1);
+            } else {
+                id_table::remove(view.slot_of, id);
+            }
             self.first_vacant = self.first_vacant.min(index);
         }
     }

@@ -75,6 +75,8 @@ pub(super) mod flag {
     pub(in super::super) const REMINDING: u16 = 1 << 4;
     /// They are in flight, since `reminded_at`.
     pub(in super::super) const REMINDED: u16 = 1 << 5;
+    /// Its id has gone on to another slot, and it only waits for its removal to arrive.
+    pub(in super::super) const MOVED: u16 = 1 << 6;
 }
 
 impl SenderSlot {

@@ -35,6 +35,9 @@ impl Write<'_, '_> {
         }
         let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
         let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
+        if state.in_use.has_waiting_ids && age != 0 {
+            invariant!(state.in_use.move_reused_ids(view, self.world));
+        }
         let end = state.in_use.end;
         let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
         if let Some(repeat) = &mut state.repeat {
