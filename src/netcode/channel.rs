@@ -16,15 +16,13 @@ use super::error::NetError;
 use super::event::{AGE_BITS, Event, check_levels};
 use super::game::Game;
 use super::memory::{Ring, Supply, copy, ring_words};
-use super::time::{LOW_BITS, MILLISECOND, Micros, SECOND, widen};
+use super::time::{LOW_BITS, MILLISECOND, Micros, widen};
 use super::wire::header::{read_option, write_option};
 use crate::bits::{BitError, BitErrorKind, BitReader, BitWriter};
 use crate::record::{Layout, Manifest};
 use crate::tick::{is_after, ticks_after};
 use crate::{Storage, StorageError};
 
-/// No event waits longer than this for its tick, which may never come.
-const LONGEST_WAIT: Micros = SECOND;
 const TYPE_BITS: u32 = Manifest::MAX_TYPES.ilog2();
 
 /// What goes before an event's levels in a queue.
@@ -205,16 +203,17 @@ impl<S: Storage> Channels<S> {
         Ok(())
     }
 
-    /// The next event whose tick `is_reached`. Of the two channels, the earlier tick goes first.
+    /// The next event that `is_ready`, given its tick and how long it has waited. Of the two channels,
+    /// the earlier tick goes first.
     pub(super) fn take(
         &mut self,
         game: &Game,
         now: Micros,
-        is_reached: impl Fn(u32) -> bool,
+        is_ready: impl Fn(u32, Micros) -> bool,
     ) -> Option<Event> {
         let is_ready = |stamp: &EventStamp| {
-            is_reached(stamp.tick)
-                || milliseconds(now).wrapping_sub(stamp.at) >= milliseconds(LONGEST_WAIT)
+            let waited = milliseconds(now).wrapping_sub(stamp.at);
+            is_ready(stamp.tick, Micros::from(waited) * MILLISECOND)
         };
         match (self.reliable.peek().filter(is_ready), self.unreliable.peek().filter(is_ready)) {
             (Some(one), Some(other)) if is_after(one.tick, other.tick) => {

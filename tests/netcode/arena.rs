@@ -96,6 +96,7 @@ pub(crate) struct Peer {
     /// Its frames' milliseconds; 0 while it is frozen.
     pub frame: u32,
     pub stick: Stick,
+    pub sets_inputs: bool,
     pub tick: u32,
     pub predicted: Option<Walker>,
     pub takes_events: bool,
@@ -105,6 +106,8 @@ pub(crate) struct Peer {
     pub last_received: Vec<u8>,
     /// If set, the bytes a second that the way down carries, and when it is next free.
     pub bottleneck: Option<(f64, Duration)>,
+    /// Until when both ways hold all that they are given.
+    pub stalled_until: Duration,
     /// Runs in each of its ticks.
     pub on_tick: fn(&mut Client<Vec<u32>>, u32),
 }
@@ -155,6 +158,7 @@ impl Arena {
             down: link(1),
             frame: 8,
             stick: Stick::default(),
+            sets_inputs: true,
             tick: 0,
             predicted: None,
             takes_events: true,
@@ -162,6 +166,7 @@ impl Arena {
             last_sent: Vec::new(),
             last_received: Vec::new(),
             bottleneck: None,
+            stalled_until: Duration::ZERO,
             on_tick: |_, _| {},
         });
     }
@@ -179,7 +184,11 @@ impl Arena {
         for _ in 0..milliseconds {
             self.now += MS;
             let now = self.now;
-            for (address, Peer { up, down, .. }) in self.peers.iter_mut().enumerate() {
+            for (address, Peer { up, down, stalled_until, .. }) in self.peers.iter_mut().enumerate()
+            {
+                if now < *stalled_until {
+                    continue;
+                }
                 for datagram in up.deliver(now) {
                     self.server.receive(now, address, &datagram).inspect(|it| down.send(now, it));
                 }
@@ -276,14 +285,18 @@ impl Peer {
     }
 
     fn frame(&mut self, now: Duration, stride: f32) {
-        for datagram in self.down.deliver(now) {
+        for datagram in
+            self.down.deliver(if now < self.stalled_until { Duration::ZERO } else { now })
+        {
             self.client.receive(&datagram);
             self.last_received = datagram;
         }
         self.client.advance(now);
         while let Some(tick) = self.client.begin_tick() {
             self.tick = tick;
-            self.client.set_input(&Stick { tick: tick as u8, ..self.stick }).unwrap();
+            if self.sets_inputs {
+                self.client.set_input(&Stick { tick: tick as u8, ..self.stick }).unwrap();
+            }
             (self.on_tick)(&mut self.client, tick);
         }
         while let Some(datagram) = self.client.transmit() {

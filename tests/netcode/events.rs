@@ -137,3 +137,23 @@ fn an_event_that_cannot_go_is_an_error() {
     );
     assert_eq!(client(&arena.game, 0).send(&letter(0)), Err(NetError::NotConnected));
 }
+
+#[test]
+fn an_event_stays_beside_its_input_through_a_pause() {
+    for (rate, round_trip, pause) in [(60, 100, 1300), (20, 400, 3000), (128, 30, 600)] {
+        let mut arena = Arena::with(game(rate), 1, round_trip, 0, 0.0);
+        arena.peers[0].on_tick = |client, tick| client.send(&letter(tick)).unwrap();
+        arena.run(500);
+        arena.is_paused = true;
+        arena.run(pause);
+        arena.is_paused = false;
+        arena.run(2000);
+        assert!(arena.events.len() > 2 * rate as usize);
+        for (taken, event) in &arena.events {
+            let sent = event.get::<Letter>().unwrap().number;
+            let was_late = arena.inputs.iter().any(|(at, _, it)| *at == sent && it.repeats > 0);
+            assert_eq!(event.tick, sent, "{rate} Hz");
+            assert!(*taken == sent || was_late && *taken == sent + 1, "{rate} Hz: {sent}, {taken}");
+        }
+    }
+}

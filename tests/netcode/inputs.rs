@@ -156,3 +156,18 @@ fn an_input_out_of_turn_is_an_error() {
     assert_eq!(arena.server.input::<Letter>(number), Err(NetError::UnknownType));
     assert_eq!(arena.server.input::<Stick>(number + 1), Err(NetError::NotConnected));
 }
+
+#[test]
+fn a_tick_that_the_game_set_no_input_for_is_a_repeat() {
+    for (rate, frame) in [(60, 0), (128, 0), (60, 8)] {
+        let mut arena = Arena::with(game(rate), 1, 100, 0, 0.0);
+        (arena.peers[0].frame, arena.peers[0].sets_inputs) = (frame, false);
+        arena.run(400);
+        (arena.peers[0].frame, arena.peers[0].sets_inputs) = (8, true);
+        arena.run(500);
+        for (tick, _, input) in &arena.inputs {
+            assert!(input.repeats > 0 || input.value.tick == *tick as u8, "{tick}: {input:?}");
+        }
+        assert_eq!(arena.inputs.last().unwrap().2.repeats, 0);
+    }
+}

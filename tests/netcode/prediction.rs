@@ -123,3 +123,42 @@ fn a_client_cannot_rewind_further_than_its_round_trip_allows() {
         }
     }
 }
+
+#[test]
+fn shots_are_judged_right_within_a_second_of_a_stall_or_a_shorter_route() {
+    for (rate, before, stall, after) in [
+        (20, 110, 900, 110),
+        (60, 90, 2200, 90),
+        (20, 380, 0, 30),
+        (128, 380, 0, 30),
+        (60, 260, 0, 30),
+    ] {
+        let game = game(rate).with_lag_compensation(900 * MS).with_event_queue(512);
+        let mut arena = Arena::with(game, 1, before, 4, 0.01);
+        let run = |server: &mut TestServer, tick| {
+            server.capture(&WORLD, &[TARGET], &[at(7.0 * tick as f32 / rate as f32)]).unwrap();
+        };
+        arena.run_with(1000, run);
+        let peer = &mut arena.peers[0];
+        (peer.frame, peer.stalled_until) = (16, arena.now + stall * MS);
+        (peer.up.delay, peer.down.delay) = (after * MS / 2, after * MS / 2);
+        arena.run_with(stall + 1000, run);
+
+        arena.peers[0].on_tick = |client, _| {
+            client.send(&letter(client.transform(TARGET).unwrap().position.x.to_bits())).unwrap();
+        };
+        arena.takes_events = false;
+        let mut errors = Vec::new();
+        arena.run_with(2000, |server, tick| {
+            run(server, tick);
+            while let Some(event) = server.next_event() {
+                let drawn = f32::from_bits(event.get::<Letter>().unwrap().number);
+                let then = server.rewind(TARGET, event.seen).unwrap();
+                errors.push((then.position.x - drawn).abs());
+            }
+        });
+        let case = (rate, before, stall, after);
+        assert!(errors.len() > rate as usize * 3 / 2, "{case:?}: {}", errors.len());
+        assert!(errors.iter().all(|&error| error < 0.1), "{case:?}: {errors:?}");
+    }
+}

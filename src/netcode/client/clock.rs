@@ -18,6 +18,9 @@ use crate::netcode::time::{LONGEST_CATCH_UP, seconds};
 /// The most that the clock runs fast or slow to change its lead. Being late costs more.
 const HURRY: f32 = 0.25;
 const DAWDLE: f32 = 0.04;
+/// A lead that is too long by more seconds than this is given up in a hurry too, since the server
+/// does not rewind for it.
+const SURPLUS: f32 = 0.03;
 /// The share of the difference by which the estimate of a frame's length rises, and falls.
 const FRAME_RISE: f32 = 0.25;
 const FRAME_FALL: f32 = 0.03;
@@ -31,7 +34,7 @@ const LAG_MEMORY: f32 = 0.5;
 /// A longer frame is a hitch, which no lead should allow for.
 const LONGEST_FRAME: f32 = 0.1;
 /// The seconds that play goes on for with no word from the server.
-const LONGEST_SILENCE: f32 = 0.75;
+pub(super) const LONGEST_SILENCE: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlayClock {
@@ -82,7 +85,8 @@ impl PlayClock {
         let lead =
             self.lead.filter(|lead| (aim - lead).abs() < seconds(LONGEST_CATCH_UP)).unwrap_or(aim);
         let step = (aim - lead) * (elapsed / SETTLING).min(1.0);
-        let lead = *self.lead.insert(lead + step.max(-DAWDLE * elapsed).min(HURRY * elapsed));
+        let slowing = ((lead - aim - SURPLUS) / SETTLING).max(DAWDLE).min(HURRY);
+        let lead = *self.lead.insert(lead + step.max(-slowing * elapsed).min(HURRY * elapsed));
 
         let rate = game.tick_rate as f32;
         let last = Time::at(newest).plus((LONGEST_SILENCE * rate).max(2.0));

@@ -1,5 +1,6 @@
 //! A client's ticks: its inputs, its events and its prediction.
 
+use super::clock::LONGEST_SILENCE;
 use super::prediction::{Rules, Truth, Verdict};
 use super::session::Ticks;
 use super::state::Client;
@@ -9,23 +10,30 @@ use crate::netcode::channel::CheckedEvent;
 use crate::netcode::error::NetError;
 use crate::netcode::event::{Event, age, check_levels, is_of, with_levels};
 use crate::netcode::memory::copy;
-use crate::netcode::time::{LONGEST_CATCH_UP, seconds};
+use crate::netcode::time::{LONGEST_CATCH_UP, Micros, SECOND, seconds};
 use crate::netcode::wire::inputs::InputRow;
 use crate::record::{Layout, Record};
 use crate::replicate::History;
 use crate::tick::{is_after, ticks_after};
 use crate::{DTransform, Storage};
 
+/// No event waits longer than this for the picture, which may never reach its tick.
+const LONGEST_EVENT_WAIT: Micros = SECOND;
+
 impl<S: Storage> Client<S> {
     /// Begins the next tick if it is due, and returns its number. A frame may have any number.
     ///
     /// These ticks are just far enough ahead of the server's for their inputs to arrive in time. After
-    /// a hitch some are skipped, and after the server has paused some may come again.
+    /// a hitch some are skipped. After the server has paused, a game with inputs waits for up to a
+    /// second until the next is due, and otherwise some come again.
     pub fn begin_tick(&mut self) -> Option<u32> {
         let session = self.phase.playing()?;
         let due = session.clock.now?.tick();
         let slack = (seconds(LONGEST_CATCH_UP) * self.game.tick_rate as f32) as i32 + 1;
-        if session.ticks.take_if(|ticks| ticks_after(ticks.newest, due) > slack).is_some() {
+        // Inputs and events that have been sent stand, so their ticks are not played a second time.
+        let silence = self.game.input.map_or(0.0, |_| LONGEST_SILENCE);
+        let longest_wait = slack.saturating_add((silence * self.game.tick_rate as f32) as i32);
+        if session.ticks.take_if(|ticks| ticks_after(ticks.newest, due) > longest_wait).is_some() {
             self.prediction.stop();
         }
         let ticks = session.ticks.get_or_insert(Ticks::before(due));
@@ -41,8 +49,8 @@ impl<S: Storage> Client<S> {
         // Until it is given another, each tick has the last input, as it would on the server.
         let mut row: InputRow = [0; _];
         copy(&mut row, self.inputs.get(last).unwrap_or(self.format.neutral()));
-        if let Some(age) = self.game.input.and_then(|input| row.get_mut(input.level_count())) {
-            *age = self.age(tick);
+        if let Some(rest) = self.game.input.and_then(|input| row.get_mut(input.level_count()..)) {
+            copy(rest, &[false.into(), self.age(tick)]);
         }
         for back in 0..step.min(self.inputs.rows()) {
             copy(self.inputs.insert(tick.wrapping_sub(back)), &row);
@@ -53,7 +61,7 @@ impl<S: Storage> Client<S> {
         Some(tick)
     }
 
-    /// Sets the input of the tick that was last begun.
+    /// Sets the input of the tick that was last begun. A tick that is given none repeats the last.
     pub fn set_input<T: Record>(&mut self, input: &T) -> Result<(), NetError> {
         self.game.input.filter(|&it| is_of::<T>(it)).ok_or(NetError::UnknownType)?;
         with_levels(input, |levels| self.set_input_levels(levels))
@@ -64,9 +72,9 @@ impl<S: Storage> Client<S> {
         check_levels(self.game.input.ok_or(NetError::UnknownType)?, levels)?;
         let ticks = self.phase.playing().ok_or(NetError::NotConnected)?.ticks;
         let tick = ticks.filter(Ticks::is_open).ok_or(NetError::NoOpenTick)?.newest;
-        let age = self.age(tick);
+        let rest = [true.into(), self.age(tick)];
         let row = self.inputs.get_mut(tick).ok_or(NetError::NoOpenTick)?;
-        row.iter_mut().zip(levels.iter().chain([&age])).for_each(|(to, from)| *to = *from);
+        row.iter_mut().zip(levels.iter().chain(&rest)).for_each(|(to, from)| *to = *from);
         Ok(())
     }
 
@@ -117,14 +125,15 @@ impl<S: Storage> Client<S> {
     /// its shot lands. Reliable events that are never taken fill the server's queue.
     pub fn next_event(&mut self) -> Option<Event> {
         let (has_ended, drawn) = (self.phase.session().is_none(), self.picture.time);
-        let is_reached =
-            |tick| has_ended || drawn.is_some_and(|drawn| !is_after(tick, drawn.tick()));
-        self.events.take(&self.game, self.now, is_reached)
+        self.events.take(&self.game, self.now, |tick, waited| {
+            let is_reached = drawn.is_some_and(|drawn| !is_after(tick, drawn.tick()));
+            is_reached || has_ended || waited >= LONGEST_EVENT_WAIT
+        })
     }
 
     /// The next event from the server, without waiting for the picture.
     pub fn next_event_early(&mut self) -> Option<Event> {
-        self.events.take(&self.game, self.now, |_| true)
+        self.events.take(&self.game, self.now, |_, _| true)
     }
 
     /// The id of this client's player, once the server has [named](crate::netcode::Server::set_player)

@@ -117,10 +117,10 @@ impl<C: Seats> Server<C> {
         let lanes = self.shared.game.input.ok_or(NetError::UnknownType)?.level_count();
         let connection = find(&self.seats, client).ok_or(NetError::NotConnected)?;
         let (row, repeats) = connection.inputs.current();
-        let (value, age) = row.split_at_checked(lanes).ok_or(NetError::UnknownType)?;
-        let seen = match age {
-            [age, ..] => connection.limit(seen_at(self.shared.tick, *age), &self.shared),
-            [] => Time::at(self.shared.tick),
+        let (value, rest) = row.split_at_checked(lanes).ok_or(NetError::UnknownType)?;
+        let seen = match rest {
+            [_, age] => connection.limit(seen_at(self.shared.tick, *age), &self.shared),
+            _ => Time::at(self.shared.tick),
         };
         Ok(Input { value, repeats, seen })
     }
@@ -132,7 +132,12 @@ impl<C: Seats> Server<C> {
             self.seats.get_mut(self.events_from).and_then(Seat::connection_mut)
         {
             let has_ended = !connection.is_open();
-            let is_reached = |sent_at| has_ended || !is_after(sent_at, tick);
+            // The wait is in ticks, so that it outlasts a pause. A tick that is further ahead than a
+            // client can predict is not waited for.
+            let is_reached = |sent_at: u32, _| {
+                let ahead = sent_at.wrapping_sub(tick) as usize;
+                has_ended || !(1..=shared.game.ring_of(2)).contains(&ahead)
+            };
             if connection.is_known()
                 && connection.events.has_arrivals()
                 && let Some(mut event) =

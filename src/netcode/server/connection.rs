@@ -225,6 +225,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     pub(super) fn begin_tick(&mut self, shared: &mut Shared) {
         match self.inputs.advance(shared.tick) {
             InputSource::InTime => shared.counters.inputs_in_time += 1,
+            InputSource::CarriedOver => shared.counters.inputs_repeated += 1,
             InputSource::Repeated if self.is_playing() => {
                 shared.counters.inputs_repeated += 1;
                 self.meter.miss_input();
@@ -236,7 +237,8 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     /// `seen`, or the earliest instant that an honest client on this link could be drawing, if that
     /// is later.
     pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
-        let (game, measures, now) = (&shared.game, &self.meter.measures, Time::at(shared.tick));
+        let (game, now) = (&shared.game, Time::at(shared.tick));
+        let measures = self.meter.followed(shared.now);
         let input = measures.warily().lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
         let ticks = (input + WORST_JITTERS * measures.jitter) / game.tick_seconds()
             + game.motion.delay_ticks;
@@ -263,7 +265,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             && let Some(round_trip) =
                 header.echo.and_then(|it| shared.tick_times.round_trip(it, tick, now))
         {
-            self.meter.time(round_trip);
+            self.meter.time(round_trip, now);
         }
         if let Some(serial) = header.assignment.filter(|&it| it == self.view.outlook.player.serial)
         {

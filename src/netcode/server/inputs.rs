@@ -15,12 +15,16 @@ pub(super) struct InputQueue<S> {
     /// The tick that `current` was sent for; `None` until the client's first input is due.
     sent_for: Option<u32>,
     repeats: u32,
+    /// The lane that says whether the client's game set a row.
+    is_set_lane: usize,
 }
 
 /// Where a tick's input came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum InputSource {
     InTime,
+    /// The client carried its last input over, and said so in time.
+    CarriedOver,
     Repeated,
     NoneYet,
 }
@@ -41,6 +45,7 @@ impl<S: Storage> InputQueue<S> {
             current: Array::new(row_width(game), supply)?,
             sent_for: None,
             repeats: 0,
+            is_set_lane: game.input.map_or(0, |input| input.level_count()),
         })
     }
 
@@ -67,12 +72,16 @@ impl<S: Storage> InputQueue<S> {
 
     #[inline]
     pub(super) fn advance(&mut self, tick: u32) -> InputSource {
+        self.repeats = self.repeats.saturating_add(1);
         if let Some(row) = self.waiting.get(tick) {
             copy(&mut self.current, row);
-            (self.sent_for, self.repeats) = (Some(tick), 0);
+            self.sent_for = Some(tick);
+            if row.get(self.is_set_lane) == Some(&0) {
+                return InputSource::CarriedOver;
+            }
+            self.repeats = 0;
             return InputSource::InTime;
         }
-        self.repeats = self.repeats.saturating_add(1);
         if self.sent_for.is_some() { InputSource::Repeated } else { InputSource::NoneYet }
     }
 

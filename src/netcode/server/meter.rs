@@ -1,6 +1,9 @@
 //! Measuring one client's link, and telling the client.
+//!
+//! A round trip far from the mean is a *stray*. A stall lets go of many at once, and they say nothing
+//! of the link that is left. Strays that keep coming are a new route, and start the mean afresh.
 
-use crate::netcode::link::Measures;
+use crate::netcode::link::{MOST_CAUTION, Measures, WORST_JITTERS};
 use crate::netcode::time::{MILLISECOND, Micros, SECOND, seconds};
 use crate::netcode::wire::header::{Echo, NUMBER_BITS, Report};
 
@@ -10,6 +13,11 @@ const JITTER_SAMPLES: f32 = 32.0;
 const LOSS_SAMPLES: f32 = 256.0;
 /// A new link counts as having delivered this many, so that its first loss is not all of them.
 const FIRST_LOSS_SAMPLES: f32 = 16.0;
+
+/// For how long strays must keep coming, on one side of the mean, to be a new route.
+const STRAYING: Micros = 100 * MILLISECOND;
+/// How long a client takes to hear of a shorter route, and to give up the lead that it had.
+const FOLLOWING: Micros = 1500 * MILLISECOND;
 
 const REPORT_PERIOD: Micros = 2 * SECOND;
 const URGENT_REPORT_PERIOD: Micros = 100 * MILLISECOND;
@@ -37,6 +45,13 @@ impl TickTimes {
     }
 }
 
+/// A run of strays.
+#[derive(Clone, Copy, Debug)]
+struct Strays {
+    are_long: bool,
+    since: Micros,
+}
+
 #[derive(Debug)]
 pub(super) struct Meter {
     pub measures: Measures,
@@ -52,6 +67,9 @@ pub(super) struct Meter {
     /// The lead that followed from the last report.
     reported_lead: f32,
     missed: bool,
+    strays: Option<Strays>,
+    /// The round trip before the route became shorter, and until when the client may go by it.
+    former: (f32, Micros),
 }
 
 impl Meter {
@@ -68,6 +86,8 @@ impl Meter {
             reported_at: now,
             reported_lead: measures.lead(tick, tick),
             missed: false,
+            strays: None,
+            former: (0.0, 0),
         }
     }
 
@@ -89,13 +109,41 @@ impl Meter {
     }
 
     #[inline]
-    pub(super) fn time(&mut self, round_trip: Micros) {
+    pub(super) fn time(&mut self, round_trip: Micros, now: Micros) {
         let (sample, measures) = (seconds(round_trip), &mut self.measures);
         let error = sample - measures.round_trip;
-        self.samples = self.samples.min(ROUND_TRIP_SAMPLES - 1) + 1;
-        measures.round_trip += error / self.samples as f32;
-        measures.jitter += (error.abs() + f32::EPSILON - measures.jitter) / JITTER_SAMPLES;
+        let gate = WORST_JITTERS * measures.jitter + MOST_CAUTION;
         self.least = if sample < self.least { sample } else { self.least };
+        if error.abs() <= gate {
+            self.strays = None;
+            self.samples = self.samples.min(ROUND_TRIP_SAMPLES - 1) + 1;
+            measures.round_trip += error / self.samples as f32;
+            measures.jitter += (error.abs() + f32::EPSILON - measures.jitter) / JITTER_SAMPLES;
+            return;
+        }
+        let are_long = error > 0.0;
+        match self.strays.filter(|strays| strays.are_long == are_long) {
+            // Each run counts once as jitter, so that frequent ones widen the gate.
+            None => {
+                self.strays = Some(Strays { are_long, since: now });
+                measures.jitter += (gate - measures.jitter) / JITTER_SAMPLES;
+            }
+            Some(strays) if now.saturating_sub(strays.since) >= STRAYING => {
+                if !are_long {
+                    self.former = (self.followed(now).round_trip, now + FOLLOWING);
+                }
+                (self.measures.round_trip, self.samples, self.strays) = (sample, 1, None);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// The measures that an honest client's lead may still be for.
+    #[inline]
+    pub(super) fn followed(&self, now: Micros) -> Measures {
+        let (former, until) = self.former;
+        let former = if now < until { former } else { 0.0 };
+        Measures { round_trip: self.measures.round_trip.max(former), ..self.measures }
     }
 
     /// Takes in the fates of some of the server's packets.

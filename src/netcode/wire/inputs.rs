@@ -1,8 +1,9 @@
 //! A run of inputs for consecutive ticks: the first whole, and each other by how it differs from
 //! the one before.
 //!
-//! A *row* is an input's levels. In a game with lag compensation one more lane follows them, with
-//! the [age](crate::netcode::event::age) of the picture that the player saw.
+//! A *row* is an input's levels, and then a lane that is 1 if the game set them for that tick and 0
+//! if they are carried over. In a game with lag compensation one more follows, with the
+//! [age](crate::netcode::event::age) of the picture that the player saw.
 
 use crate::bits::{BitError, BitReader, BitWriter};
 use crate::netcode::event::AGE_BITS;
@@ -10,7 +11,8 @@ use crate::netcode::game::Game;
 use crate::netcode::time::{LOW_BITS, widen};
 use crate::record::{Layout, Quantize, Words};
 
-pub(in crate::netcode) type InputRow = [u32; Layout::MAX_LEVELS + 1];
+const MOST_LANES: usize = Layout::MAX_LEVELS + 2;
+pub(in crate::netcode) type InputRow = [u32; MOST_LANES];
 
 const COUNT_BITS: u32 = 6;
 /// The most rows in a run.
@@ -19,14 +21,14 @@ pub(in crate::netcode) const LONGEST_RUN: u32 = 1 << COUNT_BITS;
 /// The lanes of a game's rows.
 pub(in crate::netcode) const fn row_width(game: &Game) -> usize {
     match game.input {
-        Some(layout) => layout.level_count() + (game.rewind != 0) as usize,
+        Some(layout) => layout.level_count() + 1 + (game.rewind != 0) as usize,
         None => 0,
     }
 }
 
 #[derive(Debug)]
 pub(in crate::netcode) struct InputFormat {
-    widths: heapless::Vec<u8, { Layout::MAX_LEVELS + 1 }>,
+    widths: heapless::Vec<u8, MOST_LANES>,
     /// What both ends go by until a client's first input: every field as near to zero as it gets.
     neutral: InputRow,
 }
@@ -35,7 +37,7 @@ impl InputFormat {
     pub(in crate::netcode) fn new(game: &Game) -> Self {
         let mut format = Self { widths: heapless::Vec::new(), neutral: [0; _] };
         if let Some(layout) = game.input {
-            let widths = layout.lanes().map(|lane| lane.width).chain([AGE_BITS]);
+            let widths = layout.lanes().map(|lane| lane.width).chain([1, AGE_BITS]);
             widths.take(row_width(game)).for_each(|width| _ = format.widths.push(width as u8));
             let zeros = Words::new([0; Layout::MAX_LEVELS], Layout::MAX_LEVELS);
             layout.quantize(&zeros, 0, &mut format.neutral);
