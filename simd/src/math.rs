@@ -1,5 +1,6 @@
 //! Plain values that an engine's own types convert to, or are cast to.
 
+mod compose;
 mod convert;
 mod double;
 mod matrix;
@@ -9,6 +10,7 @@ mod vector;
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Lanes, Scalar};
+pub(crate) use compose::{Columns, compose};
 pub use double::{DTransform, DVec3};
 pub use matrix::{Affine, Mat4};
 

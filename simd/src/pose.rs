@@ -42,3 +42,9 @@ impl Default for Pose {
         Self::EMPTY
     }
 }
+
+impl AsRef<Self> for Pose {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}

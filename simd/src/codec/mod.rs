@@ -9,6 +9,7 @@ mod column;
 mod parts;
 mod pipeline;
 mod pose;
+mod pose_plan;
 mod pose_wire;
 mod range;
 mod rotation;
@@ -19,7 +20,8 @@ mod wire;
 
 pub use column::{Column, dequantize_column, quantize_column};
 pub use parts::{Columns, ColumnsMut};
-pub use pose::{PosePlan, used_slot};
+pub use pose::used_slot;
+pub use pose_plan::PosePlan;
 pub use range::{Grid, RangePlan};
 pub use rotation::RotationPlan;
 pub use rotations::RotationsPlan;

@@ -5,6 +5,7 @@ use core::mem::offset_of;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
 
 use super::pipeline::{RUN, in_stages};
+use super::pose_plan::{MAX_BYTES, PosePlan, SLOTS, PackedSlot};
 use super::pose_wire::{Packed, Window, load_levels, read_packed, store_levels, write_packed};
 use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
@@ -15,46 +16,9 @@ use crate::lanes::{Kernel, Lanes, Scalar};
 use crate::strided::{Rows, RowsMut};
 use crate::{Backend, Pose, Quat, Strided, StridedMut};
 
-pub(super) const SLOTS: usize = Pose::SLOTS;
-pub(super) const COUNT_BITS: u32 = 8;
-pub(super) const MAX_BYTES: usize = 1 + 4 * SLOTS;
 const ROTATIONS_AT: usize = offset_of!(Pose, rotations);
 
-/// The constants for quantizing poses in one layout.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PosePlan {
-    pub(super) table: [Slot; SLOTS],
-    pub(super) slots: usize,
-    pub(super) bytes: usize,
-    grid: Grid,
-}
-
-/// A slot's width, and its place in a packed record.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Slot {
-    pub(super) component_bits: u8,
-    /// The byte that it starts in, and at which of its bits.
-    pub(super) byte: u8,
-    pub(super) bit: u8,
-}
-
 impl PosePlan {
-    /// The first `slots` slots are sent, with components of 10 `bits` at most.
-    #[expect(clippy::indexing_slicing, reason = "a const fn has no `get`; the loop bounds it")]
-    pub const fn new(bits: [u8; SLOTS], slots: usize, grid: Grid) -> Self {
-        let slots = if matches!(slots, 1..SLOTS) { slots } else { SLOTS };
-        let mut table = [Slot { component_bits: 0, byte: 0, bit: 0 }; SLOTS];
-        let (mut slot, mut end) = (0, COUNT_BITS);
-        while slot < SLOTS {
-            let component_bits = if bits[slot] < 10 { bits[slot] } else { 10 };
-            table[slot] = Slot { component_bits, byte: (end / 8) as u8, bit: end as u8 % 8 };
-            if slot < slots {
-                end += 2 + 3 * component_bits as u32;
-            }
-            slot += 1;
-        }
-        Self { table, slots, bytes: end.div_ceil(8) as usize, grid }
-    }
 
     /// Quantizes all of `poses` into the front of `out`.
     #[inline(always)]
@@ -86,7 +50,7 @@ impl PosePlan {
 
     /// One entry of each of the slots from `first` on.
     #[inline(always)]
-    fn lanes<L: Lanes>(&self, first: usize, entry: fn(&Slot) -> u8) -> Option<L::U32> {
+    fn lanes<L: Lanes>(&self, first: usize, entry: fn(&PackedSlot) -> u8) -> Option<L::U32> {
         let slots = self.table.get(first..)?.get(..L::WIDTH)?;
         Some(L::gather(
             #[inline(always)]

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 
-use super::pose::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, Slot};
+use super::pose_plan::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, PackedSlot};
 use super::rotation::Precision;
 use super::wire::{WIDEST, copy_to_front, little_endian};
 use crate::invariant;
@@ -85,7 +85,7 @@ pub(super) fn write_packed<L: Lanes>(
 /// The levels of the slots in `table`, each of which starts at `bit` of its first byte.
 #[inline(always)]
 pub(super) fn read_packed<L: Lanes>(
-    table: &[Slot],
+    table: &[PackedSlot],
     bit: L::U32,
     precision: &Precision<L>,
     window: &Window,

@@ -1,13 +1,7 @@
 //! Conversions to and from arrays, `glam` and `mint`.
 
 use super::{Affine, DVec3, Mat4, Quat, Vec3};
-use crate::Pose;
 
-impl AsRef<Self> for Pose {
-    fn as_ref(&self) -> &Self {
-        self
-    }
-}
 
 /// Implements `From` both ways between our type and theirs.
 macro_rules! both_ways {

@@ -4,9 +4,9 @@ use core::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::compose::compose;
 use super::{Quat, Vec3};
 use crate::lanes::Scalar;
-use crate::world::compose;
 
 /// A 3×4 column-major matrix: any mix of translation, rotation, scale and shear.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

@@ -14,5 +14,4 @@ mod unchecked;
 pub use kernel::{Levels, world_matrices};
 pub use locals::{Locals, NO_PARENT, Node};
 pub use matrix::WorldMatrix;
-pub(crate) use matrix::compose;
 pub use relative::translate_from;

@@ -18,7 +18,7 @@ use crate::{Affine, DVec3, Storage, StorageError, Transform, Vec3};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Entry {
+struct SceneEntry {
     /// Its id is 0 while the entry is free.
     node: Node,
     /// Of which the node has the nearest `f32`s.
@@ -33,7 +33,7 @@ pub(super) struct Scene<S> {
     pub layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
     has_scales: bool,
     is_fine: bool,
-    entries: Array<Entry, S>,
+    entries: Array<SceneEntry, S>,
     index_of: IdMap<S>,
     /// No entry from here on has been used.
     end: usize,
@@ -52,7 +52,7 @@ const fn window(game: &Game) -> usize {
 pub(super) const fn scene_words(game: &Game) -> usize {
     let nodes = nodes(game);
     let past = Rewinder::<Spot, ()>::storage_words(nodes, window(game));
-    total(&[words_for::<Entry>(nodes), id_map_words(nodes), past])
+    total(&[words_for::<SceneEntry>(nodes), id_map_words(nodes), past])
 }
 
 impl<S: Storage> Scene<S> {
@@ -115,7 +115,7 @@ impl<S: Storage> Scene<S> {
                 && let Some((index, entry)) = invariant!(free.next())
             {
                 *entry =
-                    Entry { node: Node::new(id, Transform::IDENTITY), tick, ..Entry::zeroed() };
+                    SceneEntry { node: Node::new(id, Transform::IDENTITY), tick, ..SceneEntry::zeroed() };
                 self.index_of.insert(id, index as u32);
                 self.end = self.end.max(index + 1);
             }

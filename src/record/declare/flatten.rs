@@ -25,10 +25,10 @@ pub struct Flat {
 
 /// The way from a record to one of its parts.
 #[derive(Clone, Copy)]
-enum Path<'a> {
+enum FieldPath<'a> {
     Record,
-    Named(&'a Path<'a>, &'a str),
-    Element(&'a Path<'a>, usize),
+    Named(&'a FieldPath<'a>, &'a str),
+    Element(&'a FieldPath<'a>, usize),
 }
 
 impl Flat {
@@ -42,7 +42,7 @@ impl Flat {
             text: [0; MAX_TEXT_BYTES],
             text_bytes: 0,
         };
-        flat.add(&Path::Record, record, Declared::Nothing);
+        flat.add(&FieldPath::Record, record, Declared::Nothing);
         flat
     }
 
@@ -75,16 +75,16 @@ impl Flat {
     }
 
     #[track_caller]
-    const fn add(&mut self, path: &Path<'_>, shape: &Shape, declared: Declared) {
+    const fn add(&mut self, path: &FieldPath<'_>, shape: &Shape, declared: Declared) {
         use Declared::{Exact, Impossible, Kind, Nothing, Wrapping};
         use FieldKind::{Bits, Bool, Float, Integer, Range, Vector};
 
         match (*shape, declared) {
             (_, Impossible(error)) => self.refuse(path, error.message()),
             (Shape::Optional { of }, _) => {
-                self.push(&Path::Named(path, "is_some"), Bool);
+                self.push(&FieldPath::Named(path, "is_some"), Bool);
                 // Only another option's names could be mistaken for this one's.
-                let nested = Path::Named(path, "some");
+                let nested = FieldPath::Named(path, "some");
                 self.add(
                     if matches!(of, Shape::Optional { .. }) { &nested } else { path },
                     of,
@@ -93,7 +93,7 @@ impl Flat {
             }
             (Shape::Array { of, len }, _) => self.add_elements(path, of, len, declared),
             (Shape::List { of, capacity }, _) => {
-                self.push(&Path::Named(path, "len"), up_to(capacity));
+                self.push(&FieldPath::Named(path, "len"), up_to(capacity));
                 self.add_elements(path, of, capacity, declared);
             }
             (Shape::Text { capacity }, Nothing) => self.add_text(path, capacity),
@@ -139,53 +139,53 @@ impl Flat {
     }
 
     #[track_caller]
-    const fn add_parts(&mut self, path: &Path<'_>, mut parts: &[Part]) {
+    const fn add_parts(&mut self, path: &FieldPath<'_>, mut parts: &[Part]) {
         while let [part, rest @ ..] = parts {
-            self.add(&Path::Named(path, part.name), &part.shape, part.declared);
+            self.add(&FieldPath::Named(path, part.name), &part.shape, part.declared);
             parts = rest;
         }
     }
 
     #[track_caller]
-    const fn add_elements(&mut self, path: &Path<'_>, of: &Shape, len: usize, declared: Declared) {
+    const fn add_elements(&mut self, path: &FieldPath<'_>, of: &Shape, len: usize, declared: Declared) {
         let mut index = 0;
         while index < len {
-            self.add(&Path::Element(path, index), of, declared);
+            self.add(&FieldPath::Element(path, index), of, declared);
             index += 1;
         }
     }
 
     #[track_caller]
-    const fn add_floats(&mut self, path: &Path<'_>, mut names: &[&str]) {
+    const fn add_floats(&mut self, path: &FieldPath<'_>, mut names: &[&str]) {
         while let [name, rest @ ..] = names {
-            self.push(&Path::Named(path, name), FieldKind::Float);
+            self.push(&FieldPath::Named(path, name), FieldKind::Float);
             names = rest;
         }
     }
 
     #[track_caller]
-    const fn add_bits(&mut self, path: &Path<'_>, width: u32) {
+    const fn add_bits(&mut self, path: &FieldPath<'_>, width: u32) {
         if width <= u32::BITS {
             return self.push(path, FieldKind::Bits(width));
         }
-        self.push(&Path::Named(path, "low"), FieldKind::Bits(u32::BITS));
-        self.push(&Path::Named(path, "high"), FieldKind::Bits(width - u32::BITS));
+        self.push(&FieldPath::Named(path, "low"), FieldKind::Bits(u32::BITS));
+        self.push(&FieldPath::Named(path, "high"), FieldKind::Bits(width - u32::BITS));
     }
 
     /// A length, and then four bytes to a lane. Each is named for its first byte.
     #[track_caller]
-    const fn add_text(&mut self, path: &Path<'_>, capacity: usize) {
-        self.push(&Path::Named(path, "len"), up_to(capacity));
+    const fn add_text(&mut self, path: &FieldPath<'_>, capacity: usize) {
+        self.push(&FieldPath::Named(path, "len"), up_to(capacity));
         let mut first = 0;
         while first < capacity {
             let bytes = if capacity - first < 4 { capacity - first } else { 4 };
-            self.push(&Path::Element(path, first), FieldKind::Bits(u8::BITS * bytes as u32));
+            self.push(&FieldPath::Element(path, first), FieldKind::Bits(u8::BITS * bytes as u32));
             first += bytes;
         }
     }
 
     #[track_caller]
-    const fn push(&mut self, path: &Path<'_>, kind: FieldKind) {
+    const fn push(&mut self, path: &FieldPath<'_>, kind: FieldKind) {
         let field = self.field_count;
         if !kind.is_valid() {
             self.refuse(path, LayoutError::FieldWidth { field }.message());
@@ -201,7 +201,7 @@ impl Flat {
     }
 
     #[track_caller]
-    const fn refuse(&mut self, path: &Path<'_>, cause: &str) -> ! {
+    const fn refuse(&mut self, path: &FieldPath<'_>, cause: &str) -> ! {
         self.text_bytes = 0;
         self.write(b"field `");
         self.write_path(path);
@@ -210,16 +210,16 @@ impl Flat {
         panic!("{}", as_text(self.text.split_at(self.text_bytes).0))
     }
 
-    const fn write_path(&mut self, path: &Path<'_>) {
+    const fn write_path(&mut self, path: &FieldPath<'_>) {
         match *path {
-            Path::Record => {}
-            Path::Named(Path::Record, name) => self.write(name.as_bytes()),
-            Path::Named(parent, name) => {
+            FieldPath::Record => {}
+            FieldPath::Named(FieldPath::Record, name) => self.write(name.as_bytes()),
+            FieldPath::Named(parent, name) => {
                 self.write_path(parent);
                 self.write(b".");
                 self.write(name.as_bytes());
             }
-            Path::Element(parent, index) => {
+            FieldPath::Element(parent, index) => {
                 self.write_path(parent);
                 self.write(b"[");
                 self.write_number(index);

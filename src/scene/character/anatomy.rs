@@ -38,7 +38,7 @@ const FACE_STEPS: u16 = 2;
 
 /// What a joint is to the figure, the most needed first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+enum JointRole {
     Spine,
     Limb,
     Branch,
@@ -48,7 +48,7 @@ enum Role {
 
 /// A joint and all below it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Shape {
+struct Subtree {
     /// The joints of its longest chain.
     height: u16,
     size: u16,
@@ -63,10 +63,10 @@ struct Joint {
     first_child: u16,
     children: u16,
     depth: u16,
-    shape: Shape,
+    shape: Subtree,
     /// Siblings of the same shape, with itself.
     alike: u16,
-    role: Role,
+    role: JointRole,
     /// Joints from where its role began.
     steps: u16,
     is_neck: bool,
@@ -79,9 +79,9 @@ impl Joint {
         first_child: 0,
         children: 0,
         depth: 0,
-        shape: Shape { height: 1, size: 1 },
+        shape: Subtree { height: 1, size: 1 },
         alike: 1,
-        role: Role::Outside,
+        role: JointRole::Outside,
         steps: 0,
         is_neck: false,
     };
@@ -191,21 +191,21 @@ impl Anatomy {
             let is_above_hips = |pair: &Pair| self.is_within(pair.hub, joint.parent);
             let mut is_neck = false;
             let (role, steps) = if pairs.clone().any(|pair| self.is_within(pair.hub, place)) {
-                (Role::Spine, joint.depth)
+                (JointRole::Spine, joint.depth)
             } else if pairs.clone().any(|pair| self.starts_limb(pair, place)) {
-                (Role::Limb, 1)
+                (JointRole::Limb, 1)
             } else if chest.is_some_and(|chest| self.starts_neck(chest, place)) {
                 is_neck = true;
-                (Role::Limb, 1)
-            } else if parent.role == Role::Limb {
+                (JointRole::Limb, 1)
+            } else if parent.role == JointRole::Limb {
                 is_neck = parent.is_neck;
                 self.role_on_limb(place)
-            } else if parent.role != Role::Spine && joint.parent != 0 {
+            } else if parent.role != JointRole::Spine && joint.parent != 0 {
                 (parent.role, parent.steps + 1)
             } else if pairs.clone().all(|pair| is_above_hips(pair) && pair.hub != joint.parent) {
-                (Role::Outside, 1)
+                (JointRole::Outside, 1)
             } else {
-                (if joint.alike < CROWD { Role::Branch } else { Role::Fringe }, 1)
+                (if joint.alike < CROWD { JointRole::Branch } else { JointRole::Fringe }, 1)
             };
             self.set(place, Joint { role, steps, is_neck, ..joint });
         }
@@ -226,7 +226,7 @@ impl Anatomy {
             joint.parent == chest.hub && is_lone_chain && !chest.limbs.contains(&place)
         };
         let is_strand = |place| {
-            let Shape { height, size } = self.at(place).shape;
+            let Subtree { height, size } = self.at(place).shape;
             size == height && height > USUAL_CHAIN
         };
         let mut rivals = self.at(chest.hub).children().filter(|&other| is_candidate(other));
@@ -234,7 +234,7 @@ impl Anatomy {
     }
 
     /// A limb goes on along its longest chain, until it fans out.
-    fn role_on_limb(&self, place: u16) -> (Role, u16) {
+    fn role_on_limb(&self, place: u16) -> (JointRole, u16) {
         let joint = self.at(place);
         let parent = self.at(joint.parent);
         let shape_of = |place| self.at(place).shape;
@@ -243,9 +243,9 @@ impl Anatomy {
         let is_leaf = joint.shape.height == 1;
         match (is_longest, joint.alike < CROWD) {
             // A hand without fingers looks like the twist bone beside it, so both are kept.
-            (true, true) => (Role::Limb, parent.steps + 1 + FACE_STEPS * u16::from(is_face)),
-            (true, false) if is_leaf => (Role::Branch, 1),
-            _ => (Role::Fringe, 1),
+            (true, true) => (JointRole::Limb, parent.steps + 1 + FACE_STEPS * u16::from(is_face)),
+            (true, false) if is_leaf => (JointRole::Branch, 1),
+            _ => (JointRole::Fringe, 1),
         }
     }
 

@@ -779,7 +779,7 @@ posewire_status posewire_layout_describe(const posewire_layout *layout,
                                          posewire_error *error);
 
 // =================================================================================================
-// Encoding and decoding batches of records.
+// Batches of records, where the engine keeps them.
 // =================================================================================================
 
 // A batch to be read: either `records`, or for a transform any of its parts. A part that is not
@@ -811,6 +811,10 @@ typedef struct posewire_target {
     posewire_column_mut teleports;
     size_t reserved[4];
 } posewire_target;
+
+// =================================================================================================
+// Encoding and decoding batches of records.
+// =================================================================================================
 
 // Quantizes and packs a batch into the front of `buffer`, each record in the layout's
 // `encoded_bytes`. `tally` may be null.

@@ -10,10 +10,7 @@ use core::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
-use crate::error::{Fault, Result};
-
-/// An argument's name, as the header spells it.
-pub(crate) type Name = &'static CStr;
+use crate::error::{Fault, Name, Result};
 
 /// An output that the caller may not want.
 pub(crate) struct Optional<T: 'static>(pub(crate) Option<&'static mut MaybeUninit<T>>);

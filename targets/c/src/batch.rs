@@ -1,4 +1,6 @@
-//! A checked source or target, with the kernels of its layout.
+//! Batches of records, where the engine keeps them.
+//!
+//! A checked source or target goes with the kernels of its layout.
 
 use posewire::quantize::Tally;
 use posewire::record::{
@@ -10,11 +12,42 @@ use posewire::record::{
 use posewire::scene::Scale;
 use posewire::{DVec3, Transform, Vec3};
 
-use crate::argument::Name;
-use crate::codec::{posewire_source, posewire_target};
-use crate::column::Column;
-use crate::error::{Fault, Result};
+use crate::column::{Column, posewire_column, posewire_column_mut};
+use crate::error::{Name, Fault, Result};
 use crate::layout::{Typed, posewire_layout};
+
+/// A batch to be read: either `records`, or for a transform any of its parts. A part that is not
+/// given reads as zero, or as no rotation.
+#[repr(C)]
+pub struct posewire_source {
+    /// How many values each column has.
+    pub count: usize,
+    /// Of the type that the layout's kind names.
+    pub records: posewire_column,
+    /// `posewire_vec3`s.
+    pub positions: posewire_column,
+    /// `posewire_dvec3`s, in place of `positions`.
+    pub double_positions: posewire_column,
+    /// `posewire_quat`s.
+    pub rotations: posewire_column,
+    /// `uint32_t`s.
+    pub teleports: posewire_column,
+    /// Zero.
+    pub reserved: [usize; 4],
+}
+
+/// As `posewire_source`, to be written. What is not given, or not sent, is left alone.
+#[repr(C)]
+#[expect(missing_docs, reason = "as in the source")]
+pub struct posewire_target {
+    pub count: usize,
+    pub records: posewire_column_mut,
+    pub positions: posewire_column_mut,
+    pub double_positions: posewire_column_mut,
+    pub rotations: posewire_column_mut,
+    pub teleports: posewire_column_mut,
+    pub reserved: [usize; 4],
+}
 
 /// Evaluates `$body` for whichever form a batch has.
 macro_rules! dispatch {

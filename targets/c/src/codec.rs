@@ -3,45 +3,11 @@
 use posewire::record::{Codec, Dequantize, Quantize};
 
 use crate::argument::zeroed;
-use crate::batch::{Source, Target};
+use crate::batch::{Source, Target, posewire_source, posewire_target};
 use crate::bit_reader::{self, posewire_bit_reader};
 use crate::bit_writer::{self, posewire_bit_writer};
-use crate::column::{posewire_column, posewire_column_mut};
 use crate::layout::posewire_layout;
 use crate::values::posewire_tally;
-
-/// A batch to be read: either `records`, or for a transform any of its parts. A part that is not
-/// given reads as zero, or as no rotation.
-#[repr(C)]
-pub struct posewire_source {
-    /// How many values each column has.
-    pub count: usize,
-    /// Of the type that the layout's kind names.
-    pub records: posewire_column,
-    /// `posewire_vec3`s.
-    pub positions: posewire_column,
-    /// `posewire_dvec3`s, in place of `positions`.
-    pub double_positions: posewire_column,
-    /// `posewire_quat`s.
-    pub rotations: posewire_column,
-    /// `uint32_t`s.
-    pub teleports: posewire_column,
-    /// Zero.
-    pub reserved: [usize; 4],
-}
-
-/// As `posewire_source`, to be written. What is not given, or not sent, is left alone.
-#[repr(C)]
-#[expect(missing_docs, reason = "as in the source")]
-pub struct posewire_target {
-    pub count: usize,
-    pub records: posewire_column_mut,
-    pub positions: posewire_column_mut,
-    pub double_positions: posewire_column_mut,
-    pub rotations: posewire_column_mut,
-    pub teleports: posewire_column_mut,
-    pub reserved: [usize; 4],
-}
 
 exports!(
     /// Quantizes and packs a batch into the front of `buffer`, each record in the layout's

@@ -3,9 +3,8 @@
 use core::ffi::c_void;
 
 use crate::animator::posewire_animators;
-use crate::argument::Name;
 use crate::client::posewire_client;
-use crate::error::Result;
+use crate::error::{Name, Result};
 use crate::history::posewire_history;
 use crate::object::open;
 use crate::placer::posewire_placer;

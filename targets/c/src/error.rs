@@ -1,6 +1,6 @@
 //! Why a call failed.
 
-use core::ffi::c_char;
+use core::ffi::{CStr, c_char};
 use core::fmt::{self, Write};
 
 use posewire::StorageError;
@@ -13,8 +13,10 @@ use posewire::replicate::{AckError, CaptureError, ReadError, ReadErrorKind, Send
 use posewire::scene::{FrameError, HierarchyError, NodeCapacityError, PrecisionError, RigError};
 use posewire::sync::SyncError;
 
-use crate::argument::Name;
 use crate::status::posewire_status::{self, *};
+
+/// An argument's name, as the header spells it.
+pub(crate) type Name = &'static CStr;
 
 /// The bytes of a `posewire_error`'s message, with its terminator.
 pub const POSEWIRE_MESSAGE_BYTES: usize = 192;

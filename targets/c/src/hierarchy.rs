@@ -7,9 +7,8 @@ use posewire::record::{Rotations, Strided, StridedMut, Vectors};
 use posewire::scene::{Hierarchy, Locals};
 use posewire::{Affine, DVec3, Mat4};
 
-use crate::argument::Name;
 use crate::column::{posewire_column, strided_mut};
-use crate::error::Result;
+use crate::error::{Name, Result};
 use crate::object::{Object, Storage, memory_for_words};
 use crate::scene::posewire_scene;
 use crate::values::{posewire_dvec3, posewire_memory};

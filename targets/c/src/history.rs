@@ -7,9 +7,8 @@ use posewire::record::Quantize;
 use posewire::replicate::History;
 
 use crate::argument::fill;
-use crate::batch::Source;
+use crate::batch::{Source, posewire_source};
 use crate::capacity::posewire_capacity;
-use crate::codec::posewire_source;
 use crate::error::{Fault, Result};
 use crate::held::Held;
 use crate::layout::posewire_layout;

@@ -12,12 +12,12 @@
 
 #[macro_use]
 mod argument;
-mod batch;
 mod held;
 mod object;
 mod record;
 
 pub mod animator;
+pub mod batch;
 pub mod bit_reader;
 pub mod bit_writer;
 pub mod capacity;

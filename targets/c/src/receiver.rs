@@ -6,9 +6,8 @@ use posewire::record::Quantize;
 use posewire::replicate::{Ack, CaptureError, Entity, Event, EventKind, Receiver};
 
 use crate::argument::fill;
-use crate::batch::Target;
+use crate::batch::{Target, posewire_target};
 use crate::capacity::posewire_capacity;
-use crate::codec::posewire_target;
 use crate::error::NO_PACKET;
 use crate::held::Held;
 use crate::layout::posewire_layout;

@@ -5,10 +5,8 @@ use core::ffi::c_void;
 use posewire::Transform;
 use posewire::record::{Codec, Dequantize, Layout, Pose, Quantize};
 
-use crate::argument::Name;
-use crate::batch::{Source, Target};
-use crate::codec::{posewire_source, posewire_target};
-use crate::error::{Fault, Result};
+use crate::batch::{Source, Target, posewire_source, posewire_target};
+use crate::error::{Name, Fault, Result};
 use crate::layout::{Typed, posewire_layout};
 
 /// Room for any record, in either form.

@@ -9,8 +9,7 @@ use posewire::motion::Time;
 use posewire::netcode::{Game, NetError, Seat, Server};
 use posewire::record::{Quantize, RecordSet};
 
-use crate::batch::Source;
-use crate::codec::posewire_source;
+use crate::batch::{Source, posewire_source};
 use crate::connection::{micros, posewire_address, posewire_datagram, posewire_secret};
 use crate::error::{Failure, Result};
 use crate::game::{Types, posewire_game_spec};

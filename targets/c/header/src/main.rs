@@ -15,12 +15,12 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[rustfmt::skip]
 const SECTIONS: &[&str] = &[
     "version", "status", "error", "values", "column", "quantize", "bit_writer", "bit_reader",
-    "layout", "codec", "manifest", "capacity", "history", "sender", "receiver", "ownership",
-    "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator", "motion",
-    "presenter", "smoother", "rewinder", "states", "playout", "game", "connection", "server",
-    "guests", "client", "play", "sync/policy", "sync/message", "sync/engine", "sync/animator",
-    "sync/behaviour", "sync/authority", "sync/gateway", "sync/replica", "sync/location",
-    "counters", "dump",
+    "layout", "batch", "codec", "manifest", "capacity", "history", "sender", "receiver",
+    "ownership", "scene", "publisher", "placer", "hierarchy", "rigs", "character", "animator",
+    "motion", "presenter", "smoother", "rewinder", "states", "playout", "game", "connection",
+    "server", "guests", "client", "play", "sync/policy", "sync/message", "sync/engine",
+    "sync/animator", "sync/behaviour", "sync/authority", "sync/gateway", "sync/replica",
+    "sync/location", "counters", "dump",
 ];
 
 fn main() -> Result<()> {

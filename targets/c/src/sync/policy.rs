@@ -2,8 +2,7 @@
 
 use posewire::sync::{Audience, Delivery, Destination, Policy, Rating, TickRate};
 
-use crate::argument::Name;
-use crate::error::{Fault, Result};
+use crate::error::{Name, Fault, Result};
 
 /// How the game's transport must carry a message: a `POSEWIRE_DELIVERY_*`.
 pub type posewire_delivery = u32;
