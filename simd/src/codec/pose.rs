@@ -5,7 +5,7 @@ use core::mem::offset_of;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut, try_cast_slice};
 
 use super::pipeline::{RUN, in_stages};
-use super::pose_plan::{MAX_BYTES, PosePlan, SLOTS, PackedSlot};
+use super::pose_plan::{MAX_BYTES, PackedSlot, PosePlan, SLOTS};
 use super::pose_wire::{Packed, Window, load_levels, read_packed, store_levels, write_packed};
 use super::range::Grid;
 use super::rotation::{Precision, Unnormalized};
@@ -19,7 +19,6 @@ use crate::{Backend, Pose, Quat, Strided, StridedMut};
 const ROTATIONS_AT: usize = offset_of!(Pose, rotations);
 
 impl PosePlan {
-
     /// Quantizes all of `poses` into the front of `out`.
     #[inline(always)]
     pub fn encode<W: Word>(&self, on: Backend, poses: Strided<'_, Pose>, out: &mut [W]) -> Tally {

@@ -34,7 +34,8 @@ impl PosePlan {
         let mut table = [PackedSlot { component_bits: 0, byte: 0, bit: 0 }; SLOTS];
         let (mut slot, mut end) = (0, COUNT_BITS);
         while slot < SLOTS {
-            let component_bits = if bits[slot] < MOST_COMPONENT_BITS { bits[slot] } else { MOST_COMPONENT_BITS };
+            let component_bits =
+                if bits[slot] < MOST_COMPONENT_BITS { bits[slot] } else { MOST_COMPONENT_BITS };
             table[slot] = PackedSlot { component_bits, byte: (end / 8) as u8, bit: end as u8 % 8 };
             if slot < slots {
                 end += 2 + 3 * component_bits as u32;

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 
-use super::pose_plan::{COUNT_BITS, MAX_BYTES, PosePlan, SLOTS, PackedSlot};
+use super::pose_plan::{COUNT_BITS, MAX_BYTES, PackedSlot, PosePlan, SLOTS};
 use super::rotation::Precision;
 use super::wire::{WIDEST, copy_to_front, little_endian};
 use crate::invariant;

@@ -2,7 +2,6 @@
 
 use super::{Affine, DVec3, Mat4, Quat, Vec3};
 
-
 /// Implements `From` both ways between our type and theirs.
 macro_rules! both_ways {
     ($($ours:ty, $theirs:ty: |$a:ident| $to_theirs:expr, |$b:ident| $to_ours:expr;)*) => {$(

@@ -32,21 +32,7 @@ impl DVec3 {
         Vec3::new(self.x as f32, self.y as f32, self.z as f32)
     }
 
-    /// The dot product.
-    #[inline]
-    pub fn dot(self, other: Self) -> f64 {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    /// The cross product.
-    #[inline]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
+    super::vector::products!(f64);
 }
 
 impl From<Vec3> for DVec3 {

@@ -7,33 +7,35 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAss
 
 use super::{Vec3, sqrt};
 
-impl Vec3 {
-    /// The dot product.
-    #[inline]
-    pub fn dot(self, other: Self) -> f32 {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
+/// The products of vectors of either precision.
+macro_rules! products {
+    ($number:ty) => {
+        /// The dot product.
+        #[inline]
+        pub fn dot(self, other: Self) -> $number {
+            self.x * other.x + self.y * other.y + self.z * other.z
+        }
 
-    /// The cross product.
-    #[inline]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
+        /// The cross product.
+        #[inline]
+        pub fn cross(self, other: Self) -> Self {
+            Self::new(
+                self.y * other.z - self.z * other.y,
+                self.z * other.x - self.x * other.z,
+                self.x * other.y - self.y * other.x,
+            )
+        }
+    };
+}
+pub(super) use products;
+
+impl Vec3 {
+    products!(f32);
 
     /// The distance from the origin.
     #[inline]
     pub fn length(self) -> f32 {
-        sqrt(self.length_squared())
-    }
-
-    /// The square of the [`length`](Self::length), which is quicker to compare.
-    #[inline]
-    fn length_squared(self) -> f32 {
-        self.dot(self)
+        sqrt(self.dot(self))
     }
 
     /// The distance between two points.

@@ -92,6 +92,7 @@ impl Rotations<'_> {
     /// At most `len` of them from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         same_form!(self, Self => Self, |values| values.window(first, len))
     }
@@ -135,6 +136,7 @@ impl<'a> RotationsMut<'a> {
     /// At most `len` of them from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         same_form!(self, Self => Self, |values| values.window(first, len))
     }

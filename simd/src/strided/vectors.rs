@@ -46,7 +46,7 @@ impl Vectors<'_> {
 
     /// One of them, exactly.
     #[inline(always)]
-    pub fn get_f64(&self, index: usize) -> Option<DVec3> {
+    pub(crate) fn get_f64(&self, index: usize) -> Option<DVec3> {
         match self {
             Self::F32(values) => values.get(index).map(DVec3::from),
             Self::F64(values) => values.get(index),
@@ -56,6 +56,7 @@ impl Vectors<'_> {
     /// At most `len` of them from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         match self {
             Self::F32(values) => Self::F32(values.window(first, len)),
@@ -86,6 +87,7 @@ impl<'a> VectorsMut<'a> {
     /// At most `len` of them from `first` on.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         match self {
             Self::F32(values) => Self::F32(values.window(first, len)),

@@ -114,8 +114,11 @@ impl<S: Storage> Scene<S> {
             if self.index_of.get(id).is_none()
                 && let Some((index, entry)) = invariant!(free.next())
             {
-                *entry =
-                    SceneEntry { node: Node::new(id, Transform::IDENTITY), tick, ..SceneEntry::zeroed() };
+                *entry = SceneEntry {
+                    node: Node::new(id, Transform::IDENTITY),
+                    tick,
+                    ..SceneEntry::zeroed()
+                };
                 self.index_of.insert(id, index as u32);
                 self.end = self.end.max(index + 1);
             }

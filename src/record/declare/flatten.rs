@@ -147,7 +147,13 @@ impl Flat {
     }
 
     #[track_caller]
-    const fn add_elements(&mut self, path: &FieldPath<'_>, of: &Shape, len: usize, declared: Declared) {
+    const fn add_elements(
+        &mut self,
+        path: &FieldPath<'_>,
+        of: &Shape,
+        len: usize,
+        declared: Declared,
+    ) {
         let mut index = 0;
         while index < len {
             self.add(&FieldPath::Element(path, index), of, declared);

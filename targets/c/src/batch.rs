@@ -13,7 +13,7 @@ use posewire::scene::Scale;
 use posewire::{DVec3, Transform, Vec3};
 
 use crate::column::{Column, posewire_column, posewire_column_mut};
-use crate::error::{Name, Fault, Result};
+use crate::error::{Fault, Name, Result};
 use crate::layout::{Typed, posewire_layout};
 
 /// A batch to be read: either `records`, or for a transform any of its parts. A part that is not

@@ -7,7 +7,7 @@ use posewire::Quat;
 use posewire::bits::BitReader;
 use posewire::record::{Dequantize, RotationLayout};
 
-use crate::argument::{zeroed};
+use crate::argument::zeroed;
 use crate::error::{Name, Result};
 use crate::object::{Object, fits, open_mut};
 use crate::quantize::{posewire_range, posewire_rotation};

@@ -5,8 +5,8 @@ use core::ffi::c_void;
 use bytemuck::Pod;
 use posewire::record::{Rotations, RotationsMut, Strided, StridedMut, Vectors, VectorsMut};
 
-use crate::argument::{check_span};
-use crate::error::{Name, Fault, Result};
+use crate::argument::check_span;
+use crate::error::{Fault, Name, Result};
 
 // A stride's top bit is its sign, and the next three are these flags. The header's template has them too.
 const DOUBLES: usize = 1 << (usize::BITS - 2);

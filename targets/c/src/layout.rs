@@ -9,7 +9,7 @@ use posewire::record::{
 };
 use posewire::scene::Scale;
 
-use crate::error::{Name, Fault, Result};
+use crate::error::{Fault, Name, Result};
 use crate::object::{Block, Object, memory_for};
 use crate::quantize::{
     POSEWIRE_GRID_CENTERED, check_grid, posewire_grid, posewire_range, posewire_rotation,

@@ -5,8 +5,8 @@ use core::mem::MaybeUninit;
 
 use posewire::StorageError;
 
-use crate::argument::{check_address};
-use crate::error::{Name, Fault, Result};
+use crate::argument::check_address;
+use crate::error::{Fault, Name, Result};
 use crate::values::posewire_memory;
 
 /// The storage of the library's owners: the rest of their block.

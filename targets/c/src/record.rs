@@ -6,7 +6,7 @@ use posewire::Transform;
 use posewire::record::{Codec, Dequantize, Layout, Pose, Quantize};
 
 use crate::batch::{Source, Target, posewire_source, posewire_target};
-use crate::error::{Name, Fault, Result};
+use crate::error::{Fault, Name, Result};
 use crate::layout::{Typed, posewire_layout};
 
 /// Room for any record, in either form.

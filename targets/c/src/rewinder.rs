@@ -8,7 +8,7 @@ use posewire::motion::{Rewinder, RewinderCounters, Time};
 use posewire::record::Pose;
 use posewire::scene::Placement;
 
-use crate::error::{Name, Failure, Fault, Result};
+use crate::error::{Failure, Fault, Name, Result};
 use crate::layout::posewire_layout;
 use crate::motion::{
     ByKind, POSEWIRE_TRACK_POSES, either_kind, of_kind, posewire_time, posewire_track_spec,

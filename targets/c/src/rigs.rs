@@ -6,8 +6,8 @@ use bytemuck::{must_cast, must_cast_ref};
 use posewire::record::{Rotations, RotationsMut};
 use posewire::scene::{Bones, Rigs, Selection};
 
-use crate::argument::{check_address};
-use crate::error::{Name, Failure, Result};
+use crate::argument::check_address;
+use crate::error::{Failure, Name, Result};
 use crate::object::{Object, memory_for};
 use crate::status::posewire_status::POSEWIRE_ERROR_SLOT_COUNT;
 use crate::values::{POSEWIRE_POSE_SLOTS, posewire_memory, posewire_pose};

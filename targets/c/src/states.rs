@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use posewire::motion::{MotionSettings, Rewinder};
 
-use crate::error::{Name, Failure, Fault, Result};
+use crate::error::{Failure, Fault, Name, Result};
 use crate::object::{Object, Storage, bytes_of_words, memory_for};
 use crate::status::posewire_status::POSEWIRE_ERROR_NOT_RECORDED;
 use crate::values::posewire_memory;

@@ -261,7 +261,7 @@ fn views() {
     ];
     reach![StridedWords::len, StridedWords::is_empty, StridedWords::record];
     reach![StridedWordsMut::as_read, StridedWordsMut::record, Strided::as_ptr, Strided::stride];
-    reach![Vectors::len, Vectors::is_empty, Vectors::get, Vectors::get_f64, Vectors::window];
+    reach![Vectors::len, Vectors::is_empty, Vectors::get, Vectors::window];
     reach![VectorsMut::as_read, VectorsMut::set, VectorsMut::window];
     reach![Rotations::len, Rotations::is_empty, Rotations::get, Rotations::window];
     reach![RotationsMut::as_read, RotationsMut::set, RotationsMut::window];

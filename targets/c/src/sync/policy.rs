@@ -2,7 +2,7 @@
 
 use posewire::sync::{Audience, Delivery, Destination, Policy, Rating, TickRate};
 
-use crate::error::{Name, Fault, Result};
+use crate::error::{Fault, Name, Result};
 
 /// How the game's transport must carry a message: a `POSEWIRE_DELIVERY_*`.
 pub type posewire_delivery = u32;
