@@ -1,5 +1,4 @@
-//! What a client spends on reading packets and presenting them, in worlds of any size; and
-//! smoothing beside a plain loop over the same rings.
+//! What a client spends on reading packets and presenting them, in worlds of any size.
 //!
 //! For instruction counts, run it under
 //! `valgrind --tool=callgrind --toggle-collect='*measured_*'` with one scene as the filter.
@@ -10,10 +9,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use common::{Harness, Motion};
-use posewire::motion::{MotionSettings, Presenter, Smoother, Time};
+use posewire::motion::{MotionSettings, Presenter};
 use posewire::record::{Manifest, TransformLayout};
 use posewire::replicate::{Capacity, History, Receiver, Sender};
-use posewire::scene::{Node, Placement};
+use posewire::scene::Node;
 use posewire::{Transform, Vec3, manifest};
 
 const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
@@ -52,9 +51,6 @@ fn main() {
                 "{name:<16}{room:>10}{entities:>10}{moving:>8}{read:>8.0}{receive:>9.0}{advance:>9.0}"
             );
         }
-    }
-    if harness.wants("smooth") {
-        smooth(&harness, &motion);
     }
 }
 
@@ -141,56 +137,4 @@ fn play(motion: &Motion, room: usize, entities: usize, moving: usize) -> [Durati
         );
     }
     spent
-}
-
-/// Every node is between two samples. The peer finds them in rings of the same depth, and knows
-/// nothing of parents, teleports, jumps, rests or delays.
-fn smooth(harness: &Harness, motion: &Motion) {
-    const COUNT: usize = 1000;
-    const DEPTH: usize = SETTINGS.smoother_depth();
-    const NEWEST: u32 = 40;
-    let storage = vec![0; Smoother::<Placement, _>::storage_words(COUNT, DEPTH)];
-    let mut smoother =
-        Smoother::<Placement, _>::new(COUNT, DEPTH, SETTINGS, storage).expect("room");
-    let mut rings = vec![[(0, glam::Vec3::ZERO, glam::Quat::IDENTITY); DEPTH]; COUNT];
-    for tick in 0..=NEWEST {
-        for ((node, transform), ring) in
-            (0..).zip(motion.transforms(COUNT, tick as usize)).zip(&mut rings)
-        {
-            smoother.add(tick, &Placement { node, parent_id: 0, transform }).expect("room");
-            let (position, rotation) =
-                (<[f32; 3]>::from(transform.position), transform.rotation.into());
-            ring[tick as usize % DEPTH] = (tick, position.into(), glam::Quat::from_array(rotation));
-        }
-    }
-
-    let (scene, time) = (vec![Node::EMPTY; COUNT], Time::new(NEWEST - 3, 0.4));
-    let (mut ours, mut theirs) =
-        (vec![Placement::default(); COUNT], vec![Default::default(); COUNT]);
-    let times = harness.race(&mut [
-        &mut || _ = smoother.sample(black_box(time), &scene, black_box(&mut ours)),
-        &mut || {
-            let time = black_box(time);
-            for (ring, out) in rings.iter().zip(black_box(&mut theirs).iter_mut()) {
-                let sample = |tick: u32| &ring[tick as usize % DEPTH];
-                let earlier = (0..=black_box(NEWEST)).rev().find(|&at| sample(at).0 <= time.tick());
-                let (from, to) = earlier.map(|at| (sample(at), sample(at + 1))).expect("a sample");
-                let weight = time.since(Time::at(from.0)) / (to.0 - from.0) as f32;
-                *out = (from.1.lerp(to.1, weight), from.2.lerp(to.2, weight));
-            }
-        },
-    ]);
-    let apart = |(ours, theirs): (&Placement, &(glam::Vec3, _))| {
-        ours.transform.position.distance(theirs.0.to_array().into())
-    };
-    assert!(
-        ours.iter().zip(&theirs).map(apart).filter(|&distance| distance > 1e-3).count()
-            < COUNT / 100
-    );
-    println!(
-        "\nsmooth, µs per 1,000: {:.2}, and glam {:.2}: {:.2}×",
-        times[0],
-        times[1],
-        times[1] / times[0]
-    );
 }

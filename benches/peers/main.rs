@@ -10,6 +10,7 @@ mod poses;
 #[cfg(target_arch = "x86_64")]
 mod rotations;
 mod serializers;
+mod smooth;
 mod snapshots;
 mod staged;
 mod transforms;
@@ -32,6 +33,7 @@ fn main() {
     rotations::run(&mut bench);
     poses::run(&mut bench);
     world::run(&mut bench);
+    smooth::run(&mut bench);
     snapshots::run(&mut bench);
 
     if bench.harness.is_full_run() {

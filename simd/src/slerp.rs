@@ -34,7 +34,7 @@ impl Kernel for Slerp<'_> {
                 |lane| weights.get(lane).map_or(0, |weight| weight.to_bits()),
             ));
             L::store_rows(
-                blend::<L>(load::<L>(rotations), load::<L>(targets), weights),
+                slerp_lanes::<L>(load::<L>(rotations), load::<L>(targets), weights),
                 #[inline(always)]
                 |lane, row| {
                     if let Some(rotation) = rotations.get_mut(lane) {
@@ -54,8 +54,9 @@ fn load<L: Lanes>(rotations: &[Quat]) -> [L::F32; 4] {
     )
 }
 
+/// [`slerp`] for a kernel that has the components in vectors.
 #[inline(always)]
-fn blend<L: Lanes>(a: [L::F32; 4], b: [L::F32; 4], weight: L::F32) -> [L::F32; 4] {
+pub fn slerp_lanes<L: Lanes>(a: [L::F32; 4], b: [L::F32; 4], weight: L::F32) -> [L::F32; 4] {
     let one = L::splat(1.0);
     let (ab, bb) = (dot::<L>(a, b), dot::<L>(b, b));
     let per_lengths = inverse_sqrt::<L>(dot::<L>(a, a) * bb);

@@ -206,25 +206,7 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
     fn is_jump(&self, track: &Track<'_, T>, back: u32, from: &Key, to: &Key, ticks: f32) -> bool {
         let way = to.transform.position - from.transform.position;
         Move::new(way, ticks, to, self.settings)
-            .is_jump(self.settings, || self.neighbours(track, back))
-    }
-
-    /// The velocities with which the sample `back` was reached and the one after it was left.
-    #[cold]
-    fn neighbours(&self, track: &Track<'_, T>, back: u32) -> [Option<Vec3>; 2] {
-        let velocity = |pivot: u32, earlier: Option<u32>| {
-            if track.sample(pivot)?.0.rest() > 0 {
-                return Some(Vec3::ZERO);
-            }
-            let (left, from) = track.sample(earlier?)?;
-            let (reached, to) = track.sample(earlier?.checked_sub(1)?)?;
-            let (from, to) = (from.as_key(&self.steps), to.as_key(&self.steps));
-            let (from, to): (&Key, &Key) = (from.borrow(), to.borrow());
-            let way = to.transform.position - from.transform.position;
-            to.continues(from).then(|| way * (1.0 / left.ticks_to(reached).max(1.0)))
-        };
-        let next = back.checked_sub(1);
-        [velocity(back, back.checked_add(1)), next.and_then(|next| velocity(next, Some(next)))]
+            .is_jump(self.settings, || neighbours(track, back, &self.steps))
     }
 
     /// The velocity with which the sample `back` was reached, if it was by plain motion.
@@ -274,6 +256,28 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
     fn index_of(&self, id: u32) -> Option<u32> {
         if id == 0 { Some(NO_PARENT) } else { self.nodes.find(id) }
     }
+}
+
+/// The velocities with which the sample `back` was reached and the one after it was left.
+#[inline(never)]
+pub(super) fn neighbours<T: AsKey>(
+    track: &Track<'_, T>,
+    back: u32,
+    steps: &Steps,
+) -> [Option<Vec3>; 2] {
+    let velocity = |pivot: u32, earlier: Option<u32>| {
+        if track.sample(pivot)?.0.rest() > 0 {
+            return Some(Vec3::ZERO);
+        }
+        let (left, from) = track.sample(earlier?)?;
+        let (reached, to) = track.sample(earlier?.checked_sub(1)?)?;
+        let (from, to) = (from.as_key(steps), to.as_key(steps));
+        let (from, to): (&Key, &Key) = (from.borrow(), to.borrow());
+        let way = to.transform.position - from.transform.position;
+        to.continues(from).then(|| way * (1.0 / left.ticks_to(reached).max(1.0)))
+    };
+    let next = back.checked_sub(1);
+    [velocity(back, back.checked_add(1)), next.and_then(|next| velocity(next, Some(next)))]
 }
 
 /// The scene at an instant. A node with no samples stands where it is now.

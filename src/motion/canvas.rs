@@ -1,5 +1,7 @@
 //! Gathering a frame's placements, and counting how they came about.
 
+use core::ops::Range;
+
 use posewire_simd::slerp;
 
 use super::blend::{Blend, Outcome};
@@ -93,6 +95,24 @@ impl<'a, T: Stroke> Canvas<'a, T> {
             }
         }
         self.len += 1;
+        Some(())
+    }
+
+    /// Adds the placements that are already at the `indices` of its output. None of those lies before
+    /// the end of the list.
+    #[inline]
+    pub(super) fn keep(&mut self, indices: Range<usize>) -> Option<()>
+    where
+        T: Copy,
+    {
+        if indices.start == self.len {
+            self.len = indices.end;
+            return Some(());
+        }
+        for index in indices {
+            *self.out.get_mut(self.len)? = *self.out.get(index)?;
+            self.len += 1;
+        }
         Some(())
     }
 

@@ -99,6 +99,8 @@ impl Key {
     pub(super) const WOUND: u16 = 8;
     /// It has a trail.
     pub(super) const TRAILS: u16 = 16;
+    /// The reel has it, at the tick that it came.
+    pub(super) const REELED: u16 = 32;
 
     #[inline]
     pub(super) fn new(parent_id: u32, transform: Place, steps: Steps) -> Self {

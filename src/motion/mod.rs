@@ -37,6 +37,7 @@ mod key;
 mod path;
 mod playout;
 mod presenter;
+mod reel;
 mod rewinder;
 mod rows;
 mod settings;

@@ -7,12 +7,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::blend::{Blend, Outcome, Timeline};
+use super::blend::{Blend, Outcome, Timeline, neighbours};
 use super::change::Change;
 use super::creep::{Creep, Stride, Trail};
 use super::glide::{Glide, Haste};
 use super::jump::Move;
 use super::key::{Key, Smallest, Steps, has_teleported};
+use super::reel::Reel;
 use super::spin::Spin;
 use super::tracks::{RingsMut, Shape, Stamp, Track, TrackMut};
 use super::{MotionSettings, Time};
@@ -89,16 +90,15 @@ pub(super) enum Levels {
 
 pub(super) struct Paths<'a> {
     pub(super) rings: RingsMut<'a, Key>,
+    pub(super) reel: Reel<'a>,
     followers: &'a mut [Follower],
     settings: &'a MotionSettings,
 }
 
 impl<'a> Paths<'a> {
-    /// The words that each node needs after the rings.
-    pub(super) const NODE_WORDS: usize = words_for::<Follower>(1);
-
     pub(super) const fn words(shape: Shape) -> usize {
-        shape.words::<Key>().saturating_add(words_for::<Follower>(shape.nodes))
+        let rings = shape.words::<Key>().saturating_add(Reel::words(shape));
+        rings.saturating_add(words_for::<Follower>(shape.nodes))
     }
 
     /// Splits them off the front of `words`, the rings first.
@@ -108,15 +108,16 @@ impl<'a> Paths<'a> {
         shape: Shape,
         settings: &'a MotionSettings,
     ) -> Self {
-        let rings = RingsMut::take(words, shape);
-        Self { rings, followers: take_mut(words, shape.nodes), settings }
+        let (rings, reel) = (RingsMut::take(words, shape), Reel::take(words, shape));
+        Self { rings, reel, followers: take_mut(words, shape.nodes), settings }
     }
 
     #[inline(always)]
-    pub(super) fn get(&mut self, node: u32) -> Result<Path<'_>, NodeCapacityError> {
+    pub(super) fn get(&mut self, node: u32) -> Result<Path<'_, 'a>, NodeCapacityError> {
         let error = NodeCapacityError { node, capacity: self.followers.len() };
         let follower = self.followers.get_mut(node as usize).ok_or(error)?;
-        Ok(Path { track: self.rings.get_mut(node)?, follower, settings: self.settings })
+        let (track, reel) = (self.rings.get_mut(node)?, &mut self.reel);
+        Ok(Path { node, track, follower, reel, settings: self.settings })
     }
 
     /// Moves a node's gap delay on. A child is carried along at its parent's instant, so it takes
@@ -140,6 +141,7 @@ impl<'a> Paths<'a> {
 
     /// Has a node that the game has moved at `velocity` glide from where it stands to its path.
     pub(super) fn hand_over(&mut self, node: u32, parent_id: u32, at: Place, velocity: Change) {
+        self.reel.take_off(node);
         if let Some(follower) = self.followers.get_mut(node as usize) {
             let (footing, speeds) = (Footing::HANDED_OVER, velocity.sizes());
             follower.shown = Shown { footing, parent_id, transform: at, speeds, ..Shown::zeroed() };
@@ -148,6 +150,7 @@ impl<'a> Paths<'a> {
 
     /// Forgets what a node showed, so that its next frame does not glide from there.
     pub(super) fn cut(&mut self, node: u32) {
+        self.reel.take_off(node);
         if let Some(follower) = self.followers.get_mut(node as usize) {
             follower.shown = Shown::zeroed();
         }
@@ -155,6 +158,7 @@ impl<'a> Paths<'a> {
 
     /// Notes that a node will stand `at` a place, without being drawn, until its next sample.
     pub(super) fn doze(&mut self, node: u32, at: &Blend) {
+        self.reel.take_off(node);
         if let Some(follower) = self.followers.get_mut(node as usize) {
             let (footing, Blend { parent_id, transform, .. }) = (Footing::WAITING, *at);
             follower.shown = Shown { footing, parent_id, transform, ..Shown::zeroed() };
@@ -190,6 +194,9 @@ impl<'a> Paths<'a> {
         let shown = &mut self.followers.get_mut(node as usize)?.shown;
         let blend = timeline.blend(node, moment.time)?;
         if blend.is_known && shown.footing == Footing::FIRM {
+            if blend.parent_id == 0 && timeline.rings.get(node)?.gap().is_nil(settings) {
+                self.reel.put_on(node);
+            }
             return Some(blend);
         }
         shown.go_on(&timeline, node, moment, blend.finish())
@@ -197,17 +204,32 @@ impl<'a> Paths<'a> {
 }
 
 /// One node's path.
-pub(super) struct Path<'a> {
+pub(super) struct Path<'a, 'p> {
+    node: u32,
     pub(super) track: TrackMut<'a, Key>,
     follower: &'a mut Follower,
+    reel: &'a mut Reel<'p>,
     settings: &'a MotionSettings,
 }
 
-impl Path<'_> {
+/// How a key is reached from the one before.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Step {
+    /// It continues that, whose tick is the one before its own.
+    Next,
+    Other,
+}
+
+impl Path<'_, '_> {
     /// Adds a key that is no older than the newest. The clock last showed `drawn`.
     #[inline(always)]
-    pub(super) fn add(&mut self, tick: u32, (mut key, levels): (Key, Levels), drawn: Option<Time>) {
-        let Self { track, follower, settings } = self;
+    pub(super) fn add(
+        &mut self,
+        tick: u32,
+        (mut key, levels): (Key, Levels),
+        drawn: Option<Time>,
+    ) -> Step {
+        let Self { node, track, follower, reel, settings } = self;
         let waited = drawn.filter(|_| follower.shown.footing == Footing::WAITING);
         if let Some(drawn) = waited {
             track.move_off(tick, track.shared().own_time(drawn), settings);
@@ -215,7 +237,9 @@ impl Path<'_> {
         let Some((stamp, earlier)) = track.shared().sample(0) else {
             **follower = Follower { creeps: [Creep::since(tick); 2], ..Follower::zeroed() };
             track.gap().rest_until(tick);
-            return track.push(tick, &key);
+            reel.wipe(*node);
+            track.push(tick, &key);
+            return Step::Other;
         };
 
         let continues = key.continues(earlier) && tick != stamp.until;
@@ -223,6 +247,13 @@ impl Path<'_> {
         let is_in_turn = stamp.rest() == 0 && (continues || earlier.is(Key::BLANK));
         if continues {
             follower.follow((stamp, earlier), (tick, &mut key), levels, settings);
+            if is_plain(&track.shared(), (stamp, earlier), (tick, &key), settings) {
+                if stamp.rest() > 0 || !earlier.is(Key::REELED) {
+                    reel.set_off(*node, stamp.until, &earlier.after(stamp.rest() as f32));
+                }
+                reel.reach(*node, tick, &key.after(0.0));
+                key.mark(Key::REELED);
+            }
             if follower.spin.is_new() {
                 follower.rewind_last(track, tick.wrapping_sub(stamp.until) as f32);
             }
@@ -238,8 +269,32 @@ impl Path<'_> {
         if let Some(drawn) = waited {
             track.gap().count_wait(drawn.since(Time::at(stamp.until)), settings);
         }
+        if !track.gap().is_nil(settings) {
+            reel.take_off(*node);
+        }
         track.push(tick, &key);
+        if continues && tick.wrapping_sub(stamp.from) == 1 { Step::Next } else { Step::Other }
     }
+}
+
+/// Whether a root goes straight from its newest sample to `key`, which continues that, in one tick.
+/// No later sample makes a jump of a move that the one before bears out.
+#[inline(always)]
+fn is_plain(
+    track: &Track<'_, Key>,
+    (stamp, earlier): (Stamp, &Key),
+    (tick, key): (u32, &Key),
+    settings: &MotionSettings,
+) -> bool {
+    let way = key.transform.position - earlier.transform.position;
+    let before = || {
+        let [before, _] = neighbours(track, 0, &Steps::DEFAULT);
+        [before.or(Some(Vec3::ZERO)), None]
+    };
+    tick.wrapping_sub(stamp.until) == 1
+        && key.parent_id == 0
+        && !key.is(Key::WOUND)
+        && !Move::new(way, 1.0, key, settings).is_jump(settings, before)
 }
 
 impl Follower {

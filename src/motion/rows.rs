@@ -163,13 +163,18 @@ impl<'a> Rows<'a> {
         pools.fold(0, |types, (index, pool)| types | u32::from(pool.rows != 0) << index)
     }
 
-    #[inline]
+    /// Each row that a node has.
+    #[inline(always)]
+    pub(super) fn rows_of(&self, node: u32) -> impl Iterator<Item = Row> {
+        let mut link = self.firsts.get(node as usize).copied().unwrap_or(Link(0));
+        core::iter::from_fn(move || {
+            self.rows.get(link.index()?).copied().inspect(|row| link = row.next)
+        })
+    }
+
+    #[inline(always)]
     pub(super) fn row(&self, node: u32, record: usize) -> Option<Row> {
-        let follow = |link: Link| self.rows.get(link.index()?);
-        let mut rows = core::iter::successors(follow(*self.firsts.get(node as usize)?), |row| {
-            follow(row.next)
-        });
-        rows.find(|row| usize::from(row.record) == record).copied()
+        self.rows_of(node).find(|row| usize::from(row.record) == record)
     }
 
     #[inline]
@@ -242,20 +247,40 @@ impl<'a> RowsMut<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn store(&mut self, row: Row, position: usize, words: &[u32]) {
-        let cell = self.cells.get_mut(row.cell(position)).into_iter().flatten();
-        cell.zip(words).for_each(|(to, from)| *to = *from);
+    #[inline(always)]
+    pub(super) fn store(&mut self, row: Row, position: usize, words: &[u32]) -> Option<()> {
+        copy_words(words, self.cells.get_mut(row.cell(position))?)
     }
 
     pub(super) fn store_pose(&mut self, row: Row, position: usize, pose: &Pose) {
-        self.store(row, position, bytemuck::cast_ref::<_, [u32; words_for::<Pose>(1)]>(pose));
+        let cell = self.cells.get_mut(row.cell(position));
+        if let Some(cell) = cell.and_then(|cell| cell.first_chunk_mut()) {
+            *cell = bytemuck::cast::<_, [u32; words_for::<Pose>(1)]>(*pose);
+        }
+    }
+}
+
+/// Copies `from` to the front of `to`. A record is too short for a call of `memcpy` to pay.
+#[inline(always)]
+pub(super) fn copy_words(from: &[u32], to: &mut [u32]) -> Option<()> {
+    let to = to.get_mut(..from.len())?;
+    let mut copy = |at: usize| {
+        *to.get_mut(at..)?.first_chunk_mut::<4>()? = *from.get(at..)?.first_chunk()?;
+        Some(())
+    };
+    match from.len() {
+        // The pieces may overlap.
+        len @ 4..=12 => [0, len / 2 - 2, len - 4].into_iter().try_for_each(&mut copy),
+        _ => {
+            to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+            Some(())
+        }
     }
 }
 
 /// The index of each set bit, lowest first.
 #[inline]
-pub(super) fn records_in(mut set: u32) -> impl Iterator<Item = usize> {
+pub(super) fn ones(mut set: u32) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let index = (set != 0).then(|| set.trailing_zeros() as usize);
         set &= set.wrapping_sub(1);

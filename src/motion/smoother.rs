@@ -25,18 +25,18 @@ impl Smoothed for Pose {}
 trait Sealed {
     /// What its rings hold. They come first in the storage.
     type Sample: Pod;
-    /// The words that each node needs after them.
-    const NODE_WORDS: usize;
+    /// Whether they are those of paths.
+    const HAS_PATHS: bool;
 }
 
 impl Sealed for Placement {
     type Sample = Key;
-    const NODE_WORDS: usize = Paths::NODE_WORDS + words_for::<Steps>(1);
+    const HAS_PATHS: bool = true;
 }
 
 impl Sealed for Pose {
     type Sample = Self;
-    const NODE_WORDS: usize = 0;
+    const HAS_PATHS: bool = false;
 }
 
 /// Keeps each node's newest samples of `T`, a [`Placement`] or a [`Pose`], and blends them.
@@ -57,8 +57,11 @@ pub struct Smoother<T, S> {
 impl<T: Smoothed> Smoother<T, ()> {
     /// The storage for `depth` samples of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, depth: usize) -> usize {
-        let rings = Shape::new(capacity, depth).words::<T::Sample>();
-        rings.saturating_add(capacity.saturating_mul(T::NODE_WORDS))
+        let shape = Shape::new(capacity, depth);
+        match T::HAS_PATHS {
+            true => Paths::words(shape).saturating_add(words_for::<Steps>(capacity)),
+            false => shape.words::<T::Sample>(),
+        }
     }
 }
 
@@ -94,6 +97,9 @@ impl<T: Smoothed, S: Storage> Smoother<T, S> {
     /// those before.
     pub fn remove(&mut self, node: u32) {
         RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), self.shape).clear(node);
+        if T::HAS_PATHS {
+            carve(self.storage.as_mut(), self.shape, &self.settings).0.cut(node);
+        }
     }
 
     /// The instant that a node was last drawn at: the clock's, less its gap delay. This is what
@@ -160,7 +166,7 @@ impl<S: Storage> Smoother<Placement, S> {
 
     /// Fills the front of `out` with the placement at `time` of each node that has samples, in
     /// index order, and returns that part. `nodes` is the scene that they are applied to, which
-    /// gives ids, scales and present parents.
+    /// gives ids, scales and present parents. The rest of `out` is scratch.
     ///
     /// # Errors
     /// If such a node's index is beyond the length of `out`. Nothing is changed.
@@ -172,15 +178,33 @@ impl<S: Storage> Smoother<Placement, S> {
     ) -> Result<&'a [Placement], NodeCapacityError> {
         let moment = self.begin_frame(time, out.len())?;
         let (mut paths, _) = carve(self.storage.as_mut(), self.shape, &self.settings);
-        for node in self.shape.indices() {
+        let end = self.shape.indices().end;
+        let mut node = paths.reel.next_off(0);
+        while node < end {
             paths.keep_time(node, nodes.node(node).map_or(NO_PARENT, |node| node.parent), moment);
+            node = paths.reel.next_off(node + 1);
         }
-        let mut canvas = Canvas::new(out);
-        for node in self.shape.indices() {
+
+        // The reel's placements go to their nodes' indices, and are then closed up among the others.
+        let by_index = &mut *out;
+        self.counters.interpolated += paths.reel.play(
+            time,
+            #[inline(always)]
+            move |node, transform, _| {
+                if let Some(placement) = by_index.get_mut(node as usize) {
+                    *placement = Placement { node, parent_id: 0, transform };
+                }
+            },
+        );
+        let (mut canvas, mut next) = (Canvas::new(out), 0);
+        while next < end {
+            let node = paths.reel.next_off(next);
+            canvas.keep(next as usize..node as usize);
             if let Some(blend) = paths.draw(node, moment, nodes) {
                 self.counters.count(blend.outcome);
                 canvas.push(node, &blend);
             }
+            next = node.saturating_add(1);
         }
         Ok(canvas.finish())
     }

@@ -10,6 +10,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use posewire_simd::prefetch;
 
 use super::gap::GapDelay;
 use super::{MotionSettings, Time};
@@ -53,6 +54,11 @@ struct Head {
 }
 
 impl Head {
+    #[inline]
+    fn next_position(&self, depth: usize) -> usize {
+        Some((self.newest as usize).wrapping_add(1)).filter(|&at| at < depth).unwrap_or(0)
+    }
+
     /// Where in a ring of `depth` the sample lies that came `back` before the newest.
     #[inline]
     fn position(&self, back: u32, depth: usize) -> Option<usize> {
@@ -215,6 +221,19 @@ impl<'a, T> Track<'a, T> {
         Some((*self.stamps.get(at)?, self.values.get(at)?))
     }
 
+    /// Prefetches what adding a sample reads and writes, and gives the positions of the newest sample
+    /// and of the next.
+    #[inline(always)]
+    pub(super) fn prefetch_next(&self) -> Option<[usize; 2]> {
+        let (newest, next) =
+            (self.head.newest as usize, self.head.next_position(self.stamps.len()));
+        for position in [newest, next] {
+            prefetch(&self.stamps.get(position)?.until);
+            prefetch(self.values.get(position)?);
+        }
+        Some([newest, next])
+    }
+
     pub(super) fn revision(&self) -> u32 {
         self.head.revision
     }
@@ -342,7 +361,7 @@ impl<T: Pod> TrackMut<'_, T> {
     #[inline(always)]
     pub(super) fn push(&mut self, tick: u32, value: &T) {
         let depth = self.stamps.len() as u32;
-        self.head.newest = self.head.newest.checked_add(1).filter(|&at| at < depth).unwrap_or(0);
+        self.head.newest = self.head.next_position(self.stamps.len()) as u32;
         self.head.len = self.head.len.saturating_add(1).min(depth);
         if let Some((stamp, slot)) = self.revise(0) {
             (*stamp, *slot) = (Stamp { from: tick, until: tick }, *value);

@@ -20,8 +20,8 @@ pub(crate) type UnalignedDVec3 = [u32; 6];
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Point {
-    base: Vec3,
-    offset: Vec3,
+    pub(crate) base: Vec3,
+    pub(crate) offset: Vec3,
 }
 
 impl Point {

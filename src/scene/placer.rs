@@ -179,18 +179,9 @@ impl<S: Storage> Placer<S> {
         placements: impl Iterator<Item = Spot>,
         nodes: &mut (impl NodesMut + ?Sized),
     ) {
-        let (cells, mut pending) = carve(self.storage.as_mut(), self.capacity);
-        let counters = &mut self.counters;
-        for placement in placements {
-            let Some(cell) = cells.get_mut(placement.node as usize) else {
-                counters.unknown_nodes += 1;
-                continue;
-            };
-            if !place_plainly(&placement, cell, nodes) {
-                cell.want(placement.parent_id, placement.place);
-                pending.insert(placement.node);
-            }
-        }
+        let mut offers = self.offers();
+        placements.for_each(|placement| offers.offer(&placement, nodes));
+        let Offers { cells, mut pending, counters } = offers;
 
         let mut undecided = 0;
         pending.retain(|index| {
@@ -216,6 +207,13 @@ impl<S: Storage> Placer<S> {
                 cell.flags &= !Cell::UNDECIDED;
             }
         }
+    }
+
+    /// Takes placements one at a time, as a part of the next [`apply`](Self::apply).
+    #[inline]
+    pub(crate) fn offers(&mut self) -> Offers<'_> {
+        let (cells, pending) = carve(self.storage.as_mut(), self.capacity);
+        Offers { cells, pending, counters: &mut self.counters }
     }
 
     /// Forgets nodes that have despawned or left interest. Call it before they are destroyed. It
@@ -298,6 +296,32 @@ impl<S> Placer<S> {
     }
 }
 
+pub(crate) struct Offers<'a> {
+    cells: &'a mut [Cell],
+    pending: Worklist<'a>,
+    counters: &'a mut PlacerCounters,
+}
+
+impl Offers<'_> {
+    /// Places a node if nothing has to be decided for that, and else has it wait.
+    #[inline(always)]
+    pub(crate) fn offer(&mut self, placement: &Spot, nodes: &mut (impl NodesMut + ?Sized)) {
+        let cell = self.cells.get_mut(placement.node as usize);
+        if !cell.is_some_and(|cell| place_plainly(placement, cell, nodes)) {
+            self.defer(*placement);
+        }
+    }
+
+    #[inline(never)]
+    fn defer(&mut self, placement: Spot) {
+        let Some(cell) = self.cells.get_mut(placement.node as usize) else {
+            return self.counters.unknown_nodes += 1;
+        };
+        cell.want(placement.parent_id, placement.place);
+        self.pending.insert(placement.node);
+    }
+}
+
 /// The cells, and a list that has every pending one.
 fn carve(mut words: &mut [u32], capacity: usize) -> (&mut [Cell], Worklist<'_>) {
     (take_mut(&mut words, capacity), Worklist::take(&mut words, capacity))
@@ -305,7 +329,7 @@ fn carve(mut words: &mut [u32], capacity: usize) -> (&mut [Cell], Worklist<'_>) 
 
 /// Places a node that is sent whole and stays under the parent that it has, as nearly all do, and
 /// says whether it was one.
-#[inline]
+#[inline(always)]
 fn place_plainly(placement: &Spot, cell: &mut Cell, nodes: &mut (impl NodesMut + ?Sized)) -> bool {
     let Some(Node { parent, .. }) = nodes.node(placement.node) else { return false };
     let stays = match placement.parent_id {

@@ -1,5 +1,6 @@
 //! Smoothing, the render clock, the presenter and the rewinder.
 
+mod batches;
 mod clock;
 #[path = "../common/mod.rs"]
 mod common;

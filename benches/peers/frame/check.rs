@@ -23,7 +23,12 @@ struct Shown {
     soldier: Soldier,
 }
 
-pub(super) fn pictures(scenes: &[Scene], time: Time, ours: &ours::Client, theirs: &peer::Client) {
+pub(super) fn pictures(
+    scenes: &[Scene],
+    time: Time,
+    ours: &ours::Client<'_>,
+    theirs: &peer::Client,
+) {
     // The clock starts before the first tick.
     let Some([from, to, ..]) = scenes.get(time.tick() as usize..) else { return };
     let ([from, to], weight) = ([from, to].map(|scene| scene.records.rounded()), time.fraction());

@@ -43,7 +43,9 @@ pub(crate) fn run(bench: &mut Bench) {
     };
     let moving = frames::moving(&bench.motion, TICKS);
     let scenes: Vec<_> = Soldiers::following(&moving).into_iter().map(scene).collect();
-    let (mut server, mut client) = (ours::Server::new(), ours::Client::new());
+    let (mut server_words, mut client_words) = (ours::Server::words(), ours::Client::words());
+    let (mut server, mut client) =
+        (ours::Server::new(&mut server_words), ours::Client::new(&mut client_words));
     let like = &scenes[0].records;
     let (mut peer_server, mut peer_client) = (peer::Server::new(like), peer::Client::new(like));
 
@@ -59,11 +61,13 @@ pub(crate) fn run(bench: &mut Bench) {
         acks.push(client.ack());
         check::pictures(&scenes, times[tick], &client, &peer_client);
     }
+    let (last, peer_last) =
+        ((client.world, client.soldiers, client.joints), peer_client.world.clone());
     let bytes = |datagrams: &Datagrams| datagrams.iter().flatten().map(Vec::len).sum::<usize>();
 
     let (mut written, mut peer_written) = (0, 0);
     let mut serve = |laps: &mut dyn Laps| {
-        server = ours::Server::new();
+        let mut server = ours::Server::new(&mut server_words);
         written = 0;
         laps.start();
         for (tick, scene) in black_box(&scenes).iter().enumerate() {
@@ -86,11 +90,12 @@ pub(crate) fn run(bench: &mut Bench) {
     }
 
     let mut play = |laps: &mut dyn Laps| {
-        client = ours::Client::new();
+        let mut client = ours::Client::new(&mut client_words);
         laps.start();
         for sent in black_box(&datagrams) {
             black_box(&mut client).frame(sent, laps);
         }
+        assert!((client.world, client.soldiers, client.joints) == last);
     };
     let mut peer_play = |laps: &mut dyn Laps| {
         laps.start();
@@ -99,7 +104,7 @@ pub(crate) fn run(bench: &mut Bench) {
         }
     };
     race(bench, "client_frame", &mut play, &mut peer_play);
-    check::pictures(&scenes, times[TICKS - 1], &client, &peer_client);
+    assert!(peer_client.world == peer_last);
 }
 
 /// Plays all ticks, from a new connection on.

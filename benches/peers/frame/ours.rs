@@ -21,21 +21,27 @@ const SETTINGS: MotionSettings = {
     settings
 };
 
-pub(super) struct Server {
+/// The larger storage of one end, which each connection uses again.
+type Words = [Vec<u32>; 2];
+
+pub(super) struct Server<'a> {
     publisher: Publisher<Vec<u32>>,
-    history: History<Vec<u32>>,
-    sender: Sender<Vec<u32>>,
+    history: History<&'a mut [u32]>,
+    sender: Sender<&'a mut [u32]>,
     buffer: [u8; DATAGRAM],
 }
 
-impl Server {
-    pub(super) fn new() -> Self {
+impl<'a> Server<'a> {
+    pub(super) fn words() -> Words {
+        [History::storage_words(&CAPACITY), Sender::storage_words(&CAPACITY)]
+            .map(|len| vec![0; len])
+    }
+
+    pub(super) fn new([history, sender]: &'a mut Words) -> Self {
         let publisher = Publisher::new(ENTITIES, vec![0; Publisher::storage_words(ENTITIES)]);
-        let mut history =
-            History::new(&CAPACITY, vec![0; History::storage_words(&CAPACITY)]).expect("room");
+        let mut history = History::new(&CAPACITY, &mut history[..]).expect("room");
         history.set_backend(backend());
-        let mut sender =
-            Sender::new(&CAPACITY, vec![0; Sender::storage_words(&CAPACITY)]).expect("room");
+        let mut sender = Sender::new(&CAPACITY, &mut sender[..]).expect("room");
         sender.set_interest(1..=ENTITIES as u32).expect("room");
         Self { publisher: publisher.expect("room"), history, sender, buffer: [0; DATAGRAM] }
     }
@@ -71,9 +77,9 @@ impl Server {
     }
 }
 
-pub(super) struct Client {
-    receiver: Receiver<Vec<u32>>,
-    pub(super) presenter: Presenter<Vec<u32>>,
+pub(super) struct Client<'a> {
+    receiver: Receiver<&'a mut [u32]>,
+    pub(super) presenter: Presenter<&'a mut [u32]>,
     hierarchy: Hierarchy<Vec<u32>>,
     rig: Hierarchy<Vec<u32>>,
     nodes: Vec<Node>,
@@ -84,18 +90,22 @@ pub(super) struct Client {
     pub(super) joints: Vec<[Affine; Pose::SLOTS]>,
 }
 
-impl Client {
-    pub(super) fn new() -> Self {
-        let mut receiver =
-            Receiver::new(&CAPACITY, vec![0; Receiver::storage_words(&CAPACITY)]).expect("room");
+impl<'a> Client<'a> {
+    pub(super) fn words() -> Words {
+        [Receiver::storage_words(&CAPACITY), Presenter::storage_words_for(&CAPACITY, &SETTINGS)]
+            .map(|len| vec![0; len])
+    }
+
+    pub(super) fn new([receiver, presenter]: &'a mut Words) -> Self {
+        let mut receiver = Receiver::new(&CAPACITY, &mut receiver[..]).expect("room");
         receiver.set_backend(backend());
-        let storage = vec![0; Presenter::storage_words_for(&CAPACITY, &SETTINGS)];
         let forest = |nodes| Hierarchy::new(nodes, vec![0; Hierarchy::storage_words(nodes)]);
         let mut rig = forest(Pose::SLOTS).expect("room");
         rig.set_parents(&JOINT_PARENTS).expect("a skeleton");
         Self {
             receiver,
-            presenter: Presenter::for_capacity(&CAPACITY, SETTINGS, storage).expect("room"),
+            presenter: Presenter::for_capacity(&CAPACITY, SETTINGS, &mut presenter[..])
+                .expect("room"),
             hierarchy: forest(ENTITIES).expect("room"),
             rig,
             nodes: vec![Node::EMPTY; ENTITIES],
@@ -123,11 +133,7 @@ impl Client {
         let time = presenter.advance(1.0 / TICK_RATE, nodes).expect("a packet has come");
         laps.lap("smooth");
 
-        for (node, soldier) in (0..).zip(soldiers) {
-            if let Some(drawn) = presenter.get(&Soldier::LAYOUT, node) {
-                *soldier = drawn;
-            }
-        }
+        presenter.get_all(&Soldier::LAYOUT, soldiers);
         laps.lap("records");
 
         hierarchy.update(nodes, world).expect("a forest");

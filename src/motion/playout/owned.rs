@@ -8,7 +8,7 @@ use crate::motion::clock::Playhead;
 use crate::motion::glide::{Glide, Haste};
 use crate::motion::key::{Key, Source, has_teleported};
 use crate::motion::path::{Levels, Moment, Paths};
-use crate::motion::rows::{RowsMut, bit, records_in};
+use crate::motion::rows::{RowsMut, bit, ones};
 use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::record::{Layout, TransformLayout};
@@ -173,7 +173,7 @@ impl Parts<'_> {
             return Ok(());
         };
         *kept = 0;
-        for record in records_in(records & !source.map_or(0, |source| bit(source.record))) {
+        for record in ones(records & !source.map_or(0, |source| bit(source.record))) {
             let full = CaptureError::RecordsFull { id: entity.id, record: record as u8 };
             let row = self.rows.borrow(index, record, record).ok_or(full)?;
             self.rows.store(row, position, levels(record).unwrap_or(&[]));
@@ -279,7 +279,7 @@ impl Parts<'_> {
             (self.owned.get(index as usize)?, self.paths.rings.shared().get(index)?);
         let position = track.position(track.span(track.own_time(owned.played))?.back)?;
         let rows = self.rows.shared();
-        for record in records_in(*self.kept.get(ring(index, self.depth))?.get(position)?) {
+        for record in ones(*self.kept.get(ring(index, self.depth))?.get(position)?) {
             history.overwrite(
                 owned.id,
                 record,

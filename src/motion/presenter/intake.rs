@@ -9,7 +9,7 @@ use super::ring::Ring;
 use super::slot::{Facts, Presence};
 use crate::motion::canvas::Canvas;
 use crate::motion::key::{Key, Source};
-use crate::motion::rows::{POSE_POOL, bit, records_in};
+use crate::motion::rows::{POSE_POOL, bit, ones};
 use crate::record::{Dequantize, Manifest, Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Entity, Receiver};
 use crate::scene::{Nodes, NodesMut, Place, Scale, standing};
@@ -17,6 +17,8 @@ use crate::{Storage, Transform, Vec3};
 
 /// The most slots that are taken in at once.
 pub(super) const BATCH: usize = 32;
+/// How many slots before its turn a slot's memory is asked for.
+const LOOK_AHEAD: usize = 3;
 /// Of a transform.
 const MOST_LANES: usize = TransformLayout::DEFAULT.level_count();
 
@@ -86,7 +88,12 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         arrivals: &mut Canvas<'_>,
         nodes: &mut (impl NodesMut + ?Sized),
     ) {
+        let mut coming = slots.iter().map(|&(slot, _)| slot as u32);
+        coming.by_ref().take(LOOK_AHEAD).for_each(|node| _ = parts.prefetch(node));
         for (&(slot, ref entity), transform) in slots.iter().zip(self.transforms_of(slots)) {
+            if let Some(node) = coming.next() {
+                parts.prefetch(node);
+            }
             let node = slot as u32;
             let Some(mut ring) = Ring::of(parts, node) else { continue };
             let was_owned = ring.slot.hand.is_owned();
@@ -225,7 +232,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         ring.release_poses();
         // Those that it had go first, and so keep their room.
         for records in [wanted & earlier.kept, wanted & !earlier.kept] {
-            for record in records_in(records) {
+            for record in ones(records) {
                 self.keep(ring, record, &mut facts, earlier.kept);
             }
         }
@@ -247,7 +254,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
 
     #[inline(always)]
     fn scale(&self, entity: &Entity, scale_type: u32) -> Option<Vec3> {
-        let record = records_in(entity.records.bits() & scale_type).next()?;
+        let record = ones(entity.records.bits() & scale_type).next()?;
         let mut scale = [Scale::default()];
         Scale::LAYOUT.dequantize((self.levels)(entity.slot, record)?, 0, &mut scale);
         let [scale] = scale.map(Vec3::from);
@@ -256,7 +263,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
 
     /// Copies a record to the newest sample, whose `facts` these are; `None` if there is no room.
     /// The sample before has the records `earlier`.
-    #[inline(never)]
+    #[inline]
     fn keep(
         &self,
         ring: &mut Ring<'_, '_>,
@@ -278,7 +285,10 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         } else {
             let row = ring.rows.borrow(node, record, record)?;
             let before = before.filter(|_| earlier & bit(record) != 0);
-            if before.and_then(|before| ring.rows.shared().cell(row, before)) != Some(levels) {
+            let before = before.and_then(|before| ring.rows.shared().cell(row, before));
+            if before.is_none_or(|before| {
+                before.iter().zip(levels).fold(0, |any, (a, b)| any | a ^ b) != 0
+            }) {
                 facts.changed |= bit(record);
             }
             ring.rows.store(row, position, levels);
@@ -310,7 +320,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         let mut ring = Ring::of(parts, node)?;
         let (mut facts, parent_id) = (ring.slot.newest, ring.slot.newest_parent_id);
         let wanted = self.wanted(facts.records);
-        for record in records_in(wanted & !facts.kept) {
+        for record in ones(wanted & !facts.kept) {
             self.keep(&mut ring, record, &mut facts, 0);
         }
         ring.set_facts(facts, parent_id)?;
@@ -328,6 +338,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     ) -> Option<()> {
         let (node, granted) =
             (entity.slot as u32, entity.grant.map_or(0, |grant| grant.records().bits()));
+        parts.paths.reel.take_off(node);
         let (slot, present) = (parts.slots.get_mut(entity.slot)?, nodes.node(node)?);
         let at = standing(nodes, node, &present);
         // While an earlier entity has the node, it is not the game's to move.

@@ -7,6 +7,7 @@ mod notice;
 mod occupancy;
 mod parts;
 mod picture;
+mod records;
 mod ring;
 mod slot;
 
@@ -15,12 +16,10 @@ use self::link::News;
 use self::parts::{Lists, Parts, Room, Sizes, State, View};
 use self::slot::{Presence, Slot};
 use super::canvas::Canvas;
-use super::fields::blend_record;
 use super::path::Moment;
-use super::rows::{Plan, bit, records_in};
+use super::rows::{Plan, ones};
 use super::{MotionSettings, RenderClock, SmootherCounters, Time};
-use crate::record::__private::{Shape, WordReader};
-use crate::record::{AsWords, Blank, Codec, Dequantize, Layout, Pose, PoseLayout, TransformLayout};
+use crate::record::{Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Capacity, Entity, Event, Receiver};
 use crate::scene::{
     NodeCapacityError, NodesMut, Place, Placer, PlacerCounters, Spot, put, standing,
@@ -211,6 +210,7 @@ impl<S: Storage> Presenter<S> {
         let moment = Moment::next(&mut self.state.drawn, time);
         self.work(|parts, lists, scratch| {
             parts.catch_up(lists, moment, nodes);
+            parts.play_reel(time, nodes);
             let mut canvas = Canvas::new(scratch);
             lists.awake.retain(|node| parts.draw(node, moment, &mut canvas, nodes));
             parts.place(canvas.finish(), nodes);
@@ -276,72 +276,24 @@ impl<S: Storage> Presenter<S> {
     /// stays false for an entity that has had no transform here, unless it is [driven](Self::drive).
     pub fn is_placed(&self, node: u32) -> bool {
         let view = self.view();
-        shown(&view, node).is_some_and(|slot| view.placer.is_placed(node) || slot.hand.is_driven())
+        view.shown(node).is_some_and(|slot| view.placer.is_placed(node) || slot.hand.is_driven())
     }
 
     /// The id of the entity that a node shows. The receiver may already have another in that slot.
     pub fn id(&self, node: u32) -> Option<u32> {
-        Some(shown(&self.view(), node)?.occupant.id)
+        Some(self.view().shown(node)?.occupant.id)
     }
 
     /// The node that shows the entity `id`. The receiver may no longer have it.
     pub fn node(&self, id: u32) -> Option<u32> {
         let view = self.view();
-        id_table::find(view.slot_of, id).filter(|&node| shown(&view, node).is_some())
-    }
-
-    /// One of the game's records of the entity that a node shows, as of the picture. Numbers,
-    /// vectors and rotations are blended; integers and flags step.
-    ///
-    /// `None` if it has none then, or if the presenter was not made
-    /// [`for_capacity`](Self::for_capacity).
-    #[expect(private_bounds, reason = "it is every `Record`, and the animators' records")]
-    pub fn get<T: Blank + AsWords>(
-        &self,
-        layout: &impl Dequantize<[T; 1]>,
-        node: u32,
-    ) -> Option<T> {
-        let (mut words, mut value) = ([0; Layout::MAX_LEVELS], T::blank());
-        let words = self.blend((layout.layout(), T::SHAPE.as_ref()), node, &mut words)?;
-        value.read(&mut WordReader(words));
-        Some(value)
-    }
-
-    /// As [`get`](Self::get), for any layout: writes the record to the front of `out` as
-    /// [`Words`](crate::record::Words), and returns that part. `None` too if `out` is shorter. A
-    /// layout alone does not say which numbers are angles, so those are blended as any others.
-    pub fn words<'a>(
-        &self,
-        layout: &impl Codec,
-        node: u32,
-        out: &'a mut [u32],
-    ) -> Option<&'a [u32]> {
-        self.blend((layout.layout(), None), node, out)
-    }
-
-    fn blend<'a>(
-        &self,
-        kind: (Layout<'_>, Option<&Shape>),
-        node: u32,
-        out: &'a mut [u32],
-    ) -> Option<&'a [u32]> {
-        let (view, (layout, _)) = (self.view(), kind);
-        let (record, out) = (view.rows.index_of(layout)?, out.get_mut(..layout.level_count())?);
-        let has_record = |kept: u32| kept & !self.state.pose_types & bit(record) != 0;
-        let slot = shown(&view, node).filter(|slot| has_record(slot.occupant.kept))?;
-        let (samples, row) = (view.samples(node)?, view.rows.row(node, record)?);
-        let current = samples.facts(slot.ahead).filter(|facts| has_record(facts.kept));
-        let from = view.rows.cell(row, current.and(samples.track.position(slot.ahead))?)?;
-        let next = samples.next(slot, self.state.drawn?).filter(|next| has_record(next.facts.kept));
-        let next = next.and_then(|next| Some((view.rows.cell(row, next.position)?, next.weight)));
-        blend_record(kind, from, next, out);
-        Some(out)
+        id_table::find(view.slot_of, id).filter(|&node| view.shown(node).is_some())
     }
 
     /// The pose to draw on a node: the first that its entity has of those given to
     /// [`receive`](Self::receive).
     pub fn pose(&self, node: u32) -> Option<&Pose> {
-        let kept = shown(&self.view(), node)?.occupant.kept;
+        let kept = self.view().shown(node)?.occupant.kept;
         self.pose_part(node, self.state.pose_parts.iter().position(|part| part & kept != 0)?)
     }
 
@@ -349,8 +301,8 @@ impl<S: Storage> Presenter<S> {
     /// [`receive`](Self::receive). All parts are of one instant. `None` if it is not sent.
     pub fn pose_part(&self, node: u32, part: usize) -> Option<&Pose> {
         let view = self.view();
-        let kept = shown(&view, node)?.occupant.kept & self.state.pose_parts.get(part)?;
-        view.rows.pose(view.rows.row(node, records_in(kept).next()?)?, self.sizes.shape.depth)
+        let kept = view.shown(node)?.occupant.kept & self.state.pose_parts.get(part)?;
+        view.rows.pose(view.rows.row(node, ones(kept).next()?)?, self.sizes.shape.depth)
     }
 
     /// The instant that a node was last drawn at, which a server rewinds it to.
@@ -379,8 +331,4 @@ impl<S: Storage> Presenter<S> {
         self.placer = parts.placer.over(());
         result
     }
-}
-
-fn shown<'a>(view: &View<'a>, node: u32) -> Option<&'a Slot> {
-    view.slots.get(node as usize).filter(|slot| slot.presence == Presence::SHOWN)
 }

@@ -26,6 +26,9 @@ impl Parts<'_> {
     ) {
         let settings = self.settings;
         for &node in lists.awake.items() {
+            if self.keep_step(node, moment.time).is_some() {
+                continue;
+            }
             let present = nodes.node(node);
             self.paths.keep_time(node, present.map_or(NO_PARENT, |node| node.parent), moment);
             let Some(mut ring) = Ring::of(self, node) else { continue };
@@ -33,9 +36,12 @@ impl Parts<'_> {
             if let Some(present) = present.filter(|_| ring.slot.hand.is_owned()) {
                 ring.slot.hand.watch(standing(nodes, node, &present), moment.elapsed.max(0.0));
             }
-            if ring.pass_quietly(moment.time) {
+            let track = ring.path.track.shared();
+            let ahead = track.count_after(track.own_time(moment.time).tick());
+            if self.pass_quietly(node, ahead).is_some() {
                 continue;
             }
+            self.paths.reel.take_off(node);
             self.pass_samples(node, moment);
             if self.slots.get(node as usize).is_some_and(|slot| slot.is_outdated != 0) {
                 match self.is_outlived(node) {
@@ -47,11 +53,40 @@ impl Parts<'_> {
         self.see_off(lists, nodes);
     }
 
+    /// Does so for a slot that needs nothing but to pass quiet samples: it is on the reel, so it has
+    /// no delay and no owner, and it was in the newest tick's packets, so it has not stopped.
+    #[inline(always)]
+    fn keep_step(&mut self, node: u32, time: Time) -> Option<()> {
+        let slot = self.slots.get(node as usize).filter(|_| self.paths.reel.has(node))?;
+        let is_fresh = self.state.link.tick == Some(slot.changed_at);
+        self.pass_quietly(node, slot.count_after(time.tick()).filter(|_| is_fresh)?)
+    }
+
+    /// Moves the picture on until `ahead` samples are left, unless the occupant changes on the way.
+    #[inline(always)]
+    fn pass_quietly(&mut self, node: u32, ahead: u32) -> Option<()> {
+        let was_ahead =
+            self.slots.get(node as usize).filter(|slot| slot.is_quiet_until(ahead))?.ahead;
+        if was_ahead == ahead {
+            return Some(());
+        }
+        let samples = self.samples(node)?;
+        let changed = (ahead..was_ahead)
+            .try_fold(0, |changed, back| Some(changed | samples.facts(back)?.changed))?;
+        let slot = self.slots.get_mut(node as usize)?;
+        (slot.ahead, slot.notice.changed) = (ahead, slot.notice.changed | changed);
+        if changed != 0 {
+            self.untold.others.insert(node);
+        }
+        Some(())
+    }
+
     /// Ends every entity at once, and forgets all samples.
     pub(super) fn drop_all(&mut self, lists: &mut Lists<'_>, nodes: &mut (impl NodesMut + ?Sized)) {
         for (node, slot) in (0..self.state.end).zip(&mut *self.slots) {
             (slot.newest, slot.ahead, slot.hand) = (Facts::zeroed(), 0, Hand::zeroed());
             self.paths.rings.clear(node);
+            self.paths.reel.take_off(node);
             lists.leaving.insert(node);
         }
         self.see_off(lists, nodes);

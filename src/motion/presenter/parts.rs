@@ -1,12 +1,15 @@
 //! What a presenter keeps, and how its storage is cut up.
 
+use posewire_simd::prefetch;
+
 use super::link::Link;
-use super::slot::{Facts, Slot};
+use super::slot::{Facts, Presence, Slot};
 use crate::constant::nth;
 use crate::id_table::buckets_for;
+use crate::motion::fields::Way;
 use crate::motion::key::Key;
 use crate::motion::path::Paths;
-use crate::motion::rows::{POSE_POOL, Plan, Rows, RowsMut, RowsSize, is_pose, is_transform};
+use crate::motion::rows::{POSE_POOL, Plan, Rows, RowsMut, RowsSize, bit, is_pose, is_transform};
 use crate::motion::tracks::{Phase, Rings, Shape, Track, ring};
 use crate::motion::{MotionSettings, SmootherCounters, Time};
 use crate::record::Manifest;
@@ -188,6 +191,20 @@ impl<'a> Parts<'a> {
         let facts = self.facts.get(ring(node, self.sizes.shape.depth))?;
         Some(Samples { track: self.paths.rings.shared().get(node)?, facts })
     }
+
+    /// Asks for what adding to a slot's rings will touch. The rings together are larger than the
+    /// nearer caches, and no two slots' samples lie near each other.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, node: u32) -> Option<()> {
+        let (Samples { track, facts }, rows) = (self.samples(node)?, self.rows.shared());
+        let [newest, next] = track.prefetch_next()?;
+        prefetch(facts.get(next)?);
+        for row in rows.rows_of(node) {
+            prefetch(rows.cell(row, newest)?);
+            prefetch(rows.cell(row, next)?);
+        }
+        Some(())
+    }
 }
 
 /// A presenter's storage, carved up for reading.
@@ -217,6 +234,27 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The levels of a slot's record as of the picture, which is at `time`.
+    #[inline(always)]
+    pub(super) fn way(&self, node: u32, record: usize, time: Time) -> Option<Way<'a>> {
+        let has_record = |facts: &Facts| facts.kept & bit(record) != 0;
+        let slot = self.shown(node).filter(|slot| has_record(&slot.occupant))?;
+        let (samples, row) = (self.samples(node)?, self.rows.row(node, record)?);
+        let from = self.rows.cell(row, samples.track.position(slot.ahead)?)?;
+        if slot.is_outdated != 0 && !has_record(samples.facts(slot.ahead)?) {
+            return None;
+        }
+        let is_quiet = slot.is_quiet_until(0);
+        let next = samples.next(slot, time).filter(|next| is_quiet || has_record(next.facts));
+        Some((from, next.and_then(|next| Some((self.rows.cell(row, next.position)?, next.weight)))))
+    }
+
+    #[inline(always)]
+    pub(super) fn shown(&self, node: u32) -> Option<&'a Slot> {
+        self.slots.get(node as usize).filter(|slot| slot.presence == Presence::SHOWN)
+    }
+
+    #[inline(always)]
     pub(super) fn samples(&self, node: u32) -> Option<Samples<'a>> {
         Some(Samples {
             track: self.rings.get(node)?,
@@ -247,16 +285,26 @@ impl<'a> Samples<'a> {
     }
 
     /// What the occupant's records are being blended towards while the clock shows `time`.
+    #[inline(always)]
     pub(super) fn next(&self, slot: &Slot, time: Time) -> Option<Next<'a>> {
         let back = slot.ahead.checked_sub(1)?;
         let (position, facts) = (self.track.position(back)?, self.facts(back)?);
+        let is_in_step = slot.count_after(time.tick()) == Some(slot.ahead)
+            && slot.is_quiet_until(0)
+            && self.track.gap().delay_ticks() == 0.0;
+        let weight = match is_in_step {
+            true => time.is_past(time.tick()).then(|| time.fraction()),
+            false => self.weight(slot.ahead, time).filter(|_| facts.is_of(&slot.occupant)),
+        };
+        Some(Next { position, facts, weight: weight? })
+    }
+
+    /// The share of the way from the sample `back` to the next, if it is on that way.
+    #[inline(never)]
+    fn weight(&self, back: u32, time: Time) -> Option<f32> {
         let span = self.track.span(self.track.own_time(time))?;
         match span.phase {
-            Phase::Between { elapsed, ticks, .. }
-                if span.back == slot.ahead && facts.is_of(&slot.occupant) =>
-            {
-                Some(Next { position, facts, weight: elapsed / ticks })
-            }
+            Phase::Between { elapsed, ticks, .. } if span.back == back => Some(elapsed / ticks),
             _ => None,
         }
     }

@@ -9,13 +9,39 @@ use crate::motion::canvas::Canvas;
 use crate::motion::fields::blend_number;
 use crate::motion::key::Key;
 use crate::motion::path::Moment;
-use crate::motion::rows::{bit, records_in};
+use crate::motion::rows::{bit, ones};
 use crate::scene::{NO_PARENT, Nodes, NodesMut, Place, Spot};
 
 impl Parts<'_> {
+    /// Places the nodes that the reel has at `time`.
+    pub(super) fn play_reel(&mut self, time: Time, nodes: &mut (impl NodesMut + ?Sized)) {
+        let mut scene = Named { slots: self.slots, slot_of: self.slot_of, nodes };
+        let mut offers = self.placer.offers();
+        self.state.placements.interpolated += self.paths.reel.play(
+            time,
+            #[inline(always)]
+            move |node, _, place| offers.offer(&Spot { node, parent_id: 0, place }, &mut scene),
+        );
+    }
+
     /// Draws a slot, and says whether it must be drawn on the next frame too.
     #[inline(always)]
     pub(super) fn draw(
+        &mut self,
+        node: u32,
+        moment: Moment,
+        canvas: &mut Canvas<'_>,
+        nodes: &mut (impl NodesMut + ?Sized),
+    ) -> bool {
+        if !self.paths.reel.has(node) {
+            return self.draw_by_ring(node, moment, canvas, nodes);
+        }
+        self.draw_more(node, moment.time, nodes);
+        true
+    }
+
+    #[inline(never)]
+    fn draw_by_ring(
         &mut self,
         node: u32,
         moment: Moment,
@@ -28,8 +54,6 @@ impl Parts<'_> {
             self.draw_first_place(node, canvas);
             return has_samples_ahead;
         }
-        let has_more = (slot.occupant.kept & self.state.pose_types)
-            | (slot.occupant.records & self.state.scale_type);
         let scene = &Named { slots: self.slots, slot_of: self.slot_of, nodes };
         let blend = if slot.hand.is_games() { None } else { self.paths.draw(node, moment, scene) };
         if let Some(mut blend) = blend {
@@ -38,15 +62,26 @@ impl Parts<'_> {
             canvas.push(node, &blend);
         }
         let is_moving = slot.ahead > 0 || slot.hand.is_owned();
-        if has_more != 0 {
-            self.draw_poses(node, moment.time);
-            self.draw_scale(node, moment.time, nodes);
+        if slot.hand.is_owned() {
+            self.paths.reel.take_off(node);
         }
+        self.draw_more(node, moment.time, nodes);
         let stays_awake = is_moving || !self.has_come_to_rest(node, moment.time, nodes);
         if let Some(blend) = blend.filter(|_| !stays_awake) {
             self.paths.doze(node, &blend);
         }
         stays_awake
+    }
+
+    /// Draws a slot's poses and its scale, if it has any.
+    #[inline(always)]
+    fn draw_more(&mut self, node: u32, time: Time, nodes: &mut (impl NodesMut + ?Sized)) {
+        let Some(Slot { occupant, .. }) = self.slots.get(node as usize) else { return };
+        if (occupant.kept & self.state.pose_types) | (occupant.records & self.state.scale_type) != 0
+        {
+            self.draw_poses(node, time);
+            self.draw_scale(node, time, nodes);
+        }
     }
 
     /// A parent id that holds an orphan where it stands, if its parent's id is now another's.
@@ -82,6 +117,7 @@ impl Parts<'_> {
     }
 
     /// Blends all the parts of a character between the same two samples.
+    #[inline(never)]
     fn draw_poses(&mut self, node: u32, time: Time) -> Option<()> {
         let (slot, samples) = (self.slots.get(node as usize)?, self.samples(node)?);
         let (position, parts) =
@@ -90,7 +126,7 @@ impl Parts<'_> {
             samples.next(slot, time).map(|next| (next.position, next.facts.kept, next.weight));
         let (stamp, key) = samples.track.sample(slot.ahead)?;
         let is_starved = slot.ahead == 0 && stamp.rest() == 0 && !key.is(Key::STOPPED);
-        for record in records_in(parts) {
+        for record in ones(parts) {
             let rows = self.rows.shared();
             let row = rows.row(node, record)?;
             let mut pose = *rows.pose(row, position)?;
@@ -104,6 +140,7 @@ impl Parts<'_> {
         Some(())
     }
 
+    #[inline(never)]
     fn draw_scale(
         &self,
         node: u32,

@@ -4,8 +4,8 @@ use super::link::Link;
 use super::parts::{Parts, State};
 use super::slot::{Facts, Slot};
 use crate::motion::key::Key;
-use crate::motion::path::{Levels, Path};
-use crate::motion::rows::{RowsMut, records_in};
+use crate::motion::path::{Levels, Path, Step};
+use crate::motion::rows::{RowsMut, ones};
 use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::tick::ticks_after;
@@ -16,7 +16,7 @@ const MOST_OVERTAKEN: i32 = 256;
 /// A presenter's parts, narrowed to one slot.
 pub(super) struct Ring<'a, 'p> {
     pub(super) node: u32,
-    pub(super) path: Path<'a>,
+    pub(super) path: Path<'a, 'p>,
     facts: &'a mut [Facts],
     pub(super) slot: &'a mut Slot,
     pub(super) rows: &'a mut RowsMut<'p>,
@@ -68,7 +68,10 @@ impl<'a, 'p> Ring<'a, 'p> {
             slot.notice.changed |=
                 passed.and_then(|at| self.facts.get(at)).map_or(0, |facts| facts.changed);
         }
-        self.path.add(tick, (key, Levels::Known), self.state.drawn);
+        slot.streak = match self.path.add(tick, (key, Levels::Known), self.state.drawn) {
+            Step::Next => slot.streak.saturating_add(1),
+            Step::Other => 0,
+        };
     }
 
     /// Gives the newest sample its facts and its parent.
@@ -76,8 +79,7 @@ impl<'a, 'p> Ring<'a, 'p> {
     pub(super) fn set_facts(&mut self, facts: Facts, parent_id: u32) -> Option<()> {
         *self.facts.get_mut(self.path.track.shared().position(0)?)? = facts;
         let slot = &mut *self.slot;
-        let is_quiet = facts.changed == 0
-            && facts == Facts { changed: 0, ..slot.newest }
+        let is_quiet = facts == Facts { changed: facts.changed, ..slot.newest }
             && parent_id == slot.newest_parent_id;
         slot.quiet = if is_quiet { slot.quiet.saturating_add(1) } else { 0 };
         self.state.has_new_room |= slot.newest.kept & !facts.kept != 0;
@@ -88,7 +90,7 @@ impl<'a, 'p> Ring<'a, 'p> {
     /// Stops counting the newest sample's poses as held.
     #[inline(always)]
     pub(super) fn release_poses(&mut self) {
-        let poses = records_in(self.slot.newest.kept & self.state.pose_types).count();
+        let poses = ones(self.slot.newest.kept & self.state.pose_types).count();
         self.state.poses_held = self.state.poses_held.saturating_sub(poses);
     }
 
@@ -109,18 +111,5 @@ impl<'a, 'p> Ring<'a, 'p> {
             track.revise(0)?.1.mark(Key::STOPPED);
         }
         track.rest_until(link.complete_at?)
-    }
-
-    /// Moves the picture on to its own time, if no sample on the way has anything to tell, and says
-    /// whether that was so.
-    #[inline(always)]
-    pub(super) fn pass_quietly(&mut self, time: Time) -> bool {
-        let (slot, track) = (&mut *self.slot, self.path.track.shared());
-        let ahead = track.count_after(track.own_time(time).tick());
-        let is_quiet = ahead <= slot.ahead && slot.ahead <= slot.quiet && slot.is_outdated == 0;
-        if is_quiet {
-            slot.ahead = ahead;
-        }
-        is_quiet
     }
 }

@@ -62,24 +62,41 @@ impl Presence {
 pub(super) struct Slot {
     /// How many samples the picture has not reached. The current one is that far back.
     pub(super) ahead: u32,
-    /// How many of the newest samples say nothing new but where the entity is, and how it is posed.
+    /// How many of the newest samples say nothing new but the entity's place, pose and records' values.
     pub(super) quiet: u32,
+    /// How many of the newest samples each came a tick after the one before.
+    pub(super) streak: u32,
+    /// That of the entity that the receiver has.
+    pub(super) changed_at: u32,
     pub(super) presence: Presence,
     /// 1 if the current sample is not the one that `occupant` was copied from.
     pub(super) is_outdated: u16,
+    pub(super) notice: Notice,
     /// The entity that has the node, as of the picture, and its parent and layout then.
     pub(super) occupant: Facts,
     pub(super) parent_id: u32,
     pub(super) steps: Steps,
-    /// The entity that the receiver has, and its `changed_at`.
+    /// The entity that the receiver has.
     pub(super) newest: Facts,
-    pub(super) changed_at: u32,
     /// Its parent. If that is itself, the id of its real one is now another's.
     pub(super) newest_parent_id: u32,
     /// The record types for which it has rows.
     pub(super) rows: u32,
-    pub(super) notice: Notice,
     pub(super) hand: Hand,
+}
+
+impl Slot {
+    /// How many samples are after `tick`, if some are and that can be told without their stamps.
+    #[inline(always)]
+    pub(super) fn count_after(&self, tick: u32) -> Option<u32> {
+        Some(self.changed_at.wrapping_sub(tick)).filter(|count| (1..=self.streak).contains(count))
+    }
+
+    /// Whether the picture can move on until `ahead` samples are left, with the same occupant.
+    #[inline(always)]
+    pub(super) fn is_quiet_until(&self, ahead: u32) -> bool {
+        ahead <= self.ahead && self.ahead <= self.quiet && self.is_outdated == 0
+    }
 }
 
 /// The game's nodes, under the ids of the entities that have them.

@@ -63,6 +63,9 @@ pub fn reach() {
         |presenter, layout: &RecordLayout<Scale>, node| Presenter::<Storage>::get::<Scale>(
             presenter, layout, node
         ),
+        |presenter, layout: &RecordLayout<Scale>, out| Presenter::<Storage>::get_all::<Scale>(
+            presenter, layout, out
+        ),
         |presenter, layout: &Layout<'_>, node, out| Presenter::<Storage>::words(
             presenter, layout, node, out
         ),
