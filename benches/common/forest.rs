@@ -22,6 +22,8 @@ pub(crate) struct Forest {
     pub(crate) nodes: Vec<Node>,
     pub(crate) hierarchy: Hierarchy<Vec<u32>>,
     locals: Vec<Local>,
+    /// The nodes in one copy of the forest. Parents are counted from that copy's first.
+    size: usize,
     /// Indices with parents first, unless they are stored that way.
     order: Option<Vec<u32>>,
 }
@@ -49,18 +51,23 @@ impl Forest {
                 parents[node as usize] = pair[0][rng.random_range(0..pair[0].len())];
             }
         }
-        Self::new(motion, &parents, shuffled.then_some(order))
+        Self::new(motion, &parents, 1, shuffled.then_some(order))
     }
 
     pub(crate) fn skeleton(motion: &Motion) -> Self {
-        Self::new(motion, &CMU_SKELETON, None)
+        Self::crowd(motion, 1)
     }
 
-    fn new(motion: &Motion, parents: &[u32], order: Option<Vec<u32>>) -> Self {
+    /// That many skeletons, each in a pose of its own.
+    pub(crate) fn crowd(motion: &Motion, characters: usize) -> Self {
+        Self::new(motion, &CMU_SKELETON, characters, None)
+    }
+
+    fn new(motion: &Motion, parents: &[u32], copies: usize, order: Option<Vec<u32>>) -> Self {
         let mut rng = SmallRng::seed_from_u64(5);
         let mut nodes = Vec::new();
-        for (mut transform, &parent) in motion.transforms(parents.len(), 0).into_iter().zip(parents)
-        {
+        let transforms = motion.transforms(copies * parents.len(), 0);
+        for (mut transform, &parent) in transforms.into_iter().zip(parents.iter().cycle()) {
             transform.rotation = transform.rotation.normalize();
             let scale = Vec3::from([(); 3].map(|()| rng.random_range(0.8..1.25)));
             nodes.push(Node { transform, scale, parent, id: 0 });
@@ -71,10 +78,12 @@ impl Forest {
             scale: glam::Vec3::from_array(node.scale.into()),
             parent: node.parent,
         };
-        let storage = vec![0; Hierarchy::storage_words(nodes.len())];
-        let mut hierarchy = Hierarchy::new(nodes.len(), storage).expect("enough storage");
+        let storage = vec![0; Hierarchy::storage_words(parents.len())];
+        let mut hierarchy = Hierarchy::new(parents.len(), storage).expect("enough storage");
         hierarchy.set_parents(parents).expect("a forest");
-        Self { locals: nodes.iter().map(local).collect(), nodes, hierarchy, order }
+        hierarchy.set_backend(super::backend());
+        let (locals, size) = (nodes.iter().map(local).collect(), parents.len());
+        Self { locals, size, nodes, hierarchy, order }
     }
 
     pub(crate) fn glam_affine(&self, out: &mut [Affine3A]) {
@@ -91,22 +100,24 @@ impl Forest {
         out: &mut [M],
         compose: impl Fn(glam::Vec3, glam::Quat, glam::Vec3) -> M,
     ) {
-        let out = &mut out[..self.locals.len()];
-        macro_rules! resolve {
-            ($indices:expr) => {
-                for index in $indices {
-                    let local = &self.locals[index];
-                    let matrix = compose(local.scale, local.rotation, local.translation);
-                    out[index] = match out.get(local.parent as usize) {
-                        Some(&parent) => parent * matrix,
-                        None => matrix,
-                    };
-                }
-            };
-        }
-        match &self.order {
-            Some(order) => resolve!(order.iter().map(|&index| index as usize)),
-            None => resolve!(0..self.locals.len()),
+        for (locals, out) in self.locals.chunks(self.size).zip(out.chunks_mut(self.size)) {
+            let out = &mut out[..locals.len()];
+            macro_rules! resolve {
+                ($indices:expr) => {
+                    for index in $indices {
+                        let local = &locals[index];
+                        let matrix = compose(local.scale, local.rotation, local.translation);
+                        out[index] = match out.get(local.parent as usize) {
+                            Some(&parent) => parent * matrix,
+                            None => matrix,
+                        };
+                    }
+                };
+            }
+            match &self.order {
+                Some(order) => resolve!(order.iter().map(|&index| index as usize)),
+                None => resolve!(0..locals.len()),
+            }
         }
     }
 }

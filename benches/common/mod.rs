@@ -71,7 +71,7 @@ fn time(run: &mut Contender<'_>, calls: u32) -> f64 {
     start.elapsed().as_secs_f64() * 1e6 / f64::from(calls)
 }
 
-/// The backend that `POSEWIRE_BACKEND` names for replication, or else the fastest.
+/// The backend that `POSEWIRE_BACKEND` names, or else the fastest.
 pub(crate) fn backend() -> posewire::Backend {
     let named =
         |name: String| posewire::Backend::from_name(&name).expect("a backend of this processor");

@@ -6,7 +6,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod frame;
+mod dead_band;
 mod poses;
+mod records;
 #[cfg(target_arch = "x86_64")]
 mod rotations;
 mod serializers;
@@ -24,7 +26,7 @@ const ENTITIES: usize = 1000;
 
 fn main() {
     let mut bench = Bench { harness: Harness::from_args(), motion: Motion::load(), rows: vec![] };
-    println!("backend: {}; µs per 1,000 entities\n", posewire::Backend::detect());
+    println!("backend: {}; µs per 1,000 entities\n", common::backend());
     println!("{:<22}{:>9}  {:<24}{:>9}{:>10}", "job", "ours", "peer", "theirs", "speed-up");
 
     frame::run(&mut bench);
@@ -32,6 +34,8 @@ fn main() {
     #[cfg(target_arch = "x86_64")]
     rotations::run(&mut bench);
     poses::run(&mut bench);
+    records::run(&mut bench);
+    dead_band::run(&mut bench);
     world::run(&mut bench);
     smooth::run(&mut bench);
     snapshots::run(&mut bench);

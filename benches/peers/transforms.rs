@@ -6,6 +6,7 @@ use posewire::quantize::{Range, Rotation};
 use posewire::record::{Dequantize, Quantize, TransformLayout};
 use posewire::{Transform, checked};
 
+use crate::common::backend;
 use crate::common::scalar::{self, Scalar};
 use crate::serializers::{Bitcode, Bitstream, Postcard};
 use crate::{Bench, ENTITIES, staged};
@@ -16,11 +17,12 @@ const WIDE: TransformLayout =
 pub(crate) fn run(bench: &mut Bench) {
     let sent = bench.motion.transforms(ENTITIES, 0);
     let wire = default_layout(bench, &sent);
+    let [default, wide] = [TransformLayout::DEFAULT, WIDE].map(|it| it.with_backend(backend()));
 
     let (mut ours, mut theirs) = (vec![0; wire.len()], vec![0; wire.len()]);
     bench.race(
         "encode_staged",
-        &mut || encode(&TransformLayout::DEFAULT, &sent, &mut ours),
+        &mut || encode(&default, &sent, &mut ours),
         &mut [("staged safe Rust", &mut || {
             staged::encode(black_box(&sent), black_box(&mut theirs))
         })],
@@ -30,7 +32,7 @@ pub(crate) fn run(bench: &mut Bench) {
     let mut copy = vec![Transform::IDENTITY; ENTITIES];
     bench.race(
         "encode_limit",
-        &mut || encode(&TransformLayout::DEFAULT, &sent, &mut ours),
+        &mut || encode(&default, &sent, &mut ours),
         &mut [("memcpy", &mut || black_box(&mut copy).copy_from_slice(black_box(&sent)))],
     );
     assert!(ours == wire && copy == sent);
@@ -38,7 +40,7 @@ pub(crate) fn run(bench: &mut Bench) {
     let [mut ours, mut theirs] = [0; 2].map(|_| vec![0; ENTITIES * WIDE.bytes()]);
     bench.race(
         "encode_wide",
-        &mut || encode(&WIDE, &sent, &mut ours),
+        &mut || encode(&wide, &sent, &mut ours),
         &mut [("scalar", &mut || {
             Scalar::<4096, 20>::encode(black_box(&sent), black_box(&mut theirs))
         })],
@@ -48,7 +50,7 @@ pub(crate) fn run(bench: &mut Bench) {
 
 /// Races both ways, and returns the bytes.
 fn default_layout(bench: &mut Bench, sent: &[Transform]) -> Vec<u8> {
-    let layout = TransformLayout::DEFAULT;
+    let layout = TransformLayout::DEFAULT.with_backend(backend());
     let [mut wire, mut scalar_wire] = [0; 2].map(|_| vec![0; ENTITIES * layout.bytes()]);
     let (mut bitcode, mut postcard, mut bitstream) =
         (Bitcode::default(), Postcard::new(ENTITIES), Bitstream::default());

@@ -71,5 +71,5 @@ pub use strided::{
     RotationsMut, Strided, StridedMut, StridedWords, StridedWordsMut, Vectors, VectorsMut,
 };
 #[doc(hidden)]
-pub use world::{Levels, translate_from, world_matrices};
+pub use world::{Levels, crowd_matrices, translate_from, world_matrices};
 pub use world::{Locals, NO_PARENT, Node, WorldMatrix};

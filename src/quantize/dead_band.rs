@@ -1,5 +1,7 @@
 //! Keeping a trembling value at rest.
 
+use posewire_simd::codec::{NumberBand, RotationBand};
+
 use super::rotation::chord_to_degrees;
 use super::{LayoutError, Range, Rotation};
 use crate::Quat;
@@ -53,11 +55,11 @@ impl DeadBand {
         &self,
         range: Range,
     ) -> impl Fn(u32, u32, V) -> bool + use<V> {
-        let (plan, steps, reach) = (range.plan(), range.steps(), self.margin as u32 + 1);
-        let limit = f64::from((0.5 + self.margin) * range.step());
+        let (plan, NumberBand { reach, top, limit }) = (range.plan(), self.around_number(range));
+        let limit = f64::from(limit);
         move |previous, level, value| {
             previous.abs_diff(level) <= reach
-                && previous <= steps
+                && previous <= top
                 && value().is_some_and(|v| (v - plan.dequantize_one_f64(previous)).abs() <= limit)
         }
     }
@@ -69,9 +71,7 @@ impl DeadBand {
         &self,
         rotation: Rotation,
     ) -> impl Fn([u32; 4], [u32; 4], V) -> bool + use<V> {
-        let limit = self.max_chord(rotation) - 4.0 * f32::EPSILON;
-        // No component differs by more than the chord, and rounding adds less than a step.
-        let reach = (limit / rotation.step()) as u32 + 1;
+        let RotationBand { reach, limit } = self.around_rotation(rotation);
         move |previous @ [dropped, a, b, c], levels, value| {
             let is_valid = dropped < 4 && (a | b | c).unbounded_shr(rotation.component_bits()) == 0;
             let is_far = previous.iter().zip(levels).any(|(old, new)| old.abs_diff(new) > reach);
@@ -80,6 +80,19 @@ impl DeadBand {
                 && value()
                     .is_some_and(|value| is_within(limit, rotation.dequantize(previous), value))
         }
+    }
+
+    #[inline]
+    pub(crate) fn around_number(&self, range: Range) -> NumberBand {
+        let limit = (0.5 + self.margin) * range.step();
+        NumberBand { reach: self.margin as u32 + 1, top: range.steps(), limit }
+    }
+
+    #[inline]
+    pub(crate) fn around_rotation(&self, rotation: Rotation) -> RotationBand {
+        let limit = self.max_chord(rotation) - 4.0 * f32::EPSILON;
+        // No component differs by more than the chord, and rounding adds less than a step.
+        RotationBand { reach: (limit / rotation.step()) as u32 + 1, limit }
     }
 
     /// A margin on each of four components is twice as long a line.

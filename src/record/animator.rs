@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::batch::dequantize_with;
 use super::cursor::{WordReader, WordWriter};
 use super::custom::{AsWords, quantize, unquantized};
 use super::layout::Summary;
 use super::typed::typed_layout;
-use super::words::dequantize_with;
 use super::{AsStrided, AsStridedMut, Dequantize, Field, FieldKind, Layout, Quantize};
 use crate::checked;
 use crate::quantize::{Grid, Range, Tally};

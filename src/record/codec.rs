@@ -72,13 +72,7 @@ pub trait Quantize<Source: ?Sized>: Codec {
         dead_band: DeadBand,
         levels: &mut [u32],
     ) -> Tally {
-        let tally = self.quantize(values, first, levels);
-        let layout = self.layout();
-        let records = first..self.count(values);
-        hold(layout, dead_band, records, previous, levels, |record, lane| {
-            self.unquantized(values, record, lane)
-        });
-        tally
+        quantize_then_hold(self, values, first, previous, dead_band, levels)
     }
 
     /// Quantizes and packs every record into the front of `out`, each in
@@ -148,6 +142,23 @@ pub trait Dequantize<Target: ?Sized>: Codec {
         });
         tally
     }
+}
+
+/// [`Quantize::quantize_steady`] for any records, one value at a time.
+pub(super) fn quantize_then_hold<S: ?Sized>(
+    codec: &(impl Quantize<S> + ?Sized),
+    values: &S,
+    first: usize,
+    previous: &[u32],
+    dead_band: DeadBand,
+    levels: &mut [u32],
+) -> Tally {
+    let tally = codec.quantize(values, first, levels);
+    let records = first..codec.count(values);
+    hold(codec.layout(), dead_band, records, previous, levels, |record, lane| {
+        codec.unquantized(values, record, lane)
+    });
+    tally
 }
 
 /// Checks that `count` records fit in `out`, and has `pack` write them.

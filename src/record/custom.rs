@@ -6,10 +6,10 @@ use core::marker::PhantomData;
 
 use posewire_simd::invariant;
 
+use super::batch::{Fill, decode_with, dequantize_with, encode_with, quantize_with};
 use super::cursor::{WordReader, WordWriter};
 use super::declare::{Declared, FieldValue, Shape};
-use super::words::{dequantize_with, quantize_with};
-use super::{Blank, Codec, Dequantize, Field, Layout, Quantize};
+use super::{Blank, Codec, CodecError, Dequantize, Encoded, Field, Layout, Quantize};
 use crate::Backend;
 use crate::quantize::{LayoutError, Tally};
 
@@ -52,12 +52,12 @@ pub(crate) trait AsWords {
 impl<T: Record> AsWords for T {
     const SHAPE: Option<Shape> = Some(<T as FieldValue>::SHAPE);
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, words: &mut WordWriter<'_>) {
         self.write_words(&Declared::Nothing, words);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, words: &mut WordReader<'_>) {
         self.read_words(&Declared::Nothing, words);
     }
@@ -136,6 +136,14 @@ impl<T> Codec for RecordLayout<T> {
     }
 }
 
+impl<T: Record> RecordLayout<T> {
+    /// The same layout, with its size known to the compiler.
+    #[inline(always)]
+    fn constant(&self) -> Layout<'static> {
+        T::LAYOUT.layout.with_backend(self.backend())
+    }
+}
+
 #[diagnostic::do_not_recommend]
 impl<S: AsRef<[T]> + ?Sized, T: Record> Quantize<S> for RecordLayout<T> {
     fn count(&self, values: &S) -> usize {
@@ -144,12 +152,19 @@ impl<S: AsRef<[T]> + ?Sized, T: Record> Quantize<S> for RecordLayout<T> {
 
     fn quantize(&self, values: &S, first: usize, levels: &mut [u32]) -> Tally {
         let values = values.as_ref().get(first..).unwrap_or_default();
-        quantize::<T, _>(self.layout(), values.len(), |index| values.get(index), levels)
+        quantize::<T, _>(self.constant(), values.len(), |index| values.get(index), levels)
             .starting_at(first)
     }
 
     fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
         unquantized(self.layout(), values.as_ref().get(record)?, lane)
+    }
+
+    fn encode(&self, values: &S, out: &mut [u8]) -> Result<Encoded, CodecError> {
+        let (values, mut own) = (values.as_ref(), Tally::CLEAN);
+        let fill = fill::<T, _>(|index| values.get(index), &mut own);
+        let encoded = encode_with(self.constant(), values.len(), out, fill)?;
+        Ok(Encoded { tally: encoded.tally + own, ..encoded })
     }
 }
 
@@ -160,11 +175,17 @@ impl<S: AsRef<[T]> + AsMut<[T]> + ?Sized, T: Record> Dequantize<S> for RecordLay
     }
 
     fn dequantize(&self, levels: &[u32], first: usize, target: &mut S) {
-        dequantize(self.layout(), levels, target.as_mut().get_mut(first..).unwrap_or_default());
+        dequantize(self.constant(), levels, target.as_mut().get_mut(first..).unwrap_or_default());
+    }
+
+    fn decode(&self, input: &[u8], target: &mut S) -> Result<usize, CodecError> {
+        let target = target.as_mut();
+        decode_with(self.constant(), target.len(), input, deliver(target))
     }
 }
 
 /// Quantizes at most `count` values, each of which `get` gives by its index.
+#[inline(always)]
 pub(super) fn quantize<T: AsWords, V: Borrow<T>>(
     layout: Layout<'_>,
     count: usize,
@@ -172,22 +193,40 @@ pub(super) fn quantize<T: AsWords, V: Borrow<T>>(
     levels: &mut [u32],
 ) -> Tally {
     let mut own = Tally::CLEAN;
-    let tally = quantize_with(layout, count, levels, |index, words| {
-        let words = &mut WordWriter::new(words, 0);
-        if let Some(value) = invariant!(get(index)) {
-            value.borrow().write(words);
-        }
-        (0..words.clamped()).for_each(|_| own.count_clamped(index));
-    });
-    tally + own
+    quantize_with(layout, count, levels, fill(get, &mut own)) + own
 }
 
+#[inline(always)]
 fn dequantize<T: AsWords>(layout: Layout<'_>, levels: &[u32], target: &mut [T]) {
-    dequantize_with(layout, target.len(), levels, |index, words| {
+    dequantize_with(layout, target.len(), levels, deliver(target));
+}
+
+/// Counts in `tally` what no word holds.
+#[inline(always)]
+fn fill<T: AsWords, V: Borrow<T>>(
+    get: impl Fn(usize) -> Option<V>,
+    tally: &mut Tally,
+) -> impl Fill {
+    (
+        #[inline(always)]
+        move |index| Some((index, get(index)?)),
+        #[inline(always)]
+        move |(index, value): (usize, V), words: &mut [u32]| {
+            let words = &mut WordWriter::new(words, 0);
+            value.borrow().write(words);
+            (0..words.clamped()).for_each(|_| tally.count_clamped(index));
+        },
+    )
+}
+
+#[inline(always)]
+fn deliver<T: AsWords>(target: &mut [T]) -> impl FnMut(usize, &[u32]) {
+    #[inline(always)]
+    move |index, words| {
         if let Some(value) = invariant!(target.get_mut(index)) {
             value.read(&mut WordReader(words));
         }
-    });
+    }
 }
 
 pub(super) fn unquantized(layout: Layout<'_>, value: &impl AsWords, lane: usize) -> Option<f64> {

@@ -9,9 +9,9 @@ pub(super) fn component(rotation: Quat, index: usize) -> Option<f64> {
 }
 
 /// Implements both traits for runs of `$value`, through the kernels in the layout's `plan`.
-/// The layout's `lane_of` answers for `unquantized`.
+/// The layout's `lane_of` answers for `unquantized`. Further methods of `Quantize<S>` may follow.
 macro_rules! kernel_codec {
-    ($layout:ident, $value:ty) => {
+    ($layout:ident, $value:ty $(, $($quantize:tt)+)?) => {
         #[diagnostic::do_not_recommend]
         impl<S: $crate::record::AsStrided<$value> + ?Sized> $crate::record::Quantize<S>
             for $layout<'_>
@@ -32,6 +32,8 @@ macro_rules! kernel_codec {
             fn unquantized(&self, values: &S, record: usize, lane: usize) -> Option<f64> {
                 self.lane_of(values.as_strided(), record, lane)
             }
+
+            $($($quantize)+)?
 
             #[inline(always)]
             fn encode(

@@ -33,6 +33,7 @@
 //! ```
 
 mod animator;
+mod batch;
 mod blank;
 mod chunk;
 mod codec;

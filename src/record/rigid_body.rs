@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::batch::{dequantize_with, quantize_with};
 use super::layout::Summary;
 use super::typed::typed_layout;
-use super::words::{dequantize_with, quantize_with};
 use super::{Dequantize, Field, FieldKind, Quantize};
 use crate::quantize::{Range, Rotation, Tally};
 use crate::{Quat, Transform, Vec3, checked};
@@ -111,11 +111,12 @@ impl<S: AsRef<[RigidBody]> + ?Sized> Quantize<S> for RigidBodyLayout<'_> {
 
     fn quantize(&self, bodies: &S, first: usize, levels: &mut [u32]) -> Tally {
         let bodies = bodies.as_ref().get(first..).unwrap_or_default();
-        let tally = quantize_with(self.layout(), bodies.len(), levels, |index, words| {
-            let sent = bodies.get(index).into_iter().flat_map(words_of).skip(self.unsent_words());
+        let write = |body: &RigidBody, words: &mut [u32]| {
+            let sent = words_of(body).iter().skip(self.unsent_words());
             words.iter_mut().zip(sent).for_each(|(to, from)| *to = *from);
-        });
-        tally.starting_at(first)
+        };
+        quantize_with(self.layout(), bodies.len(), levels, (|index| bodies.get(index), write))
+            .starting_at(first)
     }
 
     fn unquantized(&self, bodies: &S, record: usize, lane: usize) -> Option<f64> {

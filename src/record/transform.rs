@@ -2,9 +2,11 @@
 
 use core::ops::BitOr;
 
-use posewire_simd::codec::{Columns, RangePlan, TransformPlan};
+use posewire_simd::codec::{
+    Columns, NumberBand, RangePlan, RotationBand, TransformBand, TransformPlan,
+};
 
-use super::codec::{decode_with, encode_with};
+use super::codec::{decode_with, encode_with, quantize_then_hold};
 use super::kernel::{component, kernel_codec};
 use super::layout::Summary;
 use super::transforms::{window, window_mut};
@@ -14,7 +16,7 @@ use super::{
     TransformsMut,
 };
 use crate::constant::first;
-use crate::quantize::{LayoutError, Range, Rotation, Tally};
+use crate::quantize::{DeadBand, LayoutError, Range, Rotation, Tally};
 use crate::{DVec3, Transform};
 
 /// Which parts of a transform are sent.
@@ -170,6 +172,17 @@ impl<'a> TransformLayout<'a> {
     }
 
     #[inline]
+    fn band(&self, dead_band: DeadBand) -> TransformBand {
+        let (axes, rotation) = parts(self.fields());
+        let around = |axis: Option<Range>| Some(dead_band.around_number(axis?));
+        let rotation = rotation.map(|rotation| dead_band.around_rotation(rotation));
+        TransformBand {
+            axes: axes.map(|axis| around(axis).unwrap_or(NumberBand::UNSENT)),
+            rotation: rotation.unwrap_or(RotationBand::UNSENT),
+        }
+    }
+
+    #[inline]
     fn lane_of(&self, values: Strided<'_, Transform>, record: usize, lane: usize) -> Option<f64> {
         self.lane_of_columns(&Columns::of(values), record, lane)
     }
@@ -198,7 +211,25 @@ const fn parts(mut fields: &[Field<'_>]) -> ([Option<Range>; 3], Option<Rotation
 }
 
 typed_layout!(TransformLayout);
-kernel_codec!(TransformLayout, Transform);
+kernel_codec! {
+    TransformLayout,
+    Transform,
+    fn quantize_steady(
+        &self,
+        values: &S,
+        first: usize,
+        previous: &[u32],
+        dead_band: DeadBand,
+        levels: &mut [u32],
+    ) -> Tally {
+        let from = values.as_strided().window(first, self.summary.records_in(levels.len()));
+        let band = (&self.band(dead_band), previous);
+        match self.plan.encode_steady(self.summary.backend(), from, band, levels) {
+            Some(tally) => tally.starting_at(first),
+            None => quantize_then_hold(self, values, first, previous, dead_band, levels),
+        }
+    }
+}
 
 macro_rules! quantize_columns {
     ($($view:ident),*) => {$(
@@ -212,6 +243,22 @@ macro_rules! quantize_columns {
             fn quantize(&self, values: &$view<'_>, first: usize, levels: &mut [u32]) -> Tally {
                 let columns = window(values.columns(), first, self.summary.records_in(levels.len()));
                 self.plan.encode_columns(self.summary.backend(), columns, levels).starting_at(first)
+            }
+
+            fn quantize_steady(
+                &self,
+                values: &$view<'_>,
+                first: usize,
+                previous: &[u32],
+                dead_band: DeadBand,
+                levels: &mut [u32],
+            ) -> Tally {
+                let from = window(values.columns(), first, self.summary.records_in(levels.len()));
+                let band = (&self.band(dead_band), previous);
+                match self.plan.encode_columns_steady(self.summary.backend(), from, band, levels) {
+                    Some(tally) => tally.starting_at(first),
+                    None => quantize_then_hold(self, values, first, previous, dead_band, levels),
+                }
             }
 
             fn unquantized(&self, values: &$view<'_>, record: usize, lane: usize) -> Option<f64> {

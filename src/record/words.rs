@@ -1,14 +1,10 @@
 //! Records of any layout, as plain 32-bit words.
-//!
-//! A value takes as many words as it has lanes, so words become levels where they lie, a field at
-//! a time across all the records.
 
-use posewire_simd::codec::{Column, dequantize_column, quantize_column};
 use posewire_simd::invariant;
 
-use super::chunk::for_each_chunk;
+use super::batch::{decode_with, dequantize_with, encode_with, quantize_with};
 use super::{
-    Codec, Dequantize, Lane, Layout, Quantize, Role, StridedWords, StridedWordsMut, Vectors,
+    CodecError, Dequantize, Encoded, Layout, Quantize, StridedWords, StridedWordsMut, Vectors,
     VectorsMut,
 };
 use crate::quantize::Tally;
@@ -55,6 +51,22 @@ impl<S: AsRef<[u32]>> Words<S> {
     fn stride(&self, layout: &Layout<'_>) -> usize {
         self.stride.max(layout.level_count()).max(1)
     }
+
+    /// Copies out the records from `first` on, one for each call.
+    fn fill(&self, layout: &Layout<'_>, first: usize) -> impl FnMut(usize, &mut [u32]) {
+        let mut records = self.words.as_ref().chunks(self.stride(layout)).skip(first);
+        move |_, words| copy(invariant!(records.next()).unwrap_or_default(), words)
+    }
+
+    /// Overwrites the records from `first` on, one for each call.
+    fn deliver(&mut self, layout: &Layout<'_>, first: usize) -> impl FnMut(usize, &[u32])
+    where
+        S: AsMut<[u32]>,
+    {
+        let stride = self.stride(layout);
+        let mut records = self.words.as_mut().chunks_mut(stride).skip(first);
+        move |_, words| copy(words, invariant!(records.next()).unwrap_or_default())
+    }
 }
 
 impl<S: AsRef<[u32]>> Quantize<Words<S>> for Layout<'_> {
@@ -64,11 +76,12 @@ impl<S: AsRef<[u32]>> Quantize<Words<S>> for Layout<'_> {
     }
 
     fn quantize(&self, values: &Words<S>, first: usize, levels: &mut [u32]) -> Tally {
-        let mut records = values.words.as_ref().chunks(values.stride(self)).skip(first);
-        quantize_with(*self, self.count(values).saturating_sub(first), levels, |_, words| {
-            copy(invariant!(records.next()).unwrap_or_default(), words);
-        })
-        .starting_at(first)
+        let count = self.count(values).saturating_sub(first);
+        quantize_with(*self, count, levels, (Some, values.fill(self, first))).starting_at(first)
+    }
+
+    fn encode(&self, values: &Words<S>, out: &mut [u8]) -> Result<Encoded, CodecError> {
+        encode_with(*self, self.count(values), out, (Some, values.fill(self, 0)))
     }
 
     fn unquantized(&self, values: &Words<S>, record: usize, lane: usize) -> Option<f64> {
@@ -83,11 +96,12 @@ impl<S: AsRef<[u32]> + AsMut<[u32]>> Dequantize<Words<S>> for Layout<'_> {
     }
 
     fn dequantize(&self, levels: &[u32], first: usize, target: &mut Words<S>) {
-        let (room, stride) = (self.count(target).saturating_sub(first), target.stride(self));
-        let mut records = target.words.as_mut().chunks_mut(stride).skip(first);
-        dequantize_with(*self, room, levels, |_, words| {
-            copy(words, invariant!(records.next()).unwrap_or_default());
-        });
+        let room = self.count(target).saturating_sub(first);
+        dequantize_with(*self, room, levels, target.deliver(self, first));
+    }
+
+    fn decode(&self, input: &[u8], target: &mut Words<S>) -> Result<usize, CodecError> {
+        decode_with(*self, self.count(target), input, target.deliver(self, 0))
     }
 }
 
@@ -130,12 +144,13 @@ macro_rules! quantize_views {
 
             fn quantize(&self, values: &$view<'_>, first: usize, levels: &mut [u32]) -> Tally {
                 let values = values.$read();
-                quantize_with(*self, values.records().saturating_sub(first), levels, |index, words| {
+                let write = |index: usize, words: &mut [u32]| {
                     for (lane, word) in words.iter_mut().enumerate() {
                         *word = values.word(first.wrapping_add(index), lane).unwrap_or(0);
                     }
-                })
-                .starting_at(first)
+                };
+                let count = values.records().saturating_sub(first);
+                quantize_with(*self, count, levels, (Some, write)).starting_at(first)
             }
 
             fn unquantized(&self, values: &$view<'_>, record: usize, lane: usize) -> Option<f64> {
@@ -177,91 +192,4 @@ impl Dequantize<VectorsMut<'_>> for Layout<'_> {
 /// Copies as many words as both have.
 fn copy(from: &[u32], to: &mut [u32]) {
     to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
-}
-
-/// Has `fill` write the words of at most `count` records into `levels`, and quantizes them.
-pub(super) fn quantize_with(
-    layout: Layout<'_>,
-    count: usize,
-    levels: &mut [u32],
-    mut fill: impl FnMut(usize, &mut [u32]),
-) -> Tally {
-    let size = layout.level_count().max(1);
-    let count = count.min(levels.len() / size);
-    let levels = invariant!(levels.get_mut(..count * size)).unwrap_or_default();
-    levels.chunks_exact_mut(size).enumerate().for_each(|(index, words)| fill(index, words));
-    words_to_levels(layout, levels)
-}
-
-/// Dequantizes at most `count` records, and hands each one's words to `deliver`.
-pub(super) fn dequantize_with(
-    layout: Layout<'_>,
-    count: usize,
-    levels: &[u32],
-    mut deliver: impl FnMut(usize, &[u32]),
-) {
-    let size = layout.level_count().max(1);
-    for_each_chunk(layout, count.min(levels.len() / size), |first, words| {
-        copy(invariant!(levels.get(first * size..)).unwrap_or_default(), words);
-        levels_to_words(layout, words);
-        let records = words.chunks_exact(size.max(1));
-        (first..).zip(records).for_each(|(index, words)| deliver(index, words));
-    });
-}
-
-fn words_to_levels(layout: Layout<'_>, words: &mut [u32]) -> Tally {
-    let (backend, stride) = (layout.backend(), layout.level_count().max(1));
-    let mut tally = Tally::CLEAN;
-    for_each_column(layout, words, |lane, words| {
-        if let Some(column) = float_column(lane) {
-            tally += quantize_column(backend, column, words, stride);
-            return;
-        }
-        for (record, word) in words.iter_mut().step_by(stride).enumerate() {
-            *word = match lane.role {
-                Role::Flag => u32::from(*word != 0),
-                Role::Integer { min, max } => {
-                    let value = (*word as i32).max(min).min(max);
-                    if value != *word as i32 {
-                        tally.count_clamped(record);
-                    }
-                    value.abs_diff(min)
-                }
-                Role::Float if !f32::from_bits(*word).is_finite() => {
-                    tally.count_non_finite(record);
-                    *word
-                }
-                _ => *word & lane.top(),
-            };
-        }
-    });
-    tally
-}
-
-fn levels_to_words(layout: Layout<'_>, levels: &mut [u32]) {
-    let (backend, stride) = (layout.backend(), layout.level_count().max(1));
-    for_each_column(layout, levels, |lane, levels| {
-        if let Some(column) = float_column(lane) {
-            return dequantize_column(backend, column, levels, stride);
-        }
-        for level in levels.iter_mut().step_by(stride) {
-            *level = match lane.role {
-                Role::Integer { min, max } => min.saturating_add_unsigned(*level).min(max) as u32,
-                _ => (*level).min(lane.top()),
-            };
-        }
-    });
-}
-
-/// Calls `work` for each column, with `words` from that column of the first record on.
-fn for_each_column(layout: Layout<'_>, words: &mut [u32], mut work: impl FnMut(Lane, &mut [u32])) {
-    layout.columns().for_each(|(at, lane)| work(lane, words.get_mut(at..).unwrap_or_default()));
-}
-
-fn float_column(lane: Lane) -> Option<Column> {
-    match lane.role {
-        Role::Range(range) => Some(Column::Range(range.plan())),
-        Role::Component(rotation) => Some(Column::Rotation(rotation.plan())),
-        _ => None,
-    }
 }

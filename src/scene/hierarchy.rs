@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use posewire_simd::{Levels, invariant, translate_from, world_matrices};
+use posewire_simd::{Levels, crowd_matrices, invariant, translate_from, world_matrices};
 
 use super::place::UnalignedDVec3;
 use super::{Locals, NO_PARENT, Node, WorldMatrix};
@@ -146,18 +146,30 @@ impl<S: Storage> Hierarchy<S> {
         locals: Locals<'_>,
         out: &mut (impl AsStridedMut<M> + ?Sized),
     ) -> Result<(), HierarchyError> {
-        let words = &mut self.storage.as_ref();
-        let links = take(words, self.capacity).get(..self.nodes).unwrap_or_default();
-        let levels = Levels { links, ends: take(words, self.levels) };
         let out = out.as_strided_mut();
-        let matrices = out.as_read().len();
-        match world_matrices(self.backend, levels, locals, out) {
+        match world_matrices(self.backend, self.by_depth(), locals, out) {
             true => Ok(()),
-            false => Err(HierarchyError::TooShort {
-                nodes: self.nodes,
-                locals: locals.count(),
-                matrices,
-            }),
+            false => Err(too_short(self.nodes, locals, out.as_read())),
+        }
+    }
+
+    /// As [`resolve`](Self::resolve), for `characters` skeletons that all have this shape. Both
+    /// `locals` and `out` hold one character's joints after another's.
+    ///
+    /// It gives the same bits as resolving each alone, and is faster from four characters on.
+    ///
+    /// # Errors
+    /// If `locals` or `out` is shorter than all the characters' joints. Nothing is written.
+    pub fn resolve_crowd<M: WorldMatrix>(
+        &self,
+        characters: usize,
+        locals: Locals<'_>,
+        out: &mut (impl AsStridedMut<M> + ?Sized),
+    ) -> Result<(), HierarchyError> {
+        let out = out.as_strided_mut();
+        match crowd_matrices(self.backend, self.by_depth(), characters, locals, out) {
+            true => Ok(()),
+            false => Err(too_short(self.nodes.saturating_mul(characters), locals, out.as_read())),
         }
     }
 
@@ -197,6 +209,12 @@ impl<S: Storage> Hierarchy<S> {
         self.resolve(Locals::of_nodes(nodes), out)
     }
 
+    fn by_depth(&self) -> Levels<'_> {
+        let words = &mut self.storage.as_ref();
+        let links = take(words, self.capacity).get(..self.nodes).unwrap_or_default();
+        Levels { links, ends: take(words, self.levels) }
+    }
+
     fn order(&mut self, given: Strided<'_, u32>) -> Result<(), HierarchyError> {
         let (nodes, capacity) = (given.len(), self.capacity.min(NO_PARENT as usize));
         if nodes > capacity {
@@ -219,6 +237,14 @@ impl<S: Storage> Hierarchy<S> {
         }
         Ok(())
     }
+}
+
+fn too_short<M: WorldMatrix>(
+    nodes: usize,
+    locals: Locals<'_>,
+    out: Strided<'_, M>,
+) -> HierarchyError {
+    HierarchyError::TooShort { nodes, locals: locals.count(), matrices: out.len() }
 }
 
 /// Gives each node its depth, counting roots as 1, and returns the greatest.

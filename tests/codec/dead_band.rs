@@ -5,7 +5,8 @@ use posewire::record::{
     AnimatorState, AnimatorStateLayout, Axes, Dequantize, Pose, PoseLayout, Quantize,
     RotationLayout, TransformLayout, Transforms,
 };
-use posewire::{DVec3, Quat, Transform, Vec3};
+use posewire::{Backend, DVec3, Quat, Transform, Vec3};
+use proptest::prelude::{Just, prop_oneof, proptest};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -174,5 +175,72 @@ fn levels_that_no_rotation_has_are_never_held() {
         let (value, mut levels) = (rotation.dequantize(previous), [0; 4]);
         layout.quantize_steady(&[value], 0, &previous, band, &mut levels);
         assert_eq!(levels, rotation.quantize(value), "{previous:?}");
+    }
+}
+
+/// Every backend against one lane, which takes a value at a time, from levels near and far.
+fn assert_backends_agree(
+    layout: TransformLayout<'_>,
+    band: DeadBand,
+    len: usize,
+    rng: &mut SmallRng,
+) {
+    let sent: Vec<_> = (0..len).map(|_| inputs::transform(&layout, rng)).collect();
+    let mut previous = levels_of(&layout, &sent);
+    for level in &mut previous {
+        let nudge = [0, 0, 0, 0, 0, 0, 1, -1, 1, -1, 2, -3, rng.random()][rng.random_range(0..13)];
+        *level = level.wrapping_add_signed(nudge);
+    }
+    let positions: Vec<_> = sent.iter().map(|transform| transform.position).collect();
+    let rotations: Vec<_> = sent.iter().map(|transform| transform.rotation).collect();
+    let columns = Transforms::new(&positions, &rotations).unwrap();
+    let first = rng.random_range(0..3);
+    let outcome = |backend| {
+        let (layout, [mut whole, mut apart]) =
+            (layout.with_backend(backend), [0; 2].map(|_| vec![7; previous.len()]));
+        let previous = previous.get(first * layout.level_count()..).unwrap_or_default();
+        let tallies = [
+            layout.quantize_steady(&sent, first, previous, band, &mut whole),
+            layout.quantize_steady(&columns, first, previous, band, &mut apart),
+        ];
+        (tallies, whole, apart)
+    };
+    let expected = outcome(Backend::SCALAR);
+    for backend in Backend::available().skip(1) {
+        assert_eq!(outcome(backend), expected, "{backend}");
+    }
+}
+
+#[test]
+fn a_dead_band_agrees_at_every_length() {
+    let rng = &mut SmallRng::seed_from_u64(4);
+    (0..=40).for_each(|len| assert_backends_agree(TransformLayout::DEFAULT, BAND, len, rng));
+}
+
+proptest! {
+    #![proptest_config(inputs::config(150))]
+
+    #[test]
+    fn a_dead_band_agrees_on_any_layout(
+        layout in inputs::transform_layouts(),
+        margin in prop_oneof![Just(0.0), Just(0.5), 0f32..4.0, Just(1024.0)],
+        len in 0..=50usize,
+        seed: u64,
+    ) {
+        assert_backends_agree(layout, DeadBand::new(margin).unwrap(), len, &mut SmallRng::seed_from_u64(seed));
+    }
+}
+
+#[test]
+fn a_number_at_the_very_edge_of_the_band_is_held_and_one_a_hair_past_it_is_not() {
+    // A step is 1, so the previous level stands for 1 and the band reaches down to 0.
+    let layout =
+        TransformLayout::new([Range::new(-127.0, 127.0, 8).unwrap(); 3], Rotation::DEFAULT);
+    let previous = levels_of(&layout, &[at(1.0, 1.0, 1.0); 16]);
+    for backend in Backend::available() {
+        let (sent, band, mut levels) =
+            ([at(0.0, -1e-9, 1e-9); 16], DeadBand::new(0.5).unwrap(), [0; 128]);
+        layout.with_backend(backend).quantize_steady(&sent, 0, &previous, band, &mut levels);
+        assert!(levels.chunks(8).all(|levels| levels[..3] == [128, 127, 128]), "{backend}");
     }
 }

@@ -3,6 +3,7 @@
 mod allocations;
 #[path = "../common/allocator.rs"]
 mod allocator;
+mod any_fields;
 mod backends;
 mod cases;
 #[path = "../common/mod.rs"]

@@ -1,8 +1,13 @@
 //! A global allocator that counts, for the test binary that includes this file.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "guard.rs"]
+mod guard;
+
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::hint::black_box;
+
+use guard::Guarded;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -10,17 +15,17 @@ thread_local! {
 
 struct Counting;
 
-// SAFETY: it hands every call on to the system's allocator.
+// SAFETY: it hands every call on to another allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
+        unsafe { Guarded.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
+        unsafe { Guarded.dealloc(pointer, layout) }
     }
 }
 

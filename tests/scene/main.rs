@@ -8,7 +8,12 @@ mod common;
 mod conversions;
 mod figure;
 mod frames;
+#[path = "../common/guard.rs"]
+mod guard;
 mod matrices;
 mod precision;
 mod rigs;
 mod support;
+
+#[global_allocator]
+static ALLOCATOR: guard::Guarded = guard::Guarded;

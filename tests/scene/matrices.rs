@@ -45,6 +45,10 @@ fn forests() -> impl Iterator<Item = Vec<Node>> {
     shapes.map(move |(count, reach)| forest(&mut random, count, reach))
 }
 
+fn bits<M: bytemuck::Pod>(matrices: &[M]) -> &[u32] {
+    bytemuck::cast_slice(matrices)
+}
+
 fn in_f64(nodes: &[Node], index: u32) -> DAffine3 {
     let Some(node) = nodes.get(index as usize) else { return DAffine3::IDENTITY };
     let widen = |v: Vec3| DVec3::from_array(<[f32; 3]>::from(v).map(f64::from));
@@ -71,9 +75,6 @@ fn random_forests_match_glam_in_f64() {
 
 #[test]
 fn every_backend_input_and_output_gives_the_same_bits() {
-    fn bits<M: bytemuck::Pod>(matrices: &[M]) -> &[u32] {
-        bytemuck::cast_slice(matrices)
-    }
     for nodes in forests() {
         let count = nodes.len();
         let mut expected = vec![Affine::IDENTITY; count];
@@ -193,4 +194,74 @@ fn degenerate_values_reach_only_descendants() {
     nodes.extend((0..8).map(|parent| child(0, parent, at(1.0, 0.0, 0.0))));
     let xs: Vec<_> = resolve(&nodes).unwrap()[8..].iter().map(|m| m.translation.x).collect();
     assert_eq!((xs[0], xs[1], xs[2].is_nan(), &xs[3..]), (1.0, 5.0, true, &[1.0; 5][..]));
+}
+
+/// `nodes` renumbered so that parents come first, as in most rigs.
+fn parents_first(nodes: &[Node]) -> Vec<Node> {
+    let depth =
+        |&index: &usize| successors(nodes.get(index), |n| nodes.get(n.parent as usize)).count();
+    let mut order = Vec::from_iter(0..nodes.len());
+    order.sort_by_key(depth);
+    let place = |old: u32| order.iter().position(|&index| index == old as usize);
+    let renumbered = |node: Node| Node {
+        parent: place(node.parent).map_or(NO_PARENT, |new| new as u32),
+        ..node
+    };
+    order.iter().map(|&index| renumbered(nodes[index])).collect()
+}
+
+#[test]
+fn a_crowd_gives_the_same_bits_as_each_character_alone() {
+    let random = &mut SmallRng::seed_from_u64(6);
+    // Around each backend's width, and a rig too large to be reordered.
+    let counts = [0, 1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 20, 35];
+    for (joints, characters) in counts.map(|n| (n * 7 % 20, n)).into_iter().chain([(260, 4)]) {
+        let shuffled = forest(random, joints, 3);
+        for rig in [parents_first(&shuffled), shuffled] {
+            let mut nodes = forest(random, joints * characters, 1);
+            nodes
+                .iter_mut()
+                .zip(rig.iter().cycle())
+                .for_each(|(node, joint)| node.parent = joint.parent);
+            nodes.shrink_to_fit();
+            let alone = nodes.chunks(joints.max(1)).flat_map(|one| resolve(one).unwrap());
+            let expected: Vec<Affine> = alone.collect();
+            let padded: Vec<Mat4> = expected.iter().map(|&matrix| matrix.into()).collect();
+
+            let positions: Vec<_> = nodes.iter().map(|node| node.transform.position).collect();
+            let rotations = Strided::member(&nodes, member!(Node, transform.rotation));
+            let scales: Vec<_> = nodes.iter().map(|node| node.scale).collect();
+            let mut hierarchy = hierarchy(joints);
+            hierarchy.set_parents(&Strided::member(&rig, member!(Node, parent))).unwrap();
+            for backend in Backend::available() {
+                hierarchy.set_backend(backend);
+                let mut affine = vec![Affine::IDENTITY; nodes.len()];
+                hierarchy.resolve_crowd(characters, Locals::of_nodes(&nodes), &mut affine).unwrap();
+                assert_eq!(bits(&affine), bits(&expected), "{backend}");
+                let mut square = vec![Mat4::from([f32::NAN; 16]); nodes.len()];
+                let locals = Locals::new(&positions, &rotations, &scales);
+                hierarchy.resolve_crowd(characters, locals, &mut square).unwrap();
+                assert_eq!(bits(&square), bits(&padded), "{backend}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_crowd_is_refused_whole_if_it_is_short_and_spares_what_follows_it() {
+    let (nodes, mut out) = ([Node::new(0, at(1.0, 0.0, 0.0)); 41], [Affine::IDENTITY; 41]);
+    let mut rig = hierarchy(2);
+    rig.set_parents(&[NO_PARENT, 0]).unwrap();
+    let mut refusal = |characters, locals, matrices| {
+        let outcome =
+            rig.resolve_crowd(characters, Locals::of_nodes(&nodes[..locals]), &mut out[..matrices]);
+        outcome.unwrap_err().to_string()
+    };
+    assert_eq!(refusal(20, 39, 41), "40 nodes have 39 local transforms and 41 matrices");
+    assert_eq!(refusal(20, 41, 39), "40 nodes have 41 local transforms and 39 matrices");
+    assert!(refusal(usize::MAX, 41, 41).starts_with(&usize::MAX.to_string()));
+    assert_eq!(out, [Affine::IDENTITY; 41]);
+
+    rig.resolve_crowd(20, Locals::of_nodes(&nodes), &mut out).unwrap();
+    assert_eq!([38, 39, 40].map(|index| out[index].translation.x), [1.0, 2.0, 0.0]);
 }

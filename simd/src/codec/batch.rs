@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::pipeline::{RUN, in_stages};
+use super::pipeline::{RUN, in_stages, overlapped};
 use super::rotation::{Precision, Unnormalized};
 use super::tally::{Counter, Place, Tally};
 use super::wire::{Packing, Word};
@@ -25,17 +25,22 @@ pub(super) trait Records<const N: usize> {
 
 /// Each method works on the records from `first` on, and gives `None` if they do not fill the lanes.
 pub(super) trait Source<const N: usize>: Records<N> + Copy {
+    /// The levels that are not the rotation's.
+    type Rest<L: Lanes>: Copy;
+
     /// The bits of x, y, z and w.
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]>;
 
-    /// All the levels, given the rotation's.
-    fn quantize<L: Lanes>(
+    /// Quantizes all but the rotation.
+    fn rest<L: Lanes>(
         &self,
         plan: &Self::Plan,
         first: usize,
-        rotation: [L::U32; 4],
         counter: &mut Counter<'_>,
-    ) -> Option<[L::U32; N]>;
+    ) -> Option<Self::Rest<L>>;
+
+    /// Puts the levels in wire order.
+    fn join<L: Lanes>(rotation: [L::U32; 4], rest: Self::Rest<L>) -> [L::U32; N];
 }
 
 /// The mirror of [`Source`].
@@ -104,6 +109,8 @@ struct Encode<'a, R: Records<N>, W, const N: usize> {
 impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
     type Output = Tally;
 
+    const TAKES_SIXTEEN: bool = true;
+
     #[inline(always)]
     fn run<L: Lanes>(self) -> Tally {
         // No store can alias a copy, so what derives from it is worked out before the loop.
@@ -115,26 +122,52 @@ impl<R: Source<N>, W: Word, const N: usize> Kernel for Encode<'_, R, W, N> {
         let (mut rotations, mut others, mut clean_records) = (Tally::CLEAN, Tally::CLEAN, 0);
         for run in Runs::<L>::new(records.len()) {
             let lanes = u32::MAX << run.repeated;
-            in_stages::<L, _, _>(
-                run.blocks,
-                #[inline(always)]
-                |block| Some(Unnormalized::<L>::measure(records.rotation::<L>(run.first(block))?)),
-                #[inline(always)]
-                |block, rotation| {
-                    let Some(precision) = &precision else { return Some([L::splat_u32(0); 4]) };
-                    let place = run.place(block);
-                    let counter = &mut Counter { tally: &mut rotations, lanes, place };
-                    Some(precision.quantize(rotation, counter))
-                },
-                #[inline(always)]
-                |block, _, rotation| {
-                    let place = run.place(block);
-                    let counter = &mut Counter { tally: &mut others, lanes, place };
-                    let levels =
-                        records.quantize::<L>(&plan, run.first(block), rotation, counter)?;
-                    W::store::<L, N>(levels, packing, out, run.first(block))
-                },
-            );
+            macro_rules! stage {
+                (measure $block:ident) => {
+                    Unnormalized::<L>::measure(records.rotation::<L>(run.first($block))?)
+                };
+                (turn $block:ident $rotation:ident) => {{
+                    let counter =
+                        &mut Counter { tally: &mut rotations, lanes, place: run.place($block) };
+                    match &precision {
+                        Some(precision) => precision.quantize($rotation, counter),
+                        None => [L::splat_u32(0); 4],
+                    }
+                }};
+                (rest $block:ident) => {{
+                    let counter =
+                        &mut Counter { tally: &mut others, lanes, place: run.place($block) };
+                    records.rest::<L>(&plan, run.first($block), counter)?
+                }};
+            }
+            if const { L::WIDTH == 16 } {
+                // Here the divider is the limit of the first stage, which has time for the rest.
+                in_stages::<L, _, _>(
+                    run.blocks,
+                    #[inline(always)]
+                    |block| Some((stage!(measure block), stage!(rest block))),
+                    #[inline(always)]
+                    |_, _| Some(()),
+                    #[inline(always)]
+                    |block, (rotation, rest), ()| {
+                        let levels = R::join::<L>(stage!(turn block rotation), rest);
+                        W::store::<L, N>(levels, packing, out, run.first(block))
+                    },
+                );
+            } else {
+                in_stages::<L, _, _>(
+                    run.blocks,
+                    #[inline(always)]
+                    |block| Some(stage!(measure block)),
+                    #[inline(always)]
+                    |block, rotation| Some(stage!(turn block rotation)),
+                    #[inline(always)]
+                    |block, _, rotation| {
+                        let levels = R::join::<L>(rotation, stage!(rest block));
+                        W::store::<L, N>(levels, packing, out, run.first(block))
+                    },
+                );
+            }
             if L::WIDTH > 1 && rotations.is_clean() && others.is_clean() {
                 clean_records = run.first(run.blocks);
             }
@@ -159,8 +192,8 @@ fn first_replaced<R: Source<N>, const N: usize>(
     for record in start..records.len() {
         let counter = &mut Counter::all_lanes(&mut tally, Place::Alone);
         let rotation = Unnormalized::measure(records.rotation::<Scalar>(record)?);
-        let levels = precision.map(|precision| precision.quantize(rotation, counter));
-        records.quantize::<Scalar>(plan, record, levels.unwrap_or_default(), counter)?;
+        precision.inspect(|precision| _ = precision.quantize(rotation, counter));
+        records.rest::<Scalar>(plan, record, counter)?;
         if !tally.is_clean() {
             return Some(record);
         }
@@ -177,6 +210,8 @@ struct Decode<'a, R: Records<N>, W, const N: usize> {
 impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
     type Output = ();
 
+    const TAKES_SIXTEEN: bool = true;
+
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { plan: &plan, input, records } = self;
@@ -184,7 +219,7 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
         // A rotation that is not sent is decoded from zeros, and then ignored.
         let precision = precision.unwrap_or(super::RotationPlan::DEFAULT.splat::<L, false>());
         for run in Runs::<L>::new(records.len()) {
-            in_stages::<L, _, _>(
+            overlapped::<L, _, _>(
                 run.blocks,
                 #[inline(always)]
                 |block| {
@@ -204,17 +239,17 @@ impl<R: Target<N>, W: Word, const N: usize> Kernel for Decode<'_, R, W, N> {
 }
 
 /// Consecutive blocks of records.
-struct Run<L> {
+pub(super) struct Run<L> {
     first: usize,
-    blocks: usize,
+    pub(super) blocks: usize,
     /// How many of its records an earlier run has covered.
-    repeated: usize,
+    pub(super) repeated: usize,
     lanes: PhantomData<L>,
 }
 
 impl<L: Lanes> Run<L> {
     #[inline(always)]
-    fn first(&self, block: usize) -> usize {
+    pub(super) fn first(&self, block: usize) -> usize {
         self.first + block * L::WIDTH
     }
 
@@ -227,7 +262,7 @@ impl<L: Lanes> Run<L> {
 
 /// Cuts records into runs. What is left over makes one last block that steps back to end on the
 /// last record, so that there is no second copy of the kernel for a remainder.
-struct Runs<L> {
+pub(super) struct Runs<L> {
     next: usize,
     len: usize,
     lanes: PhantomData<L>,
@@ -236,7 +271,7 @@ struct Runs<L> {
 impl<L> Runs<L> {
     /// `len` is zero or at least `L::WIDTH`.
     #[inline(always)]
-    fn new(len: usize) -> Self {
+    pub(super) fn new(len: usize) -> Self {
         Self { next: 0, len, lanes: PhantomData }
     }
 }

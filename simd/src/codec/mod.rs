@@ -5,6 +5,7 @@
 //! of bounds, nor without debug assertions a panic.
 
 mod batch;
+mod chunk;
 mod column;
 mod parts;
 mod pipeline;
@@ -14,17 +15,23 @@ mod pose_wire;
 mod range;
 mod rotation;
 mod rotations;
+mod steady;
 mod tally;
+mod tiles;
 mod transform;
 mod wire;
+mod words;
 
-pub use column::{Column, dequantize_column, quantize_column};
+pub use chunk::{Chunk, ChunkRoom};
+pub use column::Column;
 pub use parts::{Columns, ColumnsMut};
 pub use pose::used_slot;
 pub use pose_plan::PosePlan;
 pub use range::{Grid, RangePlan};
 pub use rotation::RotationPlan;
 pub use rotations::RotationsPlan;
+pub use steady::{NumberBand, RotationBand, TransformBand};
 pub use tally::Tally;
 pub use transform::TransformPlan;
 pub use wire::Word;
+pub use words::{Columnar, WordsPlan};

@@ -21,7 +21,7 @@ pub(super) fn in_stages<L: Lanes, Started: Copy, Advanced: Copy>(
     mut advance: impl FnMut(usize, Started) -> Option<Advanced>,
     mut finish: impl FnMut(usize, Started, Advanced) -> Option<()>,
 ) -> Option<()> {
-    if L::WIDTH == 1 {
+    if const { L::WIDTH == 1 } {
         for block in 0..count {
             let started = start(block)?;
             finish(block, started, advance(block, started)?)?;
@@ -37,6 +37,26 @@ pub(super) fn in_stages<L: Lanes, Started: Copy, Advanced: Copy>(
     }
     for (block, (&started, &advanced)) in started.iter().zip(&advanced).enumerate() {
         finish(block, started, advanced)?;
+    }
+    Some(())
+}
+
+/// As [`in_stages`], for a `start` that changes nothing and hands on many vectors. AVX-512 takes
+/// longer to store those than to wait, so there each block is started while the last is finished.
+#[inline(always)]
+pub(super) fn overlapped<L: Lanes, Started: Copy, Advanced: Copy>(
+    count: usize,
+    mut start: impl FnMut(usize) -> Option<Started>,
+    mut advance: impl FnMut(usize, Started) -> Option<Advanced>,
+    mut finish: impl FnMut(usize, Started, Advanced) -> Option<()>,
+) -> Option<()> {
+    if const { L::WIDTH < 16 } {
+        return in_stages::<L, _, _>(count, start, advance, finish);
+    }
+    let (last, mut next) = (count.checked_sub(1)?, start(0)?);
+    for block in 0..count {
+        let started = core::mem::replace(&mut next, start(last.min(block + 1))?);
+        finish(block, started, advance(block, started)?)?;
     }
     Some(())
 }

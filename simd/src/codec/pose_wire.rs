@@ -4,9 +4,9 @@ use bytemuck::{Pod, Zeroable, cast, try_cast_slice};
 
 use super::pose_plan::{COUNT_BITS, MAX_BYTES, PackedSlot, PosePlan, SLOTS};
 use super::rotation::Precision;
-use super::wire::{WIDEST, copy_to_front, little_endian};
+use super::wire::{copy_to_front, little_endian};
 use crate::invariant;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, WIDEST_VECTOR};
 use crate::strided::{Rows, RowsMut};
 
 /// A packed slot is read as the 16 bytes from the one that it starts in. Any `u8` is a start that
@@ -70,7 +70,7 @@ pub(super) fn write_packed<L: Lanes>(
     let rows = words.as_chunks().0.get(..plan.bytes.div_ceil(16))?;
     let mut spare = None;
     let fits = out.len() >= plan.bytes * L::WIDTH + 16;
-    let room = if fits { &mut *out } else { spare.insert([0; 16 * ROWS * WIDEST]) };
+    let room = if fits { &mut *out } else { spare.insert([0; 16 * ROWS * WIDEST_VECTOR]) };
     // A record's last row runs over into the next one's first, so the first rows go last.
     for (index, &row) in rows.iter().enumerate().rev() {
         RowsMut::<L, [u32; 4]>::within(room, 16 * index, plan.bytes)?.store_words::<0>(row);

@@ -4,7 +4,7 @@ use core::hint::cold_path;
 
 use super::tally::{Counter, Place, Tally};
 use crate::invariant;
-use crate::lanes::{Lanes, MAX_WIDTH, Scalar};
+use crate::lanes::{Lanes, Scalar, WIDEST_VECTOR};
 
 /// How a range is cut into levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -202,8 +202,8 @@ impl RangePlan {
 
     /// The lanes' values, then zeros.
     #[inline(always)]
-    pub(super) fn dequantize_f64<L: Lanes>(&self, level: L::U32) -> [f64; MAX_WIDTH] {
-        let mut values = [0.0; MAX_WIDTH];
+    pub(super) fn dequantize_f64<L: Lanes>(&self, level: L::U32) -> [f64; WIDEST_VECTOR] {
+        let mut values = [0.0; WIDEST_VECTOR];
         let lanes = values.iter_mut().take(L::WIDTH);
         if self.single {
             let singles = L::to_array(L::to_bits(self.dequantize::<L, false>(level)));
@@ -226,7 +226,7 @@ impl RangePlan {
         counter: &mut Counter<'_>,
     ) -> L::U32 {
         let (min, max) = (f64::from(self.min), f64::from(self.max));
-        let mut unclamped = [0.0; MAX_WIDTH];
+        let mut unclamped = [0.0; WIDEST_VECTOR];
         let lanes = unclamped.iter_mut().take(L::WIDTH).enumerate();
         let (top, for_nan) = match self.grid {
             Grid::Centered => {
@@ -246,7 +246,7 @@ impl RangePlan {
             }
         };
 
-        let (mut levels, mut outside) = ([0; MAX_WIDTH], false);
+        let (mut levels, mut outside) = ([0; WIDEST_VECTOR], false);
         for (level, &unclamped) in levels.iter_mut().zip(&unclamped).take(L::WIDTH) {
             *level = (unclamped + ROUNDER_F64).to_bits() as u32;
             outside |= !((0.0 <= unclamped) & (unclamped <= top));

@@ -190,9 +190,14 @@ impl<L: Lanes> Restored<L> {
 /// A quaternion, and what it must be multiplied by to be of unit length.
 #[derive(Clone, Copy)]
 pub(super) struct Unnormalized<L: Lanes> {
-    components: [L::F32; 4],
-    length_squared: L::F32,
-    inverse: L::F32,
+    pub(super) components: [L::F32; 4],
+    pub(super) length: Length<L>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Length<L: Lanes> {
+    squared: L::F32,
+    pub(super) inverse: L::F32,
 }
 
 impl<L: Lanes> Unnormalized<L> {
@@ -211,30 +216,33 @@ impl<L: Lanes> Unnormalized<L> {
 
     #[inline(always)]
     fn new(components @ [x, y, z, w]: [L::F32; 4]) -> Self {
-        let length_squared = x * x + y * y + z * z + w * w;
-        let inverse = L::splat(1.0) / L::sqrt(length_squared);
-        Self { components, length_squared, inverse }
+        let squared = x * x + y * y + z * z + w * w;
+        Self { components, length: Length { squared, inverse: L::splat(1.0) / L::sqrt(squared) } }
     }
 
     #[inline(always)]
-    fn scaled(self) -> [L::F32; 4] {
-        let Self { components: [x, y, z, w], inverse, .. } = self;
+    pub(super) fn scaled(self) -> [L::F32; 4] {
+        let Self { components: [x, y, z, w], length: Length { inverse, .. } } = self;
         [x * inverse, y * inverse, z * inverse, w * inverse]
+    }
+
+    /// The lanes that are too short to normalise, or not finite.
+    #[inline(always)]
+    pub(super) fn is_unusable(self) -> L::Mask {
+        // Floats that are not negative are ordered as their bits are, with infinity and NaN last.
+        let (least, most) = (Quat::MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
+        let above_least = L::to_bits(self.length.squared) - L::splat_u32(least);
+        L::lt_u32(L::splat_u32(most - least), above_least)
     }
 
     #[inline(always)]
     fn normalize_or_identity(self, counter: &mut Counter<'_>) -> [L::F32; 4] {
-        let [x, y, z, w] = self.scaled();
-
-        // Floats that are not negative are ordered as their bits are, with infinity and NaN last.
-        let (least, most) = (Quat::MIN_LENGTH_SQUARED.to_bits(), f32::MAX.to_bits());
-        let above_least = L::to_bits(self.length_squared) - L::splat_u32(least);
-        let unusable = L::lt_u32(L::splat_u32(most - least), above_least);
+        let ([x, y, z, w], unusable) = (self.scaled(), self.is_unusable());
         if !L::any(unusable) {
             return [x, y, z, w];
         }
         cold_path();
-        counter.rotations::<L>(unusable, L::le(self.length_squared, L::splat(f32::MAX)));
+        counter.rotations::<L>(unusable, L::le(self.length.squared, L::splat(f32::MAX)));
         let (zero, one) = (L::splat(0.0), L::splat(1.0));
         [
             L::select(unusable, zero, x),

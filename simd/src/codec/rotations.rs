@@ -74,6 +74,8 @@ impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4> for Batch<V,
 impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
     for Batch<Strided<'_, Quat>, DEFAULT, DOUBLES>
 {
+    type Rest<L: Lanes> = ();
+
     #[inline(always)]
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         let rotations = if DEFAULT { self.0.dense() } else { self.0 };
@@ -81,14 +83,13 @@ impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
     }
 
     #[inline(always)]
-    fn quantize<L: Lanes>(
-        &self,
-        _: &RotationsPlan,
-        _: usize,
-        rotation: [L::U32; 4],
-        _: &mut Counter<'_>,
-    ) -> Option<[L::U32; 4]> {
-        Some(rotation)
+    fn rest<L: Lanes>(&self, _: &RotationsPlan, _: usize, _: &mut Counter<'_>) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn join<L: Lanes>(rotation: [L::U32; 4], (): ()) -> [L::U32; 4] {
+        rotation
     }
 }
 

@@ -6,6 +6,7 @@ use super::batch::{self, Count, Records, Source, Target};
 use super::parts::{Columns, ColumnsMut};
 use super::range::RangePlan;
 use super::rotation::{Precision, RotationPlan};
+use super::steady::{Positioned, Steady, TransformBand};
 use super::tally::{Counter, Tally};
 use super::wire::{Packing, Word};
 use crate::lanes::Lanes;
@@ -119,6 +120,44 @@ impl TransformPlan {
         }
     }
 
+    /// As [`encode`](Self::encode), but what is within `band` of its `previous` levels keeps them.
+    /// `None` if that is left to the caller: without vectors, for `f64` arithmetic, or where
+    /// `previous` is too short.
+    #[inline(always)]
+    pub fn encode_steady(
+        &self,
+        on: Backend,
+        from: Strided<'_, Transform>,
+        (band, previous): (&TransformBand, &[u32]),
+        out: &mut [u32],
+    ) -> Option<Tally> {
+        let (on, plan) = (on.fitting(from.len()), self);
+        match self.shape {
+            _ if !cfg!(wide_backend) => None,
+            DEFAULT if from.is_dense() => {
+                on.run(Steady { plan, band, records: Batch::<_, DEFAULT>(from), previous, out })
+            }
+            _ => self.encode_columns_steady(on, Columns::of(from), (band, previous), out),
+        }
+    }
+
+    /// As [`encode_steady`](Self::encode_steady).
+    #[inline(always)]
+    pub fn encode_columns_steady(
+        &self,
+        on: Backend,
+        from: Columns<'_>,
+        (band, previous): (&TransformBand, &[u32]),
+        out: &mut [u32],
+    ) -> Option<Tally> {
+        let is_whole = from.positions.is_some() && from.rotations.is_some() && from.is_native();
+        if !cfg!(wide_backend) || self.shape == GENERAL || !is_whole {
+            return None;
+        }
+        let records = Batch::<_, SINGLE>(from);
+        on.fitting(from.len).run(Steady { plan: self, band, records, previous, out })
+    }
+
     /// Fills `to` from the front of `input`.
     #[inline(always)]
     pub fn decode<W: Word>(&self, on: Backend, input: &[W], to: StridedMut<'_, Transform>) {
@@ -178,19 +217,28 @@ fn teleport_level<L: Lanes>(teleports: L::U32) -> L::U32 {
 }
 
 impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
+    type Rest<L: Lanes> = [L::U32; 4];
+
+    #[inline(always)]
+    fn join<L: Lanes>(
+        [dropped, a, b, c]: [L::U32; 4],
+        [x, y, z, teleports]: [L::U32; 4],
+    ) -> [L::U32; 8] {
+        [x, y, z, dropped, a, b, c, teleports]
+    }
+
     #[inline(always)]
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         Some(Rows::<L, _>::new(self.0.dense(), first)?.load_words::<4>())
     }
 
     #[inline(always)]
-    fn quantize<L: Lanes>(
+    fn rest<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [dropped, a, b, c]: [L::U32; 4],
         counter: &mut Counter<'_>,
-    ) -> Option<[L::U32; 8]> {
+    ) -> Option<[L::U32; 4]> {
         let [along_x, along_y, along_z] = plan.axes::<SHAPE>();
         let [x, y, z, teleports] = Rows::<L, _>::new(self.0.dense(), first)?.load_words::<0>();
         let [x, y, z] = [L::from_bits(x), L::from_bits(y), L::from_bits(z)];
@@ -203,7 +251,33 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
             level_y = along_y.repair::<L>(y, level_y, outside_y, counter);
             level_z = along_z.repair::<L>(z, level_z, outside_z, counter);
         }
-        Some([level_x, level_y, level_z, dropped, a, b, c, teleport_level::<L>(teleports)])
+        Some([level_x, level_y, level_z, teleport_level::<L>(teleports)])
+    }
+}
+
+impl Positioned for Batch<Strided<'_, Transform>, DEFAULT> {
+    #[inline(always)]
+    fn ranges(plan: &TransformPlan) -> [RangePlan; 3] {
+        plan.axes::<DEFAULT>()
+    }
+
+    #[inline(always)]
+    fn position<L: Lanes>(&self, first: usize) -> Option<[L::U32; 3]> {
+        let [x, y, z, _] = Rows::<L, _>::new(self.0.dense(), first)?.load_words::<0>();
+        Some([x, y, z])
+    }
+}
+
+impl Positioned for Batch<Columns<'_>, SINGLE> {
+    #[inline(always)]
+    fn ranges(plan: &TransformPlan) -> [RangePlan; 3] {
+        plan.axes
+    }
+
+    #[inline(always)]
+    fn position<L: Lanes>(&self, first: usize) -> Option<[L::U32; 3]> {
+        let Some(Vectors::F32(positions)) = self.0.positions else { return None };
+        Some(Rows::<L, _>::new(positions, first)?.load_three_words())
     }
 }
 
@@ -227,14 +301,24 @@ impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
         let x = L::to_bits(along_x.dequantize::<L, false>(x));
         let y = L::to_bits(along_y.dequantize::<L, false>(y));
         let z = L::to_bits(along_z.dequantize::<L, false>(z));
-        let rows = RowsMut::<L, _>::new(self.0.dense(), first)?;
-        rows.store_words::<0>([x, y, z, teleports]);
-        rows.store_words::<4>(rotation);
+        let [i, j, k, w] = rotation;
+        RowsMut::<L, _>::new(self.0.dense(), first)?
+            .store_eight_words([x, y, z, teleports, i, j, k, w]);
         Some(())
     }
 }
 
 impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
+    type Rest<L: Lanes> = [L::U32; 4];
+
+    #[inline(always)]
+    fn join<L: Lanes>(
+        [dropped, a, b, c]: [L::U32; 4],
+        [x, y, z, teleports]: [L::U32; 4],
+    ) -> [L::U32; 8] {
+        [x, y, z, dropped, a, b, c, teleports]
+    }
+
     #[inline(always)]
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         let zero = L::splat_u32(0);
@@ -248,13 +332,12 @@ impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
     }
 
     #[inline(always)]
-    fn quantize<L: Lanes>(
+    fn rest<L: Lanes>(
         &self,
         plan: &TransformPlan,
         first: usize,
-        [dropped, a, b, c]: [L::U32; 4],
         counter: &mut Counter<'_>,
-    ) -> Option<[L::U32; 8]> {
+    ) -> Option<[L::U32; 4]> {
         let zero = L::splat_u32(0);
         let [x, y, z] = match self.0.positions {
             Some(Vectors::F32(positions)) => {
@@ -269,7 +352,7 @@ impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
             Some(teleports) => Rows::<L, _>::new(teleports, first)?.load_word::<0>(),
             None => zero,
         };
-        Some([x, y, z, dropped, a, b, c, teleport_level::<L>(teleports)])
+        Some([x, y, z, teleport_level::<L>(teleports)])
     }
 }
 

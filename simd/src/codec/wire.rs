@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::range::top_level;
-use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::lanes::{Lanes, WIDEST_VECTOR};
 use crate::strided::{Rows, RowsMut};
 
 /// Where a record's levels go. One that is not sent has a width of zero.
@@ -83,6 +83,10 @@ impl Sealed for u32 {
         let count = Self::per_record(packing);
         let mut at = first.wrapping_mul(count);
         if count == N {
+            if let Ok(&eight) = levels.as_slice().try_into() {
+                RowsMut::<L, [u32; 8]>::within(out, at, N)?.store_eight_words(eight);
+                return Some(());
+            }
             for &four in levels.as_chunks().0 {
                 RowsMut::<L, [u32; 4]>::within(out, at, N)?.store_words::<0>(four);
                 at += 4;
@@ -104,24 +108,37 @@ impl Sealed for u32 {
         packing: &Packing<N>,
         first: usize,
     ) -> Option<[L::U32; N]> {
-        let count = Self::per_record(packing);
-        let mut at = first.wrapping_mul(count);
-        let mut levels = [L::splat_u32(0); N];
-        if count == N {
-            for four in levels.as_chunks_mut().0 {
-                *four = Rows::<L, [u32; 4]>::within(input, at, N)?.load_words::<0>();
-                at += 4;
-            }
-        } else {
-            for (level, &width) in levels.iter_mut().zip(&packing.widths) {
-                if width != 0 {
-                    *level = Rows::<L, u32>::within(input, at, count)?.load_word::<0>();
-                    at += 1;
-                }
+        Some(limit::<L, N>(load_levels::<L, N>(input, packing, first)?, packing.widths))
+    }
+}
+
+/// The levels of the records from `first` on as they are, which may be too wide.
+#[inline(always)]
+pub(super) fn load_levels<L: Lanes, const N: usize>(
+    input: &[u32],
+    packing: &Packing<N>,
+    first: usize,
+) -> Option<[L::U32; N]> {
+    let count = packing.levels;
+    let mut at = first.wrapping_mul(count);
+    let mut levels = [L::splat_u32(0); N];
+    if let ([front, back], 8) = (levels.as_chunks_mut().0, count) {
+        let rows = Rows::<L, [u32; 8]>::within(input, at, 8)?;
+        (*front, *back) = (rows.load_words::<0>(), rows.load_words::<4>());
+    } else if count == N {
+        for four in levels.as_chunks_mut().0 {
+            *four = Rows::<L, [u32; 4]>::within(input, at, N)?.load_words::<0>();
+            at += 4;
+        }
+    } else {
+        for (level, &width) in levels.iter_mut().zip(&packing.widths) {
+            if width != 0 {
+                *level = Rows::<L, u32>::within(input, at, count)?.load_word::<0>();
+                at += 1;
             }
         }
-        Some(limit::<L, N>(levels, packing.widths))
     }
+    Some(levels)
 }
 
 /// Lowers each level that is too wide to the largest that fits.
@@ -139,11 +156,8 @@ pub(super) fn limit<L: Lanes, const N: usize>(
 /// The words of the longest record: a transform of 32-bit axes and 16-bit components.
 const WORDS: usize = 5;
 
-/// The most lanes on this target, so that a microcontroller does not pay stack for vectors.
-pub(super) const WIDEST: usize = if cfg!(wide_backend) { MAX_WIDTH } else { 1 };
-
 /// Room for a block of records, each moved as whole words.
-type Spare = [u8; 4 * WORDS * WIDEST];
+type Spare = [u8; 4 * WORDS * WIDEST_VECTOR];
 
 /// A record is moved as one word, or as four or five, whatever its own length. Near the end of a
 /// slice that would overrun it, and the block goes through a spare buffer.
@@ -263,7 +277,10 @@ fn store_packed<L: Lanes>(
     at: usize,
     size: usize,
 ) -> Option<()> {
-    let [a, b, c, d, e] = all_little_endian::<L>(words);
+    let [a, b, c, d, e] = all_little_endian::<L, WORDS>(words);
+    if size > 4 && L::store_short_rows([a, b, c, d], out.get_mut(at..)?, size).is_some() {
+        return Some(());
+    }
     match size {
         ..=4 => RowsMut::<L, u32>::within(out, at, size)?.store_word::<0>(a),
         5..=16 => RowsMut::<L, [u32; 4]>::within(out, at, size)?.store_words::<0>([a, b, c, d]),
@@ -283,13 +300,16 @@ fn load_packed<L: Lanes>(input: &[u8], at: usize, size: usize) -> Option<[L::U32
         ..=4 => {
             ([Rows::<L, u32>::within(input, at, size)?.load_word::<0>(), zero, zero, zero], zero)
         }
-        5..=16 => (Rows::<L, [u32; 4]>::within(input, at, size)?.load_words::<0>(), zero),
+        5..=16 => match L::load_short_rows(input.get(at..)?, size) {
+            Some(words) => (words, zero),
+            None => (Rows::<L, [u32; 4]>::within(input, at, size)?.load_words::<0>(), zero),
+        },
         _ => {
             let records = Rows::<L, [u32; 5]>::within(input, at, size)?;
             (records.load_words::<0>(), records.load_word::<4>())
         }
     };
-    Some(all_little_endian::<L>([a, b, c, d, e]))
+    Some(all_little_endian::<L, WORDS>([a, b, c, d, e]))
 }
 
 /// Swaps each lane's bytes on a big-endian processor.
@@ -303,7 +323,7 @@ pub(super) fn little_endian<L: Lanes>(word: L::U32) -> L::U32 {
 }
 
 #[inline(always)]
-fn all_little_endian<L: Lanes>(mut words: [L::U32; WORDS]) -> [L::U32; WORDS] {
+pub(super) fn all_little_endian<L: Lanes, const N: usize>(mut words: [L::U32; N]) -> [L::U32; N] {
     for word in &mut words {
         *word = little_endian::<L>(*word);
     }

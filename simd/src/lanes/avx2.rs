@@ -1,14 +1,14 @@
 //! Eight lanes of AVX2, chosen at run time.
 //!
-//! The types here are private, and [`run`] alone hands them to a kernel. So their functions are
-//! only ever reached on a processor that has AVX2.
+//! The types here are private to the backends, and only [`run`] and AVX-512's hand them to a kernel.
+//! So their functions are only ever reached on a processor that has AVX2.
 
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 
-use super::{Kernel, Lanes, MAX_WIDTH, Sealed, inline_fns, operators};
+use super::{Kernel, Lanes, Sealed, WIDEST_VECTOR, inline_fns, operators};
 
 cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
@@ -24,13 +24,14 @@ pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
 }
 
 #[derive(Clone, Copy)]
-struct Avx2;
+pub(super) struct Avx2;
 #[derive(Clone, Copy)]
-struct F32(__m256);
+pub(super) struct F32(__m256);
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct U32(__m256i);
 #[derive(Clone, Copy)]
-struct U32(__m256i);
-#[derive(Clone, Copy)]
-struct Mask(__m256);
+pub(super) struct Mask(__m256);
 
 /// Evaluates intrinsics that work on registers alone.
 macro_rules! avx2 {
@@ -71,6 +72,7 @@ impl Sealed for Avx2 {
 impl Lanes for Avx2 {
     const WIDTH: usize = 8;
 
+    type AtMostEight = Self;
     type F32 = F32;
     type U32 = U32;
     type Mask = Mask;
@@ -112,7 +114,7 @@ impl Lanes for Avx2 {
 
         fn gather(word: impl Fn(usize) -> u32) -> U32 =
             U32(cast([word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7)]));
-        fn to_array(value: U32) -> [u32; MAX_WIDTH] = cast(value.0);
+        fn to_array(value: U32) -> [u32; WIDEST_VECTOR] = cast([value, U32::zeroed()]);
         fn load(words: &[u32]) -> U32 = U32(cast(*words.first_chunk().unwrap_or(&[0; 8])));
         fn store(value: U32, words: &mut [u32]) -> () =
             *words.first_chunk_mut().unwrap_or(&mut [0; 8]) = cast(value.0);

@@ -6,12 +6,20 @@
 use core::arch::x86_64::*;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 
-use super::{Kernel, Lanes, MAX_WIDTH, Sealed, inline_fns, operators};
+use super::{Kernel, Lanes, Sealed, WIDEST_VECTOR, inline_fns, operators, short_rows};
 
 // VBMI2 is not used. It leaves out the first processors with AVX-512, which slow down to run it.
-cpufeatures::new!(cpuid, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi2");
+cpufeatures::new!(
+    cpuid,
+    "avx512f",
+    "avx512bw",
+    "avx512dq",
+    "avx512vl",
+    "avx512vbmi",
+    "avx512vbmi2"
+);
 
 /// Whether [`run`] may be called. The processor is asked once.
 #[inline]
@@ -19,7 +27,7 @@ pub(crate) fn is_available() -> bool {
     super::avx2::is_available() && cpuid::get()
 }
 
-#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,bmi1,bmi2,lzcnt,popcnt")]
 pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<Avx512>()
 }
@@ -28,7 +36,8 @@ pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
 struct Avx512;
 #[derive(Clone, Copy)]
 struct F32(__m512);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct U32(__m512i);
 #[derive(Clone, Copy)]
 struct Mask(__mmask16);
@@ -70,6 +79,7 @@ impl Sealed for Avx512 {}
 impl Lanes for Avx512 {
     const WIDTH: usize = 16;
 
+    type AtMostEight = super::avx2::Avx2;
     type F32 = F32;
     type U32 = U32;
     type Mask = Mask;
@@ -113,7 +123,7 @@ impl Lanes for Avx512 {
             word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7),
             word(8), word(9), word(10), word(11), word(12), word(13), word(14), word(15),
         ]));
-        fn to_array(value: U32) -> [u32; MAX_WIDTH] = cast(avx512!(_mm512_castsi512_si256(value.0)));
+        fn to_array(value: U32) -> [u32; WIDEST_VECTOR] = cast(value);
         fn load(words: &[u32]) -> U32 = U32(cast(*words.first_chunk().unwrap_or(&[0; 16])));
         fn store(value: U32, words: &mut [u32]) -> () =
             *words.first_chunk_mut().unwrap_or(&mut [0; 16]) = cast(value.0);
@@ -160,13 +170,100 @@ impl Lanes for Avx512 {
         }
         quarters!(0 1 2 3);
     }
+
+    #[inline(always)]
+    fn load_short_rows(rows: &[u8], size: usize) -> Option<[U32; 4]> {
+        let &[front, back] = short_rows::GATHER.get(size)?;
+        let mask = short_rows::mask(rows.len(), size)?;
+        macro_rules! load {
+            ($($quarter:literal)*) => {[$({
+                let at = 4 * size * $quarter;
+                // SAFETY: the processor has AVX-512, and the mask covers only bytes of `rows`.
+                unsafe { _mm512_maskz_loadu_epi8(mask, rows.as_ptr().wrapping_add(at).cast()) }
+            }),*]};
+        }
+        let ([a, b, c, d], front, back) = (load!(0 1 2 3), cast(front), cast(back));
+        let [x, y] = unzip(pick_bytes(a, b, front), pick_bytes(c, d, front));
+        let [z, w] = unzip(pick_bytes(a, b, back), pick_bytes(c, d, back));
+        Some([x, y, z, w])
+    }
+
+    #[inline(always)]
+    fn store_short_rows([x, y, z, w]: [U32; 4], rows: &mut [u8], size: usize) -> Option<()> {
+        let &[first, second] = short_rows::SCATTER.get(size)?;
+        let mask = short_rows::mask(rows.len(), size)?;
+        let (front, back) = (zip(x, y), zip(z, w));
+        macro_rules! store {
+            ($($quarter:literal: $half:literal, $picks:ident;)*) => {$(
+                let bytes = pick_bytes(front[$half].0, back[$half].0, cast($picks));
+                let at = 4 * size * $quarter;
+                // SAFETY: the processor has AVX-512, and the mask covers only bytes of `rows`.
+                unsafe { _mm512_mask_storeu_epi8(rows.as_mut_ptr().wrapping_add(at).cast(), mask, bytes.0) };
+            )*};
+        }
+        store!(0: 0, first; 1: 0, second; 2: 1, first; 3: 1, second;);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn deinterleave([a, b, c, d, e, f, g, h]: [U32; 8], first: u32) -> Option<[U32; 4]> {
+        const WORDS: [u32; 16] = [0, 1, 8, 9, 16, 17, 24, 25, 2, 3, 10, 11, 18, 19, 26, 27];
+        let words = cast::<_, U32>(WORDS) + Self::splat_u32(first);
+        let [ab, cd] = [pick_words(a, b, words), pick_words(c, d, words)];
+        let [ef, gh] = [pick_words(e, f, words), pick_words(g, h, words)];
+        let [x, y] = unzip(halves::<LOW>(ab, cd), halves::<LOW>(ef, gh));
+        let [z, w] = unzip(halves::<HIGH>(ab, cd), halves::<HIGH>(ef, gh));
+        Some([x, y, z, w])
+    }
+
+    #[inline(always)]
+    fn interleave(columns: [U32; 8]) -> Option<[U32; 8]> {
+        #[inline(always)]
+        fn riffle([a, b, c, d, e, f, g, h]: [U32; 8]) -> [U32; 8] {
+            cast([zip(a, e), zip(b, f), zip(c, g), zip(d, h)])
+        }
+        Some(riffle(riffle(riffle(columns))))
+    }
+}
+
+const LOW: i32 = 0b01_00_01_00;
+const HIGH: i32 = 0b11_10_11_10;
+
+/// The [`LOW`] or [`HIGH`] half of `a`, and then that of `b`.
+#[inline(always)]
+fn halves<const WHICH: i32>(a: U32, b: U32) -> U32 {
+    U32(avx512!(_mm512_shuffle_i64x2::<WHICH>(a.0, b.0)))
+}
+
+/// The lanes of `a` and `b` in turn.
+#[inline(always)]
+fn zip(a: U32, b: U32) -> [U32; 2] {
+    const FIRST: [u32; 16] = [0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23];
+    [pick_words(a, b, cast(FIRST)), pick_words(a, b, cast::<_, U32>(FIRST) + Avx512::splat_u32(8))]
+}
+
+/// The reverse of [`zip`].
+#[inline(always)]
+fn unzip(low: U32, high: U32) -> [U32; 2] {
+    let even = Avx512::indices() + Avx512::indices();
+    [pick_words(low, high, even), pick_words(low, high, even + Avx512::splat_u32(1))]
+}
+
+#[inline(always)]
+fn pick_words(low: U32, high: U32, indices: U32) -> U32 {
+    U32(avx512!(_mm512_permutex2var_epi32(low.0, indices.0, high.0)))
+}
+
+#[inline(always)]
+fn pick_bytes(low: __m512i, high: __m512i, indices: __m512i) -> U32 {
+    U32(avx512!(_mm512_permutex2var_epi8(low, indices, high)))
 }
 
 #[inline(always)]
 fn join([a, b, c, d]: [[u32; 4]; 4]) -> U32 {
     U32(avx512!({
-        let low = _mm512_inserti32x4::<1>(_mm512_castsi128_si512(cast(a)), cast(b));
-        _mm512_inserti32x4::<3>(_mm512_inserti32x4::<2>(low, cast(c)), cast(d))
+        let (low, high) = (_mm256_set_m128i(cast(b), cast(a)), _mm256_set_m128i(cast(d), cast(c)));
+        _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)
     }))
 }
 

@@ -8,7 +8,7 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
-use bytemuck::cast;
+use bytemuck::{Pod, cast};
 
 mod array;
 #[cfg(avx2_backend)]
@@ -18,14 +18,14 @@ pub(crate) mod avx512;
 #[cfg(wide_backend)]
 mod portable;
 mod scalar;
+#[cfg(avx2_backend)]
+mod short_rows;
 
 pub(crate) use array::Array;
 #[cfg(wide_backend)]
 pub(crate) use portable::Wide;
 pub(crate) use scalar::Scalar;
 
-/// A kernel gets at most this many lanes, unless it [takes sixteen](Kernel::TAKES_SIXTEEN).
-pub(crate) const MAX_WIDTH: usize = 8;
 /// No backend has more lanes than this, and every backend's width divides it.
 pub(crate) const WIDEST_VECTOR: usize = if cfg!(avx2_backend) {
     16
@@ -40,8 +40,7 @@ pub(crate) const WIDEST_VECTOR: usize = if cfg!(avx2_backend) {
 pub trait Kernel {
     type Output;
 
-    /// Whether it runs on AVX-512 where there is that, and not on AVX2. It must then do without
-    /// [`Lanes::to_array`] and [`Lanes::scatter`].
+    /// Whether it runs on AVX-512 where there is that, and not on AVX2.
     const TAKES_SIXTEEN: bool = false;
 
     /// Implementations must be `#[inline(always)]`.
@@ -62,13 +61,16 @@ use sealed::Sealed;
 pub trait Lanes: Copy + Sealed {
     const WIDTH: usize;
 
+    /// The widest lanes that this processor has, up to eight and up to these.
+    type AtMostEight: Lanes;
+
     type F32: Copy
         + Add<Output = Self::F32>
         + Sub<Output = Self::F32>
         + Mul<Output = Self::F32>
         + Div<Output = Self::F32>;
     /// Its arithmetic wraps.
-    type U32: Copy
+    type U32: Pod
         + Add<Output = Self::U32>
         + Sub<Output = Self::U32>
         + BitAnd<Output = Self::U32>
@@ -124,8 +126,8 @@ pub trait Lanes: Copy + Sealed {
 
     /// Lane `i` is `word(i)`.
     fn gather(word: impl Fn(usize) -> u32) -> Self::U32;
-    /// The first eight lanes, then zeros.
-    fn to_array(value: Self::U32) -> [u32; MAX_WIDTH];
+    /// The lanes, then zeros.
+    fn to_array(value: Self::U32) -> [u32; WIDEST_VECTOR];
     /// Transposes: lane `i` of the four vectors is `row(i)`.
     fn load_word_rows(row: impl Fn(usize) -> [u32; 4]) -> [Self::U32; 4];
     /// Transposes back, and hands over each lane's row, from lane 0 upwards.
@@ -258,6 +260,32 @@ pub trait Lanes: Copy + Sealed {
         }
     }
 
+    /// [`Self::load_word_rows`] for rows of `size` bytes that follow each other. A row's words past
+    /// its size are junk. `None` if there are too few rows, or it would be no faster this way.
+    #[inline(always)]
+    fn load_short_rows(_rows: &[u8], _size: usize) -> Option<[Self::U32; 4]> {
+        None
+    }
+
+    /// The reverse of [`Self::load_short_rows`]. It touches nothing past the last lane's row.
+    #[inline(always)]
+    fn store_short_rows(_columns: [Self::U32; 4], _rows: &mut [u8], _size: usize) -> Option<()> {
+        None
+    }
+
+    /// The lanes' rows of eight words, one after another. `None` if two
+    /// [`Self::store_word_rows`] are as fast as storing those.
+    #[inline(always)]
+    fn interleave(_columns: [Self::U32; 8]) -> Option<[Self::U32; 8]> {
+        None
+    }
+
+    /// Four columns, from `first` on, of what [`Self::interleave`] makes.
+    #[inline(always)]
+    fn deinterleave(_rows: [Self::U32; 8], _first: u32) -> Option<[Self::U32; 4]> {
+        None
+    }
+
     /// [`Self::load_word_rows`] for floats.
     #[inline(always)]
     fn load_rows(row: impl Fn(usize) -> [f32; 4]) -> [Self::F32; 4] {
@@ -277,6 +305,16 @@ pub trait Lanes: Copy + Sealed {
             |lane, words| row(lane, cast(words)),
         );
     }
+}
+
+/// `lanes`, then zeros.
+#[inline(always)]
+fn padded<const N: usize>(lanes: &[u32; N]) -> [u32; WIDEST_VECTOR] {
+    let mut all = [0; WIDEST_VECTOR];
+    if let Some(first) = all.first_chunk_mut() {
+        *first = *lanes;
+    }
+    all
 }
 
 /// Each run of ones in `mask`, with the number of zeros below it.

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, i32x4, u32x4};
 
-use super::{Lanes, MAX_WIDTH, Sealed, inline_fns};
+use super::{Lanes, Sealed, WIDEST_VECTOR, inline_fns, padded};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wide;
@@ -13,6 +13,7 @@ impl Sealed for Wide {}
 impl Lanes for Wide {
     const WIDTH: usize = 4;
 
+    type AtMostEight = Self;
     type F32 = f32x4;
     type U32 = u32x4;
     type Mask = f32x4;
@@ -53,7 +54,7 @@ impl Lanes for Wide {
 
         fn gather(word: impl Fn(usize) -> u32) -> u32x4 =
             u32x4::from_array([word(0), word(1), word(2), word(3)]);
-        fn to_array(value: u32x4) -> [u32; MAX_WIDTH] = cast([value, u32x4::splat(0)]);
+        fn to_array(value: u32x4) -> [u32; WIDEST_VECTOR] = padded(&value.to_array());
         fn load_word_rows(row: impl Fn(usize) -> [u32; 4]) -> [u32x4; 4] =
             transpose([cast(row(0)), cast(row(1)), cast(row(2)), cast(row(3))]);
     }

@@ -2,7 +2,7 @@
 
 use core::num::Wrapping;
 
-use super::{Lanes, MAX_WIDTH, Sealed, inline_fns};
+use super::{Lanes, Sealed, WIDEST_VECTOR, inline_fns, padded};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
@@ -14,6 +14,7 @@ impl Sealed for Scalar {}
 impl Lanes for Scalar {
     const WIDTH: usize = 1;
 
+    type AtMostEight = Self;
     type F32 = f32;
     type U32 = U32;
     type Mask = bool;
@@ -56,7 +57,7 @@ impl Lanes for Scalar {
         fn bitmask(mask: bool) -> u32 = u32::from(mask);
 
         fn gather(word: impl Fn(usize) -> u32) -> U32 = Wrapping(word(0));
-        fn to_array(value: U32) -> [u32; MAX_WIDTH] = [value.0, 0, 0, 0, 0, 0, 0, 0];
+        fn to_array(value: U32) -> [u32; WIDEST_VECTOR] = padded(&[value.0]);
     }
 
     #[inline(always)]

@@ -64,6 +64,15 @@ impl<'a, L: Lanes, T: Pod> Rows<'a, L, T> {
     /// Words `C` to `C + 3` of each value, a vector for each word.
     #[inline(always)]
     pub(crate) fn load_words<const C: usize>(self) -> [L::U32; 4] {
+        if const { L::WIDTH == 16 && size_of::<T>() == size_of::<[u32; 8]>() }
+            && self.view.is_dense()
+        {
+            // SAFETY: eight vectors are as long as the lanes' values, which follow each other.
+            let vectors = unsafe { self.view.start.cast::<[L::U32; 8]>().read_unaligned() };
+            if let Some(words) = L::deinterleave(vectors, C as u32) {
+                return words;
+            }
+        }
         let rows = self.part::<[u32; 4], C>();
         L::load_word_rows(
             #[inline(always)]
@@ -139,6 +148,22 @@ impl<'a, L: Lanes, T: Pod> RowsMut<'a, L, T> {
             #[inline(always)]
             |lane, [a, b, c, _]| rows.set(lane, [a, b, c]),
         );
+    }
+
+    /// Overwrites the first eight words of each value.
+    #[inline(always)]
+    pub(crate) fn store_eight_words(self, words @ [a, b, c, d, e, f, g, h]: [L::U32; 8]) {
+        let rows = self.0.part::<[u32; 8], 0>().view;
+        if const { L::WIDTH == 16 }
+            && rows.is_dense()
+            && let Some(vectors) = L::interleave(words)
+        {
+            // SAFETY: the vectors are as long as the lanes' rows, which follow each other and are
+            // writable, as in `set`.
+            return unsafe { rows.start.cast::<[L::U32; 8]>().cast_mut().write_unaligned(vectors) };
+        }
+        self.store_words::<0>([a, b, c, d]);
+        self.store_words::<4>([e, f, g, h]);
     }
 
     /// Overwrites words `C` to `C + 3` of each value.

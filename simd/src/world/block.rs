@@ -2,13 +2,13 @@
 
 use super::matrix::Columns;
 use crate::invariant;
-use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::lanes::Lanes;
 
 /// The nodes in a block. A microcontroller overlaps nothing, and has little stack.
-pub(super) const BLOCK: usize = if cfg!(wide_backend) { 2 * MAX_WIDTH } else { 1 };
+pub(super) const BLOCK: usize = if cfg!(wide_backend) { 16 } else { 1 };
 
 /// A run of nodes for each of the twelve elements, column by column.
-#[repr(align(32))]
+#[cfg_attr(wide_backend, repr(align(64)))]
 pub(super) struct Block([[u32; BLOCK]; 12]);
 
 impl Block {

@@ -5,9 +5,10 @@
 
 use super::block::{BLOCK, Block};
 use super::locals::{LocalRows, Locals, Source};
-use super::matrix::{Columns, WorldMatrix, compose, product};
+use super::matrix::{Columns, WorldMatrix, product_column};
+use super::transfer::{column_of, load_matrices, local_matrices, store_matrices};
 use crate::invariant;
-use crate::lanes::{Kernel, Lanes, MAX_WIDTH, Scalar};
+use crate::lanes::{Kernel, Lanes, Scalar, WIDEST_VECTOR};
 use crate::{Backend, StridedMut};
 
 /// A forest's nodes in order of depth.
@@ -29,12 +30,46 @@ pub fn world_matrices<M: WorldMatrix>(
     out: StridedMut<'_, M>,
 ) -> bool {
     let count = locals.count().min(out.as_read().len());
-    let backend = backend.fitting(levels.links.len());
+    // Sixteen lanes pay only if most levels fill them.
+    let (nodes, depth) = (levels.links.len(), levels.ends.len());
+    let backend = backend.fitting(if nodes / 32 >= depth { nodes } else { nodes.min(8) });
     match locals.0 {
         Source::Nodes(locals) => backend.run(Resolve { levels, locals, out, count }),
         Source::Fields(locals) => backend.run(Resolve { levels, locals, out, count }),
         Source::Foreign(locals) => backend.run(Resolve { levels, locals, out, count }),
     }
+}
+
+/// As [`world_matrices`], for `characters` forests of that shape, one after another.
+#[must_use]
+pub fn crowd_matrices<M: WorldMatrix>(
+    backend: Backend,
+    levels: Levels<'_>,
+    characters: usize,
+    locals: Locals<'_>,
+    out: StridedMut<'_, M>,
+) -> bool {
+    let (links, count) = (levels.links, locals.count().min(out.as_read().len()));
+    let joints = links.len();
+    if joints.checked_mul(characters).is_none_or(|nodes| nodes > count) {
+        return false;
+    }
+    #[cfg(wide_backend)]
+    {
+        use super::crowd::Crowd;
+        let backend = backend.fitting(characters);
+        let across_lanes = match locals.0 {
+            Source::Nodes(locals) => backend.run(Crowd { links, characters, locals, out, count }),
+            Source::Fields(locals) => backend.run(Crowd { links, characters, locals, out, count }),
+            Source::Foreign(locals) => backend.run(Crowd { links, characters, locals, out, count }),
+        };
+        if across_lanes.is_some() {
+            return true;
+        }
+    }
+    (0..joints * characters).step_by(joints.max(1)).all(|first| {
+        world_matrices(backend, levels, locals.starting_at(first), out.window(first, joints))
+    })
 }
 
 struct Resolve<'a, R, M> {
@@ -47,6 +82,8 @@ struct Resolve<'a, R, M> {
 
 impl<R: LocalRows, M: WorldMatrix> Kernel for Resolve<'_, R, M> {
     type Output = bool;
+
+    const TAKES_SIXTEEN: bool = true;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
@@ -68,7 +105,7 @@ impl<R: LocalRows, M: WorldMatrix> Kernel for Resolve<'_, R, M> {
                 while let Some(next) = ends.next_if(|next| next.saturating_sub(end) < L::WIDTH) {
                     end = next;
                 }
-                forest.node_by_node::<L>(start, end);
+                forest.node_by_node::<L::AtMostEight>(start, end);
                 start = end;
                 continue;
             }
@@ -127,7 +164,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             self.store::<L>(
                 batch,
                 #[inline(always)]
-                |column| invariant!(matrices.get(column)).copied().unwrap_or(matrices[0]),
+                |column| column_of(&matrices, column),
             );
         }
         Some(())
@@ -147,18 +184,11 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             }
             for at in (0..count).step_by(L::WIDTH) {
                 let batch = self.batch::<L>(last.min(start + at))?;
-                let [x, y, z, t] = self.parents::<L>(batch);
+                let parents = self.parents::<L>(batch);
                 self.store::<L>(
                     batch,
                     #[inline(always)]
-                    |column| {
-                        let local = block.column::<L>(at, column);
-                        [
-                            product([x[0], y[0], z[0], t[0]], local, column),
-                            product([x[1], y[1], z[1], t[1]], local, column),
-                            product([x[2], y[2], z[2], t[2]], local, column),
-                        ]
-                    },
+                    |column| product_column(&parents, block.column::<L>(at, column), column),
                 );
             }
         }
@@ -183,86 +213,43 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
 
     #[inline(always)]
     fn local_matrices<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
-        let rotation = self.local_row::<L>(batch, 1);
-        let [x, y, z, _] = self.local_row::<L>(batch, 0);
-        let [sx, sy, sz, _] = self.local_row::<L>(batch, 2);
-        compose::<L>([x, y, z], rotation, [sx, sy, sz])
-    }
-
-    #[inline(always)]
-    fn local_row<L: Lanes>(self, batch: Batch<'_>, row: usize) -> [L::F32; 4] {
-        L::load_rows(
-            #[inline(always)]
-            |lane| {
-                // SAFETY: `new` found every index of the links to have a local transform.
-                let rows = unsafe { self.locals.rows(batch.link(lane).0) };
-                invariant!(rows.get(row)).copied().unwrap_or_default()
-            },
-        )
+        // SAFETY: `new` found every index of the links to have a local transform.
+        unsafe {
+            local_matrices::<L>(
+                self.locals,
+                #[inline(always)]
+                |lane| batch.link(lane).0,
+            )
+        }
     }
 
     #[inline(always)]
     fn parents<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
-        let a = self.parent_row::<L, 0>(batch);
-        let b = self.parent_row::<L, 1>(batch);
-        let c = self.parent_row::<L, 2>(batch);
-        if M::PADDED {
-            let d = self.parent_row::<L, 3>(batch);
-            [[a[0], a[1], a[2]], [b[0], b[1], b[2]], [c[0], c[1], c[2]], [d[0], d[1], d[2]]]
-        } else {
-            [[a[0], a[1], a[2]], [a[3], b[0], b[1]], [b[2], b[3], c[0]], [c[1], c[2], c[3]]]
+        // SAFETY: `new` found every index of the links to have a matrix.
+        unsafe {
+            load_matrices::<L, M>(
+                self.out,
+                #[inline(always)]
+                |lane| batch.link(lane).1,
+            )
         }
     }
 
     #[inline(always)]
-    fn parent_row<L: Lanes, const ROW: usize>(self, batch: Batch<'_>) -> [L::F32; 4] {
-        L::load_rows(
-            #[inline(always)]
-            |lane| {
-                // SAFETY: `new` found every index of the links to have a matrix, and `parents` asks
-                // only for rows inside it.
-                unsafe { self.out.as_read().part(16 * ROW).get_unchecked(batch.link(lane).1) }
-            },
-        )
-    }
-
-    /// Asks for each column just before it is stored, so that few are in registers at once.
-    #[inline(always)]
     fn store<L: Lanes>(self, batch: Batch<'_>, column: impl Fn(usize) -> [L::F32; 3]) {
-        let mut nodes = [0; MAX_WIDTH];
+        // Read first, since for all that the compiler knows the stores could change the links.
+        let mut nodes = [0; WIDEST_VECTOR];
         for (lane, node) in nodes.iter_mut().enumerate().take(L::WIDTH) {
             *node = batch.link(lane).0;
         }
-        let (x, zero) = (column(0), L::splat(0.0));
-        if M::PADDED {
-            self.store_row::<L>(&nodes, 0, [x[0], x[1], x[2], zero]);
-            let y = column(1);
-            self.store_row::<L>(&nodes, 1, [y[0], y[1], y[2], zero]);
-            let z = column(2);
-            self.store_row::<L>(&nodes, 2, [z[0], z[1], z[2], zero]);
-            let t = column(3);
-            self.store_row::<L>(&nodes, 3, [t[0], t[1], t[2], L::splat(1.0)]);
-        } else {
-            let y = column(1);
-            self.store_row::<L>(&nodes, 0, [x[0], x[1], x[2], y[0]]);
-            let z = column(2);
-            self.store_row::<L>(&nodes, 1, [y[1], y[2], z[0], z[1]]);
-            let t = column(3);
-            self.store_row::<L>(&nodes, 2, [z[2], t[0], t[1], t[2]]);
+        // SAFETY: `new` found every index of the links to have a matrix.
+        unsafe {
+            store_matrices::<L, M>(
+                self.out,
+                #[inline(always)]
+                |lane| invariant!(nodes.get(lane)).copied().unwrap_or(0),
+                column,
+            );
         }
-    }
-
-    #[inline(always)]
-    fn store_row<L: Lanes>(self, nodes: &[usize; MAX_WIDTH], row: usize, values: [L::F32; 4]) {
-        L::store_rows(
-            values,
-            #[inline(always)]
-            |lane, values| {
-                let node = invariant!(nodes.get(lane)).copied().unwrap_or(0);
-                // SAFETY: `new` found every index of the links to have a matrix, and `store` gives
-                // only rows inside it.
-                unsafe { self.out.part(16 * row).set_unchecked(node, values) };
-            },
-        );
     }
 }

@@ -122,6 +122,15 @@ impl<'a> Locals<'a> {
             Source::Foreign(fields) => fields.positions,
         }
     }
+
+    /// Those of the nodes from `first` on.
+    pub(super) fn starting_at(self, first: usize) -> Self {
+        Self(match self.0 {
+            Source::Nodes(nodes) => Source::Nodes(nodes.starting_at(first)),
+            Source::Fields(fields) => Source::Fields(fields.starting_at(first)),
+            Source::Foreign(fields) => Source::Foreign(fields.starting_at(first)),
+        })
+    }
 }
 
 /// A source of local transforms, for the kernel.
@@ -131,6 +140,9 @@ pub(super) trait LocalRows: Copy {
     /// # Safety
     /// `index` must be below [`Locals::count`].
     unsafe fn rows(self, index: usize) -> [[f32; 4]; 3];
+
+    /// Those from `first` on.
+    fn starting_at(self, first: usize) -> Self;
 }
 
 impl LocalRows for &[Node] {
@@ -141,6 +153,11 @@ impl LocalRows for &[Node] {
         struct Rows([[f32; 4]; 3], u32);
         // SAFETY: the caller has checked the index.
         bytemuck::cast_ref::<Node, Rows>(unsafe { self.get_unchecked(index) }).0
+    }
+
+    #[inline(always)]
+    fn starting_at(self, first: usize) -> Self {
+        self.get(first..).unwrap_or_default()
     }
 }
 
@@ -157,6 +174,15 @@ impl LocalRows for Fields<'_> {
         };
         [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
     }
+
+    #[inline(always)]
+    fn starting_at(self, first: usize) -> Self {
+        Self {
+            positions: self.positions.window(first, usize::MAX),
+            rotations: self.rotations.window(first, usize::MAX),
+            scales: self.scales.window(first, usize::MAX),
+        }
+    }
 }
 
 impl LocalRows for Foreign<'_> {
@@ -166,5 +192,14 @@ impl LocalRows for Foreign<'_> {
         let rotation = invariant!(self.rotations.get(index)).unwrap_or_default();
         let s = invariant!(self.scales.get(index)).unwrap_or_default();
         [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
+    }
+
+    #[inline(always)]
+    fn starting_at(self, first: usize) -> Self {
+        Self {
+            positions: self.positions.window(first, usize::MAX),
+            rotations: self.rotations.window(first, usize::MAX),
+            scales: self.scales.window(first, usize::MAX),
+        }
     }
 }

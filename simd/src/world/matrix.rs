@@ -19,6 +19,19 @@ where
     if column == 3 { sum + t } else { sum }
 }
 
+/// One column of `parent * local`, from that of `local`.
+#[inline(always)]
+pub(super) fn product_column<F>([x, y, z, t]: &Columns<F>, local: [F; 3], column: usize) -> [F; 3]
+where
+    F: Copy + Add<Output = F> + Mul<Output = F>,
+{
+    [
+        product([x[0], y[0], z[0], t[0]], local, column),
+        product([x[1], y[1], z[1], t[1]], local, column),
+        product([x[2], y[2], z[2], t[2]], local, column),
+    ]
+}
+
 /// A form that world matrices come out in: [`Affine`] or [`Mat4`].
 pub trait WorldMatrix: Pod + sealed::Form {}
 

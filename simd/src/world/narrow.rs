@@ -6,7 +6,10 @@ use wide::f32x4;
 use super::matrix::{Columns, WorldMatrix, product};
 use crate::StridedMut;
 use crate::invariant;
-use crate::lanes::{Lanes, MAX_WIDTH};
+use crate::lanes::Lanes;
+
+/// The most nodes that are taken at once.
+const NODES: usize = 8;
 
 /// Writes the world matrix of each link whose bit is set in `lanes`, in order, so that one may be
 /// the parent of the next.
@@ -20,9 +23,9 @@ pub(super) unsafe fn multiply_in_turn<L: Lanes, M: WorldMatrix>(
     matrices: &Columns<L::F32>,
     out: StridedMut<'_, M>,
 ) {
-    let mut locals = [[[0; MAX_WIDTH]; 3]; 4];
+    let mut locals = [[[0; NODES]; 3]; 4];
     for (lanes, &element) in locals.as_flattened_mut().iter_mut().zip(matrices.as_flattened()) {
-        *lanes = L::to_array(L::to_bits(element));
+        L::store(L::to_bits(element), lanes);
     }
     #[cfg(avx2_backend)]
     if L::IS_AVX2 {
@@ -44,7 +47,7 @@ pub(super) unsafe fn multiply_in_turn<L: Lanes, M: WorldMatrix>(
 #[inline(always)]
 unsafe fn one_node<M: WorldMatrix, const LANE: usize>(
     link: Option<&[u32; 2]>,
-    [x, y, z, t]: &Columns<[u32; MAX_WIDTH]>,
+    [x, y, z, t]: &Columns<[u32; NODES]>,
     out: StridedMut<'_, M>,
 ) {
     let Some(&[node, parent]) = link else { return };
@@ -56,7 +59,7 @@ unsafe fn one_node<M: WorldMatrix, const LANE: usize>(
         let [a, b, c]: [[f32; 4]; 3] = cast([row(0), row(1), row(2)]);
         cast([a, [a[3], b[0], b[1], b[1]], [b[2], b[3], c[0], c[1]], [c[1], c[2], c[3], c[3]]])
     };
-    let spread = |lanes: &[u32; MAX_WIDTH]| {
+    let spread = |lanes: &[u32; NODES]| {
         f32x4::splat(f32::from_bits(*invariant!(lanes.get(LANE)).unwrap_or(&0)))
     };
     let column = |[a, b, c]: &[_; 3], index| {

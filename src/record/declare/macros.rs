@@ -121,7 +121,7 @@ macro_rules! record {
                 Self {$($field: $crate::__field!($type [$($kind($($argument),*))?] placeholder()),)+}
             }
 
-            #[inline]
+            #[inline(always)]
             fn write_words(
                 &self,
                 _: &$crate::record::__private::Declared,
@@ -130,7 +130,7 @@ macro_rules! record {
                 $crate::__field!($type [$($kind($($argument),*))?] write_words(words) of &self.$field);
             )+}
 
-            #[inline]
+            #[inline(always)]
             fn read_words(
                 &mut self,
                 _: &$crate::record::__private::Declared,

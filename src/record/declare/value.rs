@@ -115,7 +115,7 @@ impl FieldValue for f32 {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_words(&self, declared: &Declared, words: &mut WordWriter<'_>) {
         let value =
             if let Declared::Wrapping(range) = *declared { wrap(range, *self) } else { *self };
@@ -158,38 +158,40 @@ fn remainder(value: f32, turn: f32) -> f32 {
     rest.copysign(value)
 }
 
-/// What is declared for each axis of a vector; `None` if it is not sent.
-#[inline]
-fn axes(declared: &Declared) -> [Option<Declared>; 3] {
-    let ranged = |range: Option<Range>| Some(Declared::Kind(FieldKind::Range(range?)));
-    match *declared {
-        Declared::Kind(FieldKind::Vector([x, y, z])) => [ranged(x), ranged(y), ranged(z)],
-        other => [Some(other); 3],
+/// What is declared for one axis of a vector; `None` if it is not sent.
+#[inline(always)]
+fn axis(declared: &Declared, index: usize) -> Option<Declared> {
+    match declared {
+        Declared::Kind(FieldKind::Vector(axes)) => {
+            Some(Declared::Kind(FieldKind::Range((*axes.get(index)?)?)))
+        }
+        other => Some(*other),
     }
 }
 
+// No loops and always inlined, so that what is declared is worked out while compiling.
 #[diagnostic::do_not_recommend]
 impl FieldValue for Vec3 {
     const SHAPE: Shape = Shape::Vector;
 
     #[inline]
     fn placeholder(declared: &Declared) -> Self {
-        axes(declared).map(|axis| axis.map_or(0.0, |axis| f32::placeholder(&axis))).into()
+        let along = |index| axis(declared, index).map_or(0.0, |axis| f32::placeholder(&axis));
+        Self::new(along(0), along(1), along(2))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_words(&self, declared: &Declared, words: &mut WordWriter<'_>) {
-        for (value, axis) in [self.x, self.y, self.z].into_iter().zip(axes(declared)) {
-            axis.inspect(|axis| value.write_words(axis, words));
-        }
+        axis(declared, 0).inspect(|axis| self.x.write_words(axis, words));
+        axis(declared, 1).inspect(|axis| self.y.write_words(axis, words));
+        axis(declared, 2).inspect(|axis| self.z.write_words(axis, words));
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_words(&mut self, declared: &Declared, words: &mut WordReader<'_>) {
-        for (value, axis) in [&mut self.x, &mut self.y, &mut self.z].into_iter().zip(axes(declared))
-        {
-            axis.inspect(|axis| value.read_words(axis, words));
-        }
+        axis(declared, 0).inspect(|axis| self.x.read_words(axis, words));
+        axis(declared, 1).inspect(|axis| self.y.read_words(axis, words));
+        axis(declared, 2).inspect(|axis| self.z.read_words(axis, words));
     }
 }
 

@@ -1645,6 +1645,16 @@ posewire_status posewire_hierarchy_resolve(const posewire_hierarchy *hierarchy,
                                            size_t stride,
                                            posewire_error *error);
 
+// As `posewire_hierarchy_resolve`, for `characters` skeletons that all have this shape, with one
+// character's joints after another's. It gives the same bits, and is faster from four on.
+posewire_status posewire_hierarchy_resolve_crowd(const posewire_hierarchy *hierarchy,
+                                                 size_t characters,
+                                                 const posewire_locals *locals,
+                                                 posewire_matrix_form form,
+                                                 void *matrices,
+                                                 size_t stride,
+                                                 posewire_error *error);
+
 // Sets the parents and then resolves, both from a scene. `matrices` has one for each node.
 posewire_status posewire_hierarchy_update(posewire_hierarchy *hierarchy,
                                           const posewire_scene *scene,

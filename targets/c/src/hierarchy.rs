@@ -42,6 +42,32 @@ impl Object for posewire_hierarchy {
     const TAG: [u8; 4] = *b"hier";
 }
 
+/// A checked [`posewire_locals`].
+struct LocalColumns {
+    positions: Vectors<'static>,
+    rotations: Rotations<'static>,
+    scales: Option<Vectors<'static>>,
+}
+
+impl LocalColumns {
+    /// Each column that is not null must hold `count` values, while this is in use.
+    unsafe fn new(locals: &posewire_locals) -> Result<Self> {
+        check_reserved!(locals);
+        Ok(Self {
+            positions: column!(locals.positions, locals.count),
+            rotations: column!(locals.rotations, locals.count),
+            scales: optional_column!(locals.scales, locals.count),
+        })
+    }
+
+    fn locals(&self) -> Locals<'_> {
+        match &self.scales {
+            Some(scales) => Locals::new(&self.positions, &self.rotations, scales),
+            None => Locals::unscaled(&self.positions, &self.rotations),
+        }
+    }
+}
+
 /// A checked output, in either form.
 enum Matrices {
     Affine(StridedMut<'static, Affine>),
@@ -71,6 +97,18 @@ impl Matrices {
         Ok(match self {
             Self::Affine(mut out) => hierarchy.resolve(locals, &mut out),
             Self::Mat4(mut out) => hierarchy.resolve(locals, &mut out),
+        }?)
+    }
+
+    fn resolve_crowd(
+        self,
+        hierarchy: &Hierarchy<Storage>,
+        characters: usize,
+        locals: Locals<'_>,
+    ) -> Result {
+        Ok(match self {
+            Self::Affine(mut out) => hierarchy.resolve_crowd(characters, locals, &mut out),
+            Self::Mat4(mut out) => hierarchy.resolve_crowd(characters, locals, &mut out),
         }?)
     }
 
@@ -128,17 +166,27 @@ exports!(
         stride: usize,
     ) {
         let (hierarchy, locals) = (&object!(hierarchy).0, input!(locals));
-        check_reserved!(locals);
-        let count = locals.count;
-        let positions: Vectors<'_> = column!(locals.positions, count);
-        let rotations: Rotations<'_> = column!(locals.rotations, count);
-        let scales: Option<Vectors<'_>> = optional_column!(locals.scales, count);
-        let matrices = checked!(Matrices::new, matrices, stride, count, form);
-        let locals = match &scales {
-            Some(scales) => Locals::new(&positions, &rotations, scales),
-            None => Locals::unscaled(&positions, &rotations),
-        };
-        matrices.resolve(hierarchy, locals)?;
+        // SAFETY: the caller's columns hold `count` values, as the header asks.
+        let columns = unsafe { LocalColumns::new(locals) }?;
+        let matrices = checked!(Matrices::new, matrices, stride, locals.count, form);
+        matrices.resolve(hierarchy, columns.locals())?;
+    }
+
+    /// As `posewire_hierarchy_resolve`, for `characters` skeletons that all have this shape, with one
+    /// character's joints after another's. It gives the same bits, and is faster from four on.
+    fn posewire_hierarchy_resolve_crowd(
+        hierarchy: *const posewire_hierarchy,
+        characters: usize,
+        locals: *const posewire_locals,
+        form: posewire_matrix_form,
+        matrices: *mut c_void,
+        stride: usize,
+    ) {
+        let (hierarchy, locals) = (&object!(hierarchy).0, input!(locals));
+        // SAFETY: the caller's columns hold `count` values, as the header asks.
+        let columns = unsafe { LocalColumns::new(locals) }?;
+        let matrices = checked!(Matrices::new, matrices, stride, locals.count, form);
+        matrices.resolve_crowd(hierarchy, characters, columns.locals())?;
     }
 
     /// Sets the parents and then resolves, both from a scene. `matrices` has one for each node.

@@ -312,6 +312,8 @@ static void scenes(const posewire_scene *scene, node *nodes) {
         many(1));
     TRY(posewire_hierarchy_resolve, object(hierarchy), typed(&locals),
         choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
+    TRY(posewire_hierarchy_resolve_crowd, object(hierarchy), 1, typed(&locals),
+        choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
     TRY(posewire_hierarchy_update_relative, object(hierarchy), typed(scene), far_transform.position,
         choice(POSEWIRE_MATRIX_AFFINE), bytes(&nodes->world), stride(0));
     TRY(posewire_hierarchy_update, object(hierarchy), typed(scene), choice(POSEWIRE_MATRIX_AFFINE),

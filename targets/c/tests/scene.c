@@ -6,6 +6,33 @@ static const posewire_quat identity = {0, 0, 0, 1};
 // About y: it takes x to -z.
 static const posewire_quat quarter_turn = {0, 0.70710678F, 0, 0.70710678F};
 
+static void a_crowd_shares_one_hierarchy(void) {
+    enum { CHARACTERS = 19, JOINTS = 2 };
+    const uint32_t parents[JOINTS] = {POSEWIRE_NO_PARENT, 0};
+    node nodes[CHARACTERS * JOINTS];
+    empty_scene(nodes, COUNT(nodes));
+    for (uint32_t i = 0; i < CHARACTERS; ++i) {
+        nodes[JOINTS * i].rotation = quarter_turn;
+        nodes[JOINTS * i + 1].position.x = (float)i;
+    }
+
+    posewire_hierarchy *hierarchy;
+    const posewire_locals locals = {.count = COUNT(nodes),
+                                    .positions = POSEWIRE_COLUMN(nodes, position),
+                                    .rotations = POSEWIRE_COLUMN(nodes, rotation)};
+    MAKE(posewire_hierarchy, hierarchy, JOINTS);
+    OK(posewire_hierarchy_set_parents(hierarchy, parents, 0, JOINTS, &error));
+    OK(posewire_hierarchy_resolve_crowd(hierarchy, CHARACTERS, &locals, POSEWIRE_MATRIX_AFFINE,
+                                        &nodes->world, sizeof(node), &error));
+    for (uint32_t i = 0; i < CHARACTERS; ++i) {
+        NEAR(nodes[JOINTS * i + 1].world.translation.z, -(float)i, 1e-4F);
+    }
+    FAILS(posewire_hierarchy_resolve_crowd(hierarchy, CHARACTERS + 1, &locals,
+                                           POSEWIRE_MATRIX_AFFINE, &nodes->world, sizeof(node),
+                                           &error),
+          BUFFER_TOO_SMALL);
+}
+
 static void matrices_go_into_the_same_structs(void) {
     node nodes[21];
     const posewire_scene scene = empty_scene(nodes, COUNT(nodes));
@@ -272,6 +299,7 @@ static void a_character_is_rewound_whole(void) {
 
 int main(void) {
     matrices_go_into_the_same_structs();
+    a_crowd_shares_one_hierarchy();
     a_parent_is_named_if_it_can_be();
     a_rider_waits_for_its_boat();
     a_pose_goes_from_one_rig_to_another();

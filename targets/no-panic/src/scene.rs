@@ -38,6 +38,9 @@ fn matrices() {
         |forest: &mut Hierarchy, locals, origin, out: &mut StridedMut<Mat4>| {
             Hierarchy::resolve_relative(forest, locals, origin, out)
         },
+        |rig: &Hierarchy, characters, locals, out: &mut [Affine]| {
+            Hierarchy::resolve_crowd(rig, characters, locals, out)
+        },
         |forest: &mut Hierarchy, nodes, out: &mut [Affine]| Hierarchy::update(forest, nodes, out),
     ];
 }
