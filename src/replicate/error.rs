@@ -198,7 +198,9 @@ impl fmt::Display for ReadError {
         let at = self.position;
         match self.kind {
             ReadErrorKind::Stale => f.write_str("the packet has been read already, or is too late"),
-            ReadErrorKind::OtherConnection => f.write_str("the packet is of another connection"),
+            ReadErrorKind::OtherConnection => f.write_str(
+                "the packet is of another connection, or of one whose first packet is missing",
+            ),
             ReadErrorKind::OtherManifest => f.write_str("the packet is of another manifest"),
             ReadErrorKind::OutOfSequence => f.write_str(
                 "a packet of a lossless link is missing, repeated, out of order or changed",

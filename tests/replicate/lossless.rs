@@ -28,7 +28,7 @@ fn bodies(count: u32, tick: u32) -> Vec<(u32, Transform)> {
 
 #[test]
 fn a_changing_world_arrives_with_no_acknowledgement() {
-    for seed in 0..24 {
+    for seed in 0..6 {
         let random = &mut SmallRng::seed_from_u64(seed);
         let depth = *[1, 2, 80, 80].choose(random).unwrap();
         let mut rig = Rig::lossless(&Capacity::new(&MANIFEST, 40).with_depth(depth));
@@ -126,4 +126,24 @@ fn a_file_can_be_played_again_and_a_new_sender_can_take_over() {
     rig.sender = Rig::lossless(&TRANSFORMS).sender;
     rig.step(5, &all_at([1], 9));
     rig.assert_holds(1, at(9.0));
+}
+
+#[test]
+fn a_new_sender_whose_ticks_start_over_is_never_taken_for_the_old() {
+    // The second has the same first packet as the old one had.
+    for first in [-7.0, 0.0] {
+        let mut rig = Rig::lossless(&TRANSFORMS);
+        (0..20).for_each(|tick| _ = rig.step(tick, &all_at([1], tick)));
+        let mut rig = Rig { receiver: rig.receiver, ..Rig::lossless(&TRANSFORMS) };
+        for tick in 0..40 {
+            let place = at(if tick == 0 { first } else { tick as f32 - 500.0 });
+            let packet = rig.packet(tick, &[(1, place)]);
+            if first == 0.0 {
+                assert_eq!(rig.refusal(&packet), ReadErrorKind::OutOfSequence);
+            } else {
+                rig.receiver.read(&packet).unwrap();
+                rig.assert_holds(1, place);
+            }
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! A link with no way back.
 
-use posewire::replicate::{AckError, Capacity, EventKind, Part};
+use posewire::replicate::{AckError, Capacity, EventKind, Part, Sender};
 
 use crate::rig::{Rig, TRANSFORMS, all_at, at};
 
@@ -136,5 +136,29 @@ fn a_radio_beacon_that_reboots_after_any_time_is_heard_within_30_ticks() {
             _ = after.receiver.read(&packet);
         }
         after.assert_holds(1, at(-29.0));
+    }
+}
+
+#[test]
+fn a_beacon_that_rests_after_a_reboot_is_heard_and_leaves_no_ghost() {
+    for (uptime, did_move) in
+        (1..40).chain([55, 500, 15_000]).flat_map(|it| [(it, false), (it, true)])
+    {
+        let beacon = || Rig { buffer: 32, ..Rig::one_way(&FOUR, 600) };
+        let mut before = beacon();
+        for tick in (0..uptime).filter(|tick| tick % 10 == 0 || uptime < 1000) {
+            let packets = before.send(tick, &all_at([1, 2], if did_move { tick % 900 } else { 5 }));
+            packets.iter().for_each(|packet| _ = before.receiver.read(packet).unwrap());
+        }
+        let storage = vec![0; Sender::storage_words(&FOUR)];
+        let sender = Sender::one_way(&FOUR, 600, storage).unwrap();
+        let mut after = Rig { sender, receiver: before.receiver, ..beacon() };
+        after.sender.set_interest([1]).unwrap();
+        for tick in 0..30 {
+            let packets = after.send(tick, &[(1, at(-9.0))]);
+            packets.iter().for_each(|packet| _ = after.receiver.read(packet));
+        }
+        assert_eq!(after.receiver.entity(2), None, "after {uptime} ticks");
+        after.assert_holds(1, at(-9.0));
     }
 }

@@ -24,6 +24,7 @@ const TAG_BITS: u32 = 16;
 /// The first bits of a frame that is a piece of a packet.
 pub(super) const PIECE_MARK: (u32, u32) = (0b101, 3);
 const AGE_ORDER: u32 = 2;
+const FOLLOWING_NUMBER_BITS: u32 = 4;
 /// In place of a long header's age, which on a lossless link is always 0.
 const LOSSLESS_MARK: u32 = PacketHeader::OLDEST + 1;
 
@@ -72,8 +73,9 @@ pub(in crate::replicate) enum Form {
     OneWay,
     /// A long header that begins a lossless connection.
     Opening,
-    /// Goes on with one, so many ticks after its last packet.
-    Following { step: u32 },
+    /// Goes on with one, so many ticks after its last packet. That one's check keys its own, so that it
+    /// follows no other stream's.
+    Following { step: u32, last_check: u16 },
 }
 
 impl Form {
@@ -90,7 +92,7 @@ impl Form {
             Self::Narrow | Self::OneWay => 6,
             Self::Wide => 16,
             Self::Long | Self::Opening => u32::BITS,
-            Self::Following { .. } => 4,
+            Self::Following { .. } => FOLLOWING_NUMBER_BITS,
         }
     }
 }
@@ -138,19 +140,20 @@ impl PacketHeader {
         }
     }
 
-    /// That of the same tick's next packet.
+    /// One as long as that of the same tick's next packet.
     pub(in crate::replicate) fn next(self) -> Self {
         let is_lossless = self.form.link() == Link::Lossless;
-        let form = if is_lossless { Form::Following { step: 0 } } else { self.form };
+        let form = if is_lossless { Form::Following { step: 0, last_check: 0 } } else { self.form };
         Self { form, number: self.number.wrapping_add(1), ..self }
     }
 
     /// What the packet's check covers beside its bytes: all that the header leaves unsaid.
     pub(in crate::replicate) fn key(&self, terms: &ManifestTerms) -> u32 {
         match self.form {
-            Form::Narrow | Form::Wide | Form::Following { .. } => {
-                key_of(&[self.epoch, self.number, self.tick])
+            Form::Following { last_check, .. } => {
+                key_of(&[last_check.into(), self.number, self.tick])
             }
+            Form::Narrow | Form::Wide => key_of(&[self.epoch, self.number, self.tick]),
             Form::Long | Form::Opening => 0,
             Form::OneWay => key_of(&[terms.tag()]),
         }
@@ -171,7 +174,7 @@ impl PacketHeader {
                     2 + SHORT_EPOCH_BITS + SHORT_TICK_BITS + self.form.number_bits(),
                 )?;
             }
-            Form::Following { step } => {
+            Form::Following { step, .. } => {
                 writer.write_bits(self.number << 1, 1 + self.form.number_bits())?;
                 writer.write_bool(step != 1)?;
                 if step != 1 {
@@ -235,9 +238,9 @@ impl PacketHeader {
         let is_following = link == Some(Link::Lossless) && reader.peek() & 1 == 0;
         match reader.read_bits(if is_following { 1 } else { 2 })? {
             _ if is_following => {
-                header.number = reader.read_bits(Form::Following { step: 0 }.number_bits())?;
+                header.number = reader.read_bits(FOLLOWING_NUMBER_BITS)?;
                 let step = if reader.read_bool()? { reader.read_golomb(0)? } else { 1 };
-                header.form = Form::Following { step };
+                header.form = Form::Following { step, last_check: 0 };
             }
             LONG_MARK => {
                 tag = reader.read_bits(1 + TAG_BITS)? >> 1;

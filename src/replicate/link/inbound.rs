@@ -31,6 +31,8 @@ pub(super) struct Inbound {
     /// It is one-way, and all its headers have been brief.
     pub is_brief: bool,
     pub standing: Standing,
+    /// The tick and the check of its first packet.
+    pub beginning: (u32, u16),
     /// The newest tick.
     pub tick: u32,
     /// The number after the newest packet.
@@ -50,7 +52,7 @@ pub(super) struct Inbound {
 }
 
 impl Inbound {
-    pub(super) fn new(log: &mut LogMut<'_>, header: &PacketHeader) -> Self {
+    pub(super) fn new(log: &mut LogMut<'_>, header: &PacketHeader, check: u16) -> Self {
         let link = header.form.link();
         let start = if link == Link::OneWay {
             header.number
@@ -62,6 +64,7 @@ impl Inbound {
         Self {
             link,
             is_brief: header.is_brief,
+            beginning: (header.tick, check),
             standing: Standing {
                 epoch: header.epoch,
                 origin: header.number,
@@ -88,7 +91,8 @@ impl Inbound {
         let at_least = |least: u32, low_bits: u32, width: u32| {
             least.wrapping_add(low_bits.wrapping_sub(least) & lowest(width as usize))
         };
-        if let Form::Following { step } = header.form {
+        if let Form::Following { step, .. } = header.form {
+            header.form = Form::Following { step, last_check: self.standing.digest };
             if header.number != self.end & lowest(header.form.number_bits() as usize) {
                 return Err(ReadErrorKind::OutOfSequence);
             }

@@ -30,7 +30,14 @@ pub(in crate::replicate) struct Inbox {
     least_epoch: u32,
     connection: Option<Inbound>,
     /// The epoch and tick of the first of a series of one-way packets that were all too old.
-    first_too_old: Option<(u32, u32)>,
+    first_too_old: Option<OldPacket>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct OldPacket {
+    epoch: u32,
+    tick: u32,
+    number: u32,
 }
 
 impl Inbox {
@@ -92,7 +99,7 @@ impl Inbox {
         {
             header.tick = header.tick_near(newest);
         }
-        let admission = self.admit(log, &header, as_sent).map_err(refusal)?;
+        let admission = self.admit(log, &header, (as_sent, sealed.check)).map_err(refusal)?;
         if admission == Admission::Fresh {
             header.tick = as_sent;
         }
@@ -103,13 +110,11 @@ impl Inbox {
 
     /// Notes a packet that was refused for being old, in case its sender has rebooted and cannot be told.
     pub(in crate::replicate) fn note_old(&mut self, terms: &ManifestTerms, packet: &[u8]) {
-        if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, .. }, _)) =
+        if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, number, .. }, _)) =
             PacketHeader::read(terms, None, &mut BitReader::new(packet))
-            && self
-                .first_too_old
-                .is_none_or(|(other, first)| other != epoch || is_after(first, tick))
+            && self.first_too_old.is_none_or(|old| old.epoch != epoch || is_after(old.tick, tick))
         {
-            self.first_too_old = Some((epoch, tick));
+            self.first_too_old = Some(OldPacket { epoch, tick, number });
         }
     }
 
@@ -118,7 +123,7 @@ impl Inbox {
         &self,
         log: &Log<'_>,
         header: &PacketHeader,
-        as_sent: u32,
+        (as_sent, check): (u32, u16),
     ) -> Result<Admission, ReadErrorKind> {
         let link = header.form.link();
         let Some(connection) =
@@ -132,7 +137,19 @@ impl Inbox {
             };
         };
         let ahead = ticks_after(header.tick, connection.tick);
-        let refusal = if header.form == Form::Opening && ahead > 0 {
+        let is_after_reboot = self.first_too_old.filter(|old| {
+            link == Link::OneWay
+                && old.epoch == header.epoch
+                && ticks_after(as_sent, old.tick) >= REBOOT_TICKS as i32
+        });
+        // A beacon that was last heard soon after its start comes to those same ticks again.
+        let is_young = connection.tick.wrapping_sub(connection.beginning.0) <= 2 * REBOOT_TICKS;
+        if is_young && ahead <= 0 && is_after_reboot.is_some_and(|old| old.number == 0) {
+            return Ok(Admission::Fresh);
+        }
+        let is_lossless = connection.link == Link::Lossless;
+        let is_other = is_lossless && connection.beginning != (header.tick, check);
+        let refusal = if header.form == Form::Opening && (ahead > 0 || is_other) {
             // Nothing comes late on such a link, so another sender has taken over.
             return Ok(Admission::Fresh);
         } else if (header.epoch, link) != (connection.standing.epoch, connection.link) {
@@ -150,12 +167,7 @@ impl Inbox {
         } else {
             return connection.admit(log, header.number, ahead);
         };
-        let has_rebooted = self.first_too_old.is_some_and(|(epoch, first)| {
-            link == Link::OneWay
-                && epoch == header.epoch
-                && ticks_after(as_sent, first) >= REBOOT_TICKS as i32
-        });
-        if has_rebooted { Ok(Admission::Fresh) } else { Err(refusal) }
+        if is_after_reboot.is_some() { Ok(Admission::Fresh) } else { Err(refusal) }
     }
 
     /// Notes a packet that has been taken, and returns by how many the missing ones have grown.
@@ -170,9 +182,12 @@ impl Inbox {
         let header = &opened.header;
         self.first_too_old = None;
         if opened.admission == Admission::Fresh {
-            self.connection = Some(Inbound::new(log, header));
+            self.connection = Some(Inbound::new(log, header, opened.check));
         }
         let Some(connection) = &mut self.connection else { return 0 };
+        if connection.link == Link::Lossless {
+            connection.standing.digest = opened.check;
+        }
         let check = if has_updates { opened.check } else { 0 };
         connection.accept(log, header, (opened.admission, opened.ahead), check, is_complete)
     }

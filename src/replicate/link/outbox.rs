@@ -76,7 +76,8 @@ pub(in crate::replicate) struct Outbox {
     settled: u32,
     /// The frames before that packet.
     settled_frames: u32,
-    digest: u16,
+    /// As in a report. On a lossless link, the last packet's check.
+    pub digest: u16,
     /// The receiver's, once it has reported.
     origin: Option<u32>,
     /// The entries in use, as a queue.
@@ -184,7 +185,8 @@ impl Outbox {
     }
 
     /// Notes a packet on a lossless link, where it is as good as kept.
-    pub(in crate::replicate) const fn sent_surely(&mut self, has_updates: bool) {
+    pub(in crate::replicate) const fn sent_surely(&mut self, has_updates: bool, check: u16) {
+        self.digest = check;
         self.closure = if has_updates { Closure::Open } else { Closure::Closed };
         self.next = self.next.wrapping_add(1);
     }

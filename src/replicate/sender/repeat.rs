@@ -2,8 +2,9 @@
 
 use core::num::NonZeroU32;
 
+use super::slots::SlotsInUse;
 use super::view::{SenderViewMut, flag};
-use crate::replicate::bit_set::locate;
+use crate::replicate::bit_set::{locate, words_in};
 use crate::replicate::history::World;
 use crate::replicate::link::REBOOT_TICKS;
 
@@ -35,21 +36,27 @@ impl Repeat {
         }
     }
 
-    /// Makes this tick's share of the slots before `end` due. A vacant one repeats its removal.
+    /// Makes this tick's share of the slots due. A vacant one repeats its removal.
     #[inline(never)]
     pub(super) fn take_turns(
         &mut self,
         view: &mut SenderViewMut<'_>,
         world: &World<'_>,
-        end: usize,
+        in_use: &mut SlotsInUse,
         tick: u32,
     ) -> Option<()> {
+        let end = in_use.occupied_end;
         self.credit += end as u64;
         match self.start {
             Start::Unbegun => self.start = Start::At(tick),
             // With a margin, in case the very first packets are lost.
             Start::At(first) if tick.wrapping_sub(first) >= REBOOT_TICKS + REBOOT_TICKS / 2 => {
                 view.marks.iter_mut().for_each(|marks| marks.owe(marks.live));
+                // A receiver that took the reboot for a pause still holds what filled the other slots.
+                in_use.end = view.slots.len();
+                for (word, unused) in words_in(end..in_use.end) {
+                    view.marks.get_mut(word)?.remove(unused);
+                }
                 self.start = Start::Over;
             }
             _ => {}

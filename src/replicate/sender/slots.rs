@@ -12,6 +12,8 @@ use crate::replicate::interest::Interest;
 pub(super) struct SlotsInUse {
     /// No slot from here on has been used.
     pub end: usize,
+    /// No slot from here on has had an id.
+    pub occupied_end: usize,
     /// No slot before this is vacant. The lowest is always taken, which keeps runs long.
     first_vacant: usize,
     /// An id that is still wanted may be waiting for its last entity's removal to arrive.
@@ -111,7 +113,7 @@ impl SlotsInUse {
         }
         let index = self.first_vacant;
         view.slots.get_mut(index)?.id = id;
-        self.end = self.end.max(index + 1);
+        (self.end, self.occupied_end) = (self.end.max(index + 1), self.occupied_end.max(index + 1));
         Some(index)
     }
 

@@ -38,12 +38,12 @@ impl Write<'_, '_> {
         if state.in_use.has_waiting_ids && age != 0 {
             invariant!(state.in_use.move_reused_ids(view, self.world));
         }
-        let end = state.in_use.end;
         let mut reach = state.terms.reach.min(self.world.ring.len() - 1);
         if let Some(repeat) = &mut state.repeat {
-            invariant!(repeat.take_turns(view, self.world, end, tick));
+            invariant!(repeat.take_turns(view, self.world, &mut state.in_use, tick));
             reach = 0;
         }
+        let end = state.in_use.end;
         let reach = state.recall.advance(view, state.in_use.words(), tick, (reach, age));
         state.last_loss = state.last_loss.filter(|&loss| tick.wrapping_sub(loss) < LOSSY_TICKS);
         let planner = Planner {

@@ -143,7 +143,7 @@ impl Write<'_, '_> {
         round.due -= packet.updates;
         state.last_packet = Some((tick, packet.updates != 0));
         if state.link == Link::Lossless {
-            state.outbox.sent_surely(packet.updates != 0);
+            state.outbox.sent_surely(packet.updates != 0, packet.check);
         } else if packet.updates == 0 || state.link == Link::OneWay {
             state.outbox.sent_bare(tick, round.age, state.terms.reach);
         } else {
@@ -200,7 +200,7 @@ fn composer<'a>(
         (Link::OneWay, _) => Form::OneWay,
         (Link::Lossless, None) => Form::Opening,
         (Link::Lossless, Some((last, _))) => {
-            Form::Following { step: round.tick.wrapping_sub(last) }
+            Form::Following { step: round.tick.wrapping_sub(last), last_check: outbox.digest }
         }
     };
     let Round { tick, age, reach, is_silent, .. } = *round;
