@@ -60,7 +60,9 @@ fn main() {
         "{:<24}{:>9}{:>10}{:>10}{:>12}{:>14}",
         "scene", "kbit/s", "MiB", "µs/tick", "µs/Sender", "bytes/Sender"
     );
-    let scenes = SCENES.iter().filter(|scene| harness.wants(scene.name));
+    // The larger scenes have the same checks, and take a minute without optimisation.
+    let is_too_slow = |name: &str| cfg!(debug_assertions) && name.starts_with("ten_times");
+    let scenes = SCENES.iter().filter(|s| harness.wants(s.name) && !is_too_slow(s.name));
     let mut results: Vec<(&str, Value)> = scenes.map(|s| (s.name, run(s, ticks))).collect();
     if harness.is_full_run() {
         let (_, mut report) = results.remove(0);
