@@ -9,7 +9,7 @@ use super::change::{Change, turned};
 use super::jump::Move;
 use super::key::{AsKey, Key, Steps, has_teleported};
 use super::settings::RETURN_SLOWNESS;
-use super::tracks::{Phase, Rings, Span, Track};
+use super::tracks::{Rings, SampleSpan, SpanPhase, Track};
 use super::{MotionSettings, Time};
 use crate::record::Pose;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, change_frame, standing, to_world};
@@ -130,7 +130,7 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
             Instant::True(time) => [time, time],
             Instant::Drawn(time) => [time, track.own_time(time)],
         };
-        let Span { value, stamp, back, phase } = track.span(own_time)?;
+        let SampleSpan { value, stamp, back, phase } = track.span(own_time)?;
         let from = value.as_key(&self.steps);
         let from: &Key = from.borrow();
         if from.is(Key::BLANK) {
@@ -141,16 +141,16 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
             Blend::fixed(from.parent_id, from.after(ticks), outcome)
         };
         let (to, elapsed, ticks) = match phase {
-            Phase::Between { to, elapsed, ticks } => (to.as_key(&self.steps), elapsed, ticks),
-            Phase::Early | Phase::Held => {
+            SpanPhase::Between { to, elapsed, ticks } => (to.as_key(&self.steps), elapsed, ticks),
+            SpanPhase::Early | SpanPhase::Held => {
                 return Some(Blend {
                     is_known: !own_time.is_past(stamp.until),
                     ..held(Outcome::Still)
                 });
             }
-            Phase::Forgotten => return Some(held(Outcome::Starved)),
-            Phase::Late(_) if from.is(Key::STOPPED) => return Some(held(Outcome::Still)),
-            Phase::Late(late) => return Some(self.run_on(&track, back, from, late)),
+            SpanPhase::Forgotten => return Some(held(Outcome::Starved)),
+            SpanPhase::Late(_) if from.is(Key::STOPPED) => return Some(held(Outcome::Still)),
+            SpanPhase::Late(late) => return Some(self.run_on(&track, back, from, late)),
         };
         let (to, start): (&Key, _) = (to.borrow(), from.after(stamp.rest() as f32));
         if to.continues(from) {
@@ -337,15 +337,15 @@ impl<T: AsKey, N: Nodes + ?Sized, const CROSS: bool> Past<'_, T, N, CROSS> {
 
 /// The pose that is drawn for a span, of which `pose` picks one. Poses are never extrapolated.
 pub(super) fn blend_pose<T>(
-    span: &Span<'_, T>,
+    span: &SampleSpan<'_, T>,
     pose: impl Fn(&T) -> Option<&Pose>,
     out: &mut Pose,
 ) -> Outcome {
     *out = *pose(span.value).unwrap_or(&Pose::EMPTY);
     match span.phase {
-        Phase::Early | Phase::Held => Outcome::Still,
-        Phase::Forgotten | Phase::Late(_) => Outcome::Starved,
-        Phase::Between { to, elapsed, ticks } => turn_pose(out, pose(to), elapsed / ticks),
+        SpanPhase::Early | SpanPhase::Held => Outcome::Still,
+        SpanPhase::Forgotten | SpanPhase::Late(_) => Outcome::Starved,
+        SpanPhase::Between { to, elapsed, ticks } => turn_pose(out, pose(to), elapsed / ticks),
     }
 }
 

@@ -89,7 +89,7 @@ pub(super) struct Playhead {
     arrivals: Arrivals,
     /// The newest tick that has arrived.
     newest: u32,
-    stage: Stage,
+    stage: ClockStage,
     now: Time,
     /// The latest instant that was drawn from what had arrived, and was no guess.
     reached: Time,
@@ -98,9 +98,9 @@ pub(super) struct Playhead {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(transparent)]
-struct Stage(u32);
+struct ClockStage(u32);
 
-impl Stage {
+impl ClockStage {
     const UNSET: Self = Self(0);
     /// The first tick has been observed, but no frame has passed.
     const STARTING: Self = Self(1);
@@ -112,28 +112,28 @@ impl Stage {
 impl Playhead {
     pub(super) const fn new(rate: f32) -> Self {
         let (arrivals, zero) = (Arrivals::new(rate), Time::at(0));
-        Self { arrivals, newest: 0, stage: Stage::UNSET, now: zero, reached: zero }
+        Self { arrivals, newest: 0, stage: ClockStage::UNSET, now: zero, reached: zero }
     }
 
     pub(super) fn observe(&mut self, tick: u32) {
         let stage = match self.stage {
-            Stage::UNSET => Stage::STARTING,
+            ClockStage::UNSET => ClockStage::STARTING,
             _ if !is_after(tick, self.newest) => return,
-            Stage::STARTING => Stage::STARTING,
-            _ => Stage::INFORMED,
+            ClockStage::STARTING => ClockStage::STARTING,
+            _ => ClockStage::INFORMED,
         };
         (self.newest, self.stage) = (tick, stage);
     }
 
     /// Lets `ticks` pass, at the nominal rate.
     pub(super) fn advance(&mut self, ticks: f32, settings: &MotionSettings) -> Option<Time> {
-        if self.stage == Stage::UNSET {
+        if self.stage == ClockStage::UNSET {
             return None;
         }
         let (newest, second) = (Time::at(self.newest), settings.second());
-        let stage = core::mem::replace(&mut self.stage, Stage::RUNNING);
+        let stage = core::mem::replace(&mut self.stage, ClockStage::RUNNING);
         self.arrivals.pass(ticks);
-        if stage != Stage::RUNNING {
+        if stage != ClockStage::RUNNING {
             self.arrivals.observe(newest, second);
         }
 
@@ -141,7 +141,7 @@ impl Playhead {
         let (step, pace) = (ticks * self.arrivals.rate, self.arrivals.rate.max(SLOWEST_PACE));
         let behind = target.since(self.now.plus(step));
         let tolerance = LONGEST_CORRECTION * second * pace;
-        self.now = if stage == Stage::STARTING || behind > tolerance {
+        self.now = if stage == ClockStage::STARTING || behind > tolerance {
             target
         } else if behind < -tolerance || self.has_overrun(behind, settings) {
             if target.since(self.reached) > 0.0 { target } else { self.reached }

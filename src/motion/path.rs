@@ -13,23 +13,23 @@ use super::creep::{Creep, Stride, Trail};
 use super::glide::{Glide, Haste};
 use super::jump::Move;
 use super::key::{Key, Smallest, Steps, has_teleported};
-use super::reel::Reel;
+use super::reel::{Reel, ReelParts, ReelPartsMut};
 use super::spin::Spin;
-use super::tracks::{RingsMut, Shape, Stamp, Track, TrackMut};
+use super::tracks::{RingSize, Rings, RingsMut, Stamp, Track, TrackMut};
 use super::{MotionSettings, Time};
 use crate::Vec3;
 use crate::scene::{Node, NodeCapacityError, Nodes, Place};
-use crate::storage::{take_mut, words_for};
+use crate::storage::parts;
 
 /// One frame's worth of the clock.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct FrameTime {
     pub(super) time: Time,
     /// The ticks since the last frame; negative if the clock has taken time back.
     pub(super) elapsed: f32,
 }
 
-impl Moment {
+impl FrameTime {
     /// Moves `drawn` on to `time`.
     pub(super) fn next(drawn: &mut Option<Time>, time: Time) -> Self {
         Self { time, elapsed: drawn.replace(time).map_or(0.0, |drawn| time.since(drawn)) }
@@ -83,9 +83,18 @@ pub(super) struct Follower {
 
 /// Whether a key's levels are known, so that what lies between them can be made out.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Levels {
+pub(super) enum KeyLevels {
     Known,
     Unknown,
+}
+
+parts! {
+    /// The rings come first, so that they can be taken alone.
+    pub(super) struct PathParts / PathPartsMut(size: RingSize) {
+        pub rings: (Rings / RingsMut<Key>; size),
+        reel: (ReelParts / ReelPartsMut; size),
+        followers: [Follower; size.nodes],
+    }
 }
 
 pub(super) struct Paths<'a> {
@@ -96,20 +105,14 @@ pub(super) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub(super) const fn words(shape: Shape) -> usize {
-        let rings = shape.words::<Key>().saturating_add(Reel::words(shape));
-        rings.saturating_add(words_for::<Follower>(shape.nodes))
-    }
-
-    /// Splits them off the front of `words`, the rings first.
     #[inline]
-    pub(super) fn take(
-        words: &mut &'a mut [u32],
-        shape: Shape,
-        settings: &'a MotionSettings,
-    ) -> Self {
-        let (rings, reel) = (RingsMut::take(words, shape), Reel::take(words, shape));
-        Self { rings, reel, followers: take_mut(words, shape.nodes), settings }
+    pub(super) fn new(parts: PathPartsMut<'a>, settings: &'a MotionSettings) -> Self {
+        Self {
+            rings: parts.rings,
+            reel: Reel::new(parts.reel),
+            followers: parts.followers,
+            settings,
+        }
     }
 
     #[inline(always)]
@@ -123,7 +126,7 @@ impl<'a> Paths<'a> {
     /// Moves a node's gap delay on. A child is carried along at its parent's instant, so it takes
     /// on that delay; `parent` is an index.
     #[inline(always)]
-    pub(super) fn keep_time(&mut self, node: u32, parent: u32, moment: Moment) -> Option<()> {
+    pub(super) fn keep_time(&mut self, node: u32, parent: u32, moment: FrameTime) -> Option<()> {
         let inherited = self.rings.gap(parent).map_or(0.0, |gap| gap.delay_ticks());
         let gap = self.rings.gap(node)?;
         if inherited == 0.0 && gap.is_nil(self.settings) {
@@ -186,7 +189,7 @@ impl<'a> Paths<'a> {
     pub(super) fn draw(
         &mut self,
         node: u32,
-        moment: Moment,
+        moment: FrameTime,
         nodes: &(impl Nodes + ?Sized),
     ) -> Option<Blend> {
         let (rings, settings) = (self.rings.shared(), self.settings);
@@ -226,7 +229,7 @@ impl Path<'_, '_> {
     pub(super) fn add(
         &mut self,
         tick: u32,
-        (mut key, levels): (Key, Levels),
+        (mut key, levels): (Key, KeyLevels),
         drawn: Option<Time>,
     ) -> Step {
         let Self { node, track, follower, reel, settings } = self;
@@ -304,7 +307,7 @@ impl Follower {
         &mut self,
         (stamp, earlier): (Stamp, &Key),
         (tick, key): (u32, &mut Key),
-        levels: Levels,
+        levels: KeyLevels,
         settings: &MotionSettings,
     ) {
         let (from, to) = (earlier.transform, key.transform);
@@ -315,7 +318,7 @@ impl Follower {
         if let Some(rate) = self.spin.follow(from.rotation, to.rotation, ticks) {
             key.wind(rate);
         }
-        if levels == Levels::Unknown || key.steps != earlier.steps {
+        if levels == KeyLevels::Unknown || key.steps != earlier.steps {
             return;
         }
 
@@ -371,7 +374,7 @@ impl Shown {
         &mut self,
         timeline: &Timeline<'_, Key, N>,
         node: u32,
-        moment: Moment,
+        moment: FrameTime,
         mut blend: Blend,
     ) -> Option<Blend> {
         let track = timeline.rings.get(node)?;
@@ -420,7 +423,7 @@ impl Shown {
         timeline: &Timeline<'_, Key, N>,
         track: &Track<'_, Key>,
         node: u32,
-        moment: Moment,
+        moment: FrameTime,
         now: &Blend,
     ) -> Option<Glide> {
         let then = moment.time.plus(-moment.elapsed.max(0.0));

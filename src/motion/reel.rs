@@ -19,9 +19,9 @@ use posewire_simd::{Kernel, Lanes, run_kernel, slerp_lanes};
 
 use super::Time;
 use super::rows::ones;
-use super::tracks::Shape;
+use super::tracks::RingSize;
 use crate::scene::{Place, Point};
-use crate::storage::{take_mut, words_for};
+use crate::storage::parts;
 use crate::{Backend, Transform, Vec3};
 
 /// The nodes that lie side by side. A scene of fewer has no reel.
@@ -51,6 +51,22 @@ fn mark(tick: u32) -> u32 {
     tick << 1
 }
 
+const fn blocks(size: &RingSize) -> usize {
+    if size.nodes < BLOCK { 0 } else { size.nodes.div_ceil(BLOCK) }
+}
+
+/// A reel keeps no tick that a ring may have forgotten.
+const fn ticks(size: &RingSize) -> usize {
+    if size.depth < MOST_TICKS { 1 << (size.depth | 1).ilog2() } else { MOST_TICKS }
+}
+
+parts! {
+    pub(super) struct ReelParts / ReelPartsMut(size: RingSize) {
+        on: [u32; blocks(size).div_ceil(BLOCKS_IN_WORD)],
+        stills: [Stills; blocks(size).saturating_mul(ticks(size))],
+    }
+}
+
 pub(super) struct Reel<'a> {
     /// A bit for each node that is on it.
     on: &'a mut [u32],
@@ -62,24 +78,9 @@ pub(super) struct Reel<'a> {
 }
 
 impl<'a> Reel<'a> {
-    /// Its blocks and its ticks. It keeps no tick that a ring may have forgotten.
-    const fn size(Shape { nodes, depth }: Shape) -> (usize, usize) {
-        let ticks = if depth < MOST_TICKS { 1 << (depth | 1).ilog2() } else { MOST_TICKS };
-        (if nodes < BLOCK { 0 } else { nodes.div_ceil(BLOCK) }, ticks)
-    }
-
-    pub(super) const fn words(shape: Shape) -> usize {
-        let (blocks, ticks) = Self::size(shape);
-        words_for::<Stills>(blocks.saturating_mul(ticks))
-            .saturating_add(blocks.div_ceil(BLOCKS_IN_WORD))
-    }
-
-    /// Splits it off the front of `words`.
     #[inline]
-    pub(super) fn take(words: &mut &'a mut [u32], shape: Shape) -> Self {
-        let (blocks, ticks) = Self::size(shape);
-        let on = take_mut(words, blocks.div_ceil(BLOCKS_IN_WORD));
-        Self { on, stills: take_mut(words, blocks.wrapping_mul(ticks)), blocks, ticks }
+    pub(super) fn new(ReelPartsMut { size, on, stills }: ReelPartsMut<'a>) -> Self {
+        Self { on, stills, blocks: blocks(size), ticks: ticks(size) }
     }
 
     #[inline]

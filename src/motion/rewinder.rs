@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Timeline, blend_pose};
 use super::key::{AsKey, Steps};
-use super::tracks::{Rings, RingsMut, Shape, Track};
+use super::tracks::{RingSize, Rings, RingsMut, Track};
 use super::{MotionSettings, Time};
 use crate::record::{Pose, TransformLayout};
 use crate::scene::{NodeCapacityError, Nodes, Place, Placement};
@@ -34,7 +34,7 @@ pub struct RewinderCounters {
 #[derive(Clone, Debug)]
 pub struct Rewinder<T, S> {
     storage: S,
-    shape: Shape,
+    shape: RingSize,
     states: PhantomData<T>,
     steps: Steps,
     window: u32,
@@ -45,12 +45,12 @@ pub struct Rewinder<T, S> {
 impl<T: Pod> Rewinder<T, ()> {
     /// The storage for `window` ticks of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, window: usize) -> usize {
-        shape(capacity, window).words::<T>()
+        Rings::<T>::words(&shape(capacity, window))
     }
 }
 
-const fn shape(capacity: usize, window: usize) -> Shape {
-    Shape::new(if window == 0 { 0 } else { capacity }, window)
+const fn shape(capacity: usize, window: usize) -> RingSize {
+    RingSize::new(if window == 0 { 0 } else { capacity }, window)
 }
 
 impl<T: Pod, S: Storage> Rewinder<T, S> {
@@ -65,7 +65,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         mut storage: S,
     ) -> Result<Self, StorageError> {
         let shape = shape(capacity, window);
-        claim(storage.as_mut(), shape.words::<T>())?;
+        claim(storage.as_mut(), Rings::<T>::words(&shape))?;
         let (steps, counters) = (Steps::DEFAULT, RewinderCounters::default());
         let window = window.try_into().unwrap_or(u32::MAX);
         Ok(Self { storage, shape, states: PhantomData, steps, window, settings, counters })
@@ -86,7 +86,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
         if self.window == 0 {
             return Ok(());
         }
-        let mut rings = RingsMut::take(&mut self.storage.as_mut(), self.shape);
+        let mut rings = RingsMut::take(&mut self.storage.as_mut(), &self.shape);
         let mut track = rings.get_mut(node)?;
         match track.is_news(tick) {
             true => track.push(tick, state),
@@ -97,7 +97,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
 
     /// Forgets a node, so that its index can be reused.
     pub fn remove(&mut self, node: u32) {
-        RingsMut::<T>::take(&mut self.storage.as_mut(), self.shape).clear(node);
+        RingsMut::<T>::take(&mut self.storage.as_mut(), &self.shape).clear(node);
     }
 
     /// What has been met so far.
@@ -185,7 +185,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
     }
 
     fn rings(&self) -> Rings<'_, T> {
-        Rings::take(&mut self.storage.as_ref(), self.shape)
+        Rings::take(&mut self.storage.as_ref(), &self.shape)
     }
 
     /// A node's samples, if `time` lies within those of the window.

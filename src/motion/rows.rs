@@ -8,11 +8,11 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tracks::Shape;
+use super::tracks::RingSize;
 use crate::constant::{compare, nth, nth_mut};
 use crate::record::{Field, FieldKind, Layout, Manifest, Pose};
 use crate::replicate::Capacity;
-use crate::storage::{take, take_mut, words_for};
+use crate::storage::{parts, words_for};
 
 /// There is a pool for each record type, by its index, and then this one for poses of any type.
 pub(super) const POSE_POOL: usize = Manifest::MAX_TYPES;
@@ -25,13 +25,13 @@ struct Pool {
     rows: u32,
     /// The words of a cell.
     lanes: u32,
-    free: Link,
+    free: RowLink,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Row {
-    next: Link,
+    next: RowLink,
     record: u8,
     pool: u8,
     lanes: u16,
@@ -50,9 +50,9 @@ impl Row {
 /// One more than the index of a row; 0 for none.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-struct Link(u32);
+struct RowLink(u32);
 
-impl Link {
+impl RowLink {
     #[inline]
     fn index(self) -> Option<usize> {
         (self.0 as usize).checked_sub(1)
@@ -61,11 +61,11 @@ impl Link {
 
 /// The pools to make.
 #[derive(Clone, Copy)]
-pub(super) struct Plan([Pool; POOLS]);
+pub(super) struct PoolPlan([Pool; POOLS]);
 
-impl Plan {
+impl PoolPlan {
     pub(super) const EMPTY: Self =
-        Self([Pool { fingerprint: [0; 2], rows: 0, lanes: 0, free: Link(0) }; POOLS]);
+        Self([Pool { fingerprint: [0; 2], rows: 0, lanes: 0, free: RowLink(0) }; POOLS]);
 
     /// Rows for each record that `capacity` has room for.
     pub(super) const fn of(capacity: &Capacity<'_>) -> Self {
@@ -90,8 +90,9 @@ impl Plan {
         self
     }
 
-    pub(super) const fn size(&self, shape: Shape) -> RowsSize {
-        let (mut size, mut rest) = (RowsSize { shape, rows: 0, cells: 0 }, self.0.as_slice());
+    pub(super) const fn size(&self, shape: RingSize) -> RecordRingsSize {
+        let (mut size, mut rest) =
+            (RecordRingsSize { shape, rows: 0, cells: 0 }, self.0.as_slice());
         while let [pool, others @ ..] = rest {
             let row = shape.depth.saturating_add(1).saturating_mul(pool.lanes as usize);
             size.rows = size.rows.saturating_add(pool.rows as usize);
@@ -123,35 +124,24 @@ pub(super) const fn is_transform(layout: Layout<'_>) -> bool {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct RowsSize {
-    shape: Shape,
+pub(super) struct RecordRingsSize {
+    pub(super) shape: RingSize,
     rows: usize,
     /// In words.
     cells: usize,
 }
 
-impl RowsSize {
-    pub(super) const fn words(&self) -> usize {
-        let lists = words_for::<Link>(self.shape.nodes).saturating_add(words_for::<Row>(self.rows));
-        lists.saturating_add(words_for::<Pool>(POOLS)).saturating_add(self.cells)
+parts! {
+    pub(super) struct RecordRings / RecordRingsMut(size: RecordRingsSize) {
+        pools: [Pool; POOLS],
+        /// By node.
+        firsts: [RowLink; size.shape.nodes],
+        rows: [Row; size.rows],
+        cells: [u32; size.cells],
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Rows<'a> {
-    pools: &'a [Pool],
-    firsts: &'a [Link],
-    rows: &'a [Row],
-    cells: &'a [u32],
-}
-
-impl<'a> Rows<'a> {
-    /// Splits them off the front of `words`.
-    pub(super) fn take(words: &mut &'a [u32], size: &RowsSize) -> Self {
-        let (pools, firsts) = (take(words, POOLS), take(words, size.shape.nodes));
-        Self { pools, firsts, rows: take(words, size.rows), cells: take(words, size.cells) }
-    }
-
+impl<'a> RecordRings<'a> {
     /// The index of a record type of the plan's manifest.
     pub(super) fn index_of(&self, layout: Layout<'_>) -> Option<usize> {
         self.pools.iter().position(|pool| pool.lanes != 0 && pool.fingerprint == halves(layout))
@@ -166,7 +156,7 @@ impl<'a> Rows<'a> {
     /// Each row that a node has.
     #[inline(always)]
     pub(super) fn rows_of(&self, node: u32) -> impl Iterator<Item = Row> {
-        let mut link = self.firsts.get(node as usize).copied().unwrap_or(Link(0));
+        let mut link = self.firsts.get(node as usize).copied().unwrap_or(RowLink(0));
         core::iter::from_fn(move || {
             self.rows.get(link.index()?).copied().inspect(|row| link = row.next)
         })
@@ -187,37 +177,18 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// [`Rows`], for writing.
-pub(super) struct RowsMut<'a> {
-    pools: &'a mut [Pool],
-    firsts: &'a mut [Link],
-    rows: &'a mut [Row],
-    cells: &'a mut [u32],
-}
-
-impl<'a> RowsMut<'a> {
-    /// Splits them off the front of `words`.
-    pub(super) fn take(words: &mut &'a mut [u32], size: &RowsSize) -> Self {
-        let (pools, firsts) = (take_mut(words, POOLS), take_mut(words, size.shape.nodes));
-        Self { pools, firsts, rows: take_mut(words, size.rows), cells: take_mut(words, size.cells) }
-    }
-
+impl RecordRingsMut<'_> {
     /// Lays out the pools of the plan that they were sized by, with every row free.
-    pub(super) fn furnish(&mut self, plan: &Plan, depth: usize) {
+    pub(super) fn lay_out(&mut self, plan: &PoolPlan, depth: usize) {
         let (mut rows, mut start) = ((1..u32::MAX).zip(self.rows.iter_mut()), 0u32);
         for ((index, pool), planned) in (0..u8::MAX).zip(self.pools.iter_mut()).zip(plan.0) {
             *pool = planned;
             for (link, row) in rows.by_ref().take(planned.rows as usize) {
-                let next = core::mem::replace(&mut pool.free, Link(link));
+                let next = core::mem::replace(&mut pool.free, RowLink(link));
                 *row = Row { next, record: 0, pool: index, lanes: pool.lanes as u16, start };
                 start = start.wrapping_add((depth as u32).wrapping_add(1).wrapping_mul(pool.lanes));
             }
         }
-    }
-
-    #[inline]
-    pub(super) fn shared(&self) -> Rows<'_> {
-        Rows { pools: self.pools, firsts: self.firsts, rows: self.rows, cells: self.cells }
     }
 
     /// A node's row for `record`. If it has none it borrows one of `pool`, if there is one left.
@@ -236,7 +207,7 @@ impl<'a> RowsMut<'a> {
     /// Gives back a node's rows, but for those of the record types in `kept`.
     pub(super) fn give_back(&mut self, node: u32, kept: u32) -> Option<()> {
         let first = self.firsts.get_mut(node as usize)?;
-        let mut link = core::mem::replace(first, Link(0));
+        let mut link = core::mem::replace(first, RowLink(0));
         loop {
             let row = self.rows.get_mut(link.index()?)?;
             let list = match kept.unbounded_shr(row.record.into()) & 1 {

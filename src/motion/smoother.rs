@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use super::blend::blend_pose;
 use super::canvas::{Canvas, SmootherCounters};
 use super::key::{Key, Steps};
-use super::path::{Levels, Moment, Paths};
-use super::tracks::{Rings, RingsMut, Shape};
+use super::path::{FrameTime, KeyLevels, PathParts, PathPartsMut, Paths};
+use super::tracks::{RingSize, Rings, RingsMut};
 use super::{MotionSettings, Time};
 use crate::record::{AsStridedMut, Pose, TransformLayout};
 use crate::scene::{NO_PARENT, NodeCapacityError, Nodes, Place, Placement, Spot};
-use crate::storage::{claim, take_mut, words_for};
+use crate::storage::{claim, parts};
 use crate::{Storage, StorageError};
 
 /// What a [`Smoother`] can keep: a [`Placement`] or a [`Pose`].
@@ -46,7 +46,7 @@ impl Sealed for Pose {
 #[derive(Clone, Debug)]
 pub struct Smoother<T, S> {
     storage: S,
-    shape: Shape,
+    shape: RingSize,
     samples: PhantomData<T>,
     settings: MotionSettings,
     /// The instant that was last sampled.
@@ -54,13 +54,22 @@ pub struct Smoother<T, S> {
     counters: SmootherCounters,
 }
 
+parts! {
+    /// What a smoother of placements keeps. One of poses has only rings.
+    struct SmootherParts / SmootherPartsMut(size: RingSize) {
+        paths: (PathParts / PathPartsMut; size),
+        /// Of each node's layout.
+        steps: [Steps; size.nodes],
+    }
+}
+
 impl<T: Smoothed> Smoother<T, ()> {
     /// The storage for `depth` samples of each of `capacity` nodes.
     pub const fn storage_words(capacity: usize, depth: usize) -> usize {
-        let shape = Shape::new(capacity, depth);
+        let shape = RingSize::new(capacity, depth);
         match T::HAS_PATHS {
-            true => Paths::words(shape).saturating_add(words_for::<Steps>(capacity)),
-            false => shape.words::<T::Sample>(),
+            true => SmootherParts::words(&shape),
+            false => Rings::<T::Sample>::words(&shape),
         }
     }
 }
@@ -78,7 +87,7 @@ impl<T: Smoothed, S: Storage> Smoother<T, S> {
         mut storage: S,
     ) -> Result<Self, StorageError> {
         claim(storage.as_mut(), Smoother::<T, ()>::storage_words(capacity, depth))?;
-        let (shape, counters) = (Shape::new(capacity, depth), SmootherCounters::default());
+        let (shape, counters) = (RingSize::new(capacity, depth), SmootherCounters::default());
         Ok(Self { storage, shape, samples: PhantomData, settings, drawn: None, counters })
     }
 
@@ -87,7 +96,7 @@ impl<T: Smoothed, S: Storage> Smoother<T, S> {
     ///
     /// An older tick, or a node with no samples, is ignored.
     pub fn rest_until(&mut self, node: u32, tick: u32) {
-        let mut rings = RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), self.shape);
+        let mut rings = RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), &self.shape);
         if let Ok(mut track) = rings.get_mut(node) {
             track.rest_until(tick);
         }
@@ -96,16 +105,16 @@ impl<T: Smoothed, S: Storage> Smoother<T, S> {
     /// Forgets a node's samples, so that its index can be reused. Its next is not blended with
     /// those before.
     pub fn remove(&mut self, node: u32) {
-        RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), self.shape).clear(node);
+        RingsMut::<T::Sample>::take(&mut self.storage.as_mut(), &self.shape).clear(node);
         if T::HAS_PATHS {
-            carve(self.storage.as_mut(), self.shape, &self.settings).0.cut(node);
+            paths_and_steps(self.storage.as_mut(), &self.shape, &self.settings).0.cut(node);
         }
     }
 
     /// The instant that a node was last drawn at: the clock's, less its gap delay. This is what
     /// the server must rewind it to.
     pub fn drawn_at(&self, node: u32) -> Option<Time> {
-        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), self.shape);
+        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), &self.shape);
         Some(rings.get(node)?.own_time(self.drawn?))
     }
 
@@ -115,11 +124,11 @@ impl<T: Smoothed, S: Storage> Smoother<T, S> {
     }
 
     /// Moves on to `time`, if an output of `len` entries has one for each node that has samples.
-    fn begin_frame(&mut self, time: Time, len: usize) -> Result<Moment, NodeCapacityError> {
-        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), self.shape);
+    fn begin_frame(&mut self, time: Time, len: usize) -> Result<FrameTime, NodeCapacityError> {
+        let rings = Rings::<T::Sample>::take(&mut self.storage.as_ref(), &self.shape);
         match self.shape.indices().skip(len).find(|&node| rings.get(node).is_some()) {
             Some(node) => Err(NodeCapacityError { node, capacity: len }),
-            None => Ok(Moment::next(&mut self.drawn, time)),
+            None => Ok(FrameTime::next(&mut self.drawn, time)),
         }
     }
 }
@@ -136,7 +145,7 @@ impl<S: Storage> Smoother<Placement, S> {
         node: u32,
         layout: &TransformLayout<'_>,
     ) -> Result<(), NodeCapacityError> {
-        let (_, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        let (_, steps) = paths_and_steps(self.storage.as_mut(), &self.shape, &self.settings);
         let error = NodeCapacityError { node, capacity: self.shape.nodes };
         steps.get_mut(node as usize).map(|steps| *steps = Steps::of(layout)).ok_or(error)
     }
@@ -147,7 +156,8 @@ impl<S: Storage> Smoother<Placement, S> {
     /// If the node is beyond the capacity.
     pub fn add(&mut self, tick: u32, placement: &Placement) -> Result<(), NodeCapacityError> {
         let Spot { node, parent_id, place: transform } = placement.into();
-        let (mut paths, steps) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        let (mut paths, steps) =
+            paths_and_steps(self.storage.as_mut(), &self.shape, &self.settings);
         let mut path = paths.get(node)?;
         if !path.track.is_news(tick) {
             self.counters.stale += 1;
@@ -156,9 +166,9 @@ impl<S: Storage> Smoother<Placement, S> {
         let key = match steps.get(node as usize).filter(|steps| steps.are_known()) {
             Some(steps) => {
                 let sent = steps.fill(transform, &Place::IDENTITY);
-                (Key::new(parent_id, sent, *steps), Levels::Known)
+                (Key::new(parent_id, sent, *steps), KeyLevels::Known)
             }
-            None => (Key::new(parent_id, transform, Steps::DEFAULT), Levels::Unknown),
+            None => (Key::new(parent_id, transform, Steps::DEFAULT), KeyLevels::Unknown),
         };
         path.add(tick, key, self.drawn);
         Ok(())
@@ -177,7 +187,7 @@ impl<S: Storage> Smoother<Placement, S> {
         out: &'a mut [Placement],
     ) -> Result<&'a [Placement], NodeCapacityError> {
         let moment = self.begin_frame(time, out.len())?;
-        let (mut paths, _) = carve(self.storage.as_mut(), self.shape, &self.settings);
+        let (mut paths, _) = paths_and_steps(self.storage.as_mut(), &self.shape, &self.settings);
         let end = self.shape.indices().end;
         let mut node = paths.reel.next_off(0);
         while node < end {
@@ -212,12 +222,13 @@ impl<S: Storage> Smoother<Placement, S> {
 
 /// The paths, and the steps of each node's layout.
 #[inline]
-fn carve<'a>(
+fn paths_and_steps<'a>(
     mut words: &'a mut [u32],
-    shape: Shape,
+    shape: &'a RingSize,
     settings: &'a MotionSettings,
 ) -> (Paths<'a>, &'a mut [Steps]) {
-    (Paths::take(&mut words, shape, settings), take_mut(&mut words, shape.nodes))
+    let SmootherPartsMut { paths, steps, .. } = SmootherPartsMut::take(&mut words, shape);
+    (Paths::new(paths, settings), steps)
 }
 
 impl<S: Storage> Smoother<Pose, S> {
@@ -226,7 +237,7 @@ impl<S: Storage> Smoother<Pose, S> {
     /// # Errors
     /// If the node is beyond the capacity.
     pub fn add(&mut self, node: u32, tick: u32, pose: &Pose) -> Result<(), NodeCapacityError> {
-        let mut rings = RingsMut::take(&mut self.storage.as_mut(), self.shape);
+        let mut rings = RingsMut::take(&mut self.storage.as_mut(), &self.shape);
         let mut track = rings.get_mut(node)?;
         if !track.is_news(tick) {
             self.counters.stale += 1;
@@ -252,7 +263,7 @@ impl<S: Storage> Smoother<Pose, S> {
     ) -> Result<(), NodeCapacityError> {
         let (out, mut pose) = (out.as_strided_mut(), Pose::EMPTY);
         let moment = self.begin_frame(time, out.len())?;
-        let mut rings = RingsMut::<Pose>::take(&mut self.storage.as_mut(), self.shape);
+        let mut rings = RingsMut::<Pose>::take(&mut self.storage.as_mut(), &self.shape);
         for node in self.shape.indices() {
             let Some(gap) = rings.gap(node) else { continue };
             gap.advance(moment.elapsed, 0.0, &self.settings);

@@ -15,7 +15,7 @@ use posewire_simd::prefetch;
 use super::gap::GapDelay;
 use super::{MotionSettings, Time};
 use crate::scene::NodeCapacityError;
-use crate::storage::{take, take_mut, words_for};
+use crate::storage::parts;
 use crate::tick::{is_after, ticks_after};
 
 /// No stamp is kept further than this from the newest, so that all stay in order across the wrap.
@@ -68,16 +68,16 @@ impl Head {
 }
 
 /// Where an instant falls among a node's samples.
-pub(super) struct Span<'a, T> {
+pub(super) struct SampleSpan<'a, T> {
     /// The newest sample that had begun by then, or else the oldest.
     pub(super) value: &'a T,
     pub(super) stamp: Stamp,
     /// How many samples are newer.
     pub(super) back: u32,
-    pub(super) phase: Phase<'a, T>,
+    pub(super) phase: SpanPhase<'a, T>,
 }
 
-pub(super) enum Phase<'a, T> {
+pub(super) enum SpanPhase<'a, T> {
     /// Before the first sample there ever was.
     Early,
     /// Before the oldest that the ring has kept.
@@ -92,26 +92,19 @@ pub(super) enum Phase<'a, T> {
 
 /// How many rings there are, and how long each is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(super) struct RingSize {
     pub(super) nodes: usize,
     /// At least 1.
     pub(super) depth: usize,
 }
 
-impl Shape {
+impl RingSize {
     pub(super) const fn new(nodes: usize, depth: usize) -> Self {
         Self { nodes, depth: if depth == 0 { 1 } else { depth } }
     }
 
     pub(super) const fn samples(self) -> usize {
         self.nodes.saturating_mul(self.depth)
-    }
-
-    /// The words of rings of `T`: every head, then every ring's stamps, then every ring's values.
-    pub(super) const fn words<T: Pod>(self) -> usize {
-        let rings =
-            words_for::<Stamp>(self.samples()).saturating_add(words_for::<T>(self.samples()));
-        rings.saturating_add(words_for::<Head>(self.nodes))
     }
 
     pub(super) fn indices(self) -> Range<u32> {
@@ -126,20 +119,12 @@ pub(super) fn ring(node: u32, depth: usize) -> Range<usize> {
     start..start.wrapping_add(depth)
 }
 
-/// The rings of all nodes.
-pub(super) struct Rings<'a, T> {
-    heads: &'a [Head],
-    stamps: &'a [Stamp],
-    values: &'a [T],
-    depth: usize,
-}
-
-impl<'a, T: Pod> Rings<'a, T> {
-    /// Splits them off the front of `words`.
-    #[inline]
-    pub(super) fn take(words: &mut &'a [u32], shape: Shape) -> Self {
-        let (heads, stamps) = (take(words, shape.nodes), take(words, shape.samples()));
-        Self { heads, stamps, values: take(words, shape.samples()), depth: shape.depth }
+parts! {
+    /// The rings of all nodes.
+    pub(super) struct Rings / RingsMut<T>(size: RingSize) {
+        heads: [Head; size.nodes],
+        stamps: [Stamp; size.samples()],
+        values: [T; size.samples()],
     }
 }
 
@@ -149,40 +134,20 @@ impl<'a, T> Rings<'a, T> {
     pub(super) fn get(&self, node: u32) -> Option<Track<'a, T>> {
         Some(Track {
             head: self.heads.get(node as usize).filter(|head| head.len > 0)?,
-            stamps: self.stamps.get(ring(node, self.depth))?,
-            values: self.values.get(ring(node, self.depth))?,
+            stamps: self.stamps.get(ring(node, self.size.depth))?,
+            values: self.values.get(ring(node, self.size.depth))?,
         })
     }
 }
 
-/// [`Rings`], for writing.
-pub(super) struct RingsMut<'a, T> {
-    heads: &'a mut [Head],
-    stamps: &'a mut [Stamp],
-    values: &'a mut [T],
-    depth: usize,
-}
-
-impl<'a, T: Pod> RingsMut<'a, T> {
-    /// Splits them off the front of `words`.
-    #[inline]
-    pub(super) fn take(words: &mut &'a mut [u32], shape: Shape) -> Self {
-        let (heads, stamps) = (take_mut(words, shape.nodes), take_mut(words, shape.samples()));
-        Self { heads, stamps, values: take_mut(words, shape.samples()), depth: shape.depth }
-    }
-
-    #[inline]
-    pub(super) fn shared(&self) -> Rings<'_, T> {
-        Rings { heads: self.heads, stamps: self.stamps, values: self.values, depth: self.depth }
-    }
-
+impl<T: Pod> RingsMut<'_, T> {
     #[inline]
     pub(super) fn get_mut(&mut self, node: u32) -> Result<TrackMut<'_, T>, NodeCapacityError> {
         let error = NodeCapacityError { node, capacity: self.heads.len() };
         Ok(TrackMut {
             head: self.heads.get_mut(node as usize).ok_or(error)?,
-            stamps: self.stamps.get_mut(ring(node, self.depth)).ok_or(error)?,
-            values: self.values.get_mut(ring(node, self.depth)).ok_or(error)?,
+            stamps: self.stamps.get_mut(ring(node, self.size.depth)).ok_or(error)?,
+            values: self.values.get_mut(ring(node, self.size.depth)).ok_or(error)?,
         })
     }
 
@@ -274,23 +239,23 @@ impl<'a, T> Track<'a, T> {
 
     /// Where the node is among its samples at `time`, which is its [own](Self::own_time).
     #[inline(always)]
-    pub(super) fn span(&self, time: Time) -> Option<Span<'a, T>> {
+    pub(super) fn span(&self, time: Time) -> Option<SampleSpan<'a, T>> {
         let back = self.count_after(time.tick());
         let next = back.checked_sub(1).and_then(|back| self.sample(back));
         let Some((stamp, value)) = self.sample(back) else {
             let is_full = self.head.len as usize == self.stamps.len();
             let ((stamp, value), back) = (next?, back - 1);
-            let phase = if is_full { Phase::Forgotten } else { Phase::Early };
-            return Some(Span { value, stamp, back, phase });
+            let phase = if is_full { SpanPhase::Forgotten } else { SpanPhase::Early };
+            return Some(SampleSpan { value, stamp, back, phase });
         };
         let elapsed = time.tick().wrapping_sub(stamp.until) as f32 + time.fraction();
         let phase = match next {
-            _ if !time.is_past(stamp.until) => Phase::Held,
-            Some((next, to)) => Phase::Between { to, elapsed, ticks: stamp.ticks_to(next) },
-            None if stamp.rest() > 0 => Phase::Held,
-            None => Phase::Late(elapsed),
+            _ if !time.is_past(stamp.until) => SpanPhase::Held,
+            Some((next, to)) => SpanPhase::Between { to, elapsed, ticks: stamp.ticks_to(next) },
+            None if stamp.rest() > 0 => SpanPhase::Held,
+            None => SpanPhase::Late(elapsed),
         };
-        Some(Span { value, stamp, back, phase })
+        Some(SampleSpan { value, stamp, back, phase })
     }
 }
 

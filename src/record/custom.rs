@@ -10,7 +10,6 @@ use super::batch::{Fill, decode_with, dequantize_with, encode_with, quantize_wit
 use super::cursor::{WordReader, WordWriter};
 use super::declare::{Declared, FieldValue, Shape};
 use super::{Blank, Codec, CodecError, Dequantize, Encoded, Field, Layout, Quantize};
-use crate::Backend;
 use crate::quantize::{LayoutError, Tally};
 
 /// A struct that [`record!`](crate::record!) declared, for code that is generic over them.
@@ -82,36 +81,11 @@ pub const fn record_layout<T>(
 }
 
 impl<T> RecordLayout<T> {
-    /// Runs this layout's batches on `backend`, and not on the fastest.
-    #[must_use]
-    pub const fn with_backend(self, backend: Backend) -> Self {
-        Self { layout: self.layout.with_backend(backend), ..self }
-    }
-
-    /// The same type, but [private](Layout::private).
-    #[must_use]
-    pub const fn private(self) -> Self {
-        Self { layout: self.layout.private(), ..self }
-    }
+    super::typed::layout_methods!(layout.summary);
 
     /// The name and the fields.
     pub const fn layout(&self) -> Layout<'static> {
         self.layout
-    }
-
-    /// The levels of a record.
-    pub const fn level_count(&self) -> usize {
-        self.layout.level_count()
-    }
-
-    /// The bits of a record.
-    pub const fn bits(&self) -> u32 {
-        self.layout.bits()
-    }
-
-    /// The bytes of a record in an encoded batch, where each starts on a byte.
-    pub const fn bytes(&self) -> usize {
-        self.layout.bytes()
     }
 }
 

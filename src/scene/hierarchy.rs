@@ -6,8 +6,9 @@ use posewire_simd::{Levels, crowd_matrices, invariant, translate_from, world_mat
 
 use super::place::UnalignedDVec3;
 use super::{Locals, NO_PARENT, Node, WorldMatrix};
+use crate::constant::first;
 use crate::record::{AsStrided, AsStridedMut, Strided, StridedMut};
-use crate::storage::{claim, take, take_mut, words_for};
+use crate::storage::{claim, parts};
 use crate::{Backend, DVec3, Storage, StorageError, member};
 
 /// Why a forest could not be ordered or resolved.
@@ -87,8 +88,6 @@ impl core::error::Error for HierarchyError {}
 /// ```
 #[derive(Clone, Debug)]
 pub struct Hierarchy<S> {
-    /// The order (links, then level ends), what it is worked out from (parents, then depths), and
-    /// room for translations in `f64`.
     storage: S,
     capacity: usize,
     nodes: usize,
@@ -98,10 +97,23 @@ pub struct Hierarchy<S> {
     backend: Backend,
 }
 
+parts! {
+    struct HierarchyParts / HierarchyPartsMut(capacity: usize) {
+        /// The order: each node and its parent, and where each level of those ends.
+        links: [[u32; 2]; *capacity],
+        ends: [u32; *capacity],
+        /// What that is worked out from.
+        parents: [u32; *capacity],
+        depths: [u32; *capacity],
+        /// Room for translations in `f64`.
+        translations: [UnalignedDVec3; *capacity],
+    }
+}
+
 impl Hierarchy<()> {
     /// The storage for `capacity` nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<[u32; 5]>(capacity).saturating_add(words_for::<UnalignedDVec3>(capacity))
+        HierarchyParts::words(&capacity)
     }
 }
 
@@ -186,10 +198,10 @@ impl<S: Storage> Hierarchy<S> {
         out: &mut (impl AsStridedMut<M> + ?Sized),
     ) -> Result<(), HierarchyError> {
         self.resolve(locals, out)?;
-        let words = &mut self.storage.as_mut();
-        let links = take_mut::<[u32; 2]>(words, self.capacity);
-        take_mut::<[u32; 3]>(words, self.capacity);
-        let exact = StridedMut::cast(take_mut::<UnalignedDVec3>(words, self.nodes));
+        let HierarchyPartsMut { links, translations, .. } =
+            HierarchyPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
+        let exact =
+            StridedMut::cast(invariant!(translations.get_mut(..self.nodes)).unwrap_or_default());
         let links = invariant!(links.get(..self.nodes)).unwrap_or_default();
         invariant!(translate_from(origin, links, locals, exact, out.as_strided_mut()));
         Ok(())
@@ -210,9 +222,9 @@ impl<S: Storage> Hierarchy<S> {
     }
 
     fn by_depth(&self) -> Levels<'_> {
-        let words = &mut self.storage.as_ref();
-        let links = take(words, self.capacity).get(..self.nodes).unwrap_or_default();
-        Levels { links, ends: take(words, self.levels) }
+        let HierarchyParts { links, ends, .. } =
+            HierarchyParts::take(&mut self.storage.as_ref(), &self.capacity);
+        Levels { links: first(links, self.nodes), ends: first(ends, self.levels) }
     }
 
     fn order(&mut self, given: Strided<'_, u32>) -> Result<(), HierarchyError> {
@@ -220,10 +232,10 @@ impl<S: Storage> Hierarchy<S> {
         if nodes > capacity {
             return Err(HierarchyError::TooManyNodes { nodes, capacity });
         }
-        let words = &mut self.storage.as_mut();
-        let links = take_mut::<[u32; 2]>(words, self.capacity);
-        let [ends, parents, depths] = [(); 3]
-            .map(|()| take_mut::<u32>(words, self.capacity).get_mut(..nodes).unwrap_or_default());
+        let HierarchyPartsMut { links, ends, parents, depths, .. } =
+            HierarchyPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
+        let [ends, parents, depths] =
+            [ends, parents, depths].map(|all| invariant!(all.get_mut(..nodes)).unwrap_or_default());
 
         self.is_current &= nodes == self.nodes;
         for (node, stored) in parents.iter_mut().enumerate() {

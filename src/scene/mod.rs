@@ -55,7 +55,7 @@ pub use placer::{Placer, PlacerCounters};
 pub use posewire_simd::{Locals, NO_PARENT, Node, WorldMatrix};
 pub use publisher::{Published, Publisher, PublisherCounters};
 pub use scale::Scale;
-pub(crate) use worklist::Worklist;
+pub(crate) use worklist::{Worklist, WorklistView};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/scene.md")]

@@ -4,9 +4,12 @@ use bytemuck::{Pod, Zeroable};
 
 use super::frame::walk_up;
 use super::place::{Place, Spot, change_frame, put, standing};
-use super::{Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement, Worklist};
+use super::{
+    Frame, FrameError, NO_PARENT, Node, NodeCapacityError, NodesMut, Placement, Worklist,
+    WorklistView,
+};
 use crate::record::Axes;
-use crate::storage::{claim, take, take_mut, words_for};
+use crate::storage::{claim, parts};
 use crate::{Storage, StorageError, Transform};
 
 /// What a [`Placer`] has met, summed over its calls. A held node counts again at every apply.
@@ -122,10 +125,18 @@ pub struct Placer<S> {
     counters: PlacerCounters,
 }
 
+parts! {
+    struct PlacerParts / PlacerPartsMut(capacity: usize) {
+        cells: [Cell; *capacity],
+        /// It has every pending cell.
+        pending: (WorklistView / Worklist; capacity),
+    }
+}
+
 impl Placer<()> {
     /// The storage for a scene of `capacity` nodes.
     pub const fn storage_words(capacity: usize) -> usize {
-        words_for::<Cell>(capacity).saturating_add(Worklist::words(capacity))
+        PlacerParts::words(&capacity)
     }
 }
 
@@ -212,7 +223,8 @@ impl<S: Storage> Placer<S> {
     /// Takes placements one at a time, as a part of the next [`apply`](Self::apply).
     #[inline]
     pub(crate) fn offers(&mut self) -> Offers<'_> {
-        let (cells, pending) = carve(self.storage.as_mut(), self.capacity);
+        let PlacerPartsMut { cells, pending, .. } =
+            PlacerPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
         Offers { cells, pending, counters: &mut self.counters }
     }
 
@@ -236,7 +248,8 @@ impl<S: Storage> Placer<S> {
         if removed.is_empty() {
             return;
         }
-        let (cells, mut pending) = carve(self.storage.as_mut(), self.capacity);
+        let PlacerPartsMut { cells, mut pending, .. } =
+            PlacerPartsMut::take(&mut self.storage.as_mut(), &self.capacity);
         let reset = |cells: &mut [Cell], flags| {
             for &node in removed {
                 if let Some(cell) = cells.get_mut(node as usize) {
@@ -261,7 +274,7 @@ impl<S: Storage> Placer<S> {
 
     fn cell(&mut self, node: u32) -> Result<&mut Cell, NodeCapacityError> {
         let capacity = self.capacity;
-        let cells = take_mut(&mut self.storage.as_mut(), capacity);
+        let cells = PlacerPartsMut::take(&mut self.storage.as_mut(), &self.capacity).cells;
         cells.get_mut(node as usize).ok_or(NodeCapacityError { node, capacity })
     }
 }
@@ -284,7 +297,7 @@ impl<S: AsRef<[u32]>> Placer<S> {
     }
 
     fn flag(&self, node: u32, flag: u32) -> bool {
-        let cells = take::<Cell>(&mut self.storage.as_ref(), self.capacity);
+        let cells = PlacerParts::take(&mut self.storage.as_ref(), &self.capacity).cells;
         cells.get(node as usize).is_some_and(|cell| cell.is(flag))
     }
 }
@@ -320,11 +333,6 @@ impl Offers<'_> {
         cell.want(placement.parent_id, placement.place);
         self.pending.insert(placement.node);
     }
-}
-
-/// The cells, and a list that has every pending one.
-fn carve(mut words: &mut [u32], capacity: usize) -> (&mut [Cell], Worklist<'_>) {
-    (take_mut(&mut words, capacity), Worklist::take(&mut words, capacity))
 }
 
 /// Places a node that is sent whole and stays under the parent that it has, as nearly all do, and

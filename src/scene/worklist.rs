@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::storage::{take_mut, words_for};
+use crate::storage::parts;
 
 /// Which of the items are in use.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -12,31 +12,22 @@ struct Bounds {
     end: u32,
 }
 
-/// Indices below a capacity, each at most once, in the order of their insertion.
-pub(crate) struct Worklist<'a> {
-    bounds: Option<&'a mut Bounds>,
-    /// A bit for each index.
-    listed: &'a mut [u32],
-    items: &'a mut [u32],
+parts! {
+    /// Indices below a capacity, each at most once, in the order of their insertion. All zeros are
+    /// an empty one.
+    pub(crate) struct WorklistView / Worklist(capacity: usize) {
+        bounds: [Bounds; 1],
+        /// A bit for each index.
+        listed: [u32; capacity.div_ceil(32)],
+        items: [u32; *capacity],
+    }
 }
 
-impl<'a> Worklist<'a> {
-    pub(crate) const fn words(capacity: usize) -> usize {
-        words_for::<Bounds>(1).saturating_add(capacity.div_ceil(32)).saturating_add(capacity)
-    }
-
-    /// Splits one off the front of `words`. All zeros are an empty one.
-    #[inline]
-    pub(crate) fn take(words: &mut &'a mut [u32], capacity: usize) -> Self {
-        let (bounds, listed) =
-            (take_mut(words, 1).first_mut(), take_mut(words, capacity.div_ceil(32)));
-        Self { bounds, listed, items: take_mut(words, capacity) }
-    }
-
+impl Worklist<'_> {
     #[inline]
     pub(crate) fn items(&self) -> &[u32] {
         let range =
-            self.bounds.as_ref().map_or(0..0, |bounds| bounds.first as usize..bounds.end as usize);
+            self.bounds.first().map_or(0..0, |bounds| bounds.first as usize..bounds.end as usize);
         self.items.get(range).unwrap_or(&[])
     }
 
@@ -47,10 +38,10 @@ impl<'a> Worklist<'a> {
         if self.listed.get(word)? & bit != 0 || index as usize >= self.items.len() {
             return None;
         }
-        if self.bounds.as_ref()?.end as usize == self.items.len() {
+        if self.bounds.first()?.end as usize == self.items.len() {
             self.retain(|_| true);
         }
-        let bounds = self.bounds.as_mut()?;
+        let bounds = self.bounds.first_mut()?;
         *self.items.get_mut(bounds.end as usize)? = index;
         bounds.end += 1;
         *self.listed.get_mut(word)? |= bit;
@@ -60,10 +51,10 @@ impl<'a> Worklist<'a> {
     /// Takes out the index that has been there longest.
     pub(crate) fn pop(&mut self) -> Option<u32> {
         let index = *self.items().first()?;
-        let bounds = self.bounds.as_mut()?;
+        let bounds = self.bounds.first_mut()?;
         bounds.first += 1;
         if bounds.first == bounds.end {
-            **bounds = Bounds::zeroed();
+            *bounds = Bounds::zeroed();
         }
         unlist(self.listed, index);
         Some(index)
@@ -72,7 +63,7 @@ impl<'a> Worklist<'a> {
     /// Visits each index in order, and keeps those for which `keep` is true.
     #[inline(always)]
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
-        let Some(bounds) = self.bounds.as_mut() else { return };
+        let Some(bounds) = self.bounds.first_mut() else { return };
         let mut end = 0;
         for at in bounds.first..bounds.end {
             let Some(&index) = self.items.get(at as usize) else { break };
@@ -82,7 +73,7 @@ impl<'a> Worklist<'a> {
                 (*item, end) = (index, end + 1);
             }
         }
-        **bounds = Bounds { first: 0, end };
+        *bounds = Bounds { first: 0, end };
     }
 }
 
@@ -94,12 +85,12 @@ fn unlist(listed: &mut [u32], index: u32) {
 
 #[cfg(test)]
 mod tests {
-    use super::Worklist;
+    use super::{Worklist, WorklistView};
 
     #[test]
     fn indices_keep_their_order_and_are_listed_once() {
-        let mut words = [0; Worklist::words(3)];
-        let mut list = Worklist::take(&mut &mut words[..], 3);
+        let mut words = [0; WorklistView::words(&3)];
+        let mut list = Worklist::take(&mut &mut words[..], &3);
         [2, 0, 2, 3, 1].into_iter().for_each(|index| _ = list.insert(index));
         assert_eq!((list.pop(), list.items()), (Some(2), &[0, 1][..]));
         list.insert(2);

@@ -6,7 +6,6 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 pub(crate) use parts::{cut, cut_mut, part, parts, words_for};
-use posewire_simd::invariant;
 
 /// The words that a type keeps its state in: an array, a `&mut [u32]`, a `Vec<u32>` or a box.
 ///
@@ -46,19 +45,4 @@ pub(crate) fn claim(storage: &mut [u32], needed: usize) -> Result<(), StorageErr
     let given = storage.len();
     storage.get_mut(..needed).ok_or(StorageError { needed, given })?.fill(0);
     Ok(())
-}
-
-/// Splits `count` values off the front of `words`; none if there are too few, which [`claim`]
-/// has ruled out.
-#[inline]
-pub(crate) fn take<'a, T: Pod>(words: &mut &'a [u32], count: usize) -> &'a [T] {
-    let front = invariant!(words.split_off(..words_for::<T>(count))).unwrap_or_default();
-    invariant!(bytemuck::try_cast_slice(front)).unwrap_or_default()
-}
-
-/// As [`take`], for writing.
-#[inline]
-pub(crate) fn take_mut<'a, T: Pod>(words: &mut &'a mut [u32], count: usize) -> &'a mut [T] {
-    let front = invariant!(words.split_off_mut(..words_for::<T>(count))).unwrap_or_default();
-    invariant!(bytemuck::try_cast_slice_mut(front)).unwrap_or_default()
 }

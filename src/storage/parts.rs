@@ -17,11 +17,19 @@ macro_rules! parts {
         }
     ) => {
         $(#[$doc])*
-        #[derive(Clone, Copy)]
         #[allow(dead_code, reason = "some parts are only used through the exclusive view")]
         $vis struct $shared<'a $(, $item)?> {
             pub size: &'a $sizes_type,
             $($(#[$field_doc])* $field_vis $field: $crate::storage::part!(shared 'a, $part),)*
+        }
+
+        impl<$($item)?> Copy for $shared<'_ $(, $item)?> {}
+
+        impl<$($item)?> Clone for $shared<'_ $(, $item)?> {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                *self
+            }
         }
 
         $(#[$doc])*

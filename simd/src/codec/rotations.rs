@@ -27,11 +27,11 @@ impl RotationsPlan {
     #[inline(always)]
     pub fn encode<W: Word>(&self, on: Backend, from: Strided<'_, Quat>, out: &mut [W]) -> Tally {
         if self.rotation.is_default() && from.is_dense() {
-            batch::encode(on, self, Batch::<_, true, false>(from), out)
+            batch::encode(on, self, RotationRecords::<_, true, false>(from), out)
         } else if self.rotation.is_single() {
-            batch::encode(on, self, Batch::<_, false, false>(from), out)
+            batch::encode(on, self, RotationRecords::<_, false, false>(from), out)
         } else {
-            batch::encode(on, self, Batch::<_, false, true>(from), out)
+            batch::encode(on, self, RotationRecords::<_, false, true>(from), out)
         }
     }
 
@@ -39,20 +39,22 @@ impl RotationsPlan {
     #[inline(always)]
     pub fn decode<W: Word>(&self, on: Backend, input: &[W], to: StridedMut<'_, Quat>) {
         if self.rotation.is_default() && to.as_read().is_dense() {
-            batch::decode(on, self, input, Batch::<_, true, false>(to));
+            batch::decode(on, self, input, RotationRecords::<_, true, false>(to));
         } else if self.rotation.is_single() {
-            batch::decode(on, self, input, Batch::<_, false, false>(to));
+            batch::decode(on, self, input, RotationRecords::<_, false, false>(to));
         } else {
-            batch::decode(on, self, input, Batch::<_, false, true>(to));
+            batch::decode(on, self, input, RotationRecords::<_, false, true>(to));
         }
     }
 }
 
 /// `DEFAULT` stands for a slice of rotations at the default width.
 #[derive(Clone, Copy)]
-struct Batch<V, const DEFAULT: bool, const DOUBLES: bool>(V);
+struct RotationRecords<V, const DEFAULT: bool, const DOUBLES: bool>(V);
 
-impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4> for Batch<V, DEFAULT, DOUBLES> {
+impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4>
+    for RotationRecords<V, DEFAULT, DOUBLES>
+{
     type Plan = RotationsPlan;
 
     #[inline(always)]
@@ -72,7 +74,7 @@ impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4> for Batch<V,
 }
 
 impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
-    for Batch<Strided<'_, Quat>, DEFAULT, DOUBLES>
+    for RotationRecords<Strided<'_, Quat>, DEFAULT, DOUBLES>
 {
     type Rest<L: Lanes> = ();
 
@@ -94,7 +96,7 @@ impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
 }
 
 impl<const DEFAULT: bool, const DOUBLES: bool> Target<4>
-    for Batch<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
+    for RotationRecords<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
 {
     type Rest<L: Lanes> = ();
 

@@ -104,8 +104,12 @@ impl TransformPlan {
         out: &mut [W],
     ) -> Tally {
         match self.shape {
-            DEFAULT if from.is_dense() => batch::encode(on, self, Batch::<_, DEFAULT>(from), out),
-            WHOLE if from.is_dense() => batch::encode(on, self, Batch::<_, WHOLE>(from), out),
+            DEFAULT if from.is_dense() => {
+                batch::encode(on, self, TransformRecords::<_, DEFAULT>(from), out)
+            }
+            WHOLE if from.is_dense() => {
+                batch::encode(on, self, TransformRecords::<_, WHOLE>(from), out)
+            }
             _ => self.encode_columns(on, Columns::of(from), out),
         }
     }
@@ -114,9 +118,9 @@ impl TransformPlan {
     #[inline(always)]
     pub fn encode_columns<W: Word>(&self, on: Backend, from: Columns<'_>, out: &mut [W]) -> Tally {
         if self.shape == GENERAL || !from.is_native() {
-            batch::encode(on, self, Batch::<_, GENERAL>(from), out)
+            batch::encode(on, self, TransformRecords::<_, GENERAL>(from), out)
         } else {
-            batch::encode(on, self, Batch::<_, SINGLE>(from), out)
+            batch::encode(on, self, TransformRecords::<_, SINGLE>(from), out)
         }
     }
 
@@ -134,9 +138,13 @@ impl TransformPlan {
         let (on, plan) = (on.fitting(from.len()), self);
         match self.shape {
             _ if !cfg!(wide_backend) => None,
-            DEFAULT if from.is_dense() => {
-                on.run(Steady { plan, band, records: Batch::<_, DEFAULT>(from), previous, out })
-            }
+            DEFAULT if from.is_dense() => on.run(Steady {
+                plan,
+                band,
+                records: TransformRecords::<_, DEFAULT>(from),
+                previous,
+                out,
+            }),
             _ => self.encode_columns_steady(on, Columns::of(from), (band, previous), out),
         }
     }
@@ -154,7 +162,7 @@ impl TransformPlan {
         if !cfg!(wide_backend) || self.shape == GENERAL || !is_whole {
             return None;
         }
-        let records = Batch::<_, SINGLE>(from);
+        let records = TransformRecords::<_, SINGLE>(from);
         on.fitting(from.len).run(Steady { plan: self, band, records, previous, out })
     }
 
@@ -163,8 +171,8 @@ impl TransformPlan {
     pub fn decode<W: Word>(&self, on: Backend, input: &[W], to: StridedMut<'_, Transform>) {
         let dense = to.as_read().is_dense();
         match self.shape {
-            DEFAULT if dense => batch::decode(on, self, input, Batch::<_, DEFAULT>(to)),
-            WHOLE if dense => batch::decode(on, self, input, Batch::<_, WHOLE>(to)),
+            DEFAULT if dense => batch::decode(on, self, input, TransformRecords::<_, DEFAULT>(to)),
+            WHOLE if dense => batch::decode(on, self, input, TransformRecords::<_, WHOLE>(to)),
             _ => self.decode_columns(on, input, ColumnsMut::of(to)),
         }
     }
@@ -173,17 +181,17 @@ impl TransformPlan {
     #[inline(always)]
     pub fn decode_columns<W: Word>(&self, on: Backend, input: &[W], to: ColumnsMut<'_>) {
         if self.shape == GENERAL || !to.as_read().is_native() {
-            batch::decode(on, self, input, Batch::<_, GENERAL>(to));
+            batch::decode(on, self, input, TransformRecords::<_, GENERAL>(to));
         } else {
-            batch::decode(on, self, input, Batch::<_, SINGLE>(to));
+            batch::decode(on, self, input, TransformRecords::<_, SINGLE>(to));
         }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Batch<V, const SHAPE: u8>(V);
+struct TransformRecords<V, const SHAPE: u8>(V);
 
-impl<V: Count, const SHAPE: u8> Records<8> for Batch<V, SHAPE> {
+impl<V: Count, const SHAPE: u8> Records<8> for TransformRecords<V, SHAPE> {
     type Plan = TransformPlan;
 
     #[inline(always)]
@@ -216,7 +224,7 @@ fn teleport_level<L: Lanes>(teleports: L::U32) -> L::U32 {
     teleports & L::splat_u32((1 << TELEPORT_BITS) - 1)
 }
 
-impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
+impl<const SHAPE: u8> Source<8> for TransformRecords<Strided<'_, Transform>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
@@ -255,7 +263,7 @@ impl<const SHAPE: u8> Source<8> for Batch<Strided<'_, Transform>, SHAPE> {
     }
 }
 
-impl Positioned for Batch<Strided<'_, Transform>, DEFAULT> {
+impl Positioned for TransformRecords<Strided<'_, Transform>, DEFAULT> {
     #[inline(always)]
     fn ranges(plan: &TransformPlan) -> [RangePlan; 3] {
         plan.axes::<DEFAULT>()
@@ -268,7 +276,7 @@ impl Positioned for Batch<Strided<'_, Transform>, DEFAULT> {
     }
 }
 
-impl Positioned for Batch<Columns<'_>, SINGLE> {
+impl Positioned for TransformRecords<Columns<'_>, SINGLE> {
     #[inline(always)]
     fn ranges(plan: &TransformPlan) -> [RangePlan; 3] {
         plan.axes
@@ -281,7 +289,7 @@ impl Positioned for Batch<Columns<'_>, SINGLE> {
     }
 }
 
-impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
+impl<const SHAPE: u8> Target<8> for TransformRecords<StridedMut<'_, Transform>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
@@ -308,7 +316,7 @@ impl<const SHAPE: u8> Target<8> for Batch<StridedMut<'_, Transform>, SHAPE> {
     }
 }
 
-impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
+impl<const SHAPE: u8> Source<8> for TransformRecords<Columns<'_>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
@@ -356,7 +364,7 @@ impl<const SHAPE: u8> Source<8> for Batch<Columns<'_>, SHAPE> {
     }
 }
 
-impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
+impl<const SHAPE: u8> TransformRecords<Columns<'_>, SHAPE> {
     /// `bits` holds the axis, unless the positions are `f64`.
     #[inline(always)]
     fn quantize_axis<L: Lanes, const AXIS: usize>(
@@ -382,7 +390,7 @@ impl<const SHAPE: u8> Batch<Columns<'_>, SHAPE> {
     }
 }
 
-impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
+impl<const SHAPE: u8> Target<8> for TransformRecords<ColumnsMut<'_>, SHAPE> {
     type Rest<L: Lanes> = [L::U32; 4];
 
     #[inline(always)]
@@ -440,7 +448,7 @@ impl<const SHAPE: u8> Target<8> for Batch<ColumnsMut<'_>, SHAPE> {
     }
 }
 
-impl<const SHAPE: u8> Batch<ColumnsMut<'_>, SHAPE> {
+impl<const SHAPE: u8> TransformRecords<ColumnsMut<'_>, SHAPE> {
     /// The bits of the axis's value: `kept` if it is not sent.
     #[inline(always)]
     fn dequantize_axis<L: Lanes>(axis: &RangePlan, level: L::U32, kept: L::U32) -> L::U32 {

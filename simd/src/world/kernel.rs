@@ -126,9 +126,9 @@ struct Forest<'a, R, M> {
 
 /// A link of a [`Forest`] for each lane. Only [`Forest::batch`] makes one.
 #[derive(Clone, Copy)]
-struct Batch<'a>(&'a [[u32; 2]]);
+struct LaneLinks<'a>(&'a [[u32; 2]]);
 
-impl Batch<'_> {
+impl LaneLinks<'_> {
     /// A lane's node and its parent. Past the lanes both are node 0, which exists as others do.
     #[inline(always)]
     fn link(self, lane: usize) -> (usize, usize) {
@@ -151,8 +151,8 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     }
 
     #[inline(always)]
-    fn batch<L: Lanes>(self, first: usize) -> Option<Batch<'a>> {
-        self.links.get(first..)?.get(..L::WIDTH).map(Batch)
+    fn batch<L: Lanes>(self, first: usize) -> Option<LaneLinks<'a>> {
+        self.links.get(first..)?.get(..L::WIDTH).map(LaneLinks)
     }
 
     /// The nodes before `end`, which fill the lanes.
@@ -212,7 +212,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     }
 
     #[inline(always)]
-    fn local_matrices<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
+    fn local_matrices<L: Lanes>(self, batch: LaneLinks<'_>) -> Columns<L::F32> {
         // SAFETY: `new` found every index of the links to have a local transform.
         unsafe {
             local_matrices::<L>(
@@ -224,7 +224,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     }
 
     #[inline(always)]
-    fn parents<L: Lanes>(self, batch: Batch<'_>) -> Columns<L::F32> {
+    fn parents<L: Lanes>(self, batch: LaneLinks<'_>) -> Columns<L::F32> {
         // SAFETY: `new` found every index of the links to have a matrix.
         unsafe {
             load_matrices::<L, M>(
@@ -236,7 +236,7 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
     }
 
     #[inline(always)]
-    fn store<L: Lanes>(self, batch: Batch<'_>, column: impl Fn(usize) -> [L::F32; 3]) {
+    fn store<L: Lanes>(self, batch: LaneLinks<'_>, column: impl Fn(usize) -> [L::F32; 3]) {
         // Read first, since for all that the compiler knows the stores could change the links.
         let mut nodes = [0; WIDEST_VECTOR];
         for (lane, node) in nodes.iter_mut().enumerate().take(L::WIDTH) {

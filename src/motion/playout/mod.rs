@@ -7,16 +7,16 @@
 
 mod owned;
 
-use self::owned::{Owned, Parts};
+use self::owned::{OwnedEntity, PlayoutParts};
 use super::MotionSettings;
-use super::path::Paths;
-use super::rows::{Plan, RowsMut, RowsSize};
-use super::tracks::Shape;
-use crate::id_table::buckets_for;
+use super::path::{PathParts, PathPartsMut, Paths};
+use super::rows::{PoolPlan, RecordRings, RecordRingsMut, RecordRingsSize};
+use super::tracks::RingSize;
+use crate::id_table::{Bucket, buckets_for};
 use crate::record::{RecordSet, TransformLayout};
 use crate::replicate::{Capacity, CaptureError, Entity, History, Receiver};
-use crate::scene::Worklist;
-use crate::storage::{claim, take_mut, words_for};
+use crate::scene::{Worklist, WorklistView};
+use crate::storage::{claim, parts};
 use crate::{Storage, StorageError};
 
 /// How far behind an owner's newest write its entity is played, before jitter adds to that. It
@@ -45,8 +45,7 @@ pub struct PlayoutCounters {
 #[derive(Clone, Debug)]
 pub struct Playout<S> {
     storage: S,
-    shape: Shape,
-    rows: RowsSize,
+    size: RecordRingsSize,
     /// Its hash.
     manifest: u64,
     settings: MotionSettings,
@@ -58,22 +57,27 @@ const fn for_owners(settings: &MotionSettings) -> MotionSettings {
     MotionSettings { delay_ticks: DELAY_TICKS, ..*settings }
 }
 
-const fn sizes(capacity: &Capacity<'_>, settings: &MotionSettings) -> (Shape, RowsSize) {
-    let shape = Shape::new(capacity.entities(), for_owners(settings).smoother_depth());
-    (shape, Plan::of(capacity).size(shape))
+const fn sizes(capacity: &Capacity<'_>, settings: &MotionSettings) -> RecordRingsSize {
+    let shape = RingSize::new(capacity.entities(), for_owners(settings).smoother_depth());
+    PoolPlan::of(capacity).size(shape)
+}
+
+parts! {
+    struct PlayoutStorage / PlayoutStorageMut(size: RecordRingsSize) {
+        paths: (PathParts / PathPartsMut; &size.shape),
+        rows: (RecordRings / RecordRingsMut; size),
+        kept: [u32; size.shape.samples()],
+        owned: [OwnedEntity; size.shape.nodes],
+        index_of: [Bucket; buckets_for(size.shape.nodes)],
+        free: (WorklistView / Worklist; &size.shape.nodes),
+        used: (WorklistView / Worklist; &size.shape.nodes),
+    }
 }
 
 impl Playout<()> {
     /// The storage for as many owned entities as `capacity` has room for, among all clients.
     pub const fn storage_words(capacity: &Capacity<'_>, settings: &MotionSettings) -> usize {
-        let (shape, rows) = sizes(capacity, settings);
-        let entities = words_for::<Owned>(shape.nodes)
-            .saturating_add(words_for::<[u32; 2]>(buckets_for(shape.nodes)))
-            .saturating_add(Worklist::words(shape.nodes).saturating_mul(2));
-        Paths::words(shape)
-            .saturating_add(rows.words())
-            .saturating_add(shape.samples())
-            .saturating_add(entities)
+        PlayoutStorage::words(&sizes(capacity, settings))
     }
 }
 
@@ -89,12 +93,12 @@ impl<S: Storage> Playout<S> {
         mut storage: S,
     ) -> Result<Self, StorageError> {
         claim(storage.as_mut(), Playout::storage_words(capacity, &settings))?;
-        let ((shape, rows), settings) = (sizes(capacity, &settings), for_owners(&settings));
+        let (size, settings) = (sizes(capacity, &settings), for_owners(&settings));
         let (manifest, counters) = (capacity.manifest().hash(), PlayoutCounters::default());
-        let mut playout = Self { storage, shape, rows, manifest, settings, counters };
+        let mut playout = Self { storage, size, manifest, settings, counters };
         let (mut parts, _) = playout.parts();
-        parts.rows.furnish(&Plan::of(capacity), shape.depth);
-        shape.indices().for_each(|index| _ = parts.free.insert(index));
+        parts.rows.lay_out(&PoolPlan::of(capacity), size.shape.depth);
+        size.shape.indices().for_each(|index| _ = parts.free.insert(index));
         Ok(playout)
     }
 
@@ -188,18 +192,11 @@ impl<S: Storage> Playout<S> {
     }
 
     /// Also gives the list of the indices that are in use.
-    fn parts(&mut self) -> (Parts<'_>, Worklist<'_>) {
-        let (words, shape) = (&mut self.storage.as_mut(), self.shape);
-        let parts = Parts {
-            settings: &self.settings,
-            depth: shape.depth,
-            paths: Paths::take(words, shape, &self.settings),
-            rows: RowsMut::take(words, &self.rows),
-            kept: take_mut(words, shape.samples()),
-            owned: take_mut(words, shape.nodes),
-            index_of: take_mut(words, buckets_for(shape.nodes)),
-            free: Worklist::take(words, shape.nodes),
-        };
-        (parts, Worklist::take(words, shape.nodes))
+    fn parts(&mut self) -> (PlayoutParts<'_>, Worklist<'_>) {
+        let PlayoutStorageMut { size, paths, rows, kept, owned, index_of, free, used } =
+            PlayoutStorageMut::take(&mut self.storage.as_mut(), &self.size);
+        let (settings, depth) = (&self.settings, size.shape.depth);
+        let paths = Paths::new(paths, settings);
+        (PlayoutParts { settings, depth, paths, rows, kept, owned, index_of, free }, used)
     }
 }

@@ -7,8 +7,8 @@ use crate::motion::change::Change;
 use crate::motion::clock::Playhead;
 use crate::motion::glide::{Glide, Haste};
 use crate::motion::key::{Key, Source, has_teleported};
-use crate::motion::path::{Levels, Moment, Paths};
-use crate::motion::rows::{RowsMut, bit, ones};
+use crate::motion::path::{FrameTime, KeyLevels, Paths};
+use crate::motion::rows::{RecordRingsMut, bit, ones};
 use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::record::{Layout, TransformLayout};
@@ -34,7 +34,7 @@ impl Stage {
 /// One owned entity.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Owned {
+pub(super) struct OwnedEntity {
     id: u32,
     /// What the samples were written under.
     client: u32,
@@ -56,23 +56,24 @@ pub(super) struct Owned {
 }
 
 /// A playout's storage, carved up.
-pub(super) struct Parts<'a> {
+pub(super) struct PlayoutParts<'a> {
     pub(super) settings: &'a MotionSettings,
     pub(super) depth: usize,
     pub(super) paths: Paths<'a>,
-    pub(super) rows: RowsMut<'a>,
+    pub(super) rows: RecordRingsMut<'a>,
     /// Beside the paths' rings: the record types that each sample has in rows.
     pub(super) kept: &'a mut [u32],
-    pub(super) owned: &'a mut [Owned],
+    pub(super) owned: &'a mut [OwnedEntity],
     pub(super) index_of: &'a mut [[u32; 2]],
     pub(super) free: Worklist<'a>,
 }
 
-impl Parts<'_> {
+impl PlayoutParts<'_> {
     pub(super) fn find_or_add(&mut self, id: u32, used: &mut Worklist<'_>) -> Option<u32> {
         id_table::find(self.index_of, id).or_else(|| {
             let index = self.free.pop()?;
-            *invariant!(self.owned.get_mut(index as usize))? = Owned { id, ..Owned::zeroed() };
+            *invariant!(self.owned.get_mut(index as usize))? =
+                OwnedEntity { id, ..OwnedEntity::zeroed() };
             id_table::insert(self.index_of, id, index);
             used.insert(index);
             Some(index)
@@ -107,7 +108,7 @@ impl Parts<'_> {
             && client != owned.client
             && parent_id == owned.parent_id;
         let stage = if is_passed_on { Stage::COASTING } else { Stage::WATCHING };
-        *owned = Owned {
+        *owned = OwnedEntity {
             client,
             grant,
             parent_id,
@@ -161,7 +162,7 @@ impl Parts<'_> {
         let source = self.source(transforms, |_, record| records & bit(record) != 0);
         let levels = |record| receiver.levels_at(entity.slot, record);
         let key = source.and_then(|source| Some(source.key(0, levels(source.record)?)));
-        let key = (key.unwrap_or(Key::blank(0)), Levels::Known);
+        let key = (key.unwrap_or(Key::blank(0)), KeyLevels::Known);
         if let Ok(mut path) = invariant!(self.paths.get(index)) {
             path.add(entity.changed_at, key, played);
         }
@@ -260,17 +261,17 @@ impl Parts<'_> {
     }
 
     /// Lets a tick pass on an owner's clock. `None` until that has reached its first sample.
-    fn advance(&mut self, index: u32) -> Option<Moment> {
+    fn advance(&mut self, index: u32) -> Option<FrameTime> {
         let owned = self.owned.get_mut(index as usize)?;
         let time = owned.playhead.advance(1.0, self.settings)?;
         let moment =
-            Moment { time, elapsed: time.since(core::mem::replace(&mut owned.played, time)) };
+            FrameTime { time, elapsed: time.since(core::mem::replace(&mut owned.played, time)) };
         if owned.stage == Stage::PLAYING {
             self.paths.keep_time(index, NO_PARENT, moment);
             return Some(moment);
         }
         let track = self.paths.rings.shared().get(index)?;
-        track.position(track.count_after(time.tick())).map(|_| Moment { time, elapsed: 1.0 })
+        track.position(track.count_after(time.tick())).map(|_| FrameTime { time, elapsed: 1.0 })
     }
 
     /// Writes the owner's records other than the transform, as they were sent.

@@ -4,8 +4,8 @@ use bytemuck::Zeroable;
 
 use super::hand::{Hand, fill_run_up};
 use super::notice::Departure;
-use super::parts::{Lists, Parts};
-use super::ring::Ring;
+use super::parts::{Lists, PresenterParts};
+use super::ring::SlotRing;
 use super::slot::{Facts, Presence};
 use crate::motion::canvas::Canvas;
 use crate::motion::key::{Key, Source};
@@ -45,7 +45,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         (receiver, levels): (&'a Receiver<S>, L),
         (transforms, poses): (&'a [TransformLayout<'a>], &'a [PoseLayout<'a>]),
         (was_complete_at, saw_every_packet): (Option<u32>, bool),
-        parts: &mut Parts<'_>,
+        parts: &mut PresenterParts<'_>,
     ) -> Self {
         let mut intake = Self {
             receiver,
@@ -83,7 +83,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     /// their nodes at once are added to `arrivals`.
     pub(super) fn take_all(
         &self,
-        (parts, lists): (&mut Parts<'_>, &mut Lists<'_>),
+        (parts, lists): (&mut PresenterParts<'_>, &mut Lists<'_>),
         slots: &[(usize, Option<Entity>)],
         arrivals: &mut Canvas<'_>,
         nodes: &mut (impl NodesMut + ?Sized),
@@ -95,7 +95,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
                 parts.prefetch(node);
             }
             let node = slot as u32;
-            let Some(mut ring) = Ring::of(parts, node) else { continue };
+            let Some(mut ring) = SlotRing::of(parts, node) else { continue };
             let was_owned = ring.slot.hand.is_owned();
             let Some(added) = self.take(&mut ring, entity.as_ref(), transform) else { continue };
             let (presence, is_disowned) =
@@ -156,7 +156,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     #[inline(always)]
     fn take(
         &self,
-        ring: &mut Ring<'_, '_>,
+        ring: &mut SlotRing<'_, '_>,
         entity: Option<&Entity>,
         transform: Transform,
     ) -> Option<Added> {
@@ -181,7 +181,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
 
     /// Marks where the slot's entity went, to be followed by the `next` if there is one.
     #[cold]
-    fn add_end(&self, ring: &mut Ring<'_, '_>, next: Option<&Entity>) -> Option<Added> {
+    fn add_end(&self, ring: &mut SlotRing<'_, '_>, next: Option<&Entity>) -> Option<Added> {
         let departure = Departure::of(self.receiver.departure_at(ring.node as usize));
         let gone = Facts { life: ring.slot.newest.life, departure, ..Facts::zeroed() };
         ring.rest_until(self.was_complete_at);
@@ -194,7 +194,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     #[inline(always)]
     fn add(
         &self,
-        ring: &mut Ring<'_, '_>,
+        ring: &mut SlotRing<'_, '_>,
         entity: &Entity,
         transform: Transform,
         is_known: bool,
@@ -266,7 +266,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     #[inline]
     fn keep(
         &self,
-        ring: &mut Ring<'_, '_>,
+        ring: &mut SlotRing<'_, '_>,
         record: usize,
         facts: &mut Facts,
         earlier: u32,
@@ -299,7 +299,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     }
 
     /// Gives waiting records the room that has come free, and counts the new ones that find none.
-    pub(super) fn share_room(&self, parts: &mut Parts<'_>, lists: &mut Lists<'_>) {
+    pub(super) fn share_room(&self, parts: &mut PresenterParts<'_>, lists: &mut Lists<'_>) {
         if core::mem::take(&mut parts.state.has_new_room) {
             lists.waiting.retain(|node| {
                 lists.awake.insert(node);
@@ -316,8 +316,8 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     }
 
     /// Tries again to keep the records that a slot's newest sample had no room for.
-    fn make_up(&self, parts: &mut Parts<'_>, node: u32) -> Option<Added> {
-        let mut ring = Ring::of(parts, node)?;
+    fn make_up(&self, parts: &mut PresenterParts<'_>, node: u32) -> Option<Added> {
+        let mut ring = SlotRing::of(parts, node)?;
         let (mut facts, parent_id) = (ring.slot.newest, ring.slot.newest_parent_id);
         let wanted = self.wanted(facts.records);
         for record in ones(wanted & !facts.kept) {
@@ -332,7 +332,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
     #[cold]
     fn pass_hands(
         &self,
-        parts: &mut Parts<'_>,
+        parts: &mut PresenterParts<'_>,
         entity: &Entity,
         nodes: &(impl Nodes + ?Sized),
     ) -> Option<()> {

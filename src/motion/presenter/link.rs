@@ -16,7 +16,7 @@ pub(super) enum News {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Link {
+pub(super) struct ReceiverWatch {
     packets: u64,
     packets_missed: u64,
     connections: u64,
@@ -28,7 +28,7 @@ pub(super) struct Link {
     pub(super) complete_at: Option<u32>,
 }
 
-impl Link {
+impl ReceiverWatch {
     pub(super) fn look(&mut self, receiver: &Receiver<impl Storage>) -> News {
         let (counts, tick) = (receiver.counters(), receiver.tick());
         let is_fresh =

@@ -13,11 +13,13 @@ mod slot;
 
 use self::intake::{BATCH, Intake};
 use self::link::News;
-use self::parts::{Lists, Parts, Room, Sizes, State, View};
-use self::slot::{Presence, Slot};
+use self::parts::{
+    Lists, PresenterParts, PresenterState, PresenterStorage, PresenterView, Room, Sizes,
+};
+use self::slot::{Presence, PresenterSlot};
 use super::canvas::Canvas;
-use super::path::Moment;
-use super::rows::{Plan, ones};
+use super::path::FrameTime;
+use super::rows::{PoolPlan, ones};
 use super::{MotionSettings, RenderClock, SmootherCounters, Time};
 use crate::record::{Pose, PoseLayout, TransformLayout};
 use crate::replicate::{Capacity, Entity, Event, Receiver};
@@ -65,18 +67,18 @@ pub struct Presenter<S> {
     resumes_at: Option<u32>,
     /// Each call lends it its words.
     placer: Placer<()>,
-    state: State,
+    state: PresenterState,
 }
 
 impl Presenter<()> {
     /// The storage for [`for_capacity`](Presenter::for_capacity).
     pub const fn storage_words_for(capacity: &Capacity<'_>, settings: &MotionSettings) -> usize {
-        Room::of(capacity).sizes(settings).words()
+        PresenterStorage::words(&Room::of(capacity).sizes(settings))
     }
 
     /// The storage for [`new`](Presenter::new).
     pub const fn storage_words(nodes: usize, poses: usize, settings: &MotionSettings) -> usize {
-        Room::new(nodes, poses, Plan::EMPTY).sizes(settings).words()
+        PresenterStorage::words(&Room::new(nodes, poses, PoolPlan::EMPTY).sizes(settings))
     }
 }
 
@@ -104,7 +106,7 @@ impl<S: Storage> Presenter<S> {
         settings: MotionSettings,
         storage: S,
     ) -> Result<Self, StorageError> {
-        Self::with_room(&Room::new(nodes, poses, Plan::EMPTY), settings, storage)
+        Self::with_room(&Room::new(nodes, poses, PoolPlan::EMPTY), settings, storage)
     }
 
     fn with_room(
@@ -113,12 +115,12 @@ impl<S: Storage> Presenter<S> {
         mut storage: S,
     ) -> Result<Self, StorageError> {
         let sizes = room.sizes(&settings);
-        claim(storage.as_mut(), sizes.words())?;
+        claim(storage.as_mut(), PresenterStorage::words(&sizes))?;
         let placer = Placer::new(sizes.shape.nodes, storage.as_mut())?.over(());
-        let (clock, state) = (RenderClock::new(settings), State::default());
+        let (clock, state) = (RenderClock::new(settings), PresenterState::default());
         let mut presenter =
             Self { storage, sizes, settings, clock, resumes_at: None, placer, state };
-        presenter.work(|parts, _, _| parts.rows.furnish(&room.plan, sizes.shape.depth));
+        presenter.work(|parts, _, _| parts.rows.lay_out(&room.plan, sizes.shape.depth));
         Ok(presenter)
     }
 
@@ -207,7 +209,7 @@ impl<S: Storage> Presenter<S> {
         self.resumes_at = self.resumes_at.filter(|&tick| !time.has_reached(tick));
         time = self.resumes_at.map_or(time, Time::at);
 
-        let moment = Moment::next(&mut self.state.drawn, time);
+        let moment = FrameTime::next(&mut self.state.drawn, time);
         self.work(|parts, lists, scratch| {
             parts.catch_up(lists, moment, nodes);
             parts.play_reel(time, nodes);
@@ -233,7 +235,7 @@ impl<S: Storage> Presenter<S> {
             }
             loop {
                 let node = parts.untold.others.pop()? as usize;
-                let Slot { presence, occupant, notice, .. } = parts.slots.get_mut(node)?;
+                let PresenterSlot { presence, occupant, notice, .. } = parts.slots.get_mut(node)?;
                 if *presence == Presence::SHOWN {
                     return Some(notice.tell(node, occupant.id, occupant.records));
                 }
@@ -312,21 +314,25 @@ impl<S: Storage> Presenter<S> {
 
     /// What has been met so far.
     pub fn counters(&self) -> PresenterCounters {
-        let State { placements, poses, poses_without_room, records_without_room, .. } = self.state;
+        let PresenterState { placements, poses, poses_without_room, records_without_room, .. } =
+            self.state;
         let placer = self.view().placer.counters();
         PresenterCounters { placements, poses, placer, poses_without_room, records_without_room }
     }
 
     #[inline(always)]
-    fn view(&self) -> View<'_> {
-        View::of(self.storage.as_ref(), &self.sizes, &self.placer)
+    fn view(&self) -> PresenterView<'_> {
+        PresenterView::of(self.storage.as_ref(), &self.sizes, &self.placer)
     }
 
     #[inline(always)]
-    fn work<R>(&mut self, job: impl FnOnce(&mut Parts<'_>, &mut Lists<'_>, &mut [Spot]) -> R) -> R {
+    fn work<R>(
+        &mut self,
+        job: impl FnOnce(&mut PresenterParts<'_>, &mut Lists<'_>, &mut [Spot]) -> R,
+    ) -> R {
         let constants = (&self.sizes, &self.settings);
         let (mut parts, mut lists, scratch) =
-            Parts::lend(self.storage.as_mut(), constants, &mut self.state, &self.placer);
+            PresenterParts::lend(self.storage.as_mut(), constants, &mut self.state, &self.placer);
         let result = job(&mut parts, &mut lists, scratch);
         self.placer = parts.placer.over(());
         result

@@ -36,7 +36,7 @@ impl Departure {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Notice {
+pub(super) struct SlotNotice {
     /// The entity that the game believes to be here; 0 if none.
     told: u32,
     /// The record types that have changed since.
@@ -46,7 +46,7 @@ pub(super) struct Notice {
     departure: Departure,
 }
 
-impl Notice {
+impl SlotNotice {
     /// Notes that the slot's entity has gone, and says whether that is news to the game.
     pub(super) fn remove(&mut self, departure: Departure) -> bool {
         let is_news = self.told != 0 && self.has_gone == 0;

@@ -4,24 +4,24 @@ use bytemuck::Zeroable;
 
 use super::hand::Hand;
 use super::notice::Departure;
-use super::parts::{Lists, Parts};
-use super::ring::Ring;
+use super::parts::{Lists, PresenterParts};
+use super::ring::SlotRing;
 use super::slot::{Facts, Named, Presence};
 use crate::motion::Time;
 use crate::motion::key::{Key, Steps};
-use crate::motion::path::Moment;
+use crate::motion::path::FrameTime;
 use crate::scene::{NO_PARENT, NodesMut, Place, put, standing};
 use crate::{Vec3, id_table};
 
 /// For how many seconds after its end an entity may still be given a frame at its last place.
 const MOST_LINGER: f32 = 0.5;
 
-impl Parts<'_> {
+impl PresenterParts<'_> {
     /// Brings every slot that is awake to its own time.
     pub(super) fn catch_up(
         &mut self,
         lists: &mut Lists<'_>,
-        moment: Moment,
+        moment: FrameTime,
         nodes: &mut (impl NodesMut + ?Sized),
     ) {
         let settings = self.settings;
@@ -31,7 +31,7 @@ impl Parts<'_> {
             }
             let present = nodes.node(node);
             self.paths.keep_time(node, present.map_or(NO_PARENT, |node| node.parent), moment);
-            let Some(mut ring) = Ring::of(self, node) else { continue };
+            let Some(mut ring) = SlotRing::of(self, node) else { continue };
             ring.note_rest(moment.time, settings);
             if let Some(present) = present.filter(|_| ring.slot.hand.is_owned()) {
                 ring.slot.hand.watch(standing(nodes, node, &present), moment.elapsed.max(0.0));
@@ -94,7 +94,7 @@ impl Parts<'_> {
     }
 
     /// Moves a slot's current sample on to the newest that its own time has reached.
-    fn pass_samples(&mut self, node: u32, moment: Moment) -> Option<()> {
+    fn pass_samples(&mut self, node: u32, moment: FrameTime) -> Option<()> {
         let was_ahead = self.slots.get(node as usize)?.ahead;
         let mut ahead = was_ahead;
         while let Some(back) = ahead.checked_sub(1) {

@@ -2,20 +2,21 @@
 
 use posewire_simd::prefetch;
 
-use super::link::Link;
-use super::slot::{Facts, Presence, Slot};
-use crate::constant::nth;
-use crate::id_table::buckets_for;
+use super::link::ReceiverWatch;
+use super::slot::{Facts, Presence, PresenterSlot};
+use crate::id_table::{Bucket, buckets_for};
 use crate::motion::fields::Way;
 use crate::motion::key::Key;
-use crate::motion::path::Paths;
-use crate::motion::rows::{POSE_POOL, Plan, Rows, RowsMut, RowsSize, bit, is_pose, is_transform};
-use crate::motion::tracks::{Phase, Rings, Shape, Track, ring};
+use crate::motion::path::{PathParts, PathPartsMut, Paths};
+use crate::motion::rows::{
+    POSE_POOL, PoolPlan, RecordRings, RecordRingsMut, RecordRingsSize, bit, is_pose, is_transform,
+};
+use crate::motion::tracks::{RingSize, Rings, SpanPhase, Track, ring};
 use crate::motion::{MotionSettings, SmootherCounters, Time};
 use crate::record::Manifest;
 use crate::replicate::Capacity;
-use crate::scene::{Placer, Spot, Worklist};
-use crate::storage::{take, take_mut, words_for};
+use crate::scene::{Placer, Spot, Worklist, WorklistView};
+use crate::storage::parts;
 
 /// The rows for each record that the receiver can hold: what has gone there is still being drawn
 /// when what takes its room arrives.
@@ -25,11 +26,11 @@ const ROWS_PER_RECORD: usize = 2;
 pub(super) struct Room {
     nodes: usize,
     poses: usize,
-    pub(super) plan: Plan,
+    pub(super) plan: PoolPlan,
 }
 
 impl Room {
-    pub(super) const fn new(nodes: usize, poses: usize, plan: Plan) -> Self {
+    pub(super) const fn new(nodes: usize, poses: usize, plan: PoolPlan) -> Self {
         Self {
             nodes,
             poses,
@@ -44,7 +45,7 @@ impl Room {
         while let Some(layout) = manifest.layout(index) {
             (transforms, index) = (transforms + is_transform(layout) as usize, index + 1);
         }
-        let (mut plan, mut poses, mut index) = (Plan::of(capacity), 0usize, 0);
+        let (mut plan, mut poses, mut index) = (PoolPlan::of(capacity), 0usize, 0);
         while let Some(layout) = manifest.layout(index) {
             let mut rows = capacity.records(index).saturating_mul(ROWS_PER_RECORD);
             if is_pose(layout) {
@@ -59,51 +60,49 @@ impl Room {
     }
 
     pub(super) const fn sizes(&self, settings: &MotionSettings) -> Sizes {
-        let shape = Shape::new(self.nodes, settings.smoother_depth());
+        let shape = RingSize::new(self.nodes, settings.smoother_depth());
         Sizes { shape, poses: self.poses, rows: self.plan.size(shape) }
     }
 }
 
-const SECTIONS: usize = 8;
-const LISTS: usize = 6;
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sizes {
-    pub(super) shape: Shape,
+    pub(super) shape: RingSize,
     /// The most pose records that the receiver's entities may have at once.
     pub(super) poses: usize,
-    rows: RowsSize,
+    rows: RecordRingsSize,
 }
 
-impl Sizes {
-    /// The words of each section, in the order in which [`Parts::lend`] takes them.
-    const fn sections(&self) -> [usize; SECTIONS] {
-        let nodes = self.shape.nodes;
-        [
-            Placer::storage_words(nodes),
-            Paths::words(self.shape),
-            self.rows.words(),
-            words_for::<Facts>(self.shape.samples()),
-            words_for::<Slot>(nodes),
-            words_for::<[u32; 2]>(buckets_for(nodes)),
-            words_for::<Spot>(nodes),
-            Worklist::words(nodes).saturating_mul(LISTS),
-        ]
+parts! {
+    /// What the picture is read from.
+    struct PictureParts / PicturePartsMut(sizes: Sizes) {
+        placer: [u32; Placer::storage_words(sizes.shape.nodes)],
+        paths: (PathParts / PathPartsMut; &sizes.shape),
+        rows: (RecordRings / RecordRingsMut; &sizes.rows),
+        facts: [Facts; sizes.shape.samples()],
+        slots: [PresenterSlot; sizes.shape.nodes],
+        slot_of: [Bucket; buckets_for(sizes.shape.nodes)],
     }
+}
 
-    pub(super) const fn words(&self) -> usize {
-        let (sections, mut sum, mut index) = (self.sections(), 0usize, 0);
-        while let Some(&words) = nth(&sections, index) {
-            (sum, index) = (sum.saturating_add(words), index + 1);
-        }
-        sum
+parts! {
+    /// That, and then what only changing it needs.
+    pub(super) struct PresenterStorage / PresenterStorageMut(sizes: Sizes) {
+        picture: (PictureParts / PicturePartsMut; sizes),
+        scratch: [Spot; sizes.shape.nodes],
+        awake: (WorklistView / Worklist; &sizes.shape.nodes),
+        waiting: (WorklistView / Worklist; &sizes.shape.nodes),
+        uncounted: (WorklistView / Worklist; &sizes.shape.nodes),
+        leaving: (WorklistView / Worklist; &sizes.shape.nodes),
+        removals: (WorklistView / Worklist; &sizes.shape.nodes),
+        others: (WorklistView / Worklist; &sizes.shape.nodes),
     }
 }
 
 /// What a presenter keeps outside its storage.
 #[derive(Clone, Debug, Default)]
-pub(super) struct State {
-    pub(super) link: Link,
+pub(super) struct PresenterState {
+    pub(super) link: ReceiverWatch,
     /// The instant of the last frame.
     pub(super) drawn: Option<Time>,
     /// No slot from here on has been used.
@@ -141,48 +140,47 @@ pub(super) struct Untold<'a> {
 }
 
 /// A presenter's storage, carved up for writing.
-pub(super) struct Parts<'a> {
-    pub(super) state: &'a mut State,
+pub(super) struct PresenterParts<'a> {
+    pub(super) state: &'a mut PresenterState,
     pub(super) sizes: &'a Sizes,
     pub(super) settings: &'a MotionSettings,
     pub(super) placer: Placer<&'a mut [u32]>,
     pub(super) paths: Paths<'a>,
-    pub(super) rows: RowsMut<'a>,
+    pub(super) rows: RecordRingsMut<'a>,
     /// Beside the paths' rings.
     pub(super) facts: &'a mut [Facts],
-    pub(super) slots: &'a mut [Slot],
+    pub(super) slots: &'a mut [PresenterSlot],
     /// The node of each occupant's id.
-    pub(super) slot_of: &'a mut [[u32; 2]],
+    pub(super) slot_of: &'a mut [Bucket],
     pub(super) untold: Untold<'a>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> PresenterParts<'a> {
     /// Also gives the lists, and scratch for a placement of each node.
     #[inline]
     pub(super) fn lend(
         mut words: &'a mut [u32],
         (sizes, settings): (&'a Sizes, &'a MotionSettings),
-        state: &'a mut State,
+        state: &'a mut PresenterState,
         placer: &Placer<()>,
     ) -> (Self, Lists<'a>, &'a mut [Spot]) {
-        let [cells, mut paths, mut rows, mut rest @ ..] =
-            sizes.sections().map(|len| take_mut::<u32>(&mut words, len));
-        let ([facts, slots, slot_of, scratch, lists], nodes) = (&mut rest, sizes.shape.nodes);
-        let [awake, waiting, uncounted, leaving, removals, others] =
-            [(); LISTS].map(|()| Worklist::take(lists, nodes));
-        let parts = Self {
-            state,
-            sizes,
-            settings,
-            placer: placer.over(cells),
-            paths: Paths::take(&mut paths, sizes.shape, settings),
-            rows: RowsMut::take(&mut rows, &sizes.rows),
-            facts: take_mut(facts, sizes.shape.samples()),
-            slots: take_mut(slots, nodes),
-            slot_of: take_mut(slot_of, buckets_for(nodes)),
-            untold: Untold { removals, others },
-        };
-        (parts, Lists { awake, waiting, uncounted, leaving }, take_mut(scratch, nodes))
+        let PresenterStorageMut {
+            picture,
+            scratch,
+            awake,
+            waiting,
+            uncounted,
+            leaving,
+            removals,
+            others,
+            ..
+        } = PresenterStorageMut::take(&mut words, sizes);
+        let PicturePartsMut { placer: cells, paths, rows, facts, slots, slot_of, .. } = picture;
+        let (placer, paths) = (placer.over(cells), Paths::new(paths, settings));
+        let untold = Untold { removals, others };
+        let parts =
+            Self { state, sizes, settings, placer, paths, rows, facts, slots, slot_of, untold };
+        (parts, Lists { awake, waiting, uncounted, leaving }, scratch)
     }
 
     /// The samples of a slot that has any.
@@ -208,30 +206,23 @@ impl<'a> Parts<'a> {
 }
 
 /// A presenter's storage, carved up for reading.
-pub(super) struct View<'a> {
+pub(super) struct PresenterView<'a> {
     pub(super) placer: Placer<&'a [u32]>,
     rings: Rings<'a, Key>,
-    pub(super) rows: Rows<'a>,
+    pub(super) rows: RecordRings<'a>,
     facts: &'a [Facts],
-    pub(super) slots: &'a [Slot],
-    pub(super) slot_of: &'a [[u32; 2]],
+    pub(super) slots: &'a [PresenterSlot],
+    pub(super) slot_of: &'a [Bucket],
     depth: usize,
 }
 
-impl<'a> View<'a> {
+impl<'a> PresenterView<'a> {
     #[inline(always)]
-    pub(super) fn of(mut words: &'a [u32], sizes: &Sizes, placer: &Placer<()>) -> Self {
-        let [cells, mut paths, mut rows, mut facts, mut slots, mut slot_of, ..] =
-            sizes.sections().map(|len| take::<u32>(&mut words, len));
-        Self {
-            placer: placer.over(cells),
-            rings: Rings::take(&mut paths, sizes.shape),
-            rows: Rows::take(&mut rows, &sizes.rows),
-            facts: take(&mut facts, sizes.shape.samples()),
-            slots: take(&mut slots, sizes.shape.nodes),
-            slot_of: take(&mut slot_of, buckets_for(sizes.shape.nodes)),
-            depth: sizes.shape.depth,
-        }
+    pub(super) fn of(mut words: &'a [u32], sizes: &'a Sizes, placer: &Placer<()>) -> Self {
+        let PictureParts { placer: cells, paths, rows, facts, slots, slot_of, .. } =
+            PictureParts::take(&mut words, sizes);
+        let (placer, depth) = (placer.over(cells), sizes.shape.depth);
+        Self { placer, rings: paths.rings, rows, facts, slots, slot_of, depth }
     }
 
     /// The levels of a slot's record as of the picture, which is at `time`.
@@ -250,7 +241,7 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn shown(&self, node: u32) -> Option<&'a Slot> {
+    pub(super) fn shown(&self, node: u32) -> Option<&'a PresenterSlot> {
         self.slots.get(node as usize).filter(|slot| slot.presence == Presence::SHOWN)
     }
 
@@ -286,7 +277,7 @@ impl<'a> Samples<'a> {
 
     /// What the occupant's records are being blended towards while the clock shows `time`.
     #[inline(always)]
-    pub(super) fn next(&self, slot: &Slot, time: Time) -> Option<Next<'a>> {
+    pub(super) fn next(&self, slot: &PresenterSlot, time: Time) -> Option<Next<'a>> {
         let back = slot.ahead.checked_sub(1)?;
         let (position, facts) = (self.track.position(back)?, self.facts(back)?);
         let is_in_step = slot.count_after(time.tick()) == Some(slot.ahead)
@@ -304,7 +295,7 @@ impl<'a> Samples<'a> {
     fn weight(&self, back: u32, time: Time) -> Option<f32> {
         let span = self.track.span(self.track.own_time(time))?;
         match span.phase {
-            Phase::Between { elapsed, ticks, .. } if span.back == back => Some(elapsed / ticks),
+            SpanPhase::Between { elapsed, ticks, .. } if span.back == back => Some(elapsed / ticks),
             _ => None,
         }
     }

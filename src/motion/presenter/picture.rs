@@ -1,18 +1,18 @@
 //! Drawing the slots: their transforms, poses and scales.
 
-use super::parts::{Next, Parts};
-use super::slot::{Named, Presence, Slot};
+use super::parts::{Next, PresenterParts};
+use super::slot::{Named, Presence, PresenterSlot};
 use crate::Vec3;
 use crate::motion::Time;
 use crate::motion::blend::{Blend, Outcome, turn_pose};
 use crate::motion::canvas::Canvas;
 use crate::motion::fields::blend_number;
 use crate::motion::key::Key;
-use crate::motion::path::Moment;
+use crate::motion::path::FrameTime;
 use crate::motion::rows::{bit, ones};
 use crate::scene::{NO_PARENT, Nodes, NodesMut, Place, Spot};
 
-impl Parts<'_> {
+impl PresenterParts<'_> {
     /// Places the nodes that the reel has at `time`.
     pub(super) fn play_reel(&mut self, time: Time, nodes: &mut (impl NodesMut + ?Sized)) {
         let mut scene = Named { slots: self.slots, slot_of: self.slot_of, nodes };
@@ -29,7 +29,7 @@ impl Parts<'_> {
     pub(super) fn draw(
         &mut self,
         node: u32,
-        moment: Moment,
+        moment: FrameTime,
         canvas: &mut Canvas<'_>,
         nodes: &mut (impl NodesMut + ?Sized),
     ) -> bool {
@@ -44,7 +44,7 @@ impl Parts<'_> {
     fn draw_by_ring(
         &mut self,
         node: u32,
-        moment: Moment,
+        moment: FrameTime,
         canvas: &mut Canvas<'_>,
         nodes: &mut (impl NodesMut + ?Sized),
     ) -> bool {
@@ -76,7 +76,7 @@ impl Parts<'_> {
     /// Draws a slot's poses and its scale, if it has any.
     #[inline(always)]
     fn draw_more(&mut self, node: u32, time: Time, nodes: &mut (impl NodesMut + ?Sized)) {
-        let Some(Slot { occupant, .. }) = self.slots.get(node as usize) else { return };
+        let Some(PresenterSlot { occupant, .. }) = self.slots.get(node as usize) else { return };
         if (occupant.kept & self.state.pose_types) | (occupant.records & self.state.scale_type) != 0
         {
             self.draw_poses(node, time);
@@ -86,7 +86,7 @@ impl Parts<'_> {
 
     /// A parent id that holds an orphan where it stands, if its parent's id is now another's.
     #[inline]
-    fn no_ones_child(&self, node: u32, slot: &Slot) -> Option<u32> {
+    fn no_ones_child(&self, node: u32, slot: &PresenterSlot) -> Option<u32> {
         let is_disowned =
             slot.newest_parent_id == slot.occupant.id && slot.occupant.is_of(&slot.newest);
         (is_disowned && self.placer.is_held(node)).then_some(slot.occupant.id)

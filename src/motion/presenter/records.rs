@@ -1,7 +1,7 @@
 //! Reading the game's own records as of the picture.
 
 use super::Presenter;
-use super::parts::View;
+use super::parts::PresenterView;
 use crate::Storage;
 use crate::motion::fields::Pairs;
 use crate::motion::rows::{bit, copy_words};
@@ -97,7 +97,7 @@ impl<S: Storage> Presenter<S> {
     }
 
     /// The index of a record type whose rows hold levels, as those of poses do not.
-    fn own_record(&self, view: &View<'_>, layout: Layout<'_>) -> Option<usize> {
+    fn own_record(&self, view: &PresenterView<'_>, layout: Layout<'_>) -> Option<usize> {
         view.rows.index_of(layout).filter(|&record| self.state.pose_types & bit(record) == 0)
     }
 }

@@ -1,11 +1,11 @@
 //! Writing to one slot's ring.
 
-use super::link::Link;
-use super::parts::{Parts, State};
-use super::slot::{Facts, Slot};
+use super::link::ReceiverWatch;
+use super::parts::{PresenterParts, PresenterState};
+use super::slot::{Facts, PresenterSlot};
 use crate::motion::key::Key;
-use crate::motion::path::{Levels, Path, Step};
-use crate::motion::rows::{RowsMut, ones};
+use crate::motion::path::{KeyLevels, Path, Step};
+use crate::motion::rows::{RecordRingsMut, ones};
 use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::tick::ticks_after;
@@ -14,18 +14,18 @@ use crate::tick::ticks_after;
 const MOST_OVERTAKEN: i32 = 256;
 
 /// A presenter's parts, narrowed to one slot.
-pub(super) struct Ring<'a, 'p> {
+pub(super) struct SlotRing<'a, 'p> {
     pub(super) node: u32,
     pub(super) path: Path<'a, 'p>,
     facts: &'a mut [Facts],
-    pub(super) slot: &'a mut Slot,
-    pub(super) rows: &'a mut RowsMut<'p>,
-    pub(super) state: &'a mut State,
+    pub(super) slot: &'a mut PresenterSlot,
+    pub(super) rows: &'a mut RecordRingsMut<'p>,
+    pub(super) state: &'a mut PresenterState,
 }
 
-impl<'a, 'p> Ring<'a, 'p> {
+impl<'a, 'p> SlotRing<'a, 'p> {
     #[inline(always)]
-    pub(super) fn of(parts: &'a mut Parts<'p>, node: u32) -> Option<Self> {
+    pub(super) fn of(parts: &'a mut PresenterParts<'p>, node: u32) -> Option<Self> {
         Some(Self {
             node,
             path: parts.paths.get(node).ok()?,
@@ -68,7 +68,7 @@ impl<'a, 'p> Ring<'a, 'p> {
             slot.notice.changed |=
                 passed.and_then(|at| self.facts.get(at)).map_or(0, |facts| facts.changed);
         }
-        slot.streak = match self.path.add(tick, (key, Levels::Known), self.state.drawn) {
+        slot.streak = match self.path.add(tick, (key, KeyLevels::Known), self.state.drawn) {
             Step::Next => slot.streak.saturating_add(1),
             Step::Other => 0,
         };
@@ -97,7 +97,7 @@ impl<'a, 'p> Ring<'a, 'p> {
     /// Passes on what the link says of a slot that its packets no longer mention.
     #[inline(always)]
     pub(super) fn note_rest(&mut self, time: Time, settings: &MotionSettings) -> Option<()> {
-        let (link, track): (&Link, _) = (&self.state.link, &mut self.path.track);
+        let (link, track): (&ReceiverWatch, _) = (&self.state.link, &mut self.path.track);
         let (newest, key) = track.shared().sample(0)?;
         if link.tick == Some(newest.until) && !time.has_reached(newest.until) {
             return None;

@@ -11,7 +11,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::hand::Hand;
-use super::notice::{Departure, Notice};
+use super::notice::{Departure, SlotNotice};
 use crate::motion::key::Steps;
 use crate::scene::{Node, Nodes, NodesMut};
 use crate::{DVec3, Transform, Vec3, id_table};
@@ -59,7 +59,7 @@ impl Presence {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Slot {
+pub(super) struct PresenterSlot {
     /// How many samples the picture has not reached. The current one is that far back.
     pub(super) ahead: u32,
     /// How many of the newest samples say nothing new but the entity's place, pose and records' values.
@@ -71,7 +71,7 @@ pub(super) struct Slot {
     pub(super) presence: Presence,
     /// 1 if the current sample is not the one that `occupant` was copied from.
     pub(super) is_outdated: u16,
-    pub(super) notice: Notice,
+    pub(super) notice: SlotNotice,
     /// The entity that has the node, as of the picture, and its parent and layout then.
     pub(super) occupant: Facts,
     pub(super) parent_id: u32,
@@ -85,7 +85,7 @@ pub(super) struct Slot {
     pub(super) hand: Hand,
 }
 
-impl Slot {
+impl PresenterSlot {
     /// How many samples are after `tick`, if some are and that can be told without their stamps.
     #[inline(always)]
     pub(super) fn count_after(&self, tick: u32) -> Option<u32> {
@@ -101,7 +101,7 @@ impl Slot {
 
 /// The game's nodes, under the ids of the entities that have them.
 pub(super) struct Named<'a, N: ?Sized> {
-    pub(super) slots: &'a [Slot],
+    pub(super) slots: &'a [PresenterSlot],
     pub(super) slot_of: &'a [[u32; 2]],
     pub(super) nodes: &'a mut N,
 }
