@@ -19,7 +19,7 @@ impl Haste {
     /// For a wrong guess. It changes the entity's speed by less than the half that looks uneven.
     pub(super) const CORRECTION: Self = Self { share: 0.35, most_seconds: 0.7 };
     /// For a change of owner, where the server's glide and a client's add up.
-    pub(super) const HANDOVER: Self = Self { share: 0.2, most_seconds: 2.0 };
+    pub(super) const HANDOVER: Self = Self { share: 0.16, most_seconds: 3.0 };
 }
 
 /// An offset from where something should be, which shrinks evenly to nothing.

@@ -2,13 +2,13 @@
 //!
 //! A move is a jump if it is far faster than the entity went the same way just before and just
 //! after. Something must also be allowed to start and stop within one sample, and for that the
-//! layout's step is the yardstick, since it grows and shrinks with the unit.
+//! layout gives a yardstick, which grows and shrinks with the unit.
 
 use super::MotionSettings;
 use super::key::Key;
 use crate::Vec3;
 
-/// The steps a second that anything may go with no warning: 125 m/s in the default layout.
+/// The yardsticks a second that anything may go with no warning: 125 m/s in a world of ±1 km.
 const SUDDEN_SPEED: f32 = 4096.0;
 /// How many times that a thing may go whose motion is not known at all, such as a new bullet.
 const UNKNOWN_RATIO: f32 = 8.0;
@@ -31,7 +31,7 @@ impl Move {
         Self {
             way,
             ticks,
-            allowance: key.steps.longest() * SUDDEN_SPEED / settings.second() * ticks,
+            allowance: key.steps.yardstick * SUDDEN_SPEED / settings.second() * ticks,
         }
     }
 

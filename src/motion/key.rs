@@ -5,6 +5,7 @@ use core::borrow::Borrow;
 use bytemuck::{Pod, Zeroable};
 
 use super::creep::Trail;
+use crate::quantize::Range;
 use crate::record::{Axes, TransformLayout};
 use crate::scene::{Place, Placement, Spot};
 use crate::{Quat, Vec3};
@@ -19,6 +20,19 @@ const SPIN_ONE: f32 = 8192.0;
 pub(super) struct Steps {
     pub(super) position: Vec3,
     pub(super) rotation: f32,
+    /// The length that jumps are judged by. It follows the world's unit, but not its precision.
+    pub(super) yardstick: f32,
+}
+
+/// The step that an axis would have in the default's bits, or its own if that is longer. A small
+/// extent may be a small room, and a huge one a planet, so it counts only for units from metres to
+/// centimetres.
+const fn yardstick(axis: Option<Range>) -> f32 {
+    const IN_METRES: f32 = Range::POSITION.step();
+    const IN_CENTIMETRES: f32 = 100.0 * IN_METRES;
+    let Some(range) = axis else { return IN_METRES };
+    let by_extent = range.step() * (range.steps() as f32 / Range::POSITION.steps() as f32);
+    by_extent.max(IN_METRES).min(IN_CENTIMETRES).max(range.step())
 }
 
 impl Steps {
@@ -35,13 +49,15 @@ impl Steps {
         Self {
             position: Vec3::new(step!(x), step!(y), step!(z)),
             rotation: step!(layout.rotation()),
+            yardstick: yardstick(x).max(yardstick(y)).max(yardstick(z)),
         }
     }
 
-    /// Of a transform that is sent whole, with `step` on each axis.
-    pub(super) fn whole(step: f32) -> Self {
+    /// Of a transform that is sent whole, with the longest of these steps on each axis.
+    pub(super) fn whole(self) -> Self {
+        let step = self.longest();
         if step > 0.0 {
-            Self { position: Vec3::ONE * step, ..Self::DEFAULT }
+            Self { position: Vec3::ONE * step, yardstick: self.yardstick, ..Self::DEFAULT }
         } else {
             Self::DEFAULT
         }

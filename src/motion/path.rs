@@ -324,7 +324,7 @@ impl Follower {
 
         let stride = Stride { tick, rest: stamp.rest() as f32, ticks, second: settings.second() };
         let in_steps = |way: f32, step: f32| if step != 0.0 { way / step } else { 0.0 };
-        let (way, Steps { position: steps, rotation: step }) =
+        let (way, Steps { position: steps, rotation: step, .. }) =
             (to.position - from.position, key.steps);
         let moved = [in_steps(way.x, steps.x), in_steps(way.y, steps.y), in_steps(way.z, steps.z)];
         key.trails[0] = self.creeps[0].follow(moved, &earlier.trails[0], stride);

@@ -74,7 +74,7 @@ impl<T: Pod, S: Storage> Rewinder<T, S> {
     /// Says how finely positions are sent, if not as in [`TransformLayout::DEFAULT`]. Clients judge
     /// by that whether a sudden move is a jump, and so does rewinding.
     pub fn set_layout(&mut self, layout: &TransformLayout<'_>) {
-        self.steps = Steps::whole(Steps::of(layout).longest());
+        self.steps = Steps::of(layout).whole();
     }
 
     /// Adds a node's state: every tick where it is simulated, and on receipt, under the

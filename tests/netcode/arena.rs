@@ -78,6 +78,8 @@ pub(crate) struct Arena {
     pub now: Duration,
     pub tick: u32,
     pub is_paused: bool,
+    /// Without them, the game needs none of the arena's types.
+    pub has_players: bool,
     /// At full stick, in metres a second.
     pub speed: f32,
     /// By client: its player's id and state.
@@ -129,6 +131,7 @@ impl Arena {
             now: Duration::from_secs(1000),
             tick: 0,
             is_paused: false,
+            has_players: true,
             speed: 5.0,
             walkers: BTreeMap::new(),
             notices: Vec::new(),
@@ -158,7 +161,7 @@ impl Arena {
             down: link(1),
             frame: 8,
             stick: Stick::default(),
-            sets_inputs: true,
+            sets_inputs: self.has_players,
             tick: 0,
             predicted: None,
             takes_events: true,
@@ -213,7 +216,7 @@ impl Arena {
         while let Some(notice) = server.next_notice() {
             self.notices.push(notice);
             match notice {
-                Notice::Connected { client, ticket } => {
+                Notice::Connected { client, ticket } if self.has_players => {
                     let id = PLAYERS + ticket as u32;
                     self.walkers.insert(client, (id, Walker::default()));
                     server.set_player(client, id).unwrap();
@@ -304,7 +307,9 @@ impl Peer {
             self.last_sent = datagram.to_vec();
         }
         let step = |walker: &mut Walker, stick: &Stick, _| walker.step(stick, stride);
-        self.predicted = self.client.predict(step, Walker::transform).unwrap();
+        if self.sets_inputs {
+            self.predicted = self.client.predict(step, Walker::transform).unwrap();
+        }
         while let Some(event) = self.takes_events.then(|| self.client.next_event()).flatten() {
             self.events.push(event);
         }

@@ -102,8 +102,8 @@ impl<S: Storage> Playout<S> {
         Ok(playout)
     }
 
-    /// As [`History::grant`]. If the server has been moving the entity, it should go on capturing
-    /// it, and its captures count until the owner's writes take over.
+    /// As [`History::grant`]. The server's captures count until the owner's writes take over. With
+    /// none, the entity goes on at its last velocity.
     ///
     /// # Errors
     /// Those of `History::grant`, or `EntitiesFull` if as many are owned as there is room for.

@@ -18,13 +18,19 @@ use crate::{Storage, id_table};
 
 /// For how many seconds an entity goes on by itself while its new owner is not heard from.
 const LONGEST_COAST: f32 = 0.75;
+/// The share of its usual pace at which an owner's gap delay changes. An owner writes once a frame,
+/// so its gaps waver, and each client's own changes of pace come on top.
+const GAP_PACE: f32 = 0.125;
+/// The weight of one tick's move in the velocity, which rounding would else make uneven.
+const VELOCITY_GAIN: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 struct Stage(u32);
 
 impl Stage {
-    /// The owner's writes have not begun, and the server's captures still count.
+    /// The owner's writes have not begun, and the server's captures still count. On a tick without
+    /// one, it coasts.
     const WATCHING: Self = Self(0);
     /// They have not begun, and it goes on as its last owner left it.
     const COASTING: Self = Self(1);
@@ -215,10 +221,21 @@ impl PlayoutParts<'_> {
             .or_else(|| self.source(transforms, |_, record| is_granted(record)))?;
         let captured = history.levels(source.layout, id).map(|levels| source.transform(levels));
         let owned = self.owned.get_mut(index as usize)?;
+        let is_watched = owned.stage == Stage::WATCHING;
+        let mut is_captured =
+            is_watched && history.take_capture_mark(id, source.record) == Some(true);
+        let is_new = is_watched && owned.age == 0;
+        if is_new {
+            (owned.velocity, is_captured) =
+                run_up(history, id, &source).unwrap_or((Change::NONE, true));
+            owned.transform = captured.filter(|_| !is_captured).unwrap_or(owned.transform);
+        }
         let (last, is_coasting) =
             (owned.transform, (owned.age as f32) < LONGEST_COAST * self.settings.second());
         let without_owner = match owned.stage {
-            Stage::WATCHING => captured.unwrap_or(last),
+            Stage::WATCHING if is_captured || owned.velocity == Change::NONE => {
+                captured.unwrap_or(last)
+            }
             _ if is_coasting => owned.velocity.apply(last),
             _ => last,
         };
@@ -243,14 +260,15 @@ impl PlayoutParts<'_> {
             }
             None => without_owner,
         };
-        let is_continuous = (owned.age > 0 || owned.stage != Stage::WATCHING)
-            && !has_teleported(&last, &owned.transform);
-        owned.velocity =
-            if is_continuous { Change::between(&last, &owned.transform) } else { Change::NONE };
+        if !is_new {
+            owned.velocity = follow(owned.velocity, &last, &owned.transform);
+        }
         owned.age = owned.age.saturating_add(1);
         if written.is_some() {
             owned.stage = Stage::PLAYING;
-        } else if owned.stage != Stage::COASTING {
+        } else if owned.stage == Stage::PLAYING
+            || is_watched && (is_captured || owned.velocity == Change::NONE)
+        {
             return None;
         }
 
@@ -267,7 +285,11 @@ impl PlayoutParts<'_> {
         let moment =
             FrameTime { time, elapsed: time.since(core::mem::replace(&mut owned.played, time)) };
         if owned.stage == Stage::PLAYING {
-            self.paths.keep_time(index, NO_PARENT, moment);
+            self.paths.keep_time(
+                index,
+                NO_PARENT,
+                Moment { time, elapsed: GAP_PACE * moment.elapsed },
+            );
             return Some(moment);
         }
         let track = self.paths.rings.shared().get(index)?;
@@ -290,4 +312,38 @@ impl PlayoutParts<'_> {
         }
         Some(())
     }
+}
+
+/// What `velocity` becomes with a tick's move. A start or a stop counts at once.
+fn follow(velocity: Change, from: &Place, to: &Place) -> Change {
+    let moved = if has_teleported(from, to) { Change::NONE } else { Change::between(from, to) };
+    if moved == Change::NONE || velocity == Change::NONE {
+        return moved;
+    }
+    velocity.times(1.0 - VELOCITY_GAIN).plus(moved.times(VELOCITY_GAIN))
+}
+
+/// The velocity with which an entity came to its grant, and whether it has moved in this tick.
+/// `None` unless its last two moves agree, which a jump or a new entity's do not.
+#[cold]
+fn run_up(history: &History<impl Storage>, id: u32, source: &Source<'_>) -> Option<(Change, bool)> {
+    /// They may differ by this share of their mean, and by this many steps of rounding.
+    const SLACK: (f32, f32) = (0.5, 4.0);
+    let recall = |age| {
+        let mut levels = [0; TransformLayout::DEFAULT.level_count()];
+        history.recall(id, source.record, age, &mut levels)?;
+        Some(source.transform(levels.get(..source.layout.level_count())?))
+    };
+    let move_to = |age: u32| {
+        let (from, to) = (recall(age + 1)?, recall(age)?);
+        (!has_teleported(&from, &to)).then(|| Change::between(&from, &to))
+    };
+    let has_moved = bytemuck::bytes_of(&recall(0)?) != bytemuck::bytes_of(&recall(1)?);
+    let (later, earlier) = (move_to((!has_moved).into())?, move_to(1 + u32::from(!has_moved))?);
+    let (mean, difference) = (later.plus(earlier).times(0.5), later.plus(earlier.times(-1.0)));
+    let steps = [source.steps.longest(), source.steps.rotation];
+    let mut parts = difference.sizes().into_iter().zip(mean.sizes()).zip(steps);
+    let agree =
+        parts.all(|((difference, mean), step)| difference <= SLACK.0 * mean + SLACK.1 * step);
+    agree.then_some((mean, has_moved))
 }

@@ -53,11 +53,12 @@ impl ReceiverWatch {
     }
 
     /// Whether an entity that was last heard of at `heard`, and comes every `gap` ticks, has missed
-    /// its turn though no packet has. While a sender holds anything back it never says that all is
-    /// current, and this is then the only sign that an entity has stopped.
+    /// a turn in which no packet was lost. Nothing says that all is current while a sender holds
+    /// anything back, or for a round trip after a loss, and this is then the only sign that an entity
+    /// has stopped.
     #[inline]
     pub(super) fn is_overdue(&self, heard: u32, gap: u32) -> bool {
-        self.tick.is_some_and(|tick| ticks_after(tick, heard) > gap.max(1) as i32)
-            && !is_after(self.unbroken_since, heard)
+        let since = if is_after(self.unbroken_since, heard) { self.unbroken_since } else { heard };
+        self.tick.is_some_and(|tick| ticks_after(tick, since) > gap.max(1) as i32)
     }
 }

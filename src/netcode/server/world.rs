@@ -74,7 +74,8 @@ impl<C: Seats> Server<C> {
     }
 
     /// Lets `client` write those `records` of an entity, in place of any earlier owner, or with 0
-    /// takes them back. The server's captures count until the client's first write is played.
+    /// takes them back. The server's captures count until the client's first write is played,
+    /// and without them the entity goes on at its last velocity.
     pub fn grant(&mut self, id: u32, client: u32, records: RecordSet) -> Result<(), CaptureError> {
         self.playout.grant(&mut self.around.world, id, client, records)
     }

@@ -13,6 +13,7 @@ use crate::replicate::bit_set::ones;
 use crate::replicate::coding::EntityShape;
 use crate::replicate::error::CaptureError;
 use crate::replicate::grant::Grant;
+use crate::replicate::rows::Segment;
 use crate::storage::Storage;
 
 impl<S: Storage> History<S> {
@@ -109,6 +110,34 @@ impl<S: Storage> History<S> {
         if adopt && adopted & bit == 0 {
             world.edit(index)?.adopted |= bit;
             world.set_row_id(index, record, 0)?;
+        }
+        Some(())
+    }
+
+    /// Whether the game has captured a record since this was last asked. A capture gives a row that
+    /// has lost its id the id again.
+    pub(crate) fn take_capture_mark(&mut self, id: u32, record: usize) -> Option<bool> {
+        let world = self.world_mut().ok()?;
+        world.shared().levels(id, record)?;
+        let (index, _) = world.shared().find(id)?;
+        let row = world.rows.shared().row(index, record)?;
+        let row = world.rows.types.get(record)?.first_row.wrapping_add(row);
+        Some(core::mem::take(world.directory.row_ids.get_mut(row as usize)?) != 0)
+    }
+
+    /// Reads what a record's row held `age` ticks ago. If the record is younger than that, or the
+    /// tick was skipped, those are other levels.
+    pub(crate) fn recall(&self, id: u32, record: usize, age: u32, out: &mut [u32]) -> Option<()> {
+        let world = self.world();
+        world.levels(id, record).filter(|_| age < world.ring.len())?;
+        let (rows, (index, _)) = (world.rows, world.find(id)?);
+        let packed = rows.planes.get(rows.packed_range(index, record, world.ring.place(age))?)?;
+        for (block, word, lane) in Segment::blocks(rows.types.get(record)?.segments(rows.segments))
+        {
+            for (level, lane) in out.iter_mut().skip(lane).zip(block.lanes()) {
+                let word = packed.get(word.wrapping_add(lane.word as usize))?;
+                *level = word.wrapping_shr(lane.shift) & lane.top;
+            }
         }
         Some(())
     }
