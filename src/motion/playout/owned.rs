@@ -288,7 +288,7 @@ impl PlayoutParts<'_> {
             self.paths.keep_time(
                 index,
                 NO_PARENT,
-                Moment { time, elapsed: GAP_PACE * moment.elapsed },
+                FrameTime { time, elapsed: GAP_PACE * moment.elapsed },
             );
             return Some(moment);
         }
