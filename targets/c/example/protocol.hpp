@@ -47,7 +47,8 @@ struct Protocol {
                                        posewire::bits("target", &Shot::target, 16))
                    .or_abort()),
           rig(posewire::Character::make(arena, engine::kRig).or_abort()),
-          game(posewire::game(arena, kTickRate, transform, scale, status, rig).or_abort()) {
+          game(posewire::game(arena, kTickRate, transform, scale, status, posewire::at_most(1, rig))
+                   .or_abort()) {
         game.reliable_events = posewire::manifest(arena, shot).or_abort();
         game.clients = 1;
         game.entities = 4;

@@ -22,7 +22,7 @@ struct Health {
 
 struct Actor {
     double position[3], array[4], wide_matrix[16];
-    float matrix[16];
+    float matrix[16], rows[3][4];
     int cell[3];
     Quat rotation;
     Mixed mixed;
@@ -73,5 +73,9 @@ void play(Arena<64> &arena, Server server, Hierarchy hierarchy, Layout<Health> h
     posewire_column{POSEWIRE_COLUMN_AS(actors, position, POSEWIRE_W_FIRST)};
 #elif MISTAKE == 16 // negative
     posewire_column{POSEWIRE_COLUMN_AS(actors, rotation, POSEWIRE_DOUBLES)};
+#elif MISTAKE == 17 // in four columns
+    hierarchy.update(scene, &Actor::rows).or_abort();
+#elif MISTAKE == 18 // give at_most
+    game(arena, 60, Character::make(arena, std::array{0U}).or_abort()).or_abort();
 #endif
 }

@@ -49,6 +49,10 @@ Result<Layout<posewire_transform>> transform_layout(Allocator &arena, float radi
                                                     float precision) {
     posewire_layout_spec spec{};
     const Result<> fitted = call(posewire_extent_layout, radius, precision, &spec);
+    if (fitted.status() == POSEWIRE_ERROR_PRECISION) {
+        return detail::failure(POSEWIRE_ERROR_PRECISION,
+                               "32 bits cannot hold that precision over that radius");
+    }
     return fitted ? transform_layout(arena, spec) : fitted.error();
 }
 
@@ -245,6 +249,17 @@ private:
     const posewire_layout *parts_[POSEWIRE_CHARACTER_PARTS]{};
 };
 
+// A layout or a character that no more than `count` entities have at once.
+template <class Type> struct Limited {
+    std::size_t count;
+    Type type;
+};
+
+// For `game`, which otherwise makes room for every entity to have it.
+template <class Type> Limited<Type> at_most(std::size_t count, const Type &type) noexcept {
+    return {count, type};
+}
+
 namespace detail {
 
 template <class T> std::size_t list(const Layout<T> &layout, const posewire_layout **out) noexcept {
@@ -257,6 +272,23 @@ inline std::size_t list(const Character &character, const posewire_layout **out)
         out[part] = character.parts()[part];
     }
     return character.parts().size();
+}
+
+template <class Type>
+std::size_t list(const Limited<Type> &limited, const posewire_layout **out) noexcept {
+    return list(limited.type, out);
+}
+
+template <class Type> std::size_t limit(const Type &, posewire_limit *) noexcept { return 0; }
+
+template <class Type>
+std::size_t limit(const Limited<Type> &limited, posewire_limit *out) noexcept {
+    const posewire_layout *layouts[POSEWIRE_CHARACTER_PARTS];
+    const std::size_t count = list(limited, layouts);
+    for (std::size_t i = 0; i < count; ++i) {
+        out[i] = {layouts[i], limited.count};
+    }
+    return count;
 }
 
 } // namespace detail
@@ -274,11 +306,21 @@ Result<posewire_manifest *> manifest(Allocator &arena, const Types &...types) {
 // A game whose entities have records of these `types`. Its other members have their defaults.
 template <class Allocator, class... Types>
 Result<posewire_game_spec> game(Allocator &arena, std::uint32_t tick_rate, const Types &...types) {
+    static_assert((!std::is_same_v<Types, Character> && ...),
+                  "poses take much memory: give at_most(count, character)");
     const auto records = manifest(arena, types...);
     if (!records) {
         return records.error();
     }
+    constexpr std::size_t room =
+        sizeof(posewire_limit) * sizeof...(Types) * POSEWIRE_CHARACTER_PARTS;
+    auto *limits = static_cast<posewire_limit *>(arena.allocate(room, alignof(posewire_limit)));
+    if (limits == nullptr) {
+        return detail::failure(POSEWIRE_ERROR_BLOCK_TOO_SMALL, "the arena is full");
+    }
     posewire_game_spec spec{};
+    ((spec.limit_count += detail::limit(types, limits + spec.limit_count)), ...);
+    spec.limits = limits;
     spec.records = records.or_abort();
     spec.tick_rate = tick_rate;
     return spec;

@@ -107,7 +107,7 @@ private:
         using Parts = Components<Matrix>;
         static_assert(std::is_same_v<typename Parts::Scalar, float> &&
                           (Parts::count == 12 || Parts::count == 16),
-                      "a matrix is 12 or 16 floats");
+                      "a matrix is 12 or 16 floats, in four columns");
         return Parts::count == 12 ? POSEWIRE_MATRIX_AFFINE : POSEWIRE_MATRIX_4X4;
     }
 

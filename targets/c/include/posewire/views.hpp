@@ -79,10 +79,11 @@ template <class T, class Lower = decltype(xyz<T>(Rank<2>{}))>
 using Named = std::conditional_t<Lower::count != 0, Lower, decltype(XYZ<T>(Rank<2>{}))>;
 
 template <class Element, std::size_t N, class = void> struct ArrayOf : MadeOf<Element, N> {};
+// An array of arrays is a matrix, and has four columns. One of three has rows, and is not taken.
 template <class Element, std::size_t N>
 struct ArrayOf<Element, N, std::enable_if_t<!std::is_arithmetic_v<Element>>>
     : std::conditional_t<
-          sizeof(Element) == Components<Element>::count * sizeof(float),
+          N == 4 && sizeof(Element) == Components<Element>::count * sizeof(float),
           MadeOf<typename Components<Element>::Scalar, N * Components<Element>::count>, Unknown> {};
 
 } // namespace detail
