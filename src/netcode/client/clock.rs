@@ -85,7 +85,7 @@ impl PlayClock {
         let lead =
             self.lead.filter(|lead| (aim - lead).abs() < seconds(LONGEST_CATCH_UP)).unwrap_or(aim);
         let step = (aim - lead) * (elapsed / SETTLING).min(1.0);
-        let slowing = ((lead - aim - SURPLUS) / SETTLING).max(DAWDLE).min(HURRY);
+        let slowing = ((lead - aim - SURPLUS) / SETTLING).clamp(DAWDLE, HURRY);
         let lead = *self.lead.insert(lead + step.max(-slowing * elapsed).min(HURRY * elapsed));
 
         let rate = game.tick_rate as f32;
