@@ -4,7 +4,7 @@ use posewire::motion::{MotionSettings, Presenter, Time};
 use posewire::record::Blank;
 use posewire::replicate::{Ack, Capacity, History, Receiver, Sender};
 use posewire::scene::{Hierarchy, Locals, Node, Publisher};
-use posewire::{Affine, Pose};
+use posewire::{Affine, Pose, Quat, Vec3};
 
 use super::stages::Laps;
 use super::{BONES, DATAGRAM, JOINT_PARENTS, Scene};
@@ -13,6 +13,7 @@ use crate::common::backend;
 use crate::snapshots::frames::{Frame, POSE, POSED, Soldier, Soldiers, TICK_RATE, TRANSFORM};
 use crate::snapshots::peer::LAG;
 
+const CHARACTERS: usize = ENTITIES / POSED;
 const CAPACITY: Capacity = Soldiers::CAPACITY;
 /// Half a tick more than usual, so that frames fall between ticks as they do in a game.
 const SETTINGS: MotionSettings = {
@@ -83,6 +84,9 @@ pub(super) struct Client<'a> {
     hierarchy: Hierarchy<Vec<u32>>,
     rig: Hierarchy<Vec<u32>>,
     nodes: Vec<Node>,
+    /// By character.
+    bones: Vec<[Vec3; Pose::SLOTS]>,
+    rotations: Vec<[Quat; Pose::SLOTS]>,
     /// By node.
     pub(super) soldiers: Vec<Soldier>,
     pub(super) world: Vec<Affine>,
@@ -109,9 +113,11 @@ impl<'a> Client<'a> {
             hierarchy: forest(ENTITIES).expect("room"),
             rig,
             nodes: vec![Node::EMPTY; ENTITIES],
+            bones: vec![BONES; CHARACTERS],
+            rotations: vec![[Quat::IDENTITY; Pose::SLOTS]; CHARACTERS],
             soldiers: vec![Soldier::blank(); ENTITIES],
             world: vec![Affine::IDENTITY; ENTITIES],
-            joints: vec![[Affine::IDENTITY; Pose::SLOTS]; ENTITIES / POSED],
+            joints: vec![[Affine::IDENTITY; Pose::SLOTS]; CHARACTERS],
         }
     }
 
@@ -122,7 +128,7 @@ impl<'a> Client<'a> {
     /// Returns the instant that it has drawn.
     #[inline(never)]
     pub(super) fn frame(&mut self, datagrams: &[Vec<u8>], laps: &mut dyn Laps) -> Time {
-        let Self { receiver, presenter, hierarchy, rig, nodes, soldiers, world, joints } = self;
+        let Self { receiver, presenter, hierarchy, rig, nodes, soldiers, world, .. } = self;
         for datagram in datagrams {
             receiver.read(datagram).expect("a good packet");
             laps.lap("read");
@@ -139,11 +145,13 @@ impl<'a> Client<'a> {
         hierarchy.update(nodes, world).expect("a forest");
         laps.lap("matrices");
 
-        for (id, joints) in (1..).step_by(POSED).zip(joints) {
+        for (id, rotations) in (1..).step_by(POSED).zip(&mut self.rotations) {
             if let Some(pose) = presenter.node(id).and_then(|node| presenter.pose(node)) {
-                rig.resolve(Locals::unscaled(&BONES, &pose.rotations), joints).expect("room");
+                *rotations = pose.rotations;
             }
         }
+        let locals = Locals::unscaled(self.bones.as_flattened(), self.rotations.as_flattened());
+        rig.resolve_crowd(CHARACTERS, locals, self.joints.as_flattened_mut()).expect("room");
         laps.lap("skeletons");
         time
     }
