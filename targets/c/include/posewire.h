@@ -1088,7 +1088,7 @@ posewire_status posewire_interest_at_distance(posewire_interest *interest,
                                               uint8_t slowest,
                                               posewire_error *error);
 
-// Gives the block that a sender of either kind needs.
+// Gives the block that a sender of any kind needs.
 posewire_status posewire_sender_memory(const posewire_capacity *capacity,
                                        posewire_memory *memory,
                                        posewire_error *error);

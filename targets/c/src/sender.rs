@@ -94,7 +94,7 @@ exports!(
         (interest.weight, interest.interval) = (rate.weight(), rate.interval());
     }
 
-    /// Gives the block that a sender of either kind needs.
+    /// Gives the block that a sender of any kind needs.
     fn posewire_sender_memory(capacity: *const posewire_capacity, memory: *mut posewire_memory) {
         let words = Sender::storage_words(&input!(capacity).check()?);
         output!(memory).write(memory_for_words::<posewire_sender>(words)?);

@@ -546,7 +546,7 @@ static void a_playout_evens_out_an_owner(void) {
         }
         OK(posewire_playout_play(playout, down.history, &error));
         exchange(&bystander);
-        posewire_transform seen;
+        posewire_transform seen = at(0, 0, 0);
         CHECK(get(&bystander, transform, 7, &seen));
         NEAR(tick < 10 ? 1 : seen.position.x - last, 1, 0.1F);
         last = seen.position.x;
