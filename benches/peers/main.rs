@@ -5,8 +5,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod frame;
 mod dead_band;
+mod frame;
 mod poses;
 mod records;
 #[cfg(target_arch = "x86_64")]
