@@ -30,12 +30,15 @@ fn flips(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 
 #[test]
 fn every_truncation_extension_and_replay_is_refused() {
-    for (mut rig, packets) in [traffic(2, None), traffic(4, None), traffic(6, Some(9))] {
+    for (seed, one_way) in [(2, None), (4, None), (6, Some(9))] {
+        let (mut rig, packets) = traffic(seed, one_way);
         for (serial, packet) in packets.iter().enumerate().take(20) {
             (0..packet.len()).for_each(|length| _ = rig.refusal(&packet[..length]));
             assert_eq!(rig.refusal(&[packet, &[0][..]].concat()), ReadErrorKind::Damaged);
             rig.receiver.read(packet).unwrap();
-            for old in &packets[..=serial] {
+            for index in 0..=serial {
+                // In order from its start, a one-way stream is that of a beacon that has rebooted.
+                let old = &packets[if one_way.is_some() { serial - index } else { index }];
                 assert_eq!(rig.refusal(old), ReadErrorKind::Stale);
             }
         }
