@@ -69,7 +69,8 @@ impl<'a, const PAIRS: usize, const WORDS: usize> Pairs<'a, PAIRS, WORDS> {
             let mut fields = Fields { words, lanes, at: 0, weights: &self.weights };
             fields.blend(layout, self.shape, moving);
         }
-        words.chunks_exact((2 * lanes).max(1)).filter_map(move |pair| pair.get(..lanes))
+        let words = &*words;
+        (0..len).map_while(move |pair| words.get(2 * lanes * pair..)?.get(..lanes))
     }
 }
 

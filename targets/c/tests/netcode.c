@@ -290,7 +290,7 @@ static void an_owner_moves_its_entity_as_far_as_it_is_believed(void) {
     const float pushes[] = {7, 300};
     for (size_t i = 0; i < COUNT(pushes); ++i) {
         crate_x = pushes[i];
-        play(&game, 3);
+        play(&game, 4); // a handover's glide takes up to 3 s
         CHECK(find(&game.players[1], CRATE, &seen));
         NEAR(seen.position.x, 7, 0.01f);
         CHECK(find(&game.players[0], CRATE, &seen));
