@@ -30,7 +30,7 @@ static void *maybe(const void *pointer) {
 static void *typed(const void *pointer) { return bytes(maybe(pointer)); }
 
 static void *object(const void *pointer) {
-    static uint64_t never_made[8];
+    static long double never_made[8]; // for its alignment
     return typed(is_chosen(POSEWIRE_ERROR_BAD_OBJECT) ? never_made : pointer);
 }
 
