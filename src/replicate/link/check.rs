@@ -29,7 +29,9 @@ fn checksum(bytes: &[u8]) -> u16 {
     let (tables @ [first, ..], mut crc) = (CRC.table(), CRC_16_IBM_SDLC.init);
     for &(mut block) in blocks {
         block.iter_mut().zip(crc.to_le_bytes()).for_each(|(byte, carried)| *byte ^= carried);
-        crc = tables.iter().rev().zip(block).fold(0, |crc, (table, at)| crc ^ look_up(table, at));
+        // The bytes that wait for the last block go last.
+        let entries = tables.iter().zip(block.into_iter().rev());
+        crc = entries.fold(0, |crc, (table, at)| crc ^ look_up(table, at));
     }
     for byte in rest {
         crc = look_up(first, crc as u8 ^ byte) ^ crc >> u8::BITS;
