@@ -37,12 +37,14 @@ pub(super) struct Row {
     lanes: u16,
     /// Where its first cell starts.
     start: u32,
+    /// The words from one of its cells to the next. A pool's rows are interleaved, as the rings are.
+    stride: u32,
 }
 
 impl Row {
     #[inline]
     fn cell(&self, position: usize) -> Range<usize> {
-        let start = (self.start as usize).wrapping_add(position.wrapping_mul(self.lanes.into()));
+        let start = (self.start as usize).wrapping_add(position.wrapping_mul(self.stride as usize));
         start..start.wrapping_add(self.lanes.into())
     }
 }
@@ -183,11 +185,14 @@ impl RecordRingsMut<'_> {
         let (mut rows, mut start) = ((1..u32::MAX).zip(self.rows.iter_mut()), 0u32);
         for ((index, pool), planned) in (0..u8::MAX).zip(self.pools.iter_mut()).zip(plan.0) {
             *pool = planned;
-            for (link, row) in rows.by_ref().take(planned.rows as usize) {
+            let (lanes, stride) = (pool.lanes as u16, pool.rows.wrapping_mul(pool.lanes));
+            // The last to be freed is the first to be borrowed, and has the first cells.
+            for (nth, (link, row)) in (0..planned.rows).rev().zip(rows.by_ref()) {
                 let next = core::mem::replace(&mut pool.free, RowLink(link));
-                *row = Row { next, record: 0, pool: index, lanes: pool.lanes as u16, start };
-                start = start.wrapping_add((depth as u32).wrapping_add(1).wrapping_mul(pool.lanes));
+                let start = start.wrapping_add(nth.wrapping_mul(pool.lanes));
+                *row = Row { next, record: 0, pool: index, lanes, start, stride };
             }
+            start = start.wrapping_add((depth as u32).wrapping_add(1).wrapping_mul(stride));
         }
     }
 

@@ -6,11 +6,13 @@
 //!  ··········●━━━━━●··········●·····●━━━━━━●··········
 //!  Early      Held   Between          Held     Late (or Held, after a rest)
 //! ```
+//!
+//! The rings are interleaved: first comes every node's sample at position 0, then every node's at 1.
+//! Nodes that move on each tick are at the same position, so a tick's samples lie side by side.
 
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use posewire_simd::prefetch;
 
 use super::gap::GapDelay;
 use super::{MotionSettings, Time};
@@ -54,11 +56,6 @@ struct Head {
 }
 
 impl Head {
-    #[inline]
-    fn next_position(&self, depth: usize) -> usize {
-        Some((self.newest as usize).wrapping_add(1)).filter(|&at| at < depth).unwrap_or(0)
-    }
-
     /// Where in a ring of `depth` the sample lies that came `back` before the newest.
     #[inline]
     fn position(&self, back: u32, depth: usize) -> Option<usize> {
@@ -112,11 +109,24 @@ impl RingSize {
     }
 }
 
-/// Where a node's ring lies among all samples. It cannot wrap for a node that has a head.
-#[inline]
-pub(super) fn ring(node: u32, depth: usize) -> Range<usize> {
-    let start = (node as usize).wrapping_mul(depth);
-    start..start.wrapping_add(depth)
+/// Where one node's ring lies among all samples.
+#[derive(Clone, Copy)]
+struct RingPlace {
+    node: usize,
+    size: RingSize,
+}
+
+impl RingPlace {
+    #[inline(always)]
+    const fn new(node: u32, size: &RingSize) -> Self {
+        Self { node: node as usize, size: *size }
+    }
+
+    /// It cannot wrap for a node that has a head.
+    #[inline(always)]
+    const fn index(&self, position: usize) -> usize {
+        position.wrapping_mul(self.size.nodes).wrapping_add(self.node)
+    }
 }
 
 parts! {
@@ -134,8 +144,9 @@ impl<'a, T> Rings<'a, T> {
     pub(super) fn get(&self, node: u32) -> Option<Track<'a, T>> {
         Some(Track {
             head: self.heads.get(node as usize).filter(|head| head.len > 0)?,
-            stamps: self.stamps.get(ring(node, self.size.depth))?,
-            values: self.values.get(ring(node, self.size.depth))?,
+            place: RingPlace::new(node, self.size),
+            stamps: self.stamps,
+            values: self.values,
         })
     }
 }
@@ -146,8 +157,9 @@ impl<T: Pod> RingsMut<'_, T> {
         let error = NodeCapacityError { node, capacity: self.heads.len() };
         Ok(TrackMut {
             head: self.heads.get_mut(node as usize).ok_or(error)?,
-            stamps: self.stamps.get_mut(ring(node, self.size.depth)).ok_or(error)?,
-            values: self.values.get_mut(ring(node, self.size.depth)).ok_or(error)?,
+            place: RingPlace::new(node, self.size),
+            stamps: self.stamps,
+            values: self.values,
         })
     }
 
@@ -167,6 +179,7 @@ impl<T: Pod> RingsMut<'_, T> {
 /// One node's samples.
 pub(super) struct Track<'a, T> {
     head: &'a Head,
+    place: RingPlace,
     stamps: &'a [Stamp],
     values: &'a [T],
 }
@@ -176,27 +189,20 @@ impl<'a, T> Track<'a, T> {
     /// same depth may keep more about it there.
     #[inline]
     pub(super) fn position(&self, back: u32) -> Option<usize> {
-        self.head.position(back, self.stamps.len())
+        self.head.position(back, self.place.size.depth)
+    }
+
+    /// Where that sample lies among those of all nodes.
+    #[inline]
+    pub(super) fn index(&self, back: u32) -> Option<usize> {
+        self.position(back).map(|position| self.place.index(position))
     }
 
     /// The sample that came `back` before the newest.
     #[inline]
     pub(super) fn sample(&self, back: u32) -> Option<(Stamp, &'a T)> {
-        let at = self.position(back)?;
+        let at = self.index(back)?;
         Some((*self.stamps.get(at)?, self.values.get(at)?))
-    }
-
-    /// Prefetches what adding a sample reads and writes, and gives the positions of the newest sample
-    /// and of the next.
-    #[inline(always)]
-    pub(super) fn prefetch_next(&self) -> Option<[usize; 2]> {
-        let (newest, next) =
-            (self.head.newest as usize, self.head.next_position(self.stamps.len()));
-        for position in [newest, next] {
-            prefetch(&self.stamps.get(position)?.until);
-            prefetch(self.values.get(position)?);
-        }
-        Some([newest, next])
     }
 
     pub(super) fn revision(&self) -> u32 {
@@ -243,7 +249,7 @@ impl<'a, T> Track<'a, T> {
         let back = self.count_after(time.tick());
         let next = back.checked_sub(1).and_then(|back| self.sample(back));
         let Some((stamp, value)) = self.sample(back) else {
-            let is_full = self.head.len as usize == self.stamps.len();
+            let is_full = self.head.len as usize == self.place.size.depth;
             let ((stamp, value), back) = (next?, back - 1);
             let phase = if is_full { SpanPhase::Forgotten } else { SpanPhase::Early };
             return Some(SampleSpan { value, stamp, back, phase });
@@ -262,6 +268,7 @@ impl<'a, T> Track<'a, T> {
 /// One node's samples, for writing.
 pub(super) struct TrackMut<'a, T> {
     head: &'a mut Head,
+    place: RingPlace,
     stamps: &'a mut [Stamp],
     values: &'a mut [T],
 }
@@ -269,15 +276,19 @@ pub(super) struct TrackMut<'a, T> {
 impl<T: Pod> TrackMut<'_, T> {
     #[inline]
     pub(super) fn shared(&self) -> Track<'_, T> {
-        Track { head: self.head, stamps: self.stamps, values: self.values }
+        Track { head: self.head, place: self.place, stamps: self.stamps, values: self.values }
     }
 
     /// The sample that came `back` before the newest, to be changed.
     #[inline]
     pub(super) fn revise(&mut self, back: u32) -> Option<(&mut Stamp, &mut T)> {
-        let at = self.head.position(back, self.stamps.len())?;
+        let at = self.shared().index(back)?;
         self.head.revision = self.head.revision.wrapping_add(1);
         self.stamps.get_mut(at).zip(self.values.get_mut(at))
+    }
+
+    pub(super) fn depth(&self) -> u32 {
+        self.place.size.depth as u32
     }
 
     pub(super) fn gap(&mut self) -> &mut GapDelay {
@@ -325,8 +336,11 @@ impl<T: Pod> TrackMut<'_, T> {
     /// Adds a sample that is no older than the newest, in place of the oldest if need be.
     #[inline(always)]
     pub(super) fn push(&mut self, tick: u32, value: &T) {
-        let depth = self.stamps.len() as u32;
-        self.head.newest = self.head.next_position(self.stamps.len()) as u32;
+        let depth = self.depth();
+        self.head.newest = match self.head.len {
+            0 => tick.checked_rem(depth).unwrap_or(0),
+            _ => Some(self.head.newest.wrapping_add(1)).filter(|&at| at < depth).unwrap_or(0),
+        };
         self.head.len = self.head.len.saturating_add(1).min(depth);
         if let Some((stamp, slot)) = self.revise(0) {
             (*stamp, *slot) = (Stamp { from: tick, until: tick }, *value);

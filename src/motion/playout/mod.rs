@@ -193,10 +193,10 @@ impl<S: Storage> Playout<S> {
 
     /// Also gives the list of the indices that are in use.
     fn parts(&mut self) -> (PlayoutParts<'_>, Worklist<'_>) {
-        let PlayoutStorageMut { size, paths, rows, kept, owned, index_of, free, used } =
+        let PlayoutStorageMut { paths, rows, kept, owned, index_of, free, used, .. } =
             PlayoutStorageMut::take(&mut self.storage.as_mut(), &self.size);
-        let (settings, depth) = (&self.settings, size.shape.depth);
+        let settings = &self.settings;
         let paths = Paths::new(paths, settings);
-        (PlayoutParts { settings, depth, paths, rows, kept, owned, index_of, free }, used)
+        (PlayoutParts { settings, paths, rows, kept, owned, index_of, free }, used)
     }
 }

@@ -9,7 +9,6 @@ use crate::motion::glide::{Glide, Haste};
 use crate::motion::key::{Key, Source, has_teleported};
 use crate::motion::path::{FrameTime, KeyLevels, Paths};
 use crate::motion::rows::{RecordRingsMut, bit, ones};
-use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::record::{Layout, TransformLayout};
 use crate::replicate::{CaptureError, Entity, History, Receiver};
@@ -64,7 +63,6 @@ pub(super) struct OwnedEntity {
 /// A playout's storage, carved up.
 pub(super) struct PlayoutParts<'a> {
     pub(super) settings: &'a MotionSettings,
-    pub(super) depth: usize,
     pub(super) paths: Paths<'a>,
     pub(super) rows: RecordRingsMut<'a>,
     /// Beside the paths' rings: the record types that each sample has in rows.
@@ -173,9 +171,10 @@ impl PlayoutParts<'_> {
             path.add(entity.changed_at, key, played);
         }
 
-        let position = self.paths.rings.shared().get(index).and_then(|track| track.position(0));
-        let kept = self.kept.get_mut(ring(index, self.depth)).zip(position);
-        let Some((kept, position)) = kept.and_then(|(kept, at)| Some((kept.get_mut(at)?, at)))
+        let track = self.paths.rings.shared().get(index);
+        let newest = track.and_then(|track| track.index(0).zip(track.position(0)));
+        let Some((kept, position)) =
+            newest.and_then(|(at, position)| Some((self.kept.get_mut(at)?, position)))
         else {
             return Ok(());
         };
@@ -300,9 +299,9 @@ impl PlayoutParts<'_> {
     fn play_records(&self, index: u32, history: &mut History<impl Storage>) -> Option<()> {
         let (owned, track) =
             (self.owned.get(index as usize)?, self.paths.rings.shared().get(index)?);
-        let position = track.position(track.span(track.own_time(owned.played))?.back)?;
-        let rows = self.rows.shared();
-        for record in ones(*self.kept.get(ring(index, self.depth))?.get(position)?) {
+        let back = track.span(track.own_time(owned.played))?.back;
+        let (position, rows) = (track.position(back)?, self.rows.shared());
+        for record in ones(*self.kept.get(track.index(back)?)?) {
             history.overwrite(
                 owned.id,
                 record,

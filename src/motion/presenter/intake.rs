@@ -17,8 +17,6 @@ use crate::{Storage, Transform, Vec3};
 
 /// The most slots that are taken in at once.
 pub(super) const BATCH: usize = 32;
-/// How many slots before its turn a slot's memory is asked for.
-const LOOK_AHEAD: usize = 3;
 /// Of a transform.
 const MOST_LANES: usize = TransformLayout::DEFAULT.level_count();
 
@@ -88,12 +86,7 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
         arrivals: &mut Canvas<'_>,
         nodes: &mut (impl NodesMut + ?Sized),
     ) {
-        let mut coming = slots.iter().map(|&(slot, _)| slot as u32);
-        coming.by_ref().take(LOOK_AHEAD).for_each(|node| _ = parts.prefetch(node));
         for (&(slot, ref entity), transform) in slots.iter().zip(self.transforms_of(slots)) {
-            if let Some(node) = coming.next() {
-                parts.prefetch(node);
-            }
             let node = slot as u32;
             let Some(mut ring) = SlotRing::of(parts, node) else { continue };
             let was_owned = ring.slot.hand.is_owned();

@@ -1,7 +1,5 @@
 //! What a presenter keeps, and how its storage is cut up.
 
-use posewire_simd::prefetch;
-
 use super::link::ReceiverWatch;
 use super::slot::{Facts, Presence, PresenterSlot};
 use crate::id_table::{Bucket, buckets_for};
@@ -11,7 +9,7 @@ use crate::motion::path::{PathParts, PathPartsMut, Paths};
 use crate::motion::rows::{
     POSE_POOL, PoolPlan, RecordRings, RecordRingsMut, RecordRingsSize, bit, is_pose, is_transform,
 };
-use crate::motion::tracks::{RingSize, Rings, SpanPhase, Track, ring};
+use crate::motion::tracks::{RingSize, Rings, SpanPhase, Track};
 use crate::motion::{MotionSettings, SmootherCounters, Time};
 use crate::record::Manifest;
 use crate::replicate::Capacity;
@@ -186,22 +184,7 @@ impl<'a> PresenterParts<'a> {
     /// The samples of a slot that has any.
     #[inline]
     pub(super) fn samples(&self, node: u32) -> Option<Samples<'_>> {
-        let facts = self.facts.get(ring(node, self.sizes.shape.depth))?;
-        Some(Samples { track: self.paths.rings.shared().get(node)?, facts })
-    }
-
-    /// Asks for what adding to a slot's rings will touch. The rings together are larger than the
-    /// nearer caches, and no two slots' samples lie near each other.
-    #[inline(always)]
-    pub(super) fn prefetch(&self, node: u32) -> Option<()> {
-        let (Samples { track, facts }, rows) = (self.samples(node)?, self.rows.shared());
-        let [newest, next] = track.prefetch_next()?;
-        prefetch(facts.get(next)?);
-        for row in rows.rows_of(node) {
-            prefetch(rows.cell(row, newest)?);
-            prefetch(rows.cell(row, next)?);
-        }
-        Some(())
+        Some(Samples { track: self.paths.rings.shared().get(node)?, facts: self.facts })
     }
 }
 
@@ -213,7 +196,6 @@ pub(super) struct PresenterView<'a> {
     facts: &'a [Facts],
     pub(super) slots: &'a [PresenterSlot],
     pub(super) slot_of: &'a [Bucket],
-    depth: usize,
 }
 
 impl<'a> PresenterView<'a> {
@@ -221,8 +203,7 @@ impl<'a> PresenterView<'a> {
     pub(super) fn of(mut words: &'a [u32], sizes: &'a Sizes, placer: &Placer<()>) -> Self {
         let PictureParts { placer: cells, paths, rows, facts, slots, slot_of, .. } =
             PictureParts::take(&mut words, sizes);
-        let (placer, depth) = (placer.over(cells), sizes.shape.depth);
-        Self { placer, rings: paths.rings, rows, facts, slots, slot_of, depth }
+        Self { placer: placer.over(cells), rings: paths.rings, rows, facts, slots, slot_of }
     }
 
     /// The levels of a slot's record as of the picture, which is at `time`.
@@ -247,10 +228,7 @@ impl<'a> PresenterView<'a> {
 
     #[inline(always)]
     pub(super) fn samples(&self, node: u32) -> Option<Samples<'a>> {
-        Some(Samples {
-            track: self.rings.get(node)?,
-            facts: self.facts.get(ring(node, self.depth))?,
-        })
+        Some(Samples { track: self.rings.get(node)?, facts: self.facts })
     }
 }
 
@@ -272,7 +250,7 @@ pub(super) struct Next<'a> {
 impl<'a> Samples<'a> {
     #[inline]
     pub(super) fn facts(&self, back: u32) -> Option<&'a Facts> {
-        self.facts.get(self.track.position(back)?)
+        self.facts.get(self.track.index(back)?)
     }
 
     /// What the occupant's records are being blended towards while the clock shows `time`.

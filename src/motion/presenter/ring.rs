@@ -6,7 +6,6 @@ use super::slot::{Facts, PresenterSlot};
 use crate::motion::key::Key;
 use crate::motion::path::{KeyLevels, Path, Step};
 use crate::motion::rows::{RecordRingsMut, ones};
-use crate::motion::tracks::ring;
 use crate::motion::{MotionSettings, Time};
 use crate::tick::ticks_after;
 
@@ -29,7 +28,7 @@ impl<'a, 'p> SlotRing<'a, 'p> {
         Some(Self {
             node,
             path: parts.paths.get(node).ok()?,
-            facts: parts.facts.get_mut(ring(node, parts.sizes.shape.depth))?,
+            facts: parts.facts,
             slot: parts.slots.get_mut(node as usize)?,
             rows: &mut parts.rows,
             state: parts.state,
@@ -46,7 +45,7 @@ impl<'a, 'p> SlotRing<'a, 'p> {
     /// Adds a key, whatever its tick: an entity's coming and going must not be lost.
     #[inline(always)]
     pub(super) fn push(&mut self, mut tick: u32, key: Key) {
-        let (slot, track, depth) = (&mut *self.slot, &mut self.path.track, self.facts.len() as u32);
+        let (depth, slot, track) = (self.path.track.depth(), &mut *self.slot, &mut self.path.track);
         match track
             .shared()
             .sample(0)
@@ -64,7 +63,7 @@ impl<'a, 'p> SlotRing<'a, 'p> {
         if slot.ahead >= depth {
             // The current sample is overwritten, so the picture is moved on to the next.
             (slot.ahead, slot.is_outdated) = (depth.saturating_sub(1), 1);
-            let passed = track.shared().position(depth.wrapping_sub(2));
+            let passed = track.shared().index(depth.wrapping_sub(2));
             slot.notice.changed |=
                 passed.and_then(|at| self.facts.get(at)).map_or(0, |facts| facts.changed);
         }
@@ -77,7 +76,7 @@ impl<'a, 'p> SlotRing<'a, 'p> {
     /// Gives the newest sample its facts and its parent.
     #[inline(always)]
     pub(super) fn set_facts(&mut self, facts: Facts, parent_id: u32) -> Option<()> {
-        *self.facts.get_mut(self.path.track.shared().position(0)?)? = facts;
+        *self.facts.get_mut(self.path.track.shared().index(0)?)? = facts;
         let slot = &mut *self.slot;
         let is_quiet = facts == Facts { changed: facts.changed, ..slot.newest }
             && parent_id == slot.newest_parent_id;
