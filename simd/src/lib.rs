@@ -38,7 +38,6 @@ mod invariant;
 mod lanes;
 mod math;
 mod pose;
-mod prefetch;
 mod slerp;
 mod strided;
 mod world;
@@ -61,8 +60,6 @@ pub use math::{Affine, DTransform, DVec3, Mat4, Quat, Transform, Vec3};
 #[doc(hidden)]
 pub use mint;
 pub use pose::Pose;
-#[doc(hidden)]
-pub use prefetch::prefetch;
 pub use slerp::slerp;
 #[doc(hidden)]
 pub use slerp::slerp_lanes;

@@ -136,10 +136,11 @@ pub(crate) const fn words_for<T: Pod>(count: usize) -> usize {
     }
 }
 
-/// A count that fits a word lets the compiler see that its words are whole values.
+/// A count whose bytes cannot overflow lets the compiler see that its words are whole values.
 #[inline(always)]
 const fn countable<T>(count: usize) -> usize {
-    if size_of::<T>() == 4 { count } else { count as u32 as usize }
+    let most = const { usize::MAX / size_of::<T>().next_power_of_two() };
+    if size_of::<T>() == 4 { count } else { count as u32 as usize & most }
 }
 
 /// Splits `count` values off the front of `words`. Sizes were checked when the storage was claimed,

@@ -212,13 +212,17 @@ pub(super) const fn next_lane(lanes: &mut u32) -> Option<usize> {
 /// A batch's worth of each of a block's lanes.
 pub(super) type ByLane<L> = [Vectors<L>; Block::LANES];
 
+/// A batch's worth of one word in each baseline, newest first.
+pub(super) type ByBaseline<L> = [Vectors<L>; 3];
+
 /// Where the stages of coding hand their results on. It is made once for many chunks, in parts that
 /// are each quick to clear.
 #[expect(missing_debug_implementations, reason = "vectors have no `Debug`")]
 pub struct Scratch<'a, L: Lanes> {
-    pub(super) baselines: &'a mut [Words<L>; 3],
-    /// Of one rotation after re-basing, by component and then by baseline.
-    pub(super) rebased: &'a mut [[Vectors<L>; 3]; 3],
+    /// By word.
+    pub(super) baselines: &'a mut [ByBaseline<L>; Block::WORDS],
+    /// The components of one rotation after re-basing.
+    pub(super) rebased: &'a mut [ByBaseline<L>; 3],
     pub(super) target: &'a mut Words<L>,
     pub(super) by_lane: [&'a mut ByLane<L>; 2],
 }
@@ -229,7 +233,7 @@ impl<L: Lanes> Scratch<'_, L> {
     pub fn with<R>(work: impl FnOnce(&mut Scratch<'_, L>) -> R) -> R {
         let lanes = [zeros::<L>(); Block::LANES];
         work(&mut Scratch {
-            baselines: &mut [Words::zeros(); 3],
+            baselines: &mut [[zeros::<L>(); 3]; Block::WORDS],
             rebased: &mut [[zeros::<L>(); 3]; 3],
             target: &mut Words::zeros(),
             by_lane: [&mut { lanes }, &mut { lanes }],

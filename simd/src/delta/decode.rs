@@ -71,7 +71,7 @@ impl Decode<'_, '_> {
             let mut moving = baselines.load(ring, &items, batch).lanes(block);
             batch.vectors().for_each(
                 #[inline(always)]
-                |vector| words.set(vector, baselines.words[0].get(vector)),
+                |vector| words.set(vector, baselines.get(0, vector)),
             );
             if batch.among::<L>(flags.turned) != 0 {
                 turn(block, batch, (flags.turned, &codes.turns), words);

@@ -68,7 +68,7 @@ impl Encode<'_> {
             for vector in batch.vectors() {
                 target
                     .set(vector, load_quads::<L>(ring, items.targets::<L>(batch.row::<L>(vector))));
-                motion.add(target.get(vector), baselines.words[0].get(vector));
+                motion.add(target.get(vector), baselines.get(0, vector));
             }
             let moving = motion.lanes(block);
             (misses.moving, misses.woken) = (moving & !block.rotations, zeros::<L>());
@@ -99,8 +99,7 @@ impl Encode<'_> {
                 flags.raw |= misses.code(block, vector, codes, first) << first;
             }
             if moving & block.rotations != 0 {
-                flags.turned |=
-                    turns(block, batch, [target, &baselines.words[0]], &mut codes.turns);
+                flags.turned |= turns(block, batch, (target, &baselines), &mut codes.turns);
             }
         }
         let raw = flags.raw & all_of(items.count);
@@ -114,7 +113,7 @@ impl Encode<'_> {
 fn turns<L: Lanes>(
     block: &Block,
     batch: Batch,
-    [new, old]: [&Words<L>; 2],
+    (new, old): (&Words<L>, &Baselines<'_, L>),
     turns: &mut Column,
 ) -> u32 {
     let (mut rotations, mut shift, mut turned) = (block.rotations, 0, 0);
@@ -127,7 +126,7 @@ fn turns<L: Lanes>(
                 first,
                 (vector::<L>(turns, first) & earlier) | L::shl(dropped, shift),
             );
-            turned |= is_nonzero::<L>(dropped ^ lane.read(old, at)) << first;
+            turned |= is_nonzero::<L>(dropped ^ old.level(&lane, 0, at)) << first;
         }
         shift = 2;
     }

@@ -1,7 +1,10 @@
 //! What both ends work out alike: each lane's prediction and the order of its code.
 
 use super::block::{Block, Lane, Predictor, Weights, wrapped, wrapped_mut};
-use super::chunk::{Batch, Column, Vectors, Words, is_nonzero, up_to, vector};
+use super::chunk::{
+    Batch, ByBaseline, Column, Vectors, Words, all_vectors, is_nonzero, next_lane, up_to, vector,
+    zeros,
+};
 use super::quads::load_quads;
 use super::rebase::rebase;
 use crate::lanes::Lanes;
@@ -64,10 +67,10 @@ pub struct Flags {
     pub raw: u32,
 }
 
-/// The baselines of a batch of rows, newest first.
+/// The baselines of a batch of rows.
 pub(super) struct Baselines<'a, L: Lanes> {
-    pub words: &'a mut [Words<L>; 3],
-    pub rebased: &'a mut [[Vectors<L>; 3]; 3],
+    pub words: &'a mut [ByBaseline<L>; Block::WORDS],
+    pub rebased: &'a mut [ByBaseline<L>; 3],
 }
 
 /// What is expected of one lane.
@@ -118,17 +121,39 @@ impl<L: Lanes> Baselines<'_, L> {
         for index in batch.vectors() {
             let first = batch.row::<L>(index);
             let mut planes = vector::<L>(items.planes, first);
-            for words in &mut *self.words {
-                words.set(
-                    index,
-                    load_quads::<L>(ring, items.starts::<L>(first, planes & L::splat_u32(0xFF))),
-                );
+            for baseline in up_to(3) {
+                let starts = items.starts::<L>(first, planes & L::splat_u32(0xFF));
+                let ([a, b, c, d], quads) = (&mut *self.words, load_quads::<L>(ring, starts));
+                [
+                    *cell_mut::<L>(a, baseline, index),
+                    *cell_mut::<L>(b, baseline, index),
+                    *cell_mut::<L>(c, baseline, index),
+                    *cell_mut::<L>(d, baseline, index),
+                ] = quads;
                 planes = L::shr(planes, 8);
             }
-            motion.add(self.words[0].get(index), self.words[1].get(index));
-            motion.add(self.words[0].get(index), self.words[2].get(index));
+            motion.add(self.get(0, index), self.get(1, index));
+            motion.add(self.get(0, index), self.get(2, index));
         }
         motion
+    }
+
+    /// The words of one baseline, in one vector.
+    #[inline(always)]
+    pub(super) fn get(&self, baseline: usize, vector: usize) -> [L::U32; Block::WORDS] {
+        let [a, b, c, d] = &*self.words;
+        [
+            cell::<L>(a, baseline, vector),
+            cell::<L>(b, baseline, vector),
+            cell::<L>(c, baseline, vector),
+            cell::<L>(d, baseline, vector),
+        ]
+    }
+
+    /// A lane's levels in one baseline and vector.
+    #[inline(always)]
+    pub(super) fn level(&self, lane: &Lane, baseline: usize, vector: usize) -> L::U32 {
+        lane.extract::<L>(cell::<L>(wrapped(self.words, lane.word as usize), baseline, vector))
     }
 
     /// Forecasts each of the `moving` lanes but the dropped indices, for each vector. Where such an
@@ -141,23 +166,23 @@ impl<L: Lanes> Baselines<'_, L> {
         (mut moving, target): (u32, &Words<L>),
         mut each: impl FnMut(usize, &Lane, usize, Forecast<L>),
     ) {
-        let mut turning = Block::LANES;
-        while let Some(index) = super::chunk::next_lane(&mut moving) {
+        let (mut turning, mut stretches) = (Block::LANES, zeros::<L>());
+        for index in all_vectors::<L>() {
+            *wrapped_mut(&mut stretches, index) =
+                vector::<L>(items.stretches, batch.row::<L>(index));
+        }
+        while let Some(index) = next_lane(&mut moving) {
             if block.rotations >> index & 1 != 0 {
                 self.rebase(block, batch, index, target);
                 turning = index + 1;
                 continue;
             }
-            let (lane, [newest, middle, oldest]) = (block.lane(index), &*self.words);
-            let word = lane.word as usize;
-            let (levels, shift, top) = match self.rebased.get(index.wrapping_sub(turning)) {
-                Some([newest, middle, oldest]) => ([newest, middle, oldest], 0, u32::MAX),
-                None => (
-                    [wrapped(&newest.0, word), wrapped(&middle.0, word), wrapped(&oldest.0, word)],
-                    lane.shift,
-                    lane.top,
-                ),
-            };
+            let lane = block.lane(index);
+            let ([newest, middle, oldest], shift, top) =
+                match self.rebased.get(index.wrapping_sub(turning)) {
+                    Some(levels) => (levels, 0, u32::MAX),
+                    None => (wrapped(self.words, lane.word as usize), lane.shift, lane.top),
+                };
             // Copies, which no store can alias.
             let (lane, weights) = (&{ *lane }, *wrapped(items.predictor, lane.motion as usize));
             for vector in batch.vectors() {
@@ -167,17 +192,13 @@ impl<L: Lanes> Baselines<'_, L> {
                         L::shr(*wrapped(column, vector), shift) & L::splat_u32(top)
                     },
                 );
-                let stretches = super::chunk::vector::<L>(items.stretches, batch.row::<L>(vector));
+                let stretches = *wrapped(&stretches, vector);
                 let stretches = [stretches & L::splat_u32(0xFFFF), L::shr(stretches, 16)];
                 each(
                     index,
                     lane,
                     vector,
-                    extend::<L>(
-                        &weights,
-                        [level(levels[0]), level(levels[1]), level(levels[2])],
-                        stretches,
-                    ),
+                    extend::<L>(&weights, [level(newest), level(middle), level(oldest)], stretches),
                 );
             }
         }
@@ -193,24 +214,38 @@ impl<L: Lanes> Baselines<'_, L> {
         ];
         for vector in batch.vectors() {
             let wanted = dropped.read(target, vector);
-            for (baseline, words) in self.words.iter().enumerate() {
-                let (mut parts, held) = (
-                    [a.read(words, vector), b.read(words, vector), c.read(words, vector)],
-                    dropped.read(words, vector),
-                );
+            for baseline in up_to(3) {
+                let held = self.level(&dropped, baseline, vector);
+                let mut parts = [
+                    self.level(&a, baseline, vector),
+                    self.level(&b, baseline, vector),
+                    self.level(&c, baseline, vector),
+                ];
                 // One lane can afford to ask, and mostly finds nothing to do.
                 if L::WIDTH > 1 || is_nonzero::<L>(held ^ wanted) != 0 {
                     parts = rebase::<L>(parts, held, wanted, a.top / 2);
                 }
                 let [first, second, third] = &mut *self.rebased;
                 [
-                    *wrapped_mut(wrapped_mut(first, baseline), vector),
-                    *wrapped_mut(wrapped_mut(second, baseline), vector),
-                    *wrapped_mut(wrapped_mut(third, baseline), vector),
+                    *cell_mut::<L>(first, baseline, vector),
+                    *cell_mut::<L>(second, baseline, vector),
+                    *cell_mut::<L>(third, baseline, vector),
                 ] = parts;
             }
         }
     }
+}
+
+/// The `min` spares a chip with no division a call for the remainder.
+#[inline(always)]
+fn cell<L: Lanes>(word: &ByBaseline<L>, baseline: usize, vector: usize) -> L::U32 {
+    *wrapped(wrapped(word, baseline.min(word.len() - 1)), vector)
+}
+
+#[inline(always)]
+fn cell_mut<L: Lanes>(word: &mut ByBaseline<L>, baseline: usize, vector: usize) -> &mut L::U32 {
+    let baseline = baseline.min(word.len() - 1);
+    wrapped_mut(wrapped_mut(word, baseline), vector)
 }
 
 impl Lane {

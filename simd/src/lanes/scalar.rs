@@ -37,7 +37,8 @@ impl Lanes for Scalar {
         fn mul_u32(a: U32, b: U32) -> U32 = a * b;
         fn abs_i32(value: U32) -> U32 = Wrapping((value.0 as i32).unsigned_abs());
         fn isqrt(value: U32) -> U32 = Wrapping(value.0.isqrt());
-        fn ilog2(value: U32) -> U32 = Wrapping((value.0 | 1).ilog2());
+        fn ilog2(value: U32) -> U32 = Wrapping(ilog2(value.0));
+        fn any_bits(value: U32) -> u32 = value.0;
 
         fn sar(value: U32, by: u32) -> U32 = Wrapping((value.0 as i32).wrapping_shr(by) as u32);
         fn shl(value: U32, by: u32) -> U32 = value << by as usize;
@@ -70,6 +71,19 @@ impl Lanes for Scalar {
     fn store_word_rows([a, b, c, d]: [U32; 4], mut row: impl FnMut(usize, [u32; 4])) {
         row(0, [a.0, b.0, c.0, d.0]);
     }
+}
+
+/// 0 for 0.
+#[inline(always)]
+fn ilog2(value: u32) -> u32 {
+    /// Two bits for each value under 16.
+    const SMALL: u32 = 0xFFFF_AA50;
+    // Chips with no atomics have no instruction for this either, and most values here are small.
+    if cfg!(not(target_has_atomic = "32")) && value < 256 {
+        let shift = if value < 16 { 0 } else { 4 };
+        return shift + (SMALL >> (2 * (value >> shift)) & 3);
+    }
+    (value | 1).ilog2()
 }
 
 /// The correctly rounded square root. On 32-bit ARM `libm` works it out in software, even where
