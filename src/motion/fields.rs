@@ -168,6 +168,22 @@ impl<const PAIRS: usize> Fields<'_, PAIRS> {
         self.step(N)
     }
 
+    /// Its low word comes first.
+    fn blend_double(&mut self, both: u32) -> Option<()> {
+        let double =
+            |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << u32::BITS | u64::from(low));
+        for pair in ones(both) {
+            let weight = f64::from(*self.weights.get(pair)?);
+            let (words, targets) = self.next(pair)?;
+            let (from, to) = (double(*words), double(targets));
+            let blended = from + (to - from) * weight;
+            if blended.is_finite() && from != to {
+                *words = [blended.to_bits() as u32, (blended.to_bits() >> u32::BITS) as u32];
+            }
+        }
+        self.step(2)
+    }
+
     fn blend_rotation(&mut self, both: u32) -> Option<()> {
         const LANES: usize = size_of::<Quat>() / size_of::<u32>();
         let [mut rotations, mut targets] = [[Quat::IDENTITY; PAIRS]; 2];
@@ -194,7 +210,7 @@ impl<const PAIRS: usize> Fields<'_, PAIRS> {
                 self.step(1 + usize::from(declared.high_bits(bits) > 0))
             }
             Shape::Text { capacity } => self.step(1 + capacity.div_ceil(size_of::<u32>())),
-            Shape::Double => self.step(2),
+            Shape::Double => self.blend_double(both),
             Shape::Float => self.blend_numbers(1, declared, both),
             Shape::Vector => match declared {
                 Declared::Kind(FieldKind::Vector(axes)) => {

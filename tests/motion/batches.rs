@@ -49,7 +49,15 @@ impl Body {
     fn gun(&self) -> Gun {
         let Transform { position, rotation: aim, .. } = self.transform;
         let (shots, target) = (position.x as u8, Some(position).filter(|at| at.y % 2.0 < 1.5));
-        Gun { shots, is_loaded: true, heat: 0.5, aim, heading: position.z, target }
+        Gun {
+            shots,
+            is_loaded: true,
+            heat: 0.5,
+            aim,
+            heading: position.z,
+            target,
+            altitude: position.y.into(),
+        }
     }
 }
 

@@ -143,7 +143,15 @@ impl Player {
 }
 
 fn gun(shots: u8) -> Gun {
-    Gun { shots, is_loaded: true, heat: 0.0, aim: Quat::IDENTITY, heading: 0.0, target: None }
+    Gun {
+        shots,
+        is_loaded: true,
+        heat: 0.0,
+        aim: Quat::IDENTITY,
+        heading: 0.0,
+        target: None,
+        altitude: 0.0,
+    }
 }
 
 #[test]

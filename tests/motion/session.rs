@@ -32,6 +32,7 @@ posewire::record! {
         pub aim: Quat,
         pub heading: f32 = angle(10),
         pub target: Option<Vec3>,
+        pub altitude: f64,
     }
 }
 

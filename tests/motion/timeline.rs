@@ -10,8 +10,15 @@ use rand::{Rng, SeedableRng, rngs::SmallRng};
 use crate::session::{FIRST_TICK, Gun, POSES, STEP, Session, World, capacity, put};
 use crate::support::{at, degrees_between, placement, to_f64, turned};
 
-const GUN: Gun =
-    Gun { shots: 0, is_loaded: true, heat: 0.0, aim: Quat::IDENTITY, heading: 3.0, target: None };
+const GUN: Gun = Gun {
+    shots: 0,
+    is_loaded: true,
+    heat: 0.0,
+    aim: Quat::IDENTITY,
+    heading: 3.0,
+    target: None,
+    altitude: 1e9,
+};
 
 /// The tick that the picture is in, counted from the first.
 fn picture<F>(session: &Session<F>) -> Option<f32> {
@@ -221,6 +228,7 @@ fn numbers_vectors_and_rotations_blend_and_all_else_steps() {
         aim,
         heading: -3.0,
         target: Some(Vec3::ONE * 8.0),
+        altitude: 1e9 + 1.0,
     };
     let mut session = Session::with(30, 240, &capacity(1), 1, |world: &mut World, tick| {
         let gun = match tick {
@@ -238,6 +246,7 @@ fn numbers_vectors_and_rotations_blend_and_all_else_steps() {
         let (share, has_stepped) = ((tick - 19.0).clamp(0.0, 1.0), tick >= 20.0);
         assert_eq!((gun.shots, gun.is_loaded), if has_stepped { (9, false) } else { (0, true) });
         assert!((gun.heat - share).abs() < 1e-3, "{gun:?} at {tick}");
+        assert!((gun.altitude - 1e9 - f64::from(share)).abs() < 1e-3, "{gun:?} at {tick}");
         assert!(
             (degrees_between(to_f64(gun.aim), glam::DQuat::IDENTITY) - 80.0 * f64::from(share))
                 .abs()

@@ -14,7 +14,7 @@ use std::hint::black_box;
 use posewire::scene::{NO_PARENT, Node};
 use posewire::{Pose, Vec3};
 
-use self::stages::{Laps, Untimed};
+use self::stages::{Laps, Play, Untimed};
 use crate::Bench;
 use crate::snapshots::TICKS;
 use crate::snapshots::frames::{self, Soldiers};
@@ -106,9 +106,6 @@ pub(crate) fn run(bench: &mut Bench) {
     race(bench, "client_frame", &mut play, &mut peer_play);
     assert!(peer_client.world == peer_last);
 }
-
-/// Plays all ticks, from a new connection on.
-type Play<'a> = &'a mut dyn FnMut(&mut dyn Laps);
 
 fn race(bench: &mut Bench, job: &str, ours: Play<'_>, peer: Play<'_>) {
     bench.race_rounds(

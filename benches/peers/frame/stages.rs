@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::Play;
 use crate::snapshots::TICKS;
 
 /// Each stage's best time over this many plays counts.
@@ -13,6 +12,9 @@ pub(super) trait Laps {
     fn start(&mut self) {}
     fn lap(&mut self, _stage: &'static str) {}
 }
+
+/// Plays all ticks, from a new connection on.
+pub(super) type Play<'a> = &'a mut dyn FnMut(&mut dyn Laps);
 
 pub(super) struct Untimed;
 
