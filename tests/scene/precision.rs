@@ -1,6 +1,6 @@
 //! Precision from an error bound, and children that make up for their parents.
 
-use posewire::quantize::{Grid, LayoutError};
+use posewire::quantize::{Grid, LayoutError, Rotation};
 use posewire::record::{Dequantize, Manifest, PrecisionTable, Quantize};
 use posewire::scene::{
     Compensation, NO_PARENT, PrecisionError, RigError, Selection, Skeleton, root_layout,
@@ -68,6 +68,23 @@ fn a_table_chosen_without_motion_holds_in_any_pose() {
         let table = skeleton.precision(0.02, &[], Grid::Centered).unwrap();
         assert!(table.bits().iter().any(|&bits| bits < 10) && table.still().count() == 0);
         assert!(worst(&rig, &selection, &table, &frames) <= 0.02);
+    }
+}
+
+#[test]
+fn a_head_without_a_tip_keeps_its_crown_within_the_bound() {
+    const BOUND: f32 = 0.01;
+    let mut rig = Figure::default();
+    rig.chain("", "pelvis:1 spine:0.2 chest:0.2 neck:0.15 head:0.05");
+    rig.pair("pelvis", "thigh:-0.1 calf:-0.45 foot:-0.45");
+    let selection = Selection::body(&rig.parents, 11).unwrap();
+    let skeleton = Skeleton::new(&rig.parents, &rig.offsets, &selection).unwrap();
+    let table = skeleton.precision(BOUND, &dance(&rig).concat(), Grid::Centered).unwrap();
+    for (name, reach) in [("head", 0.2), ("l_foot", 0.45)] {
+        let slot = selection.joints().iter().position(|&it| it == rig.joint(name)).unwrap();
+        let angle =
+            Rotation::new(table.bits()[slot].into()).unwrap().max_error_degrees().to_radians();
+        assert!((0.4..=1.0).contains(&(angle * reach / BOUND)), "{name}: {:?}", table.bits());
     }
 }
 

@@ -16,8 +16,11 @@ use crate::{Quat, Vec3};
 /// bound met.
 const MARGIN: f32 = 1.002;
 /// Every joint is taken to carry skin this far out, as a share of the rig's longest limb. A joint
-/// with no bone of its own would otherwise get 4 bits, and wobble by 10°.
+/// with next to no bone of its own would otherwise get 4 bits, and wobble by 10°.
 const SKIN: f32 = 0.05;
+/// A joint beyond which the rig has no point is taken to reach this far, as a head or a hand does,
+/// or as far as the bone that leads to it if that is longer.
+const EXTREMITY: f32 = 0.2;
 /// A joint is still if it moves in no more than one frame of so many.
 const STILL_FRAMES: usize = 10;
 
@@ -28,6 +31,9 @@ impl Skeleton<'_> {
     /// `motion` holds frames one after another, each with a local rotation for every joint of the
     /// rig. The bound is met in each of those frames, so they should cover what the character does.
     /// With no frames it is met in every possible pose, at one or two bits more for each joint.
+    ///
+    /// A joint with no children is taken to reach as far as the bone that leads to it, or a fifth of
+    /// the rig's longest limb, and keeps the bits that turn such a point by no more than `bound`.
     ///
     /// This is work for a tool or a loading screen: it plays the motion back many times.
     ///
@@ -71,12 +77,13 @@ impl Search<'_> {
             return Err(PrecisionError::TooTight { least });
         }
 
-        let (mut levers, skin) = self.levers();
+        let (mut levers, mut skins) = self.levers();
         let mut is_settled = [false; MAX_SLOTS];
         loop {
             let mut next: Option<(f32, u8)> = None;
             for &Bone { slot, .. } in bones {
-                let share = self.precision(slot).step() * of_slot(&mut levers, slot).max(skin);
+                let lever = of_slot(&mut levers, slot).max(*of_slot(&mut skins, slot));
+                let share = self.precision(slot).step() * lever;
                 if !*of_slot(&mut is_settled, slot) && next.is_none_or(|(least, _)| share < least) {
                     next = Some((share, slot));
                 }
@@ -84,7 +91,7 @@ impl Search<'_> {
             let Some((_, slot)) = next else { return Ok(self.table) };
             let before = self.table;
             let is_met = self.table.take_bit(slot.into())
-                && self.worst_angle(slot) * skin <= bound
+                && self.worst_angle(slot) * *of_slot(&mut skins, slot) <= bound
                 && self.error(&self.line_through(slot), bound) <= bound;
             if !is_met {
                 self.table = before;
@@ -101,9 +108,9 @@ impl Search<'_> {
         self.frames().len() > 1 && moves <= self.frames().len() / STILL_FRAMES
     }
 
-    /// How far each slot's rounding carries before a joint makes up for it, and how far out the
+    /// How far each slot's rounding carries before a joint makes up for it, and how far out its
     /// skin lies.
-    fn levers(&self) -> ([f32; MAX_SLOTS], f32) {
+    fn levers(&self) -> ([f32; MAX_SLOTS], [f32; MAX_SLOTS]) {
         let (mut levers, mut limbs) = ([0.0f32; MAX_SLOTS], [0.0f32; MAX_SLOTS]);
         let extend = |all: &mut [f32; MAX_SLOTS], slot, length: f32| {
             let held = of_slot(all, slot);
@@ -122,7 +129,16 @@ impl Search<'_> {
                 }
             }
         }
-        (levers, limbs.into_iter().fold(0.0, f32::max) * SKIN)
+
+        let longest = limbs.into_iter().fold(0.0, f32::max);
+        let mut skins = [longest * SKIN; MAX_SLOTS];
+        for bone in self.skeleton.bones() {
+            if *of_slot(&mut limbs, bone.slot) == 0.0 {
+                let reach = self.skeleton.offset(bone.joint).length().max(longest * EXTREMITY);
+                extend(&mut skins, bone.slot, reach);
+            }
+        }
+        (levers, skins)
     }
 
     /// The slots that `slot` bears on, and those above it, which place them.

@@ -189,7 +189,7 @@ impl<'a> Skeleton<'a> {
         children.map(|child| self.offset(child as u32))
     }
 
-    fn offset(&self, joint: u32) -> Vec3 {
+    pub(super) fn offset(&self, joint: u32) -> Vec3 {
         invariant!(self.offsets.get(joint as usize)).unwrap_or_default()
     }
 }
