@@ -5,14 +5,18 @@
 
 use posewire_simd::invariant;
 
-use super::unit::{Measured, ONE, high_product, root};
+use super::unit::{Measured, ONE, Q30, high_product, root};
 use crate::quantize::{Grid, Rotation};
 
+const Q31: u32 = Q30 + 1;
 /// √2 in Q31.
-const ROOT_TWO: u32 = (2u64 << 62).isqrt() as u32;
+const ROOT_TWO: u32 = (2u64 << (2 * Q31)).isqrt() as u32;
 /// Vixen quantizes every component to this width, and drops low bits for a narrower one.
 const VIXEN_BITS: u32 = 10;
+/// The widths of a component on the centered grid.
 const NARROWEST: u32 = 4;
+const WIDEST: u32 = 16;
+const SIGN_BIT: u32 = i32::BITS - 1;
 
 /// `i16` for Q14, in which one is 16,384, or `i32` for Q30, in which it is 2³⁰.
 #[expect(private_bounds, reason = "sealed")]
@@ -39,7 +43,7 @@ macro_rules! components {
 
             #[inline(always)]
             fn to_q30(self) -> i32 {
-                i32::from(self) << (30 - $fraction_bits)
+                i32::from(self) << (Q30 - $fraction_bits)
             }
 
             #[inline]
@@ -111,8 +115,9 @@ struct WidthConstants {
 impl WidthConstants {
     const fn new(width: u32, steps: u32) -> Self {
         let per_unit = ((ROOT_TWO as u64 * steps as u64) >> width) as u32;
-        let half_step = ((((ROOT_TWO as u64) << width) / steps as u64) >> 2) as u32;
-        Self { width, steps, per_unit, middle: (steps + 1) << (29 - width), half_step }
+        // A step is √2 over the steps. One bit halves it, and another takes it from Q31 to Q30.
+        let half_step = ((((ROOT_TWO as u64) << width) / steps as u64) >> (1 + Q31 - Q30)) as u32;
+        Self { width, steps, per_unit, middle: (steps + 1) << (Q30 - width - 1), half_step }
     }
 }
 
@@ -120,7 +125,7 @@ static VIXEN: WidthConstants = WidthConstants::new(VIXEN_BITS, (1 << VIXEN_BITS)
 
 /// By the width, from the narrowest on.
 #[expect(clippy::indexing_slicing, reason = "evaluated while compiling")]
-static CENTERED: [WidthConstants; 13] = {
+static CENTERED: [WidthConstants; (WIDEST - NARROWEST + 1) as usize] = {
     let (mut scales, mut at) = ([VIXEN; _], 0);
     while at < scales.len() {
         let width = NARROWEST + at as u32;
@@ -161,11 +166,11 @@ impl Rotation {
 
         let &WidthConstants { per_unit, middle, .. } = self.scale();
         let (factor, shift) =
-            (2 * high_product(half_inverse_length, per_unit), 30 - self.component_bits());
+            (2 * high_product(half_inverse_length, per_unit), Q30 - self.component_bits());
         macro_rules! level {
             ($value:ident, $size:ident) => {{
                 // All ones for a component below zero. Mirror images then get mirrored levels.
-                let below = (($value ^ largest) & ($size as i32).wrapping_neg()) >> 31;
+                let below = (($value ^ largest) & ($size as i32).wrapping_neg()) >> SIGN_BIT;
                 middle.wrapping_add(high_product($size, factor) ^ below as u32) >> shift
             }};
         }
