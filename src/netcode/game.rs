@@ -22,7 +22,8 @@ pub const fn extent(radius: f32, precision: f32) -> Result<TransformLayout<'stat
             Ok(range) if range.step() <= 2.0 * precision => {
                 return Ok(TransformLayout::new([range; 3], Rotation::DEFAULT));
             }
-            Ok(_) => bits += 1,
+            Ok(_) if bits < u32::BITS => bits += 1,
+            Ok(_) => return Err(LayoutError::Unreachable { radius, precision }),
             Err(error) => return Err(error),
         }
     }

@@ -13,6 +13,8 @@ pub enum LayoutError {
     RangeBounds { min: f32, max: f32 },
     /// A range is not 2 to 32 bits wide, or 1 to 32 on Vixen's grid.
     RangeBits { bits: u32 },
+    /// No range of up to 32 bits has this precision over this radius.
+    Unreachable { radius: f32, precision: f32 },
     /// A rotation's components are not 4 to 16 bits wide, or 4 to 10 on Vixen's grid.
     RotationBits { bits: u32 },
     /// A dead band's margin is not 0 to 1,024 steps.
@@ -47,6 +49,7 @@ impl LayoutError {
                 "a range needs min < max, each zero or of a size from 1e-12 to 1e30"
             }
             Self::RangeBits { .. } => "a range takes 2 to 32 bits, or 1 to 32 on Vixen's grid",
+            Self::Unreachable { .. } => "32 bits cannot hold that precision over that radius",
             Self::RotationBits { .. } => {
                 "a rotation takes 4 to 16 bits a component, or 4 to 10 on Vixen's grid"
             }
@@ -75,6 +78,9 @@ impl fmt::Display for LayoutError {
         match *self {
             Self::RangeBounds { min, max } => write!(f, " (got {min} to {max})"),
             Self::RangeBits { bits } | Self::RotationBits { bits } => write!(f, " (got {bits})"),
+            Self::Unreachable { radius, precision } => {
+                write!(f, " (got {precision} over {radius})")
+            }
             Self::Margin { steps } => write!(f, " (got {steps})"),
             Self::SlotCount { slots } => write!(f, " (got {slots})"),
             Self::PartCount { asked, parts } => write!(f, " (got {asked} for {parts} parts)"),

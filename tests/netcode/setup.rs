@@ -17,6 +17,10 @@ fn an_extent_takes_the_fewest_bits_that_give_its_precision() {
     {
         assert!(extent(radius, precision).is_err());
     }
+    assert_eq!(
+        extent(1.1e9, 0.05).unwrap_err().to_string(),
+        "32 bits cannot hold that precision over that radius (got 0.05 over 1100000000)"
+    );
 }
 
 #[test]

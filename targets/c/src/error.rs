@@ -332,7 +332,9 @@ fn of_layout(error: LayoutError) -> Code {
     use LayoutError::*;
     match error {
         RangeBounds { .. } => POSEWIRE_ERROR_RANGE_BOUNDS.alone(),
-        RangeBits { .. } | RotationBits { .. } => POSEWIRE_ERROR_PRECISION.alone(),
+        RangeBits { .. } | RotationBits { .. } | Unreachable { .. } => {
+            POSEWIRE_ERROR_PRECISION.alone()
+        }
         SlotBits { slot: part, .. } | FieldWidth { field: part } => {
             POSEWIRE_ERROR_PRECISION.at(part)
         }

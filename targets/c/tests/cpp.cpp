@@ -78,6 +78,9 @@ static void failures_are_results() {
     CHECK(!unmade && unmade.status() == POSEWIRE_ERROR_BLOCK_TOO_SMALL &&
           unmade.error().needed > 16);
     CHECK(transform_layout(arena, -1, 1).status() == POSEWIRE_ERROR_RANGE_BOUNDS);
+    const auto too_fine = transform_layout(arena, 1.1e9F, 0.05F);
+    CHECK(too_fine.status() == POSEWIRE_ERROR_PRECISION);
+    CHECK(std::strstr(too_fine.error().message, "32 bits cannot hold that precision"));
     const auto swapped =
         record_layout(arena, "walker", Audience::owner, bits("steps", &Walker::steps, 8),
                       integer("x", &Walker::millimetres, 0, 9));

@@ -49,10 +49,6 @@ Result<Layout<posewire_transform>> transform_layout(Allocator &arena, float radi
                                                     float precision) {
     posewire_layout_spec spec{};
     const Result<> fitted = call(posewire_extent_layout, radius, precision, &spec);
-    if (fitted.status() == POSEWIRE_ERROR_PRECISION) {
-        return detail::failure(POSEWIRE_ERROR_PRECISION,
-                               "32 bits cannot hold that precision over that radius");
-    }
     return fitted ? transform_layout(arena, spec) : fitted.error();
 }
 
