@@ -1,19 +1,16 @@
 //! The game's side: an entity with a private inventory and an animated character.
 
-use posewire::scene::Parameter;
 use posewire::sync::{
-    AnimatorOptions, Audience, Behaviour, ByteReader, ByteWriter, Content, Controller,
-    ControllerParameter, LayerState, LayeredAnimator, NetworkAnimator, Policy, Replica, SyncError,
-    name_hash,
+    AnimatorOptions, Audience, Behaviour, ByteReader, ByteWriter, Content, LayerState,
+    NetworkAnimator, Policy, Replica, SyncError, name_hash,
 };
+
+use crate::character::{CONTROLLER, Character};
 
 pub(crate) const IDLE: i32 = name_hash("Base Layer.Idle");
 pub(crate) const RUN: i32 = name_hash("Base Layer.Run");
-pub(crate) const ATTACK: i32 = name_hash("Attack");
-const CONTROLLER: Controller = Controller::new(
-    &[ControllerParameter::float(name_hash("Speed")), ControllerParameter::trigger(ATTACK)],
-    1,
-);
+/// The ticks that either state takes to loop.
+pub(crate) const LOOP_TICKS: f32 = 120.0;
 
 pub(crate) const BEHAVIOURS: usize = 2;
 
@@ -32,6 +29,10 @@ impl Hero {
         let character =
             NetworkAnimator::new(&CONTROLLER, AnimatorOptions::DEFAULT, character, storage)?;
         Ok(Self { inventory: Inventory::default(), character })
+    }
+
+    pub(crate) fn animate(&mut self) {
+        self.character.animator_mut().layer.time += 1.0 / LOOP_TICKS;
     }
 
     pub(crate) fn behaviours(&mut self) -> [&mut dyn Behaviour; BEHAVIOURS] {
@@ -83,54 +84,5 @@ impl Behaviour for Inventory {
 
     fn cleared(&mut self) {
         self.items = None;
-    }
-}
-
-/// Stands in for an engine's animator: one layer of two-second loops.
-pub(crate) struct Character {
-    pub(crate) speed: f32,
-    pub(crate) layer: LayerState,
-    pub(crate) attacks: u32,
-}
-
-impl Character {
-    pub(crate) const LOOP_TICKS: f32 = 120.0;
-
-    pub(crate) fn update(&mut self) {
-        self.layer.time += 1.0 / Self::LOOP_TICKS;
-    }
-}
-
-impl LayeredAnimator for Character {
-    fn parameter(&self, _: u8) -> Parameter {
-        Parameter::Float(self.speed)
-    }
-
-    fn set_parameter(&mut self, _: u8, value: Parameter) {
-        if let Parameter::Float(speed) = value {
-            self.speed = speed;
-        }
-    }
-
-    fn set_trigger(&mut self, _: i32) {
-        self.attacks += 1;
-    }
-
-    fn reset_trigger(&mut self, _: i32) {}
-
-    fn layer(&self, _: u8) -> LayerState {
-        self.layer
-    }
-
-    fn set_layer_weight(&mut self, _: u8, weight: f32) {
-        self.layer.weight = weight;
-    }
-
-    fn play(&mut self, _: u8, state: i32, time: f32) {
-        (self.layer.state, self.layer.time) = (state, time);
-    }
-
-    fn cross_fade(&mut self, layer: u8, state: i32, _: f32, _: f32) {
-        self.play(layer, state, 0.0);
     }
 }

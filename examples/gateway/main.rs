@@ -3,11 +3,13 @@
 //!
 //! Function calls stand in for the game's transport.
 
+mod character;
 mod hero;
 
 use std::collections::BTreeMap;
 
-use hero::{ATTACK, BEHAVIOURS, Character, Hero, HeroReplica, Items, RUN};
+use character::ATTACK;
+use hero::{BEHAVIOURS, Hero, HeroReplica, Items, LOOP_TICKS, RUN};
 use posewire::sync::{
     AnimatorRole, Authority, Destination, Envelope, Gateway, GatewayCapacity, LayeredAnimator,
     Received, Replica, StateMessage, SyncError, TickRate, ToClient,
@@ -155,7 +157,7 @@ fn main() -> Result<(), SyncError> {
     for tick in 1..=TICKS {
         let clients = edge.clients.0.values_mut().map(|client| &mut client.hero);
         for hero in clients.chain([&mut worker.hero]) {
-            hero.character.animator_mut().update();
+            hero.animate();
         }
         play(&mut worker.hero, tick)?;
         worker.tick(tick, &mut edge)?;
@@ -186,7 +188,7 @@ fn check_and_report(worker: &Worker, clients: &Clients) {
     for (id, name, items, attacks) in expected {
         let Client { hero, bytes, .. } = &clients.0[&id];
         let seen = hero.character.animator();
-        let behind = ((truth.layer.time - seen.layer.time) * Character::LOOP_TICKS).round();
+        let behind = ((truth.layer.time - seen.layer.time) * LOOP_TICKS).round();
         assert_eq!((hero.inventory.items, seen.attacks), (items, attacks), "the {name}");
         assert_eq!((seen.layer.state, seen.speed), (RUN, truth.speed), "the {name}");
         assert!(behind.abs() < 30.0, "the {name}'s playhead is {behind} ticks behind");

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use posewire::netcode::{Client, Game};
 
-use crate::Result;
-use crate::game::{Bang, Body, Bulletin, Controls, News, RADIUS};
+use crate::game::{Bang, Body, Bulletin, Controls, News, RADIUS, Result};
 
 pub(crate) struct Bot {
     pub client: Client<Vec<u32>>,

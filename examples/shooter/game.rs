@@ -7,6 +7,8 @@ use posewire::netcode::{Game, Sight, extent};
 use posewire::record::TransformLayout;
 use posewire::{Quat, Transform, Vec3, checked, manifest};
 
+pub(crate) type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
 posewire::record! {
     /// Angles are about the y axis, and 0 is along z.
     pub(crate) struct Controls as "controls" {

@@ -7,8 +7,9 @@ use std::time::Duration;
 use posewire::Vec3;
 use posewire::netcode::{Game, Input, Notice, Seat, Server, To};
 
-use crate::Result;
-use crate::game::{Ammo, Bang, Body, Bulletin, Controls, News, RADIUS, Score, WORLD, facing};
+use crate::game::{
+    Ammo, Bang, Body, Bulletin, Controls, News, RADIUS, Result, Score, WORLD, facing,
+};
 
 pub(crate) struct Host<A: Copy + Eq + Hash> {
     pub server: Server<Vec<Seat<A, Vec<u32>>>>,

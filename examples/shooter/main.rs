@@ -17,18 +17,13 @@ mod referee;
 use std::time::Duration;
 
 use bot::Bot;
+use game::Result;
 use host::Host;
 use link::Link;
 use posewire::Vec3;
-
-type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+use referee::{END, FIGHT, SHOVED};
 
 const MS: Duration = Duration::from_millis(1);
-/// In milliseconds. All have joined before the fight, and all its news is out by the end.
-const FIGHT: std::ops::Range<u32> = 2000..7000;
-const END: u32 = 8500;
-/// The server shoves this player once, which its client cannot foresee.
-const SHOVED: (u32, u32) = (1, 5000);
 /// How many milliseconds each player's frames take.
 const FRAMES: [u32; 8] = [7, 17, 7, 17, 4, 11, 33, 17];
 

@@ -3,9 +3,14 @@
 use posewire::replicate::Entity;
 
 use crate::bot::{Bot, line};
-use crate::game::{Ammo, Body, News};
+use crate::game::{Ammo, Body, News, Result};
 use crate::host::Host;
-use crate::{END, Result, SHOVED};
+
+/// In milliseconds. All have joined before the fight, and all its news is out by the end.
+pub(crate) const FIGHT: std::ops::Range<u32> = 2000..7000;
+pub(crate) const END: u32 = 8500;
+/// The server shoves this player once, which its client cannot foresee.
+pub(crate) const SHOVED: (u32, u32) = (1, 5000);
 
 pub(crate) const HEADING: &str = "         link  events  inputs in time  corrections  inside, hit  outside, hit  kbit/s down, up";
 

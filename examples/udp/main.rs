@@ -14,11 +14,10 @@ mod session;
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 
+use game::Result;
 use posewire::netcode::{Cause, Status};
 use recorder::Recorder;
 use session::{BOTS, GAME, Transport};
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 impl Transport for UdpSocket {
     type Address = SocketAddr;

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use posewire::dump::{Entry, Header, Moment};
 
-use crate::Result;
+use crate::game::Result;
 use crate::session::{GAME, TICK_RATE};
 
 pub(crate) struct Recorder {

@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 
 use posewire::netcode::{Game, Status};
 
-use crate::Result;
 use crate::bot::{Bot, line};
-use crate::game::{News, game};
+use crate::game::{News, Result, game};
 use crate::host::Host;
 
 pub(crate) const TICK_RATE: u32 = 60;

@@ -16,13 +16,12 @@ use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, mpsc};
 
+use game::Result;
 use quinn::rustls::RootCertStore;
 use quinn::rustls::pki_types::PrivatePkcs8KeyDer;
 use quinn::{ClientConfig, Connection, Endpoint, ServerConfig};
 use session::{BOTS, GAME, Transport};
 use tokio::runtime::Runtime;
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const LOOPBACK: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 const NAME: &str = "localhost";

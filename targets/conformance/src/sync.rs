@@ -1,12 +1,15 @@
 //! An entity's behaviours, from a worker through a gateway to clients that come, go and move.
 
+#[path = "../../../examples/gateway/character.rs"]
+mod character;
+
+use character::{ATTACK, CONTROLLER, Character};
 use posewire::record::TransformLayout;
-use posewire::scene::Parameter;
 use posewire::sync::{
     AnimatorOptions, AnimatorRole, Audience, Authority, Behaviour, ByteReader, ByteWriter,
-    ContainerRef, Content, Controller, ControllerParameter, Delivery, Destination, Gateway,
-    GatewayCapacity, LayerState, LayeredAnimator, Location, NetworkAnimator, Policy, Rating,
-    Replica, StateMessage, SyncError, TickRate, Tiers, ToClient, Viewer, name_hash,
+    ContainerRef, Content, Delivery, Destination, Gateway, GatewayCapacity, Location,
+    NetworkAnimator, Policy, Rating, Replica, StateMessage, SyncError, TickRate, Tiers, ToClient,
+    Viewer,
 };
 use posewire::{Transform, Vec3};
 
@@ -18,12 +21,6 @@ const CLIENTS: [u64; 3] = [7, 0x1_0000_0007, u64::MAX];
 const OWNER: u64 = CLIENTS[0];
 const BEHAVIOURS: usize = 4;
 const CAPACITY: GatewayCapacity = GatewayCapacity::new(1, CLIENTS.len()).with_envelope_bytes(320);
-
-const ATTACK: i32 = name_hash("Attack");
-const CONTROLLER: Controller = Controller::new(
-    &[ControllerParameter::float(name_hash("Speed")), ControllerParameter::trigger(ATTACK)],
-    1,
-);
 
 pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
     let (mut hero, mut owners_copy) = (Hero::new()?, Hero::new()?);
@@ -51,11 +48,11 @@ pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
         let marker = &mut hero.markers[inputs.below(3) as usize];
         inputs.nudge(&mut marker.transform);
         (marker.dirty, marker.members) = (true, inputs.below(4) as usize);
-        let puppet = hero.animator.animator_mut();
-        puppet.layer.time += 0.01;
+        let character = hero.animator.animator_mut();
+        character.layer.time += 0.01;
         match inputs.below(16) {
-            0 => puppet.speed = inputs.within(8.0),
-            1 => puppet.layer.state = inputs.word() as i32,
+            0 => character.speed = inputs.within(8.0),
+            1 => character.layer.state = inputs.word() as i32,
             2 => {
                 hero.animator.set_trigger(ATTACK)?;
                 attacks += 1;
@@ -101,7 +98,7 @@ pub fn run(Run { inputs, digest, .. }: &mut Run) -> Outcome {
 
 struct Hero {
     markers: [Marker; 3],
-    animator: NetworkAnimator<Puppet, [u32; NetworkAnimator::storage_words(&CONTROLLER)]>,
+    animator: NetworkAnimator<Character, [u32; NetworkAnimator::storage_words(&CONTROLLER)]>,
 }
 
 impl Hero {
@@ -113,8 +110,12 @@ impl Hero {
         ];
         let marker =
             |policy| Marker { policy, transform: Transform::IDENTITY, members: 0, dirty: false };
-        let animator =
-            NetworkAnimator::new(&CONTROLLER, AnimatorOptions::DEFAULT, Puppet::default(), [0; _])?;
+        let animator = NetworkAnimator::new(
+            &CONTROLLER,
+            AnimatorOptions::DEFAULT,
+            Character::default(),
+            [0; _],
+        )?;
         Ok(Self { markers: policies.map(marker), animator })
     }
 
@@ -161,47 +162,5 @@ impl Behaviour for Marker {
 
     fn members(&self) -> &[u64] {
         &CLIENTS[..self.members]
-    }
-}
-
-/// Stands in for an engine's animator.
-#[derive(Default)]
-struct Puppet {
-    speed: f32,
-    layer: LayerState,
-    attacks: u32,
-}
-
-impl LayeredAnimator for Puppet {
-    fn parameter(&self, _: u8) -> Parameter {
-        Parameter::Float(self.speed)
-    }
-
-    fn set_parameter(&mut self, _: u8, value: Parameter) {
-        if let Parameter::Float(speed) = value {
-            self.speed = speed;
-        }
-    }
-
-    fn set_trigger(&mut self, _: i32) {
-        self.attacks += 1;
-    }
-
-    fn reset_trigger(&mut self, _: i32) {}
-
-    fn layer(&self, _: u8) -> LayerState {
-        self.layer
-    }
-
-    fn set_layer_weight(&mut self, _: u8, weight: f32) {
-        self.layer.weight = weight;
-    }
-
-    fn play(&mut self, _: u8, state: i32, time: f32) {
-        (self.layer.state, self.layer.time) = (state, time);
-    }
-
-    fn cross_fade(&mut self, layer: u8, state: i32, _: f32, _: f32) {
-        self.play(layer, state, 0.0);
     }
 }
