@@ -1,4 +1,4 @@
-//! Typed arrays in pieces of the caller's storage.
+//! Pieces of the caller's storage. One that holds several arrays declares them with `parts!`.
 
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
@@ -11,6 +11,13 @@ use crate::{Storage, StorageError, id_table};
 
 /// Gives a piece of storage of so many words.
 pub(super) type Supply<'a, S> = &'a mut dyn FnMut(usize) -> S;
+
+/// A zeroed piece of so many words.
+pub(super) fn piece<S: Storage>(words: usize, supply: Supply<'_, S>) -> Result<S, StorageError> {
+    let mut storage = supply(words);
+    claim(storage.as_mut(), words)?;
+    Ok(storage)
+}
 
 /// Adds up sizes of storage. It saturates, as they do.
 pub(super) const fn total(mut sizes: &[usize]) -> usize {
@@ -30,9 +37,7 @@ pub(super) struct Array<T, S> {
 
 impl<T: Pod, S: Storage> Array<T, S> {
     pub(super) fn new(len: usize, supply: Supply<'_, S>) -> Result<Self, StorageError> {
-        let mut storage = supply(words_for::<T>(len));
-        claim(storage.as_mut(), words_for::<T>(len))?;
-        Ok(Self { storage, len, item: PhantomData })
+        Ok(Self { storage: piece(words_for::<T>(len), supply)?, len, item: PhantomData })
     }
 }
 
@@ -170,10 +175,6 @@ impl<S: Storage> IdMap<S> {
     #[inline]
     pub(super) fn insert(&mut self, id: u32, number: u32) {
         id_table::insert(&mut self.0, id, number);
-    }
-
-    pub(super) fn remove(&mut self, id: u32) {
-        id_table::remove(&mut self.0, id);
     }
 
     pub(super) fn clear(&mut self) {

@@ -87,6 +87,9 @@ fn an_entity_comes_changes_and_goes_with_the_picture() {
         let client = &mut arena.peers[0].client;
         while let Some(change) = client.next_change() {
             let lit_at = client.get(1).map(|Fuse { lit_at }| lit_at - first);
+            let mut all: Vec<_> = client.nodes().iter().map(|_| Fuse { lit_at: first }).collect();
+            assert_eq!(client.get_all(&mut all), usize::from(lit_at.is_some()));
+            assert_eq!(all[change.slot].lit_at - first, lit_at.unwrap_or(0));
             told.push((change.kind, client.drawn_at().unwrap().tick() - first, lit_at));
         }
     }

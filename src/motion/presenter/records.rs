@@ -39,31 +39,13 @@ impl<S: Storage> Presenter<S> {
         layout: &impl Dequantize<[T; 1]>,
         out: &mut [T],
     ) -> usize {
-        let (view, layout, shape) = (self.view(), layout.layout(), T::SHAPE);
-        let Some((record, time)) = self.own_record(&view, layout).zip(self.state.drawn) else {
-            return 0;
-        };
-        let mut pairs = Pairs::<BATCH, { 2 * CHUNK_LEVELS }>::new(layout, shape.as_ref());
-        let (mut nodes, mut batch, mut written) = (0..self.state.end, [0; BATCH], 0);
-        nodes.end = nodes.end.min(out.len().try_into().unwrap_or(u32::MAX));
-        while !nodes.is_empty() {
-            while !pairs.is_full()
-                && let Some(node) = nodes.next()
-            {
-                if let Some((way, entry)) =
-                    view.way(node, record, time).zip(batch.get_mut(pairs.len()))
-                {
-                    *entry = node;
-                    pairs.push(way);
-                }
+        let (shape, mut written) = (T::SHAPE, 0);
+        self.with_all_words((layout.layout(), shape.as_ref()), out.len(), |node, words| {
+            if let Some(value) = out.get_mut(node as usize) {
+                value.read(&mut WordReader(words));
+                written += 1;
             }
-            for (words, &node) in pairs.blend().zip(&batch) {
-                if let Some(value) = out.get_mut(node as usize) {
-                    value.read(&mut WordReader(words));
-                    written += 1;
-                }
-            }
-        }
+        });
         written
     }
 
@@ -80,6 +62,46 @@ impl<S: Storage> Presenter<S> {
             copy_words(words, out)?;
             out.get(..words.len())
         })
+    }
+
+    /// As [`words`](Self::words) for the first `nodes` nodes, as fast as [`get_all`](Self::get_all):
+    /// calls `visit` with each that has such a record, in order.
+    pub fn for_each_words(
+        &self,
+        layout: &impl Codec,
+        nodes: usize,
+        visit: impl FnMut(u32, &[u32]),
+    ) {
+        self.with_all_words((layout.layout(), None), nodes, visit);
+    }
+
+    #[inline(always)]
+    fn with_all_words(
+        &self,
+        (layout, shape): (Layout<'_>, Option<&Shape>),
+        nodes: usize,
+        mut visit: impl FnMut(u32, &[u32]),
+    ) {
+        let view = self.view();
+        let Some((record, time)) = self.own_record(&view, layout).zip(self.state.drawn) else {
+            return;
+        };
+        let mut pairs = Pairs::<BATCH, { 2 * CHUNK_LEVELS }>::new(layout, shape);
+        let mut nodes = 0..self.state.end.min(nodes.try_into().unwrap_or(u32::MAX));
+        let mut batch = [0; BATCH];
+        while !nodes.is_empty() {
+            while !pairs.is_full()
+                && let Some(node) = nodes.next()
+            {
+                if let Some((way, entry)) =
+                    view.way(node, record, time).zip(batch.get_mut(pairs.len()))
+                {
+                    *entry = node;
+                    pairs.push(way);
+                }
+            }
+            pairs.blend().zip(&batch).for_each(|(words, &node)| visit(node, words));
+        }
     }
 
     #[inline(always)]

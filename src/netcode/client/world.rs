@@ -32,6 +32,13 @@ impl<S: Storage> Client<S> {
         self.picture.presenter.get(&T::LAYOUT, self.picture.presenter.node(id)?)
     }
 
+    /// As [`get`](Self::get) for every entity, and faster: writes the record of each of the
+    /// [`nodes`](Self::nodes) to the same index of `out`, and returns how many it wrote. Where a node
+    /// has none, `out` keeps what it has.
+    pub fn get_all<T: Record>(&self, out: &mut [T]) -> usize {
+        self.picture.presenter.get_all(&T::LAYOUT, out)
+    }
+
     /// Draws an entity that this client [owns](Self::owned) at `transform`, in its parent's space. Call
     /// it each frame, after [`advance`](Self::advance). At a handover the entity glides there.
     pub fn drive(&mut self, id: u32, transform: impl Into<DTransform>) {
@@ -53,7 +60,7 @@ impl<S: Storage> Client<S> {
     /// Every entity's node, at the index of its slot, for a [`Hierarchy`](crate::scene::Hierarchy)
     /// to make matrices of.
     pub fn nodes(&self) -> &[Node] {
-        &self.picture.nodes.nodes
+        self.picture.nodes.nodes()
     }
 
     /// Writes those nodes' parents, transforms and scales into an engine's own scene, in its

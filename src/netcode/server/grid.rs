@@ -9,10 +9,10 @@ use posewire_simd::invariant;
 use super::scene::Scene;
 use crate::id_table::GOLDEN;
 use crate::netcode::game::{Game, Sight};
-use crate::netcode::memory::{Array, Supply, total};
+use crate::netcode::memory::{Supply, piece, total};
 use crate::replicate::Interest;
 use crate::scene::{InterestSet, Nodes};
-use crate::storage::words_for;
+use crate::storage::parts;
 use crate::{Storage, StorageError, Vec3};
 
 /// An entity that is seen stays so up to this many times the radius.
@@ -34,12 +34,19 @@ struct GridNode {
     next: u32,
 }
 
+parts! {
+    struct GridView / GridParts (nodes: usize) {
+        /// By node.
+        members: [GridNode; *nodes],
+        /// The first node of each list.
+        lists: [u32; *nodes],
+    }
+}
+
 pub(super) struct SightGrid<S> {
+    storage: S,
+    nodes: usize,
     radius: f32,
-    /// By node.
-    members: Array<GridNode, S>,
-    /// The first node of each list.
-    lists: Array<u32, S>,
     /// The first of the nodes that have no position.
     everywhere: u32,
     found: InterestSet<S>,
@@ -51,26 +58,28 @@ const fn nodes(game: &Game) -> usize {
 
 pub(super) const fn grid_words(game: &Game) -> usize {
     let nodes = nodes(game);
-    total(&[words_for::<GridNode>(nodes), nodes, InterestSet::storage_words(nodes)])
+    total(&[GridView::words(&nodes), InterestSet::storage_words(nodes)])
 }
 
 impl<S: Storage> SightGrid<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
         let nodes = nodes(game);
         Ok(Self {
+            storage: piece(GridView::words(&nodes), supply)?,
+            nodes,
             radius: if let Sight::Within(radius) = game.sight { radius } else { 0.0 },
-            members: Array::new(nodes, supply)?,
-            lists: Array::new(nodes, supply)?,
             everywhere: END,
             found: InterestSet::new(nodes, supply(InterestSet::storage_words(nodes)))?,
         })
     }
 
     pub(super) fn update(&mut self, scene: &Scene<S>) {
-        self.lists.fill(END);
+        let GridParts { members, lists, .. } =
+            GridParts::take(&mut self.storage.as_mut(), &self.nodes);
+        lists.fill(END);
         self.everywhere = END;
-        let (width, lists) = (self.radius * HYSTERESIS, &mut *self.lists);
-        for (member, node) in self.members.iter_mut().zip(0..scene.count()) {
+        let width = self.radius * HYSTERESIS;
+        for (member, node) in members.iter_mut().zip(0..scene.count()) {
             let Some(id) = scene.node(node).map(|node| node.id) else { continue };
             let position = scene.position(node).unwrap_or(Vec3::ONE * f32::NAN);
             let cube = cube_of(position, width);
@@ -94,15 +103,16 @@ impl<S: Storage> SightGrid<S> {
         most: usize,
         is_seen: impl Fn(u32) -> bool,
     ) -> bool {
-        let Self { radius, members, lists, everywhere, found } = self;
-        let (radius, members, lists) = (*radius, &**members, &**lists);
+        let GridView { members, lists, .. } =
+            GridView::take(&mut self.storage.as_ref(), &self.nodes);
+        let (radius, found) = (self.radius, &mut self.found);
         let list = |first: u32| {
             let member = move |node: u32| Some((node, members.get(node as usize)?));
             core::iter::successors(member(first), move |(_, it)| member(it.next))
         };
         // Visits each node in sight, with the ring that it lies in.
         let in_sight = |visit: &mut dyn FnMut(u32, usize)| {
-            list(*everywhere).for_each(|(node, _)| visit(node, 0));
+            list(self.everywhere).for_each(|(node, _)| visit(node, 0));
             let Some(viewpoint) = viewpoint else { return };
             for cube in around(cube_of(viewpoint, radius * HYSTERESIS)) {
                 let first = lists.get(list_of(cube, lists.len())).copied().unwrap_or(END);
@@ -147,8 +157,9 @@ impl<S: Storage> SightGrid<S> {
         scene: &'a Scene<S>,
         viewpoint: Option<Vec3>,
     ) -> impl Iterator<Item = Interest> + Clone + 'a {
+        let members = GridView::take(&mut self.storage.as_ref(), &self.nodes).members;
         self.found.ids().iter().map(move |&id| {
-            let member = scene.find(id).and_then(|node| self.members.get(node as usize));
+            let member = scene.find(id).and_then(|node| members.get(node as usize));
             let distance =
                 member.zip(viewpoint).map_or(0.0, |(it, from)| (it.position - from).length());
             // In whole steps, so that the list seldom changes.

@@ -1,26 +1,35 @@
 //! The entities that have a value out of range, so that each is reported once and not every tick.
 
-use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
+use crate::id_table::{self, Bucket, buckets_for};
+use crate::netcode::memory::{Supply, piece};
 use crate::record::{Layout, Quantize};
+use crate::storage::parts;
 use crate::{Storage, StorageError};
 
+parts! {
+    struct ListView / ListParts (entities: usize) {
+        ids: [u32; *entities],
+        /// By id: 1 for those that have been out of range in this tick.
+        is_fresh: [Bucket; buckets_for(*entities)],
+    }
+}
+
 pub(super) struct OutOfRange<S> {
-    ids: Array<u32, S>,
+    storage: S,
+    entities: usize,
     len: usize,
-    /// How many of `ids` have been reported.
+    /// How many of the ids have been reported.
     told: usize,
-    /// 1 for those that have been out of range in this tick.
-    is_fresh: IdMap<S>,
 }
 
 pub(super) const fn out_of_range_words(entities: usize) -> usize {
-    total(&[entities, id_map_words(entities)])
+    ListView::words(&entities)
 }
 
 impl<S: Storage> OutOfRange<S> {
     pub(super) fn new(entities: usize, supply: Supply<'_, S>) -> Result<Self, StorageError> {
-        let (ids, is_fresh) = (Array::new(entities, supply)?, IdMap::new(entities, supply)?);
-        Ok(Self { ids, len: 0, told: 0, is_fresh })
+        let storage = piece(out_of_range_words(entities), supply)?;
+        Ok(Self { storage, entities, len: 0, told: 0 })
     }
 
     /// Notes each record of a batch, from `first` on, that could not be sent as it was.
@@ -42,30 +51,35 @@ impl<S: Storage> OutOfRange<S> {
     }
 
     fn note(&mut self, id: u32) {
-        if self.is_fresh.get(id).is_none() {
-            let Some(place) = self.ids.get_mut(self.len) else { return };
+        let ListParts { ids, is_fresh, .. } =
+            ListParts::take(&mut self.storage.as_mut(), &self.entities);
+        if id_table::find(is_fresh, id).is_none() {
+            let Some(place) = ids.get_mut(self.len) else { return };
             (*place, self.len) = (id, self.len + 1);
         }
-        self.is_fresh.insert(id, 1);
+        id_table::insert(is_fresh, id, 1);
     }
 
     pub(super) fn next_untold(&mut self) -> Option<u32> {
-        let id = *self.ids.get(self.told).filter(|_| self.told < self.len)?;
+        let ids = ListView::take(&mut self.storage.as_ref(), &self.entities).ids;
+        let id = *ids.get(self.told).filter(|_| self.told < self.len)?;
         self.told += 1;
         Some(id)
     }
 
     /// Forgets those that have been reported and are back in range.
     pub(super) fn end_tick(&mut self) {
+        let ListParts { ids, is_fresh, .. } =
+            ListParts::take(&mut self.storage.as_mut(), &self.entities);
         let (len, told) = (core::mem::take(&mut self.len), core::mem::take(&mut self.told));
         for at in 0..len {
-            let Some(&id) = self.ids.get(at) else { break };
-            if at < told && self.is_fresh.get(id) == Some(0) {
-                self.is_fresh.remove(id);
-            } else if let Some(place) = self.ids.get_mut(self.len) {
+            let Some(&id) = ids.get(at) else { break };
+            if at < told && id_table::find(is_fresh, id) == Some(0) {
+                id_table::remove(is_fresh, id);
+            } else if let Some(place) = ids.get_mut(self.len) {
                 (*place, self.len, self.told) =
                     (id, self.len + 1, self.told + usize::from(at < told));
-                self.is_fresh.insert(id, 0);
+                id_table::insert(is_fresh, id, 0);
             }
         }
     }

@@ -6,14 +6,15 @@
 use bytemuck::{Pod, Zeroable};
 use posewire_simd::invariant;
 
+use crate::id_table::{self, Bucket, buckets_for};
 use crate::motion::{Rewinder, Time};
 use crate::netcode::game::{Game, MAX_TRANSFORMS, Sight};
-use crate::netcode::memory::{Array, IdMap, Supply, id_map_words, total};
+use crate::netcode::memory::{Supply, piece, total};
 use crate::netcode::time::SECOND;
 use crate::record::{Record, TransformLayout};
 use crate::replicate::History;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, Point, Scale, Spot};
-use crate::storage::words_for;
+use crate::storage::parts;
 use crate::{Affine, DVec3, Storage, StorageError, Transform, Vec3};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,12 +30,20 @@ struct SceneEntry {
     has_position: u32,
 }
 
+parts! {
+    struct SceneView / SceneParts (size: usize) {
+        entries: [SceneEntry; *size],
+        /// By id.
+        index_of: [Bucket; buckets_for(*size)],
+    }
+}
+
 pub(super) struct Scene<S> {
+    storage: S,
+    size: usize,
     pub layouts: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
     has_scales: bool,
     is_fine: bool,
-    entries: Array<SceneEntry, S>,
-    index_of: IdMap<S>,
     /// No entry from here on has been used.
     end: usize,
     past: Rewinder<Spot, S>,
@@ -52,7 +61,7 @@ const fn window(game: &Game) -> usize {
 pub(super) const fn scene_words(game: &Game) -> usize {
     let nodes = nodes(game);
     let past = Rewinder::<Spot, ()>::storage_words(nodes, window(game));
-    total(&[words_for::<SceneEntry>(nodes), id_map_words(nodes), past])
+    total(&[SceneView::words(&nodes), past])
 }
 
 impl<S: Storage> Scene<S> {
@@ -64,41 +73,49 @@ impl<S: Storage> Scene<S> {
             is_fine: layouts.iter().any(TransformLayout::is_fine),
             layouts,
             has_scales: game.records.index_of(Scale::LAYOUT.layout()).is_some(),
-            entries: Array::new(nodes, supply)?,
-            index_of: IdMap::new(nodes, supply)?,
+            storage: piece(SceneView::words(&nodes), supply)?,
+            size: nodes,
             end: 0,
             past: Rewinder::new(nodes, window, game.motion, supply(words))?,
         })
     }
 
+    #[inline]
+    fn view(&self) -> SceneView<'_> {
+        SceneView::take(&mut self.storage.as_ref(), &self.size)
+    }
+
     /// Takes in a tick that has ended.
     pub(super) fn update(&mut self, world: &History<S>, tick: u32) {
-        if self.entries.is_empty() {
+        if self.size == 0 {
             return;
         }
+        let SceneParts { entries, index_of, .. } =
+            SceneParts::take(&mut self.storage.as_mut(), &self.size);
         let mut has_newcomers = false;
         for id in world.ids() {
-            match self.index_of.get(id).and_then(|index| self.entries.get_mut(index as usize)) {
+            match id_table::find(index_of, id).and_then(|index| entries.get_mut(index as usize)) {
                 Some(entry) => entry.tick = tick,
                 None => has_newcomers = true,
             }
         }
-        for (entry, index) in self.entries.iter_mut().take(self.end).zip(0..) {
+        for (entry, index) in entries.iter_mut().take(self.end).zip(0..) {
             if entry.node.id != 0 && entry.tick != tick {
-                self.index_of.remove(core::mem::take(&mut entry.node.id));
+                id_table::remove(index_of, core::mem::take(&mut entry.node.id));
                 self.past.remove(index);
             }
         }
         if has_newcomers {
-            self.admit(world, tick);
+            self.end = self.end.max(admit(entries, index_of, world, tick));
         }
 
-        for (entry, node) in self.entries.iter_mut().take(self.end).zip(0..) {
+        for (entry, node) in entries.iter_mut().take(self.end).zip(0..) {
             let id @ 1.. = entry.node.id else { continue };
             let (parent_id, own) = (world.parent(id), local(&self.layouts, world, id));
             let (place, has_position) = own.unwrap_or((Place::IDENTITY, false));
             let scale = if self.has_scales { scale_of(world, id) } else { Vec3::ONE };
-            let parent = Some(parent_id).filter(|&id| id != 0).and_then(|id| self.index_of.get(id));
+            let parent =
+                Some(parent_id).filter(|&id| id != 0).and_then(|id| id_table::find(index_of, id));
             entry.node =
                 Node { transform: place.to_f32(), scale, parent: parent.unwrap_or(NO_PARENT), id };
             (entry.position, entry.has_position) = (place.position, has_position.into());
@@ -108,26 +125,10 @@ impl<S: Storage> Scene<S> {
         }
     }
 
-    fn admit(&mut self, world: &History<S>, tick: u32) {
-        let mut free = self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.node.id == 0);
-        for id in world.ids() {
-            if self.index_of.get(id).is_none()
-                && let Some((index, entry)) = invariant!(free.next())
-            {
-                *entry = SceneEntry {
-                    node: Node::new(id, Transform::IDENTITY),
-                    tick,
-                    ..SceneEntry::zeroed()
-                };
-                self.index_of.insert(id, index as u32);
-                self.end = self.end.max(index + 1);
-            }
-        }
-    }
-
     /// Where a node is in the world; `None` if neither it nor an ancestor has a position.
     pub(super) fn position(&self, index: u32) -> Option<Vec3> {
-        let entry = |index: u32| self.entries.get(index as usize).filter(|it| it.node.id != 0);
+        let entries = self.view().entries;
+        let entry = |index: u32| entries.get(index as usize).filter(|it| it.node.id != 0);
         let own = entry(index)?;
         let line = core::iter::successors(Some(own), |child| entry(child.node.parent));
         line.take(Frame::MAX_DEPTH).find(|it| it.has_position != 0)?;
@@ -153,10 +154,35 @@ impl<S: Storage> Scene<S> {
     }
 
     pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Place> {
-        let node = self.index_of.get(id)?;
+        let node = self.find(id)?;
         let (oldest, newest) = self.past.ticks(node)?;
         self.past.rewind_place(node, between(time, Time::at(oldest), Time::at(newest)), self)
     }
+}
+
+/// Gives each entity that has none a free entry, and returns the index after the last of those.
+fn admit(
+    entries: &mut [SceneEntry],
+    index_of: &mut [Bucket],
+    world: &History<impl Storage>,
+    tick: u32,
+) -> usize {
+    let mut end = 0;
+    let mut free = entries.iter_mut().enumerate().filter(|(_, entry)| entry.node.id == 0);
+    for id in world.ids() {
+        if id_table::find(index_of, id).is_none()
+            && let Some((index, entry)) = invariant!(free.next())
+        {
+            *entry = SceneEntry {
+                node: Node::new(id, Transform::IDENTITY),
+                tick,
+                ..SceneEntry::zeroed()
+            };
+            id_table::insert(index_of, id, index as u32);
+            end = index + 1;
+        }
+    }
+    end
 }
 
 /// The nearest instant to `time` from `earliest` to `latest`.
@@ -191,15 +217,15 @@ impl<S: Storage> Nodes for Scene<S> {
 
     #[inline]
     fn node(&self, index: u32) -> Option<Node> {
-        self.entries.get(index as usize).map(|entry| entry.node).filter(|node| node.id != 0)
+        self.view().entries.get(index as usize).map(|entry| entry.node).filter(|node| node.id != 0)
     }
 
     fn find(&self, id: u32) -> Option<u32> {
-        self.index_of.get(id)
+        id_table::find(self.view().index_of, id)
     }
 
     #[inline]
     fn position_f64(&self, index: u32) -> Option<DVec3> {
-        Some(self.entries.get(index as usize).filter(|_| self.is_fine)?.position.to_f64())
+        Some(self.view().entries.get(index as usize).filter(|_| self.is_fine)?.position.to_f64())
     }
 }

@@ -2188,6 +2188,17 @@ posewire_status posewire_presenter_record(const posewire_presenter *presenter,
                                           bool *found,
                                           posewire_error *error);
 
+// As `posewire_presenter_record` for the first `count` nodes, and faster. `records` is a column
+// of the layout's struct, by node; where a node has none it is left alone. `written`, which may
+// be null, is how many there were.
+posewire_status posewire_presenter_records(const posewire_presenter *presenter,
+                                           const posewire_layout *layout,
+                                           void *records,
+                                           size_t stride,
+                                           size_t count,
+                                           size_t *written,
+                                           posewire_error *error);
+
 // Puts the node of an entity that this client owns at `transform`, after a glide from where
 // the picture had it. Call it each frame after advancing, for as long as the grant lasts.
 posewire_status posewire_presenter_drive(posewire_presenter *presenter,

@@ -6,12 +6,13 @@ use core::mem::MaybeUninit;
 use bytemuck::must_cast;
 use posewire::Transform;
 use posewire::motion::{MotionSettings, Presenter};
-use posewire::record::{Layout, Manifest, ManifestError, Pose, PoseLayout, TransformLayout};
+use posewire::record::{Codec, Layout, Manifest, ManifestError, Pose, PoseLayout, TransformLayout};
 use posewire::replicate::Capacity;
 use posewire::scene::NO_PARENT;
 
 use crate::argument::fill;
 use crate::capacity::posewire_capacity;
+use crate::column::{Column, posewire_column_mut};
 use crate::error::{Fault, NO_PACKET, NOT_DRAWN, Result};
 use crate::held::Held;
 use crate::layout::{Typed, posewire_layout};
@@ -236,6 +237,34 @@ exports!(
         let bytes = words.unwrap_or(&[]).iter().flat_map(|word| word.to_ne_bytes());
         fill(record, &mut MaybeUninit::uninit(), bytes, c"record")?;
         found.write(words.is_some());
+    }
+
+    /// As `posewire_presenter_record` for the first `count` nodes, and faster. `records` is a column
+    /// of the layout's struct, by node; where a node has none it is left alone. `written`, which may
+    /// be null, is how many there were.
+    fn posewire_presenter_records(
+        presenter: *const posewire_presenter,
+        layout: *const posewire_layout,
+        records: *mut c_void,
+        stride: usize,
+        count: usize,
+        written: *mut usize,
+    ) {
+        let (presenter, layout) = (&object!(presenter).presenter, object!(layout));
+        if let Typed::Transform(_) | Typed::Pose(_) = layout.0 {
+            return Err(Fault::Other("is of transforms or poses").of(name!(layout)));
+        }
+        let records = posewire_column_mut { first: records, stride };
+        let starts = checked!(Column::starts, records, layout.layout().level_count(), count);
+        let (written, mut found) = (optional_output!(written), 0);
+        presenter.for_each_words(layout, count, |node, words| {
+            let start = starts.window(node as usize, 1).as_read().as_ptr().cast_mut();
+            // SAFETY: the node is below `count`, and the caller in C has vouched for a writable
+            // record there, which has a word for each lane.
+            unsafe { start.cast::<u8>().copy_from(words.as_ptr().cast(), size_of_val(words)) };
+            found += 1;
+        });
+        written.write(found);
     }
 
     /// Puts the node of an entity that this client owns at `transform`, after a glide from where

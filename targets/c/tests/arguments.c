@@ -195,6 +195,10 @@ static void presenters(const posewire_layout *layout, const posewire_receiver *r
     TRY(posewire_presenter_drive_f64, object(presenter), 0, typed(&far_transform), typed(&scene));
     TRY(posewire_presenter_record, object(presenter), object(layout), 0, bytes(&wide), many(8),
         bytes(&flag));
+    FAILS(posewire_presenter_records(presenter, layout, &wide, 0, 1, NULL, &error), BAD_ARGUMENT);
+    const posewire_layout *scale = usual_layout(POSEWIRE_RECORD_SCALE);
+    TRY(posewire_presenter_records, object(presenter), object(scale), bytes(&nodes[0].scale),
+        stride(sizeof *nodes), many(1), maybe(&length));
     posewire_event event;
     TRY(posewire_presenter_take_events, object(presenter), typed(&event), many(1), typed(&length));
 }

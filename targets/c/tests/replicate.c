@@ -515,6 +515,15 @@ static void a_presenter_tells_and_reads_at_the_drawn_instant(void) {
             OK(posewire_presenter_id(presenter, index, &id, &error));
             NEAR(drawn.x, (float)tick - 2.5F, 0.01F);
             CHECK(found && id == 7 && nodes[index].scale.x == drawn.x);
+
+            node copies[COUNT(nodes)];
+            memset(copies, 0, sizeof copies);
+            FAILS(posewire_presenter_records(presenter, scale, copies, 8, 1, NULL, &error),
+                  BAD_STRIDE);
+            OK(posewire_presenter_records(presenter, scale, &copies[0].scale, sizeof *copies,
+                                          COUNT(copies), &count, &error));
+            CHECK(count == 1 && memcmp(&copies[index].scale, &drawn, sizeof drawn) == 0);
+            CHECK(copies[(index + 1) % COUNT(copies)].scale.x == 0);
         }
     }
 }

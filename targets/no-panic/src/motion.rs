@@ -69,6 +69,9 @@ pub fn reach() {
         |presenter, layout: &Layout<'_>, node, out| Presenter::<Storage>::words(
             presenter, layout, node, out
         ),
+        |presenter, layout: &Layout<'_>, nodes, visit: fn(u32, &[u32])| {
+            Presenter::<Storage>::for_each_words(presenter, layout, nodes, visit)
+        },
         |presenter, node, transform: posewire::DTransform, nodes: &mut dyn NodesMut| {
             Presenter::<Storage>::drive(presenter, node, transform, nodes)
         },

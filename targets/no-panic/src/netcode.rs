@@ -131,6 +131,7 @@ pub fn reach() {
         },
         Client::transform,
         Client::get::<Body>,
+        Client::get_all::<Body>,
         Client::transform_f64,
         |client, id, transform: Transform| Client::drive(client, id, transform),
         |client, scene: &mut dyn posewire::scene::NodesMut| Client::draw(client, scene),
