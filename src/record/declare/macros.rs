@@ -40,7 +40,7 @@
 /// | `i8`, `i16`, `i32`, `i64` | `integer(min, max)` | every bit |
 /// | `f32` | `range(min, max, bits)`, `angle(bits)`, `wrapping(min, max, bits)` | every bit |
 /// | [`Vec3`](crate::Vec3) | `vector(min, max, bits)`, `angle(bits)`, `wrapping(min, max, bits)` | every bit |
-/// | `f64`, [`DVec3`](crate::DVec3) | | every bit; a presenter steps them as it does integers |
+/// | `f64`, [`DVec3`](crate::DVec3) | | every bit |
 /// | [`Quat`](crate::Quat) | `rotation(component_bits)`, `exact()` | 10 bits a component |
 /// | `Option<T>`, `[T; N]`, `heapless::Vec<T, N>` | those of `T` | as `T` |
 /// | `heapless::String<N>` | | a length and `N` bytes |
