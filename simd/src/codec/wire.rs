@@ -12,7 +12,7 @@ pub(super) struct Packing<const N: usize> {
     widths: [u32; N],
     /// How many levels are sent.
     levels: usize,
-    bytes: usize,
+    bits: u32,
 }
 
 impl<const N: usize> Packing<N> {
@@ -22,7 +22,7 @@ impl<const N: usize> Packing<N> {
             (rest, levels, bits) =
                 (tail, levels + (*width != 0) as usize, bits.wrapping_add(*width));
         }
-        Self { widths, levels, bytes: bits.div_ceil(8) as usize }
+        Self { widths, levels, bits }
     }
 
     /// The index among all `N` of the level that is sent in `lane`.
@@ -166,7 +166,7 @@ impl Sealed for u8 {
 
     #[inline(always)]
     fn per_record<const N: usize>(packing: &Packing<N>) -> usize {
-        packing.bytes
+        packing.bits.div_ceil(8) as usize
     }
 
     #[inline(always)]
@@ -176,7 +176,7 @@ impl Sealed for u8 {
         out: &mut [u8],
         first: usize,
     ) -> Option<()> {
-        let (words, size) = (pack::<L, N>(levels, packing.widths)?, Self::per_record(packing));
+        let (words, size) = (pack::<L, N>(levels, packing)?, Self::per_record(packing));
         let at = first.wrapping_mul(size);
         if store_packed::<L>(words, out, at, size).is_none() {
             let mut spare: Spare = [0; _];
@@ -208,60 +208,60 @@ impl Sealed for u8 {
     }
 }
 
-/// Runs a block for each level's index. It is unrolled by hand because the compiler will not do it
-/// for widths that are not constant, and the levels then go through memory.
+/// Runs a block for each of the indices that is below `$count`. It is unrolled by hand because the
+/// compiler will not do it for widths that are not constant, and the levels then go through memory.
 macro_rules! for_each_level {
-    ($count:ident, |$index:ident| $body:block) => {{
-        const { assert!($count <= 8) };
-        for_each_level!(@each $count, $index, $body, 0 1 2 3 4 5 6 7)
-    }};
-    (@each $count:ident, $index:ident, $body:block, $($each:literal)*) => {{$(
-        if $each < $count {
+    ($index:ident in [$($each:literal),*] below $count:ident $body:block) => {{
+        const { assert!($count <= [$($each),*].len()) };
+        $(if $each < $count {
             let $index: usize = $each;
             $body
-        }
-    )*}};
+        })*
+    }};
 }
 
 /// Joins levels into words, least significant bit first.
+///
+/// It goes from the last level to the first, and always works on the front word, behind which the
+/// finished ones move back. An index into the words would take them out of the registers.
 #[inline(always)]
 fn pack<L: Lanes, const N: usize>(
     levels: [L::U32; N],
-    widths: [u32; N],
+    packing: &Packing<N>,
 ) -> Option<[L::U32; WORDS]> {
-    let mut words = [L::splat_u32(0); WORDS];
-    let (mut pending, mut at) = (L::splat_u32(0), 0u32);
-    for_each_level!(N, |index| {
-        let (&level, &width) = (levels.get(index)?, widths.get(index)?);
+    let zero = L::splat_u32(0);
+    let (mut words, mut at) = ([zero; WORDS], packing.bits);
+    for_each_level!(index in [7, 6, 5, 4, 3, 2, 1, 0] below N {
+        let (&level, &width) = (levels.get(index)?, packing.widths.get(index)?);
+        at -= width;
         let shift = at % 32;
-        pending = pending | L::shl(level, shift);
         if shift + width >= 32 {
-            *words.get_mut(at as usize / 32)? = pending;
-            pending = if shift + width > 32 { L::shr(level, 32 - shift) } else { L::splat_u32(0) };
+            let [a, b, c, d, _] = words;
+            let a = if shift + width > 32 { a | L::shr(level, 32 - shift) } else { a };
+            words = [zero, a, b, c, d];
         }
-        at += width;
+        words[0] = words[0] | L::shl(level, shift);
     });
-    if let Some(word) = words.get_mut(at as usize / 32) {
-        *word = pending;
-    }
     Some(words)
 }
 
+/// The reverse of [`pack`].
 #[inline(always)]
+#[allow(unused_assignments, reason = "the last turn of an unrolled loop")]
 fn unpack<L: Lanes, const N: usize>(
-    words: [L::U32; WORDS],
+    mut words: [L::U32; WORDS],
     widths: [u32; N],
 ) -> Option<[L::U32; N]> {
-    let mut levels = [L::splat_u32(0); N];
-    let ([mut word, ..], mut at) = (words, 0u32);
-    for_each_level!(N, |index| {
+    let (mut levels, mut at) = ([L::splat_u32(0); N], 0u32);
+    for_each_level!(index in [0, 1, 2, 3, 4, 5, 6, 7] below N {
         let (shift, &width) = (at % 32, widths.get(index)?);
-        let mut level = L::shr(word, shift);
+        let mut level = L::shr(words[0], shift);
         at += width;
         if shift + width >= 32 {
-            word = *words.get(at as usize / 32)?;
+            let [_, b, c, d, e] = words;
+            words = [b, c, d, e, e];
             if shift + width > 32 {
-                level = level | L::shl(word, 32 - shift);
+                level = level | L::shl(b, 32 - shift);
             }
         }
         *levels.get_mut(index)? = level & L::splat_u32(top_level(width));
