@@ -16,18 +16,22 @@ use crate::{Backend, Strided, StridedMut};
 /// through its stages and leaves the rest to the record.
 pub(super) trait Records<const N: usize> {
     type Plan: Copy;
+    /// The levels that are not the rotation's.
+    type Rest<L: Lanes>: Copy;
 
     fn len(&self) -> usize;
     fn packing(plan: &Self::Plan) -> &Packing<N>;
     /// `None` if no rotation is sent.
     fn precision<L: Lanes>(plan: &Self::Plan) -> Option<Precision<L>>;
+
+    /// Puts the levels in wire order.
+    fn join<L: Lanes>(rotation: [L::U32; 4], rest: Self::Rest<L>) -> [L::U32; N];
+    /// Sets the rotation's levels apart.
+    fn split<L: Lanes>(levels: [L::U32; N]) -> ([L::U32; 4], Self::Rest<L>);
 }
 
 /// Each method works on the records from `first` on, and gives `None` if they do not fill the lanes.
 pub(super) trait Source<const N: usize>: Records<N> + Copy {
-    /// The levels that are not the rotation's.
-    type Rest<L: Lanes>: Copy;
-
     /// The bits of x, y, z and w.
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]>;
 
@@ -38,19 +42,10 @@ pub(super) trait Source<const N: usize>: Records<N> + Copy {
         first: usize,
         counter: &mut Counter<'_>,
     ) -> Option<Self::Rest<L>>;
-
-    /// Puts the levels in wire order.
-    fn join<L: Lanes>(rotation: [L::U32; 4], rest: Self::Rest<L>) -> [L::U32; N];
 }
 
 /// The mirror of [`Source`].
 pub(super) trait Target<const N: usize>: Records<N> {
-    /// The levels that are not the rotation's.
-    type Rest<L: Lanes>: Copy;
-
-    /// Sets the rotation's levels apart.
-    fn split<L: Lanes>(levels: [L::U32; N]) -> ([L::U32; 4], Self::Rest<L>);
-
     /// Writes the records, given the bits of the rotation's x, y, z and w.
     fn dequantize<L: Lanes>(
         &self,

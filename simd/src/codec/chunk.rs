@@ -30,6 +30,12 @@ const OVERRUN: usize = 3;
 #[cfg_attr(avx2_backend, repr(align(64)))]
 struct Line([u32; WIDEST_VECTOR]);
 
+/// One word of four records, which is stored at once.
+#[cfg(wide_backend)]
+type Four = wide::u32x4;
+#[cfg(not(wide_backend))]
+type Four = [u32; 4];
+
 /// Room on the stack for a [`Chunk`].
 #[derive(Debug)]
 pub struct ChunkRoom(MaybeUninit<[Line; MAX_WORDS + OVERRUN]>);
@@ -82,7 +88,6 @@ impl<'a> Chunk<'a> {
     /// Has `write` give the words of each of the first `count` records, in order, from what `get`
     /// finds at its index. If both are inlined and the record's length is constant, the words go
     /// straight to their lines.
-    #[cfg(wide_backend)]
     #[inline(always)]
     pub fn fill<V>(
         &mut self,
@@ -90,6 +95,13 @@ impl<'a> Chunk<'a> {
         get: impl Fn(usize) -> Option<V>,
         mut write: impl FnMut(V, &mut [u32]),
     ) -> Option<()> {
+        if const { WIDEST_VECTOR == 1 } {
+            let mut lines = &mut *self.lines;
+            for record in 0..count {
+                write(get(record)?, cast_slice_mut(lines.split_off_mut(..self.words)?));
+            }
+            return Some(());
+        }
         let mut rows = [[0; MAX_WORDS]; 4];
         let (words, [a, b, c, d]) = (self.words, &mut rows);
         let [a, b, c, d] =
@@ -109,7 +121,7 @@ impl<'a> Chunk<'a> {
                     tile.iter_mut().zip(a.iter().zip(&*b).zip(&*c).zip(&*d))
                 {
                     *cast_slice_mut(core::slice::from_mut(line)).get_mut(four)? =
-                        wide::u32x4::from_array([*a, *b, *c, *d]);
+                        Four::from([*a, *b, *c, *d]);
                 }
             }
             for lane in records / 4 * 4..records {
@@ -119,23 +131,6 @@ impl<'a> Chunk<'a> {
                 }
             }
             first += records;
-        }
-        Some(())
-    }
-
-    /// Has `write` give the words of each of the first `count` records, in order, from what `get`
-    /// finds at its index.
-    #[cfg(not(wide_backend))]
-    #[inline(always)]
-    pub fn fill<V>(
-        &mut self,
-        count: usize,
-        get: impl Fn(usize) -> Option<V>,
-        mut write: impl FnMut(V, &mut [u32]),
-    ) -> Option<()> {
-        let mut lines = &mut *self.lines;
-        for record in 0..count {
-            write(get(record)?, cast_slice_mut(lines.split_off_mut(..self.words)?));
         }
         Some(())
     }

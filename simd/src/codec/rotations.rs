@@ -56,6 +56,7 @@ impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4>
     for RotationRecords<V, DEFAULT, DOUBLES>
 {
     type Plan = RotationsPlan;
+    type Rest<L: Lanes> = ();
 
     #[inline(always)]
     fn len(&self) -> usize {
@@ -71,13 +72,21 @@ impl<V: Count, const DEFAULT: bool, const DOUBLES: bool> Records<4>
     fn precision<L: Lanes>(plan: &RotationsPlan) -> Option<Precision<L>> {
         Some(if DEFAULT { DEFAULT_PLAN.rotation } else { plan.rotation }.splat::<L, DOUBLES>())
     }
+
+    #[inline(always)]
+    fn join<L: Lanes>(rotation: [L::U32; 4], (): ()) -> [L::U32; 4] {
+        rotation
+    }
+
+    #[inline(always)]
+    fn split<L: Lanes>(levels: [L::U32; 4]) -> ([L::U32; 4], ()) {
+        (levels, ())
+    }
 }
 
 impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
     for RotationRecords<Strided<'_, Quat>, DEFAULT, DOUBLES>
 {
-    type Rest<L: Lanes> = ();
-
     #[inline(always)]
     fn rotation<L: Lanes>(&self, first: usize) -> Option<[L::U32; 4]> {
         let rotations = if DEFAULT { self.0.dense() } else { self.0 };
@@ -88,23 +97,11 @@ impl<const DEFAULT: bool, const DOUBLES: bool> Source<4>
     fn rest<L: Lanes>(&self, _: &RotationsPlan, _: usize, _: &mut Counter<'_>) -> Option<()> {
         Some(())
     }
-
-    #[inline(always)]
-    fn join<L: Lanes>(rotation: [L::U32; 4], (): ()) -> [L::U32; 4] {
-        rotation
-    }
 }
 
 impl<const DEFAULT: bool, const DOUBLES: bool> Target<4>
     for RotationRecords<StridedMut<'_, Quat>, DEFAULT, DOUBLES>
 {
-    type Rest<L: Lanes> = ();
-
-    #[inline(always)]
-    fn split<L: Lanes>(levels: [L::U32; 4]) -> ([L::U32; 4], ()) {
-        (levels, ())
-    }
-
     #[inline(always)]
     fn dequantize<L: Lanes>(
         &self,
