@@ -213,9 +213,10 @@ fn parents_first(nodes: &[Node]) -> Vec<Node> {
 #[test]
 fn a_crowd_gives_the_same_bits_as_each_character_alone() {
     let random = &mut SmallRng::seed_from_u64(6);
-    // Around each backend's width, and a rig too large to be reordered.
+    // Around each backend's width, rigs of one run and of several, and one too large to be reordered.
     let counts = [0, 1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 20, 35];
-    for (joints, characters) in counts.map(|n| (n * 7 % 20, n)).into_iter().chain([(260, 4)]) {
+    let large = [(32, 9), (33, 9), (70, 8), (260, 4)];
+    for (joints, characters) in counts.map(|n| (n * 7 % 20, n)).into_iter().chain(large) {
         let shuffled = forest(random, joints, 3);
         for rig in [parents_first(&shuffled), shuffled] {
             let mut nodes = forest(random, joints * characters, 1);

@@ -3,12 +3,12 @@
 use core::cell::Cell;
 use core::hint::black_box;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::chunk::Chunk;
 use super::pipeline::RUN;
 use super::wire::{Word, all_little_endian, copy_to_front};
-use crate::lanes::{Lanes, WIDEST_VECTOR};
+use crate::lanes::{Lanes, LongRow, WIDEST_VECTOR};
 use crate::strided::{Rows, RowsMut};
 
 const MOVE_BYTES: usize = size_of::<[u32; 4]>();
@@ -104,12 +104,32 @@ impl<'a, L: Lanes> Tiles<'a, L> {
     pub(super) fn store<W: Word>(&self, rows: &mut [W], size: usize) -> Option<()> {
         let (rows, size) = (cast_slice_mut::<W, u8>(rows), size * size_of::<W>());
         for block in 0..self.blocks {
+            if const { L::WIDTH >= 8 } && self.store_long::<W>(block, rows, size).is_some() {
+                continue;
+            }
             // A row's last move runs over the start of the next, so it comes first.
             for part in (0..size.div_ceil(MOVE_BYTES)).rev() {
                 let words = in_order::<L, W>(self.four(block, 4 * part)?);
                 store_rows::<L>(words, rows, self.first(block) * size + part * MOVE_BYTES, size)?;
             }
         }
+        Some(())
+    }
+
+    /// [`store`](Self::store) for one block, if its rows of `size` bytes take three moves, which
+    /// are then made as one.
+    #[inline(always)]
+    fn store_long<W: Word>(&self, block: usize, rows: &mut [u8], size: usize) -> Option<()> {
+        if size.div_ceil(MOVE_BYTES) != 3 {
+            return None;
+        }
+        let rows =
+            RowsMut::<L, LongRow>::within(rows, self.first(block) * size, hidden::<L>(size))?;
+        rows.store_long(cast([
+            in_order::<L, W>(self.four(block, 0)?),
+            in_order::<L, W>(self.four(block, 4)?),
+            in_order::<L, W>(self.four(block, 8)?),
+        ]));
         Some(())
     }
 }

@@ -8,7 +8,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{Kernel, Lanes, Sealed, WIDEST_VECTOR, inline_fns, operators};
+use super::{Kernel, Lanes, LongRow, Sealed, WIDEST_VECTOR, inline_fns, operators};
 
 cpufeatures::new!(cpuid, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
@@ -25,7 +25,8 @@ pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx2;
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 pub(super) struct F32(__m256);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -170,6 +171,24 @@ impl Lanes for Avx2 {
         row(5, high(b));
         row(6, high(c));
         row(7, high(d));
+    }
+
+    #[inline(always)]
+    unsafe fn store_long_rows(columns: [U32; 12], row: impl Fn(usize) -> *mut LongRow) {
+        let [front, middle, back] = cast(columns);
+        let (front, middle, back) =
+            (transpose_halves(front), transpose_halves(middle), transpose_halves(back));
+        macro_rules! halves {
+            ($($half:ident, $of_both:literal: $($lane:literal)*;)*) => {$($(
+                let (U32(a), U32(b), to) = (front[$lane % 4], middle[$lane % 4], row($lane));
+                // SAFETY: the processor has AVX2, and the caller has checked the row.
+                unsafe {
+                    _mm256_storeu_si256(to.cast(), _mm256_permute2x128_si256::<$of_both>(a, b));
+                    to.cast::<[u32; 4]>().add(2).write_unaligned($half(back[$lane % 4]));
+                }
+            )*)*};
+        }
+        halves!(low, 0x20: 0 1 2 3; high, 0x31: 4 5 6 7;);
     }
 }
 

@@ -8,7 +8,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::{Kernel, Lanes, Sealed, WIDEST_VECTOR, inline_fns, operators, short_rows};
+use super::{Kernel, Lanes, LongRow, Sealed, WIDEST_VECTOR, inline_fns, operators, short_rows};
 
 // VBMI2 is not used. It leaves out the first processors with AVX-512, which slow down to run it.
 cpufeatures::new!(
@@ -34,7 +34,8 @@ pub(crate) fn run<K: Kernel>(kernel: K) -> K::Output {
 
 #[derive(Clone, Copy)]
 struct Avx512;
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 struct F32(__m512);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -169,6 +170,29 @@ impl Lanes for Avx512 {
             )*};
         }
         quarters!(0 1 2 3);
+    }
+
+    #[inline(always)]
+    unsafe fn store_long_rows(columns: [U32; 12], row: impl Fn(usize) -> *mut LongRow) {
+        const TWELVE_WORDS: __mmask16 = (1 << 12) - 1;
+        let [front, middle, back] = cast(columns);
+        let (front, middle, back) =
+            (transpose_quarters(front), transpose_quarters(middle), transpose_quarters(back));
+        macro_rules! quarters {
+            ($($half:ident: $($lane:literal)*;)*) => {$($(
+                // The lane's quarter of `front` and of `middle` out of `both`, then that of `back`.
+                let both = halves::<$half>(front[$lane % 4], middle[$lane % 4]);
+                let words = avx512!(_mm512_shuffle_i32x4::<{
+                    let (quarter, in_half) = ($lane / 4, $lane / 4 % 2);
+                    in_half | (2 + in_half) << 2 | quarter << 4
+                }>(both.0, back[$lane % 4].0));
+                let to = row($lane);
+                // SAFETY: the processor has AVX-512, and the mask covers only the row, which the
+                // caller has checked.
+                unsafe { _mm512_mask_storeu_epi32(to.cast(), TWELVE_WORDS, words) };
+            )*)*};
+        }
+        quarters!(LOW: 0 1 2 3 4 5 6 7; HIGH: 8 9 10 11 12 13 14 15;);
     }
 
     #[inline(always)]

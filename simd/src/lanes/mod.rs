@@ -35,6 +35,9 @@ pub(crate) const WIDEST_VECTOR: usize = if cfg!(avx2_backend) {
     1
 };
 
+/// What [`Lanes::store_long_rows`] writes for each lane.
+pub(crate) type LongRow = [u32; 12];
+
 /// An algorithm that runs on any backend. See `run_kernel`.
 #[doc(hidden)]
 pub trait Kernel {
@@ -64,7 +67,7 @@ pub trait Lanes: Copy + Sealed {
     /// The widest lanes that this processor has, up to eight and up to these.
     type AtMostEight: Lanes;
 
-    type F32: Copy
+    type F32: Pod
         + Add<Output = Self::F32>
         + Sub<Output = Self::F32>
         + Mul<Output = Self::F32>
@@ -257,6 +260,28 @@ pub trait Lanes: Copy + Sealed {
         let lanes = Self::to_array(value);
         for lane in 0..Self::WIDTH {
             word(lane, lanes.get(lane).copied().unwrap_or(0));
+        }
+    }
+
+    /// Transposes twelve columns, and writes each lane's row to `row(lane)`. Rows may start as
+    /// little as eight words apart, and then a later lane's is written over an earlier one's.
+    ///
+    /// # Safety
+    /// Each lane's row must be writable. It need not be aligned.
+    #[inline(always)]
+    unsafe fn store_long_rows(
+        [a, b, c, d, e, f, g, h, i, j, k, l]: [Self::U32; 12],
+        row: impl Fn(usize) -> *mut LongRow,
+    ) {
+        for (part, columns) in [(2, [i, j, k, l]), (1, [e, f, g, h]), (0, [a, b, c, d])] {
+            Self::store_word_rows(
+                columns,
+                #[inline(always)]
+                // SAFETY: the caller has checked the row, of which this is a third.
+                |lane, words| unsafe {
+                    row(lane).cast::<[u32; 4]>().add(part).write_unaligned(words)
+                },
+            );
         }
     }
 

@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use crate::invariant;
 use bytemuck::Pod;
 
+mod forms;
 mod member;
 mod rotations;
 mod rows;
@@ -193,7 +194,7 @@ impl<'a, T: Pod> StridedMut<'a, T> {
     pub fn set(&self, index: usize, value: T) {
         if index < self.view.len {
             // SAFETY: the value is one of ours, and no reference to it exists.
-            unsafe { self.view.address(index).cast::<T>().cast_mut().write_unaligned(value) }
+            unsafe { self.pointer_to(index).write_unaligned(value) }
         }
     }
 
@@ -203,6 +204,12 @@ impl<'a, T: Pod> StridedMut<'a, T> {
     #[doc(hidden)]
     pub fn window(&self, first: usize, len: usize) -> Self {
         Self::new(self.view.window(first, len))
+    }
+
+    /// Where the value at `index` may be written, if there is one. It may be unaligned.
+    #[inline(always)]
+    pub(crate) fn pointer_to(&self, index: usize) -> *mut T {
+        self.view.address(index).cast_mut().cast()
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //! Rotations are worked on as `f32` whatever they are stored as. So a rotation has the same levels
 //! in every form, and `f32` is far finer than any of those.
 
+use super::forms::in_every_form;
 use super::{AsStrided, AsStridedMut, Rows, RowsMut, Strided, StridedMut};
 use crate::Quat;
 use crate::lanes::Lanes;
@@ -30,17 +31,7 @@ pub enum RotationsMut<'a> {
     WxyzF64(StridedMut<'a, [f64; 4]>),
 }
 
-/// Makes `$to`s of the same form from `$from`s.
-macro_rules! same_form {
-    ($rotations:expr, $from:ident => $to:ident, |$values:ident| $made:expr) => {
-        match $rotations {
-            $from::Xyzw($values) => $to::Xyzw($made),
-            $from::Wxyz($values) => $to::Wxyz($made),
-            $from::XyzwF64($values) => $to::XyzwF64($made),
-            $from::WxyzF64($values) => $to::WxyzF64($made),
-        }
-    };
-}
+in_every_form!(Rotations, RotationsMut: Xyzw, Wxyz, XyzwF64, WxyzF64);
 
 #[inline(always)]
 fn w_last<T>([w, x, y, z]: [T; 4]) -> [T; 4] {
@@ -63,21 +54,6 @@ fn widen([a, b, c, d]: [f32; 4]) -> [f64; 4] {
 }
 
 impl Rotations<'_> {
-    /// How many there are.
-    #[inline]
-    pub const fn len(&self) -> usize {
-        match self {
-            Self::Xyzw(values) => values.len(),
-            Self::Wxyz(values) => values.len(),
-            Self::XyzwF64(values) | Self::WxyzF64(values) => values.len(),
-        }
-    }
-
-    /// Whether there are none.
-    pub const fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// One of them.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Quat> {
@@ -87,14 +63,6 @@ impl Rotations<'_> {
             Self::XyzwF64(values) => narrow(values.get(index)?).into(),
             Self::WxyzF64(values) => w_last(narrow(values.get(index)?)).into(),
         })
-    }
-
-    /// At most `len` of them from `first` on.
-    #[inline(always)]
-    #[must_use]
-    #[doc(hidden)]
-    pub fn window(&self, first: usize, len: usize) -> Self {
-        same_form!(self, Self => Self, |values| values.window(first, len))
     }
 
     /// The bits of x, y, z and w of those from `first` on, if they fill the lanes.
@@ -115,13 +83,7 @@ impl Rotations<'_> {
     }
 }
 
-impl<'a> RotationsMut<'a> {
-    /// The same values, for reading.
-    #[inline(always)]
-    pub const fn as_read(&self) -> Rotations<'a> {
-        same_form!(self, Self => Rotations, |values| values.as_read())
-    }
-
+impl RotationsMut<'_> {
     /// Overwrites one of them, if there is one at `index`.
     #[inline(always)]
     pub fn set(&self, index: usize, value: Quat) {
@@ -131,14 +93,6 @@ impl<'a> RotationsMut<'a> {
             Self::XyzwF64(values) => values.set(index, widen(value.into())),
             Self::WxyzF64(values) => values.set(index, widen(w_first(value.into()))),
         }
-    }
-
-    /// At most `len` of them from `first` on.
-    #[inline(always)]
-    #[must_use]
-    #[doc(hidden)]
-    pub fn window(&self, first: usize, len: usize) -> Self {
-        same_form!(self, Self => Self, |values| values.window(first, len))
     }
 
     /// The reverse of [`Rotations::load`].

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::{Strided, StridedMut};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, LongRow};
 
 /// `L::WIDTH` values at a fixed stride.
 #[derive(Clone, Copy)]
@@ -175,5 +175,20 @@ impl<'a, L: Lanes, T: Pod> RowsMut<'a, L, T> {
             #[inline(always)]
             |lane, row| rows.set(lane, row),
         );
+    }
+}
+
+impl<L: Lanes> RowsMut<'_, L, LongRow> {
+    /// Overwrites each value. They must start at least eight words apart for the last to win.
+    #[inline(always)]
+    pub(crate) fn store_long(self, words: [L::U32; 12]) {
+        // SAFETY: there is a value for each lane, which is writable as in `set`.
+        unsafe {
+            L::store_long_rows(
+                words,
+                #[inline(always)]
+                |lane| self.0.view.address(lane % L::WIDTH).cast_mut().cast(),
+            );
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Positions and scales in an engine's own precision.
 
+use super::forms::in_every_form;
 use super::{AsStrided, Strided, StridedMut};
 use crate::{DVec3, Vec3};
 
@@ -20,21 +21,9 @@ pub enum VectorsMut<'a> {
     F64(StridedMut<'a, DVec3>),
 }
 
+in_every_form!(Vectors, VectorsMut: F32, F64);
+
 impl Vectors<'_> {
-    /// How many there are.
-    #[inline]
-    pub const fn len(&self) -> usize {
-        match self {
-            Self::F32(values) => values.len(),
-            Self::F64(values) => values.len(),
-        }
-    }
-
-    /// Whether there are none.
-    pub const fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// One of them, rounded to `f32`.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Vec3> {
@@ -52,46 +41,15 @@ impl Vectors<'_> {
             Self::F64(values) => values.get(index),
         }
     }
-
-    /// At most `len` of them from `first` on.
-    #[inline(always)]
-    #[must_use]
-    #[doc(hidden)]
-    pub fn window(&self, first: usize, len: usize) -> Self {
-        match self {
-            Self::F32(values) => Self::F32(values.window(first, len)),
-            Self::F64(values) => Self::F64(values.window(first, len)),
-        }
-    }
 }
 
-impl<'a> VectorsMut<'a> {
-    /// The same values, for reading.
-    #[inline(always)]
-    pub const fn as_read(&self) -> Vectors<'a> {
-        match self {
-            Self::F32(values) => Vectors::F32(values.as_read()),
-            Self::F64(values) => Vectors::F64(values.as_read()),
-        }
-    }
-
+impl VectorsMut<'_> {
     /// Overwrites one of them, if there is one at `index`.
     #[inline(always)]
     pub fn set(&self, index: usize, value: Vec3) {
         match self {
             Self::F32(values) => values.set(index, value),
             Self::F64(values) => values.set(index, value.into()),
-        }
-    }
-
-    /// At most `len` of them from `first` on.
-    #[inline(always)]
-    #[must_use]
-    #[doc(hidden)]
-    pub fn window(&self, first: usize, len: usize) -> Self {
-        match self {
-            Self::F32(values) => Self::F32(values.window(first, len)),
-            Self::F64(values) => Self::F64(values.window(first, len)),
         }
     }
 }

@@ -8,6 +8,7 @@ use core::hint::black_box;
 use bytemuck::cast;
 
 use super::matrix::{Columns, WorldMatrix};
+use super::unchecked::Values;
 use crate::StridedMut;
 use crate::invariant;
 

@@ -1,18 +1,23 @@
 //! Many characters of one rig, a character in each lane.
 //!
-//! All lanes are at the same joint, so every vector is full however thin the skeleton is. Most
-//! joints follow their parent, whose matrices are then still across the lanes as they were worked
-//! out. Any other parent is read back from the output.
+//! All lanes are at the same joint, so every vector is full however thin the skeleton is. A run of
+//! joints takes two passes: their local matrices into a buffer, where the second turns each into
+//! its world matrix. A parent in the same run is then still across the lanes, as it was worked out.
+//! Any other is read back from the output.
+
+use core::cell::Cell;
+
+use bytemuck::Zeroable;
+use heapless::Vec;
 
 use super::locals::LocalRows;
-use super::matrix::{Columns, WorldMatrix, product};
-use super::transfer::{column_of, load_matrices, local_matrices, store_matrices};
-use crate::StridedMut;
+use super::matrix::{Columns, WorldMatrix, product_column};
+use super::transfer::{load_matrices, local_matrices, store_matrices};
 use crate::lanes::{Kernel, Lanes};
+use crate::{StridedMut, invariant};
 
-/// How many joints' local matrices are worked out before their products, which then wait for no
-/// division.
-const AHEAD: usize = 8;
+/// The most joints in a run. Its matrices stay in the nearest cache.
+const RUN: usize = 32;
 /// Larger rigs are taken in order of depth, however they are stored.
 const MAX_REORDERED: usize = 256;
 
@@ -35,6 +40,14 @@ impl<R: LocalRows, M: WorldMatrix> Kernel for Crowd<'_, R, M> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Option<()> {
+        // AVX-512 is taken for its registers. Sixteen lanes cost more to transpose than they save.
+        self.resolve::<L::AtMostEight>()
+    }
+}
+
+impl<R: LocalRows, M: WorldMatrix> Crowd<'_, R, M> {
+    #[inline(always)]
+    fn resolve<L: Lanes>(self) -> Option<()> {
         let Self { links, characters, locals, out, count } = self;
         let (joints, last) = (links.len(), characters.checked_sub(L::WIDTH)?);
         let is_inside = links.as_flattened().iter().all(|&joint| (joint as usize) < joints);
@@ -46,72 +59,101 @@ impl<R: LocalRows, M: WorldMatrix> Kernel for Crowd<'_, R, M> {
         for first in (0..characters).step_by(L::WIDTH) {
             // The last group goes over some characters again, which is cheaper than a part group.
             let start = first.min(last) * joints;
-            // SAFETY: the group's characters are among the crowd's, whose joints are below `count`.
-            unsafe {
-                group::<L, M>(links, locals.starting_at(start), out.window(start, usize::MAX))
-            };
+            let (locals, out) = (locals.starting_at(start), out.window(start, usize::MAX));
+            for run in links.chunks(RUN) {
+                // SAFETY: the group's characters are among the crowd's, whose joints are below `count`.
+                invariant!(unsafe { resolve_run::<L, M>(run, joints, locals, out) });
+            }
         }
         Some(())
     }
 }
 
-/// Resolves the first `L::WIDTH` characters.
+/// Resolves the joints in `run` of the first `L::WIDTH` characters, which have `joints` each.
 ///
 /// # Safety
-/// `locals` and `out` must hold that many, and every index in `links` be below its length.
+/// `locals` and `out` must hold that many characters, and every index in `run` be below `joints`.
 #[inline(always)]
-unsafe fn group<L: Lanes, M: WorldMatrix>(
-    links: &[[u32; 2]],
+unsafe fn resolve_run<L: Lanes, M: WorldMatrix>(
+    run: &[[u32; 2]],
+    joints: usize,
     locals: impl LocalRows,
     out: StridedMut<'_, M>,
-) {
-    let (mut previous, mut world) = (None, [[L::splat(0.0); 3]; 4]);
-    let character = characters::<L>(links.len());
-    let mut waiting = [world; AHEAD];
-    for links in links.chunks(AHEAD) {
-        for (&[joint, _], local) in links.iter().zip(&mut waiting) {
-            // SAFETY: the view starts at a joint of the first character, so it has the others'.
-            *local = unsafe { local_matrices::<L>(locals.starting_at(joint as usize), character) };
-        }
-        for (&[joint, parent], local) in links.iter().zip(&waiting) {
-            if joint == parent {
-                world = *local;
-            } else {
-                if previous != Some(parent) {
-                    let parents = out.window(parent as usize, usize::MAX);
-                    // SAFETY: as above.
-                    world = unsafe { load_matrices::<L, M>(parents, character) };
-                }
-                multiply_row::<L, 0>(&mut world, local);
-                multiply_row::<L, 1>(&mut world, local);
-                multiply_row::<L, 2>(&mut world, local);
-            }
+) -> Option<()> {
+    let character = characters::<L>(joints);
+    let mut matrices = Matrices::<L>::new();
+    for &[joint, _] in run {
+        // SAFETY: the view starts at a joint of the first character, so it has the others'.
+        let local = unsafe { local_matrices::<L>(locals.starting_at(joint as usize), character) };
+        matrices.push(local).ok()?;
+    }
+    matrices.push(Zeroable::zeroed()).ok()?;
+
+    let matrices = Cell::from_mut(matrices.as_mut_slice()).as_slice_of_cells();
+    let spare = matrices.last()?;
+    for (&[joint, parent], matrix) in run.iter().zip(matrices) {
+        let to = out.window(joint as usize, usize::MAX);
+        if joint == parent {
             // SAFETY: as above.
             unsafe {
                 store_matrices::<L, M>(
-                    out.window(joint as usize, usize::MAX),
+                    to,
                     character,
                     #[inline(always)]
-                    |column| column_of(&world, column),
+                    |index| column(matrix, index).get(),
                 );
             }
-            previous = Some(joint);
+            continue;
+        }
+        let place = match place_in(run, parent) {
+            Some(place) => place,
+            None => {
+                let parents = out.window(parent as usize, usize::MAX);
+                // SAFETY: as above.
+                spare.set(unsafe { load_matrices::<L, M>(parents, character) });
+                run.len()
+            }
+        };
+        let above = matrices.get(place)?;
+        // SAFETY: as above.
+        unsafe {
+            store_matrices::<L, M>(
+                to,
+                character,
+                #[inline(always)]
+                |index| multiply_column::<L>(above, matrix, index),
+            );
         }
     }
+    Some(())
 }
 
-/// A row of a product needs only that row of the parent, so it can take its place in the registers.
+/// A matrix for each joint of a run, and a last one for a parent that is read back.
+type Matrices<L> = Vec<Columns<<L as Lanes>::F32>, { RUN + 1 }>;
+
+/// Where `joint` is in `run`, if that is where [`in_stored_order`] would put it.
 #[inline(always)]
-#[expect(clippy::indexing_slicing, reason = "the row is a constant")]
-fn multiply_row<L: Lanes, const ROW: usize>(
-    [x, y, z, t]: &mut Columns<L::F32>,
-    local: &Columns<L::F32>,
-) {
-    let row = [x[ROW], y[ROW], z[ROW], t[ROW]];
-    t[ROW] = product(row, local[3], 3);
-    x[ROW] = product(row, local[0], 0);
-    y[ROW] = product(row, local[1], 1);
-    z[ROW] = product(row, local[2], 2);
+fn place_in(run: &[[u32; 2]], joint: u32) -> Option<usize> {
+    let place = joint.wrapping_sub(run.first()?[0]) as usize;
+    (run.get(place)?[0] == joint).then_some(place)
+}
+
+/// Turns one column of a local matrix into that of the world matrix, and gives it.
+#[inline(always)]
+fn multiply_column<L: Lanes>(
+    parent: &Cell<Columns<L::F32>>,
+    matrix: &Cell<Columns<L::F32>>,
+    index: usize,
+) -> [L::F32; 3] {
+    let product = product_column(&parent.get(), column(matrix, index).get(), index);
+    column(matrix, index).set(product);
+    product
+}
+
+#[inline(always)]
+fn column<F>(matrix: &Cell<Columns<F>>, index: usize) -> &Cell<[F; 3]> {
+    let columns @ [first, ..] = matrix.as_array_of_cells();
+    invariant!(columns.get(index)).unwrap_or(first)
 }
 
 /// How far each lane's character is from the first.

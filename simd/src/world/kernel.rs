@@ -7,7 +7,6 @@ use super::block::{BLOCK, Block};
 use super::locals::{LocalRows, Locals, Source};
 use super::matrix::{Columns, WorldMatrix, product_column};
 use super::transfer::{column_of, load_matrices, local_matrices, store_matrices};
-use crate::invariant;
 use crate::lanes::{Kernel, Lanes, Scalar, WIDEST_VECTOR};
 use crate::{Backend, StridedMut};
 
@@ -237,7 +236,8 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
 
     #[inline(always)]
     fn store<L: Lanes>(self, batch: LaneLinks<'_>, column: impl Fn(usize) -> [L::F32; 3]) {
-        // Read first, since for all that the compiler knows the stores could change the links.
+        // Read first, since for all that the compiler knows the stores could change the links. But
+        // sixteen do not fit the registers, so those are read as they are needed.
         let mut nodes = [0; WIDEST_VECTOR];
         for (lane, node) in nodes.iter_mut().enumerate().take(L::WIDTH) {
             *node = batch.link(lane).0;
@@ -247,7 +247,10 @@ impl<'a, R: LocalRows, M: WorldMatrix> Forest<'a, R, M> {
             store_matrices::<L, M>(
                 self.out,
                 #[inline(always)]
-                |lane| invariant!(nodes.get(lane)).copied().unwrap_or(0),
+                |lane| match nodes.get(lane) {
+                    Some(&node) if L::WIDTH < 16 => node,
+                    _ => batch.link(lane).0,
+                },
                 column,
             );
         }

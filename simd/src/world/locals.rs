@@ -2,9 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{
-    AsRotations, AsVectors, Quat, Rotations, Strided, Transform, Vec3, Vectors, invariant,
-};
+use super::unchecked::Values;
+use crate::{AsRotations, AsVectors, Quat, Rotations, Strided, Transform, Vec3, Vectors};
 
 /// The parent index of a root.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -47,23 +46,16 @@ pub struct Locals<'a>(pub(super) Source<'a>);
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source<'a> {
     Nodes(&'a [Node]),
-    Fields(Fields<'a>),
-    Foreign(Foreign<'a>),
+    Fields(Fields<Strided<'a, Vec3>, Strided<'a, Quat>>),
+    /// At least one is converted as it is read.
+    Foreign(Fields<Vectors<'a>, Rotations<'a>>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fields<'a> {
-    pub(super) positions: Strided<'a, Vec3>,
-    pub(super) rotations: Strided<'a, Quat>,
-    pub(super) scales: Strided<'a, Vec3>,
-}
-
-/// Fields of which at least one is converted as it is read.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Foreign<'a> {
-    positions: Vectors<'a>,
-    rotations: Rotations<'a>,
-    scales: Vectors<'a>,
+pub(super) struct Fields<V, R> {
+    positions: V,
+    rotations: R,
+    scales: V,
 }
 
 impl<'a> Locals<'a> {
@@ -95,7 +87,7 @@ impl<'a> Locals<'a> {
             (Vectors::F32(positions), Rotations::Xyzw(rotations), Vectors::F32(scales)) => {
                 Source::Fields(Fields { positions, rotations, scales })
             }
-            _ => Source::Foreign(Foreign { positions, rotations, scales }),
+            _ => Source::Foreign(Fields { positions, rotations, scales }),
         })
     }
 
@@ -108,8 +100,8 @@ impl<'a> Locals<'a> {
     pub fn count(&self) -> usize {
         match self.0 {
             Source::Nodes(nodes) => nodes.len(),
-            Source::Fields(f) => f.positions.len().min(f.rotations.len()).min(f.scales.len()),
-            Source::Foreign(f) => f.positions.len().min(f.rotations.len()).min(f.scales.len()),
+            Source::Fields(fields) => fields.count(),
+            Source::Foreign(fields) => fields.count(),
         }
     }
 
@@ -161,7 +153,14 @@ impl LocalRows for &[Node] {
     }
 }
 
-impl LocalRows for Fields<'_> {
+impl<V: Values<Item = Vec3>, R: Values<Item = Quat>> Fields<V, R> {
+    #[inline]
+    fn count(self) -> usize {
+        self.positions.count().min(self.rotations.count()).min(self.scales.count())
+    }
+}
+
+impl<V: Values<Item = Vec3>, R: Values<Item = Quat>> LocalRows for Fields<V, R> {
     #[inline(always)]
     unsafe fn rows(self, index: usize) -> [[f32; 4]; 3] {
         // SAFETY: the caller has checked the index against the shortest of the three.
@@ -178,28 +177,9 @@ impl LocalRows for Fields<'_> {
     #[inline(always)]
     fn starting_at(self, first: usize) -> Self {
         Self {
-            positions: self.positions.window(first, usize::MAX),
-            rotations: self.rotations.window(first, usize::MAX),
-            scales: self.scales.window(first, usize::MAX),
-        }
-    }
-}
-
-impl LocalRows for Foreign<'_> {
-    #[inline(always)]
-    unsafe fn rows(self, index: usize) -> [[f32; 4]; 3] {
-        let p = invariant!(self.positions.get(index)).unwrap_or_default();
-        let rotation = invariant!(self.rotations.get(index)).unwrap_or_default();
-        let s = invariant!(self.scales.get(index)).unwrap_or_default();
-        [[p.x, p.y, p.z, 0.0], rotation.into(), [s.x, s.y, s.z, 0.0]]
-    }
-
-    #[inline(always)]
-    fn starting_at(self, first: usize) -> Self {
-        Self {
-            positions: self.positions.window(first, usize::MAX),
-            rotations: self.rotations.window(first, usize::MAX),
-            scales: self.scales.window(first, usize::MAX),
+            positions: self.positions.starting_at(first),
+            rotations: self.rotations.starting_at(first),
+            scales: self.scales.starting_at(first),
         }
     }
 }

@@ -4,6 +4,7 @@ use bytemuck::cast;
 use wide::f32x4;
 
 use super::matrix::{Columns, WorldMatrix, product};
+use super::unchecked::Values;
 use crate::StridedMut;
 use crate::invariant;
 use crate::lanes::Lanes;
