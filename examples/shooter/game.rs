@@ -57,7 +57,7 @@ pub(crate) const fn game(tick_rate: u32) -> Game {
         .with_clients(8)
         .with_entities(8)
         .with_sight(Sight::Within(250.0), 8)
-        .with_lag_compensation(Duration::from_millis(600))
+        .with_lag_compensation(Duration::from_millis(300))
 }
 
 impl Body {

@@ -74,6 +74,11 @@ impl RenderClock {
         self.playhead.delay_ticks(&self.settings)
     }
 
+    /// How many times its tick rate the server seems to run at.
+    pub(crate) fn pace(&self) -> f32 {
+        self.playhead.arrivals.rate.max(SLOWEST_PACE)
+    }
+
     /// Starts afresh, at the time scale that it was told.
     pub(super) fn restart(&mut self) {
         self.playhead = Playhead::new(1.0);

@@ -101,7 +101,7 @@ pub enum Cause {
     Left,
     /// The server's game sent it away.
     Dismissed,
-    /// Nothing was heard from the other end for the game's timeout.
+    /// One end heard nothing from the other for the game's timeout.
     TimedOut,
     /// Its address connected again.
     Replaced,

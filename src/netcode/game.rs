@@ -3,11 +3,12 @@
 use core::time::Duration;
 
 use super::error::SetupError;
-use super::time::{Micros, SECOND, micros};
+use super::link::longest_reach;
+use super::time::{Micros, SECOND, micros, seconds};
 use crate::constant::{nth, nth_mut};
 use crate::motion::MotionSettings;
 use crate::quantize::{LayoutError, Range, Rotation};
-use crate::record::{Layout, Manifest, PoseLayout, RecordSet, TransformLayout};
+use crate::record::{Layout, Manifest, PoseLayout, TransformLayout};
 use crate::replicate::Capacity;
 
 /// The transform of a world that reaches `radius` from the origin along each axis, in which no
@@ -61,6 +62,7 @@ pub struct Game {
     record_limits: [usize; Manifest::MAX_TYPES],
     event_queue: usize,
     pub(super) sight: Sight,
+    /// The longest round trip whose lag is compensated; 0 for none.
     pub(super) rewind: Micros,
     pub(super) timeout: Micros,
     pub(super) datagram_bytes: usize,
@@ -172,11 +174,12 @@ impl Game {
         Self { event_queue: events, ..self }
     }
 
-    /// Has the server keep this much of the past, for [`Server::rewind`](super::Server::rewind):
-    /// none by default. It should be a quarter of a second more than the longest round trip.
+    /// Has the server keep enough of the past to [rewind](super::Server::rewind) for a client with
+    /// this round trip, whatever its frames and its picture add. By default, and with zero, it
+    /// keeps none.
     #[must_use]
-    pub const fn with_lag_compensation(self, past: Duration) -> Self {
-        Self { rewind: micros(past), ..self }
+    pub const fn with_lag_compensation(self, longest_round_trip: Duration) -> Self {
+        Self { rewind: micros(longest_round_trip), ..self }
     }
 
     /// How long a silence ends a connection: 5 seconds by default, and at least 1.
@@ -222,6 +225,21 @@ impl Game {
     /// The seconds that a tick simulates.
     pub const fn tick_seconds(&self) -> f32 {
         1.0 / self.tick_rate as f32
+    }
+
+    /// The ticks of the past that the server keeps for [lag compensation](Self::with_lag_compensation),
+    /// and so the window for a [`Rewinder`](crate::motion::Rewinder) of the game's own.
+    pub const fn rewinder_window(&self) -> usize {
+        let MotionSettings { delay_ticks, max_gap_delay_ticks, .. } = self.motion;
+        // The window ends a tick before the open one, and the sample before an instant counts too.
+        let ticks = delay_ticks.max(0.0) + max_gap_delay_ticks.max(0.0) + 1.0;
+        let past = self.longest_reach() + ticks * self.tick_seconds();
+        if self.rewind == 0 { 0 } else { self.motion.rewinder_window(past) }
+    }
+
+    /// In seconds.
+    pub(super) const fn longest_reach(&self) -> f32 {
+        longest_reach(seconds(self.rewind), self.tick_seconds())
     }
 
     /// The capacity of a client's [`Receiver`](crate::replicate::Receiver). Its entities are the
@@ -288,11 +306,6 @@ impl Game {
 
     pub(super) fn transforms(&self) -> impl Iterator<Item = TransformLayout<'static>> + use<> {
         self.records.layouts().filter_map(TransformLayout::from_layout)
-    }
-
-    pub(super) fn public_records(&self) -> RecordSet {
-        let public = self.records.layouts().zip(0..).filter(|(layout, _)| !layout.is_private());
-        RecordSet::from_bits(public.fold(0, |bits, (_, index)| bits | 1u32.unbounded_shl(index)))
     }
 
     pub(super) fn poses(&self) -> impl Iterator<Item = PoseLayout<'static>> + use<> {

@@ -42,6 +42,10 @@ const FIRST_JITTER: f32 = 0.008;
 pub(super) const WORST_JITTERS: f32 = 3.0;
 /// However short a tick is, a client answers only once in a frame of about this many seconds.
 const USUAL_FRAME: f32 = 0.016;
+/// The seconds that a frame takes on the slowest client whose shots are judged in full, and the
+/// jitter of its link.
+const SLOWEST_FRAME: f32 = 1.0 / 30.0;
+const ROUGHEST_JITTER: f32 = 0.04;
 
 impl Measures {
     pub(super) fn new(round_trip: Micros) -> Self {
@@ -70,10 +74,24 @@ impl Measures {
         self.round_trip + JITTER_MARGIN * self.jitter + frame + for_loss
     }
 
+    /// How long before a tick an honest client may have been drawing when it played that tick, apart
+    /// from the picture's fixed delay.
+    pub(super) fn reach(&self, tick: f32) -> f32 {
+        self.warily().lead(SLOWEST_FRAME, tick) + MOST_CAUTION + WORST_JITTERS * self.jitter
+    }
+
     /// How long to wait for an acknowledgement, which the other end may hold for a tick or two.
     pub(super) fn patience(&self, tick: f32) -> Micros {
         from_seconds(self.round_trip + WORST_JITTERS * self.jitter + 2.0 * tick.max(USUAL_FRAME))
     }
+}
+
+/// The [`Measures::reach`] of the worst link that has this round trip. A client is timed with up to
+/// a frame more.
+pub(super) const fn longest_reach(round_trip: f32, tick: f32) -> f32 {
+    let for_loss = MOST_SPARES as f32 * SLOWEST_FRAME.max(tick);
+    let for_jitter = (JITTER_MARGIN + WORST_JITTERS) * ROUGHEST_JITTER;
+    round_trip + 2.0 * SLOWEST_FRAME + for_loss + for_jitter + MOST_CAUTION
 }
 
 /// How many more copies of a message make its loss rare.

@@ -177,6 +177,10 @@ impl<S: Storage> IdMap<S> {
         id_table::insert(&mut self.0, id, number);
     }
 
+    pub(super) fn remove(&mut self, id: u32) {
+        id_table::remove(&mut self.0, id);
+    }
+
     pub(super) fn clear(&mut self) {
         self.0.fill([0; 2]);
     }

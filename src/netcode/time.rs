@@ -18,8 +18,8 @@ pub(super) const fn micros(time: Duration) -> Micros {
 
 /// Lengths of over half an hour count as that.
 #[inline]
-pub(super) fn seconds(time: Micros) -> f32 {
-    time.min(i32::MAX as u64) as i32 as f32 * 1e-6
+pub(super) const fn seconds(time: Micros) -> f32 {
+    (if time < i32::MAX as u64 { time as i32 } else { i32::MAX }) as f32 * 1e-6
 }
 
 #[inline]

@@ -78,6 +78,8 @@ pub(crate) struct Arena {
     pub now: Duration,
     pub tick: u32,
     pub is_paused: bool,
+    /// If set, how many times its tick rate the server runs at, and when its next tick is due.
+    pub pace: Option<(f64, Duration)>,
     /// Without them, the game needs none of the arena's types.
     pub has_players: bool,
     /// At full stick, in metres a second.
@@ -131,6 +133,7 @@ impl Arena {
             now: Duration::from_secs(1000),
             tick: 0,
             is_paused: false,
+            pace: None,
             has_players: true,
             speed: 5.0,
             walkers: BTreeMap::new(),
@@ -196,7 +199,11 @@ impl Arena {
                     self.server.receive(now, address, &datagram).inspect(|it| down.send(now, it));
                 }
             }
-            while !self.is_paused && now >= self.server.next_tick_at() {
+            while !self.is_paused && now >= self.pace.map_or(self.server.next_tick_at(), |it| it.1)
+            {
+                if let Some((pace, due)) = &mut self.pace {
+                    *due += Duration::from_secs_f32(self.game.tick_seconds()).div_f64(*pace);
+                }
                 self.simulate();
                 on_tick(&mut self.server, self.tick);
                 self.server.end_tick();
@@ -207,6 +214,14 @@ impl Arena {
             let stride = self.speed * self.game.tick_seconds();
             let is_due = |peer: &&mut Peer| (now.as_millis() as u32).is_multiple_of(peer.frame);
             self.peers.iter_mut().filter(is_due).for_each(|peer| peer.frame(now, stride));
+        }
+    }
+
+    /// Runs until the server has ticked once, which `on_tick` ends.
+    pub(crate) fn run_tick(&mut self, mut on_tick: impl FnMut(&mut TestServer, u32)) {
+        let last = self.tick;
+        while self.tick == last {
+            self.run_with(1, &mut on_tick);
         }
     }
 

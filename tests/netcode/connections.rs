@@ -185,3 +185,39 @@ fn a_paused_server_keeps_its_clients_and_play_goes_on() {
     assert_eq!(arena.peers[0].client.counters().corrections, corrections);
     assert!((3..10).contains(&(arena.peers[0].tick - arena.tick)));
 }
+
+#[test]
+fn a_client_that_was_dropped_in_a_hitch_learns_it_within_a_round_trip() {
+    for is_seat_taken in [false, true] {
+        let game = game(60).with_clients(1).with_timeout(1000 * MS);
+        let mut arena = Arena::with(game, 1, 60, 0, 0.0);
+        arena.peers[0].frame = 0;
+        arena.run(1500);
+        if is_seat_taken {
+            arena.add(&game, 60, 0, 0.0);
+        }
+        arena.run(500);
+        arena.peers[0].frame = 8;
+        arena.run(80);
+        assert_eq!(arena.peers[0].ending(), "the other end does not answer");
+        assert_eq!(arena.server.clients().count(), usize::from(is_seat_taken));
+
+        let (now, stale) = (arena.now, &arena.peers[0].last_sent);
+        assert!(arena.server.receive(now, 0, stale).unwrap().len() < stale.len());
+        assert_eq!(
+            [1, 2].map(|other| arena.server.receive(now, other, stale).is_some()),
+            [false; 2]
+        );
+    }
+}
+
+#[test]
+fn a_client_that_missed_its_dismissal_is_told_again() {
+    let mut arena = Arena::with(game(60), 1, 60, 0, 0.0);
+    arena.peers[0].down.loss = 1.0;
+    arena.server.disconnect(arena.peers[0].number(), "goodbye");
+    arena.run(200);
+    arena.peers[0].down.loss = 0.0;
+    arena.run(80);
+    assert_eq!(arena.peers[0].ending(), "goodbye");
+}

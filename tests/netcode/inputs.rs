@@ -1,6 +1,6 @@
 //! The client's clock, and what the server gets for each tick.
 
-use posewire::netcode::NetError;
+use posewire::netcode::{NetError, Notice};
 
 use crate::arena::*;
 
@@ -169,5 +169,41 @@ fn a_tick_that_the_game_set_no_input_for_is_a_repeat() {
             assert!(input.repeats > 0 || input.value.tick == *tick as u8, "{tick}: {input:?}");
         }
         assert_eq!(arena.inputs.last().unwrap().2.repeats, 0);
+    }
+}
+
+#[test]
+fn the_lead_follows_a_server_that_runs_fast_or_slow() {
+    for (pace, round_trip) in [(1.25, 250), (2.0, 400), (0.5, 250), (0.25, 400)] {
+        let mut arena = Arena::with(game(60), 1, round_trip, 4, 0.0);
+        arena.pace = Some((pace, arena.now));
+        arena.run(5000);
+        arena.take_missed();
+        arena.run(3000);
+        assert_eq!(arena.take_missed(), 0.0, "at {pace}");
+        let tick = 1000.0 / (60.0 * pace);
+        let spare = f64::from(arena.peers[0].tick - arena.tick) * tick - f64::from(round_trip / 2);
+        assert!(spare < 70.0 + 2.0 * tick, "at {pace}: {spare} ms");
+    }
+}
+
+#[test]
+fn the_last_input_of_a_connection_is_not_new_twice() {
+    let endings: [fn(&mut Arena); 3] = [
+        |arena| arena.server.disconnect(arena.peers[0].number(), ""),
+        |arena| arena.peers[0].client.disconnect(),
+        |arena| arena.peers[0].client.connect(0),
+    ];
+    for (end, round_trip) in endings.into_iter().flat_map(|end| [(end, 20), (end, 200)]) {
+        let mut arena = Arena::with(game(60), 1, round_trip, 0, 0.0);
+        // The end is not told at once while events wait.
+        arena.takes_events = false;
+        arena.peers[0].client.send(&letter(0)).unwrap();
+        end(&mut arena);
+        arena.run(1500);
+        assert!(matches!(arena.notices[1], Notice::Disconnected { .. }));
+        for (tick, _, input) in &arena.inputs {
+            assert!(input.repeats > 0 || input.value.tick == *tick as u8, "{tick}: {input:?}");
+        }
     }
 }

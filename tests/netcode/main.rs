@@ -13,6 +13,8 @@ mod inputs;
 mod link;
 mod lossless;
 mod prediction;
+mod respawn;
+mod rewind;
 mod setup;
 mod sight;
 mod world;

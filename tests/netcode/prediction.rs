@@ -1,7 +1,6 @@
-//! The predicted player, and lag compensation.
+//! The predicted player.
 
 use posewire::Vec3;
-use posewire::motion::Time;
 
 use crate::arena::*;
 
@@ -77,88 +76,4 @@ fn a_player_that_the_server_holds_still_is_put_right() {
         server.capture(&Walker::LAYOUT, &[PLAYERS], &[Walker::default()]).unwrap()
     });
     assert!(arena.peers[0].predicted.unwrap().position.x < 1.0);
-}
-
-const TARGET: u32 = 1;
-
-fn run_target(server: &mut TestServer, tick: u32) {
-    server.capture(&WORLD, &[TARGET], &[at(tick as f32 * 0.5)]).unwrap();
-}
-
-#[test]
-fn an_event_is_rewound_to_what_was_drawn() {
-    let mut arena = Arena::with(game(60).with_lag_compensation(1000 * MS), 1, 250, 10, 0.02);
-    arena.run_with(1000, run_target);
-    arena.peers[0].on_tick = |client, _| {
-        let drawn = client.transform(TARGET).unwrap().position.x;
-        client.send(&letter(drawn.to_bits())).unwrap();
-    };
-    (arena.takes_events, arena.peers[0].frame) = (false, 16);
-    let mut errors = Vec::new();
-    arena.run_with(3000, |server, tick| {
-        run_target(server, tick);
-        while let Some(event) = server.next_event() {
-            let drawn = f32::from_bits(event.get::<Letter>().unwrap().number);
-            errors.push((server.rewind(TARGET, event.seen).unwrap().position.x - drawn).abs());
-        }
-    });
-    assert!(errors.len() > 150 && errors.iter().all(|&error| error < 0.04), "{errors:?}");
-}
-
-#[test]
-fn a_client_cannot_rewind_further_than_its_round_trip_allows() {
-    let game = game(60).with_lag_compensation(2000 * MS);
-    let mut laggard = posewire::motion::MotionSettings::new(60);
-    laggard.delay_ticks = 90.0;
-    for round_trip in [30, 250] {
-        let mut arena = Arena::new(game);
-        arena.add(&game.with_motion(laggard), round_trip, 0, 0.0);
-        arena.run_with(4000, run_target);
-        arena.peers[0].client.send(&letter(0)).unwrap();
-        arena.run_with(500, run_target);
-        let ((tick, _, input), (taken, event)) = (arena.inputs.last().unwrap(), &arena.events[0]);
-        for ticks in [Time::at(*tick).since(input.seen), Time::at(*taken).since(event.seen)] {
-            let beyond = ticks * 1000.0 / 60.0 - round_trip as f32;
-            assert!((50.0..200.0).contains(&beyond), "{beyond} ms");
-        }
-    }
-}
-
-#[test]
-fn shots_are_judged_right_within_a_second_of_a_stall_or_a_shorter_route() {
-    for (rate, before, stall, after) in [
-        (20, 110, 900, 110),
-        (60, 90, 2200, 90),
-        (20, 380, 0, 30),
-        (128, 380, 0, 30),
-        (60, 260, 0, 30),
-    ] {
-        let game = game(rate).with_lag_compensation(900 * MS).with_event_queue(512);
-        let mut arena = Arena::with(game, 1, before, 4, 0.01);
-        let run = |server: &mut TestServer, tick| {
-            server.capture(&WORLD, &[TARGET], &[at(7.0 * tick as f32 / rate as f32)]).unwrap();
-        };
-        arena.run_with(1000, run);
-        let peer = &mut arena.peers[0];
-        (peer.frame, peer.stalled_until) = (16, arena.now + stall * MS);
-        (peer.up.delay, peer.down.delay) = (after * MS / 2, after * MS / 2);
-        arena.run_with(stall + 1000, run);
-
-        arena.peers[0].on_tick = |client, _| {
-            client.send(&letter(client.transform(TARGET).unwrap().position.x.to_bits())).unwrap();
-        };
-        arena.takes_events = false;
-        let mut errors = Vec::new();
-        arena.run_with(2000, |server, tick| {
-            run(server, tick);
-            while let Some(event) = server.next_event() {
-                let drawn = f32::from_bits(event.get::<Letter>().unwrap().number);
-                let then = server.rewind(TARGET, event.seen).unwrap();
-                errors.push((then.position.x - drawn).abs());
-            }
-        });
-        let case = (rate, before, stall, after);
-        assert!(errors.len() > rate as usize * 3 / 2, "{case:?}: {}", errors.len());
-        assert!(errors.iter().all(|&error| error < 0.1), "{case:?}: {errors:?}");
-    }
 }

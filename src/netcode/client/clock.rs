@@ -2,7 +2,8 @@
 //!
 //! A tick that arrives now left the server half a round trip ago, and an input takes the other half
 //! to get there. So the client's *lead* over the arriving ticks is one round trip, and a margin for
-//! jitter, for loss and for its own frames.
+//! jitter, for loss and for its own frames. That is more ticks, or fewer, on a server that does not
+//! keep to its tick rate.
 //!
 //! ```text
 //!      drawn      arriving           server           played
@@ -31,8 +32,10 @@ const CAUTION_STEP: f32 = 0.008;
 const CAUTION_DECAY: f32 = 0.003;
 /// The seconds that a report of a longer round trip takes to have its effect.
 const LAG_MEMORY: f32 = 0.5;
-/// A longer frame is a hitch, which no lead should allow for.
+/// A longer frame is a hitch. The lead allows for this much of one, and only if it comes within so
+/// many seconds of another.
 const LONGEST_FRAME: f32 = 0.1;
+const HITCHES_APART: f32 = 1.0;
 /// The seconds that play goes on for with no word from the server.
 pub(super) const LONGEST_SILENCE: f32 = 0.75;
 
@@ -40,9 +43,11 @@ pub(super) const LONGEST_SILENCE: f32 = 0.75;
 pub(super) struct PlayClock {
     arriving: RenderClock,
     arrived: Option<Time>,
-    /// These are in seconds.
+    /// In ticks, so that a new guess at the server's pace does not make the clock jump.
     lead: Option<f32>,
+    /// These are in seconds.
     frame: f32,
+    since_hitch: f32,
     caution: f32,
     lag: f32,
     pub now: Option<Time>,
@@ -58,6 +63,7 @@ impl PlayClock {
             lag: 0.0,
             lead: None,
             frame: 0.0,
+            since_hitch: HITCHES_APART,
             caution: 0.0,
             now: None,
         }
@@ -65,6 +71,16 @@ impl PlayClock {
 
     pub(super) fn miss_inputs(&mut self) {
         self.caution = (self.caution + CAUTION_STEP).min(MOST_CAUTION);
+    }
+
+    fn time_frame(&mut self, elapsed: f32) {
+        let is_hitch = elapsed > LONGEST_FRAME;
+        if !is_hitch || self.since_hitch < HITCHES_APART {
+            // Long frames count for more, since it is they that make an input late.
+            let longer = elapsed.min(LONGEST_FRAME) - self.frame;
+            self.frame += longer * if longer > 0.0 { FRAME_RISE } else { FRAME_FALL };
+        }
+        self.since_hitch = if is_hitch { 0.0 } else { self.since_hitch + elapsed };
     }
 
     /// Lets `elapsed` seconds pass, when `newest` is the latest tick that has arrived.
@@ -75,24 +91,24 @@ impl PlayClock {
         link: &Measures,
         game: &Game,
     ) {
-        // Long frames count for more, since it is they that make an input late.
-        let longer = elapsed.min(LONGEST_FRAME) - self.frame;
-        self.frame += longer * if longer > 0.0 { FRAME_RISE } else { FRAME_FALL };
+        self.time_frame(elapsed);
         self.caution = (self.caution - CAUTION_DECAY * elapsed).max(0.0);
         let Some(newest) = newest else { return };
 
-        let aim = link.lead(self.frame, game.tick_seconds()) + self.caution;
-        let lead =
-            self.lead.filter(|lead| (aim - lead).abs() < seconds(LONGEST_CATCH_UP)).unwrap_or(aim);
-        let step = (aim - lead) * (elapsed / SETTLING).min(1.0);
-        let slowing = ((lead - aim - SURPLUS) / SETTLING).clamp(DAWDLE, HURRY);
-        let lead = *self.lead.insert(lead + step.max(-slowing * elapsed).min(HURRY * elapsed));
-
-        let rate = game.tick_rate as f32;
-        let last = Time::at(newest).plus((LONGEST_SILENCE * rate).max(2.0));
+        let last = Time::at(newest).plus((LONGEST_SILENCE * game.tick_rate as f32).max(2.0));
         self.arriving.observe(newest);
         let Some(arriving) = self.arriving.advance(elapsed) else { return };
         let arriving = if arriving.since(last) > 0.0 { last } else { arriving };
+        let rate = game.tick_rate as f32 * self.arriving.pace();
+
+        let aim = link.lead(self.frame, 1.0 / rate) + self.caution;
+        let lead = self.lead.map(|ticks| ticks / rate);
+        let lead =
+            lead.filter(|lead| (aim - lead).abs() < seconds(LONGEST_CATCH_UP)).unwrap_or(aim);
+        let step = (aim - lead) * (elapsed / SETTLING).min(1.0);
+        let slowing = ((lead - aim - SURPLUS) / SETTLING).clamp(DAWDLE, HURRY);
+        let lead = lead + step.max(-slowing * elapsed).min(HURRY * elapsed);
+        self.lead = Some(lead * rate);
 
         // Ticks that begin to arrive later, as from a queue, do not mean that inputs may. So the lead
         // takes up that lag until the longer round trip has been reported.

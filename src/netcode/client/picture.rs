@@ -7,9 +7,31 @@ use crate::motion::{Presenter, Time};
 use crate::netcode::game::{Game, MAX_POSES, MAX_TRANSFORMS};
 use crate::netcode::memory::{Supply, total};
 use crate::record::{PoseLayout, TransformLayout};
-use crate::replicate::{ReadError, Receiver};
+use crate::replicate::{Entity, ReadError, Receiver};
 use crate::scene::{NO_PARENT, Nodes, Place, change_frame, put, standing, to_world};
+use crate::tick::is_after;
 use crate::{Storage, StorageError};
+
+/// One entity. Another that takes its id comes in another slot, or only after this one has gone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Identity {
+    pub id: u32,
+    slot: u32,
+}
+
+impl Identity {
+    pub(super) const fn of(entity: &Entity) -> Self {
+        Self { id: entity.id, slot: entity.slot as u32 }
+    }
+}
+
+/// An entity that was predicted, and so drawn ahead of the picture, until the packet of `tick`.
+#[derive(Clone, Copy)]
+struct FormerPlayer {
+    entity: Identity,
+    place: Place,
+    tick: u32,
+}
 
 pub(super) struct Picture<S> {
     pub receiver: Receiver<S>,
@@ -17,6 +39,7 @@ pub(super) struct Picture<S> {
     pub nodes: Scene<S>,
     /// The instant that was last drawn.
     pub time: Option<Time>,
+    former_player: Option<FormerPlayer>,
     transforms: heapless::Vec<TransformLayout<'static>, MAX_TRANSFORMS>,
     poses: heapless::Vec<PoseLayout<'static>, MAX_POSES>,
 }
@@ -42,6 +65,7 @@ impl<S: Storage> Picture<S> {
             )?,
             nodes: Scene::new(game, supply)?,
             time: None,
+            former_player: None,
             transforms: heapless::Vec::new(),
             poses: heapless::Vec::new(),
         };
@@ -52,7 +76,7 @@ impl<S: Storage> Picture<S> {
 
     pub(super) fn clear(&mut self) {
         self.receiver.reset();
-        self.time = None;
+        (self.time, self.former_player) = (None, None);
         self.present();
     }
 
@@ -66,7 +90,39 @@ impl<S: Storage> Picture<S> {
     }
 
     pub(super) fn advance(&mut self, elapsed: f32) {
+        self.release_survivor();
         self.time = self.presenter.advance(elapsed, &mut self.nodes);
+        self.former_player = self.former_player.filter(|it| self.shows(it.entity));
+        if let Some(FormerPlayer { entity, place, .. }) = self.former_player {
+            self.place(entity, place);
+        }
+    }
+
+    /// Has an entity that is no longer predicted stand at `place`, until the picture reaches its
+    /// end or it turns out to live on.
+    pub(super) fn leave(&mut self, entity: Identity, place: Place) {
+        self.former_player = self.receiver.tick().map(|tick| FormerPlayer { entity, place, tick });
+    }
+
+    /// Gives a former player that lives on back to the presenter. That does not write the node of
+    /// an entity at rest, so the node is first put where the server has it.
+    fn release_survivor(&mut self) -> Option<()> {
+        let FormerPlayer { entity, tick, .. } = self.former_player?;
+        let present = self.receiver.entity(entity.id)?;
+        if Identity::of(&present) != entity || !is_after(present.current_at, tick) {
+            return None;
+        }
+        self.former_player = None;
+        let parent = self.nodes.node(entity.slot).filter(|_| self.shows(entity))?.parent;
+        let place = self.transforms.iter().find_map(|layout| {
+            Some(Place::from_levels(layout, self.receiver.levels(layout, entity.id)?))
+        })?;
+        put(&mut self.nodes, entity.slot, parent, place);
+        Some(())
+    }
+
+    fn shows(&self, entity: Identity) -> bool {
+        self.presenter.id(entity.slot) == Some(entity.id)
     }
 
     /// Where a node is drawn in the world.
@@ -76,8 +132,8 @@ impl<S: Storage> Picture<S> {
     }
 
     /// Draws an entity at a place in the world, and whatever it carries with it.
-    pub(super) fn place(&mut self, id: u32, world: Place) -> Option<()> {
-        let index = self.presenter.node(id)?;
+    pub(super) fn place(&mut self, entity: Identity, world: Place) -> Option<()> {
+        let index = self.shows(entity).then_some(entity.slot)?;
         let parent = self.nodes.node(index)?.parent;
         let local = change_frame(&self.nodes, world, NO_PARENT, parent).ok()?;
         let inherited = to_world(&self.nodes, parent, Place::IDENTITY).ok()?.teleports;

@@ -1,6 +1,7 @@
 //! A client's ticks: its inputs, its events and its prediction.
 
 use super::clock::LONGEST_SILENCE;
+use super::picture::Identity;
 use super::prediction::{Rules, Truth, Verdict};
 use super::session::Ticks;
 use super::state::Client;
@@ -172,13 +173,15 @@ impl<S: Storage> Client<S> {
         mut step: impl FnMut(&mut [u32], &[u32], u32),
         place: impl Fn(&[u32]) -> T,
     ) -> Option<&[u32]> {
-        let (receiver, lanes) = (&self.picture.receiver, self.game.input?.level_count());
-        let truth = self.player().zip(self.game.predicted).and_then(|(id, layout)| {
-            Some(Truth {
-                id,
-                tick: receiver.entity(id)?.current_at,
-                levels: receiver.levels(&layout, id)?,
-            })
+        let lanes = self.game.input?.level_count();
+        let entity = self.player().and_then(|id| self.picture.receiver.entity(id));
+        let player = entity.as_ref().map(Identity::of);
+        if let Some((former, place)) = self.drawn_player().filter(|&(it, _)| Some(it) != player) {
+            self.picture.leave(former, place);
+        }
+        let truth = entity.zip(self.game.predicted).and_then(|(entity, layout)| {
+            let levels = self.picture.receiver.levels(&layout, entity.id)?;
+            Some(Truth { player: player?, tick: entity.current_at, levels })
         });
         let ticks = self.phase.session().and_then(|session| session.ticks);
         let Some((truth, ticks)) = truth.zip(ticks) else {

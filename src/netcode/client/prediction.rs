@@ -4,6 +4,7 @@
 //! back is the very one that the game's step left, and equal levels mean an equal simulation. When
 //! the server's state for a tick differs, the inputs since are replayed from that.
 
+use super::picture::Identity;
 use crate::netcode::game::Game;
 use crate::netcode::memory::{Ring, Supply, copy, ring_words};
 use crate::record::Layout;
@@ -24,7 +25,7 @@ pub(super) struct Rules<'a> {
 /// A state of the player that the server has sent.
 #[derive(Clone, Copy)]
 pub(super) struct Truth<'a> {
-    pub id: u32,
+    pub player: Identity,
     pub tick: u32,
     pub levels: &'a [u32],
 }
@@ -37,7 +38,7 @@ pub(super) enum Verdict {
 
 #[derive(Clone, Copy)]
 struct Run {
-    id: u32,
+    player: Identity,
     /// The newest tick that has a state, and the newest that has been compared.
     tick: u32,
     compared: u32,
@@ -79,7 +80,7 @@ impl<S: Storage> Prediction<S> {
     ) -> Option<Verdict> {
         let is_kept = |tick| ticks_after(now, tick).unsigned_abs() < self.states.rows();
         let mut verdict = None;
-        let mut run = match self.run.filter(|run| run.id == truth.id && is_kept(run.tick)) {
+        let mut run = match self.run.filter(|run| run.player == truth.player && is_kept(run.tick)) {
             Some(run) if !is_after(truth.tick, run.compared) || !is_kept(truth.tick) => run,
             Some(run) => {
                 let run = self.step_to(run, earlier(truth.tick, now), rules);
@@ -102,10 +103,10 @@ impl<S: Storage> Prediction<S> {
         verdict
     }
 
-    fn start(&mut self, Truth { id, tick, levels }: Truth<'_>, rules: &Rules<'_>) -> Run {
+    fn start(&mut self, Truth { player, tick, levels }: Truth<'_>, rules: &Rules<'_>) -> Run {
         copy(self.states.insert(tick), levels);
         let (places, offset) = ([(rules.place)(levels); 2], (Vec3::ZERO, Quat::IDENTITY));
-        Run { id, tick, compared: tick, places, offset }
+        Run { player, tick, compared: tick, places, offset }
     }
 
     /// Replays from `truth`, and leaves the player drawn where it was, unless it has teleported.
@@ -154,13 +155,13 @@ impl<S: Storage> Prediction<S> {
         }
     }
 
-    /// The player's id, and where to draw it when the play clock is `past` a tick by so much.
-    pub(super) fn drawn(&self, past: impl FnOnce(u32) -> f32) -> Option<(u32, Place)> {
-        let Run { id, tick, places: [from, to], offset: (shift, turn), .. } = self.run?;
+    /// The player, and where to draw it when the play clock is `past` a tick by so much.
+    pub(super) fn drawn(&self, past: impl FnOnce(u32) -> f32) -> Option<(Identity, Place)> {
+        let Run { player, tick, places: [from, to], offset: (shift, turn), .. } = self.run?;
         let share = if from.teleports == to.teleports { past(tick).clamp(0.0, 1.0) } else { 1.0 };
         let position = from.position + (to.position - from.position) * share + shift;
         Some((
-            id,
+            player,
             Place { position, rotation: turn * blend(from.rotation, to.rotation, share), ..to },
         ))
     }

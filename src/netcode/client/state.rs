@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use super::dialer::Dialer;
 use super::owned::{Owned, owned_words};
-use super::picture::{Picture, picture_words};
+use super::picture::{Identity, Picture, picture_words};
 use super::prediction::{Prediction, prediction_words};
 use super::session::Session;
 use super::status::{ClientCounters, Ending, Status};
@@ -190,12 +190,12 @@ impl<S: Storage> Client<S> {
     }
 
     pub(super) fn draw_player(&mut self) {
-        if let Some((id, world)) = self.drawn_player() {
-            self.picture.place(id, world);
+        if let Some((player, world)) = self.drawn_player() {
+            self.picture.place(player, world);
         }
     }
 
-    pub(super) fn drawn_player(&self) -> Option<(u32, Place)> {
+    pub(super) fn drawn_player(&self) -> Option<(Identity, Place)> {
         let now = self.phase.session().and_then(|session| session.clock.now);
         self.prediction.drawn(|tick| now.map_or(1.0, |now| now.since(Time::at(tick))))
     }

@@ -64,6 +64,10 @@ impl<S: Storage> Client<S> {
         let frame = Framed::parse(datagram).filter(|frame| frame.is_under(session.key))?;
         match frame.kind {
             Kind::Close => self.end(Cause::Dismissed, frame.body),
+            Kind::Refusal => {
+                let cause = session.farewell.map_or(Cause::TimedOut, |_| session.parting);
+                self.end(cause, &[]);
+            }
             Kind::FromServer => {
                 let reader = &mut BitReader::new(frame.body);
                 let header = ServerHeader::read(reader).ok()?;

@@ -21,7 +21,7 @@ impl<S: Storage> Client<S> {
 
     fn place(&self, id: u32) -> Option<Place> {
         match self.drawn_player() {
-            Some((player, transform)) if player == id => Some(transform),
+            Some((player, transform)) if player.id == id => Some(transform),
             _ => self.picture.transform(self.picture.presenter.node(id)?),
         }
     }

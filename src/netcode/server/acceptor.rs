@@ -2,11 +2,14 @@
 //!
 //! Nothing is kept for an address, and it is sent no more than it sent, until it returns a cookie
 //! that only a listener there can know.
+//!
+//! A connection's key follows from its address and its number. So a client that has missed its end
+//! is known by its datagrams, and can be told, even when another has its seat.
 
 use core::hash::{Hash, Hasher};
 
-use super::connection::{ConnectionPhase, Guest, Shared};
-use super::seat::{Seat, client_number, connections};
+use super::connection::{Connection, ConnectionPhase, Guest, Shared};
+use super::seat::{Seat, client_number, connections, numbers_back_from};
 use crate::Storage;
 use crate::bits::BitReader;
 use crate::netcode::error::Cause;
@@ -15,6 +18,8 @@ use crate::netcode::wire::frame::{self, CheckKey, Framed, Kind};
 use crate::netcode::wire::handshake::{Cookie, Hello, Join, Terms, Topic, VERSION, Welcome};
 
 const COOKIE_LIFE: Micros = 10 * SECOND;
+/// How many of a seat's latest guests are known again. Each costs a signature for a stray datagram.
+const GUESTS_RECALLED: usize = 4;
 
 /// What a signature is for, so that one never serves as another.
 #[derive(Hash)]
@@ -98,10 +103,34 @@ impl Acceptor {
         self.next_seat = seat + 1;
         let connection = seats.get_mut(seat)?.connection_mut()?;
         let client = client_number(seat, connection.client());
-        let key = CheckKey(self.sign((Purpose::Key, cookie.signature, client)) as u32);
+        let key = self.key(from, client);
         let guest = Guest { address: from, client, key, cookie, ticket };
         connection.open(guest, round_trip, shared);
         welcome(guest, buffer)
+    }
+
+    /// The same for a client's datagram that names the seat of `connection`, and was not heard there.
+    pub(super) fn turn_away<A: Copy + Hash, S: Storage>(
+        &self,
+        from: A,
+        frame: &Framed<'_>,
+        connection: &Connection<A, S>,
+        buffer: &mut [u8],
+    ) -> Option<usize> {
+        let latest = connection.guest.as_ref()?.client;
+        let gone =
+            numbers_back_from(latest).take(GUESTS_RECALLED).skip(connection.is_open().into());
+        let (client, key) = gone
+            .map(|client| (client, self.key(from, client)))
+            .find(|&(_, key)| frame.is_under(key))?;
+        match connection.words {
+            Some(_) if client == latest => connection.write_close(buffer),
+            _ => frame::write(buffer, Kind::Refusal, key, |_| Ok(())),
+        }
+    }
+
+    fn key(&self, address: impl Hash, client: u32) -> CheckKey {
+        CheckKey(self.sign((Purpose::Key, client, address)) as u32)
     }
 
     fn cookie(&self, address: impl Hash, nonce: u32, issued: Micros) -> Cookie {

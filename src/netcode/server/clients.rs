@@ -77,12 +77,12 @@ impl<C: Seats> Server<C> {
 
     /// Says which entity is a client's player, or with 0 that none is. The client predicts it, sees
     /// its private records, and looks from it. It need not have been captured yet, and is the
-    /// player until it despawns.
+    /// player until it despawns. One that then takes the id is the player only if it is named again.
     pub fn set_player(&mut self, client: u32, id: u32) -> Result<(), NetError> {
         find_mut(&mut self.seats, client)
             .ok_or(NetError::NotConnected)?
             .view
-            .set_player(id, &self.shared.game);
+            .set_player(id, &self.around.world);
         Ok(())
     }
 

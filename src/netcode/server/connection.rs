@@ -13,7 +13,7 @@ use crate::motion::Time;
 use crate::netcode::channel::{Channels, Schedule, channels_words};
 use crate::netcode::error::Cause;
 use crate::netcode::game::Game;
-use crate::netcode::link::{MOST_CAUTION, WORST_JITTERS, spares};
+use crate::netcode::link::spares;
 use crate::netcode::memory::{Supply, total};
 use crate::netcode::time::{MILLISECOND, Micros};
 use crate::netcode::wire::frame::{self, BARE_BYTES, CheckKey, Kind};
@@ -26,8 +26,6 @@ use crate::{Storage, StorageError};
 
 /// How often a client hears from a server that has stopped ticking.
 const KEEP_ALIVE: Micros = 300 * MILLISECOND;
-/// The seconds that a frame takes on the slowest client whose shots are judged in full.
-const SLOWEST_FRAME: f32 = 1.0 / 30.0;
 
 /// What all connections have in common.
 pub(super) struct Shared {
@@ -97,7 +95,8 @@ pub(super) struct Connection<A, S> {
     pub writes: Option<Receiver<S>>,
     /// Whether that has had a packet since the game last adopted.
     pub has_written: bool,
-    words: heapless::Vec<u8, WORDS_BYTES, u8>,
+    /// With which the game sent the guest away, if it did.
+    pub words: Option<heapless::Vec<u8, WORDS_BYTES, u8>>,
 }
 
 /// What has yet to go in this round of datagrams.
@@ -137,7 +136,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
             sent_at: 0,
             assigned: 0,
             owes: Owed::default(),
-            words: heapless::Vec::new(),
+            words: None,
             is_left_out: false,
             trouble: None,
         })
@@ -152,15 +151,21 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         if let Some(writes) = &mut self.writes {
             writes.reset();
         }
-        self.meter = Meter::new(now, round_trip, game.tick_seconds());
+        self.meter = Meter::new(now, round_trip, shared.tick_times.period);
         (self.pacer, self.review_at) = (Pacer::new(game, self.view.sender.counters(), now), now);
         (self.heard_at, self.sent_at, self.assigned) = (now, now, 0);
         (self.owes, self.is_left_out, self.trouble) = (Owed::default(), false, None);
+        self.words = None;
     }
 
     #[inline]
     pub(super) fn client(&self) -> u32 {
         self.guest.as_ref().map_or(0, |guest| guest.client)
+    }
+
+    #[inline]
+    pub(super) const fn is_vacant(&self) -> bool {
+        matches!(self.phase, ConnectionPhase::Vacant)
     }
 
     /// Whether datagrams pass.
@@ -183,8 +188,8 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     pub(super) fn dismiss(&mut self, words: &str, now: Micros) {
         if self.is_playing() {
             self.phase = ConnectionPhase::Closing(Farewell::new(now));
-            self.words.clear();
-            let _ = words.bytes().try_for_each(|byte| self.words.push(byte));
+            let kept = self.words.insert(heapless::Vec::new());
+            let _ = words.bytes().try_for_each(|byte| kept.push(byte));
         }
     }
 
@@ -238,12 +243,13 @@ impl<A: Copy, S: Storage> Connection<A, S> {
     /// is later.
     pub(super) fn limit(&self, seen: Time, shared: &Shared) -> Time {
         let (game, now) = (&shared.game, Time::at(shared.tick));
-        let measures = self.meter.followed(shared.now);
-        let input = measures.warily().lead(SLOWEST_FRAME, game.tick_seconds()) + MOST_CAUTION;
-        let ticks = (input + WORST_JITTERS * measures.jitter) / game.tick_seconds()
-            + game.motion.delay_ticks;
-        // What is sent seldom is drawn later still.
-        let interval = f32::from(self.view.outlook.longest_interval.saturating_sub(1));
+        let period = shared.tick_times.period;
+        let reach = self.meter.reach(shared.now, period).min(game.longest_reach());
+        let ticks = reach / period + game.motion.delay_ticks;
+        // What is sent seldom is drawn later still, and twice as much where updates are lost.
+        let sends = 1 + spares(self.meter.measures.loss_down).min(1);
+        let interval =
+            f32::from(self.view.outlook.longest_interval.saturating_sub(1)) * sends as f32;
         let gap = if self.pacer.is_holding_back(shared.now) { f32::INFINITY } else { interval };
         between(seen, now.plus(-ticks - gap.min(game.motion.max_gap_delay_ticks)), now)
     }
@@ -312,7 +318,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
 
     /// All that needs doing only a few times a second.
     fn review(&mut self, shared: &Shared) {
-        let (game, now, tick) = (&shared.game, shared.now, shared.game.tick_seconds());
+        let (game, now, tick) = (&shared.game, shared.now, shared.tick_times.period);
         self.review_at = now + SHORTEST_REVIEW;
         if now.saturating_sub(self.heard_at) > game.timeout {
             return self.end(Cause::TimedOut, shared.tick);
@@ -340,7 +346,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         let Owed { report, assignment, ack, close, .. } = self.owes;
         let length = if close {
             self.owes.close = false;
-            frame::write(buffer, Kind::Close, key, |writer| writer.write_bytes(&self.words))?
+            self.write_close(buffer)?
         } else if report || assignment || ack || self.has_events && self.events.is_due(schedule) {
             let schedule = schedule();
             let body = invariant!(self.write_frame(key, &schedule, buffer, shared))?;
@@ -355,6 +361,12 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         Some(length)
     }
 
+    /// Writes that the game has sent the guest away; `None` if it has not.
+    pub(super) fn write_close(&self, buffer: &mut [u8]) -> Option<usize> {
+        let (key, words) = (self.guest.as_ref()?.key, self.words.as_ref()?);
+        frame::write(buffer, Kind::Close, key, |writer| writer.write_bytes(words))
+    }
+
     fn write_frame(
         &mut self,
         key: CheckKey,
@@ -366,7 +378,7 @@ impl<A: Copy, S: Storage> Connection<A, S> {
         let owed = core::mem::replace(&mut self.owes, cleared);
         let ack = self.writes.as_ref().filter(|_| owed.ack).map(Receiver::ack);
         let header = ServerHeader {
-            report: owed.report.then(|| self.meter.report(shared.now, shared.game.tick_seconds())),
+            report: owed.report.then(|| self.meter.report(shared.now, shared.tick_times.period)),
             assignment: owed.assignment.then_some(self.view.outlook.player),
             ack: ack.as_ref().map(AsRef::as_ref),
         };

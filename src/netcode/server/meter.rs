@@ -4,7 +4,7 @@
 //! of the link that is left. Strays that keep coming are a new route, and start the mean afresh.
 
 use crate::netcode::link::{MOST_CAUTION, Measures, WORST_JITTERS};
-use crate::netcode::time::{MILLISECOND, Micros, SECOND, seconds};
+use crate::netcode::time::{MILLISECOND, Micros, SECOND, from_seconds, seconds};
 use crate::netcode::wire::header::{Echo, NUMBER_BITS, Report};
 
 /// How many samples each running mean is over.
@@ -16,23 +16,40 @@ const FIRST_LOSS_SAMPLES: f32 = 16.0;
 
 /// For how long strays must keep coming, on one side of the mean, to be a new route.
 const STRAYING: Micros = 100 * MILLISECOND;
-/// How long a client takes to hear of a shorter route, and to give up the lead that it had.
+/// How long a client takes to give up a lead, once it has heard that a shorter one will do.
 const FOLLOWING: Micros = 1500 * MILLISECOND;
 
 const REPORT_PERIOD: Micros = 2 * SECOND;
 const URGENT_REPORT_PERIOD: Micros = 100 * MILLISECOND;
 
+/// The seconds over which the length of a tick is averaged.
+const PERIOD_MEMORY: f32 = 0.5;
+/// A tick that is later than usual by more seconds than this follows a pause.
+const LATEST_TICK: f32 = 0.05;
+
 /// When each of the latest ticks began, which is four seconds of them at 128 Hz. All clients share it.
 #[derive(Debug)]
-pub(super) struct TickTimes([Micros; Self::TICKS as usize]);
+pub(super) struct TickTimes {
+    began: [Micros; Self::TICKS as usize],
+    last: Option<Micros>,
+    /// The seconds that a tick really takes, which a game that runs fast or slow does not tell.
+    pub period: f32,
+}
 
 impl TickTimes {
     const TICKS: u32 = 512;
-    pub(super) const EMPTY: Self = Self([0; _]);
+
+    pub(super) const fn new(period: f32) -> Self {
+        Self { began: [0; _], last: None, period }
+    }
 
     pub(super) fn note(&mut self, tick: u32, now: Micros) {
-        if let Some(time) = self.0.get_mut((tick % Self::TICKS) as usize) {
+        if let Some(time) = self.began.get_mut((tick % Self::TICKS) as usize) {
             *time = now;
+        }
+        if let Some(last) = self.last.replace(now) {
+            let longer = (seconds(now.saturating_sub(last)) - self.period).min(LATEST_TICK);
+            self.period += longer * self.period / (self.period + PERIOD_MEMORY);
         }
     }
 
@@ -40,7 +57,7 @@ impl TickTimes {
     #[inline]
     pub(super) fn round_trip(&self, echo: Echo, tick: u32, now: Micros) -> Option<Micros> {
         let is_recent = u32::from(tick.wrapping_sub(echo.tick) as u16) < Self::TICKS;
-        let began = self.0.get((echo.tick % Self::TICKS) as usize).filter(|_| is_recent)?;
+        let began = self.began.get((echo.tick % Self::TICKS) as usize).filter(|_| is_recent)?;
         Some(now.saturating_sub(*began).saturating_sub(echo.held))
     }
 }
@@ -64,12 +81,16 @@ pub(super) struct Meter {
     newest: u32,
     arrived: u16,
     reported_at: Micros,
-    /// The lead that followed from the last report.
+    /// The lead that followed from the last report, and whether that was news. If so it is said
+    /// again, since nothing acknowledges it.
     reported_lead: f32,
+    was_news: bool,
     missed: bool,
     strays: Option<Strays>,
-    /// The round trip before the route became shorter, and until when the client may go by it.
-    former: (f32, Micros),
+    /// The reach that followed from the last report.
+    reported_reach: f32,
+    /// A longer one from before, and until when the client may go by it.
+    former_reach: (f32, Micros),
 }
 
 impl Meter {
@@ -87,7 +108,9 @@ impl Meter {
             reported_lead: measures.lead(tick, tick),
             missed: false,
             strays: None,
-            former: (0.0, 0),
+            was_news: false,
+            reported_reach: measures.reach(tick),
+            former_reach: (0.0, 0),
         }
     }
 
@@ -129,21 +152,23 @@ impl Meter {
                 measures.jitter += (gate - measures.jitter) / JITTER_SAMPLES;
             }
             Some(strays) if now.saturating_sub(strays.since) >= STRAYING => {
-                if !are_long {
-                    self.former = (self.followed(now).round_trip, now + FOLLOWING);
-                }
                 (self.measures.round_trip, self.samples, self.strays) = (sample, 1, None);
             }
             Some(_) => {}
         }
     }
 
-    /// The measures that an honest client's lead may still be for.
+    /// The [`Measures::reach`] of an honest client, whose lead follows what it has been told, and
+    /// shrinks slowly.
     #[inline]
-    pub(super) fn followed(&self, now: Micros) -> Measures {
-        let (former, until) = self.former;
-        let former = if now < until { former } else { 0.0 };
-        Measures { round_trip: self.measures.round_trip.max(former), ..self.measures }
+    pub(super) fn reach(&self, now: Micros, tick: f32) -> f32 {
+        self.measures.reach(tick).max(self.reported_reach).max(self.former_reach(now))
+    }
+
+    #[inline]
+    fn former_reach(&self, now: Micros) -> f32 {
+        let (reach, until) = self.former_reach;
+        if now < until { reach } else { 0.0 }
     }
 
     /// Takes in the fates of some of the server's packets.
@@ -164,15 +189,23 @@ impl Meter {
         match now.saturating_sub(self.reported_at) {
             ..URGENT_REPORT_PERIOD => false,
             REPORT_PERIOD.. => true,
-            _ => {
-                let drift = || self.measures.lead(tick, tick) - self.reported_lead;
-                inputs && (self.missed || drift().abs() > tick / 2.0)
-            }
+            _ => inputs && (self.missed || self.was_news || self.has_drifted(tick)),
         }
     }
 
+    fn has_drifted(&self, tick: f32) -> bool {
+        (self.measures.lead(tick, tick) - self.reported_lead).abs() > tick / 2.0
+    }
+
     pub(super) fn report(&mut self, now: Micros, tick: f32) -> Report {
+        self.was_news = self.has_drifted(tick);
         (self.reported_at, self.reported_lead) = (now, self.measures.lead(tick, tick));
+        let (reach, former) = (self.measures.reach(tick), self.former_reach(now));
+        let last = core::mem::replace(&mut self.reported_reach, reach);
+        if last >= former || last - reach > tick / 2.0 {
+            let until = now + from_seconds(self.measures.round_trip) + FOLLOWING;
+            self.former_reach = (last.max(former), until);
+        }
         Report { measures: self.measures, missed: core::mem::take(&mut self.missed) }
     }
 }

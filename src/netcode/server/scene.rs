@@ -10,7 +10,6 @@ use crate::id_table::{self, Bucket, buckets_for};
 use crate::motion::{Rewinder, Time};
 use crate::netcode::game::{Game, MAX_TRANSFORMS, Sight};
 use crate::netcode::memory::{Supply, piece, total};
-use crate::netcode::time::SECOND;
 use crate::record::{Record, TransformLayout};
 use crate::replicate::History;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, Point, Scale, Spot};
@@ -24,7 +23,9 @@ struct SceneEntry {
     node: Node,
     /// Of which the node has the nearest `f32`s.
     position: Point,
-    /// The last tick at which it was in the History.
+    incarnation: u32,
+    /// The first and the last tick at which it was in the History.
+    first_tick: u32,
     tick: u32,
     /// 1 if its own transform has a position.
     has_position: u32,
@@ -54,19 +55,16 @@ const fn nodes(game: &Game) -> usize {
     if game.rewind != 0 || matches!(game.sight, Sight::Within(_)) { game.entities } else { 0 }
 }
 
-const fn window(game: &Game) -> usize {
-    game.motion.rewinder_window(game.rewind as f32 / SECOND as f32)
-}
-
 pub(super) const fn scene_words(game: &Game) -> usize {
     let nodes = nodes(game);
-    let past = Rewinder::<Spot, ()>::storage_words(nodes, window(game));
+    let past = Rewinder::<Spot, ()>::storage_words(nodes, game.rewinder_window());
     total(&[SceneView::words(&nodes), past])
 }
 
 impl<S: Storage> Scene<S> {
     pub(super) fn new(game: &Game, supply: Supply<'_, S>) -> Result<Self, StorageError> {
-        let (nodes, window, mut layouts) = (nodes(game), window(game), heapless::Vec::new());
+        let (nodes, window, mut layouts) =
+            (nodes(game), game.rewinder_window(), heapless::Vec::new());
         game.transforms().for_each(|layout| _ = layouts.push(layout));
         let words = Rewinder::<Spot, ()>::storage_words(nodes, window);
         Ok(Self {
@@ -93,10 +91,10 @@ impl<S: Storage> Scene<S> {
         let SceneParts { entries, index_of, .. } =
             SceneParts::take(&mut self.storage.as_mut(), &self.size);
         let mut has_newcomers = false;
-        for id in world.ids() {
+        for (id, incarnation) in world.incarnations() {
             match id_table::find(index_of, id).and_then(|index| entries.get_mut(index as usize)) {
-                Some(entry) => entry.tick = tick,
-                None => has_newcomers = true,
+                Some(entry) if entry.incarnation == incarnation => entry.tick = tick,
+                _ => has_newcomers = true,
             }
         }
         for (entry, index) in entries.iter_mut().take(self.end).zip(0..) {
@@ -123,6 +121,20 @@ impl<S: Storage> Scene<S> {
                 let _ = invariant!(self.past.add(node, tick, &Spot { node, parent_id, place }));
             }
         }
+    }
+
+    fn entry(&self, id: u32) -> Option<&SceneEntry> {
+        self.view().entries.get(self.find(id)? as usize)
+    }
+
+    /// Whether the entity came with the last tick that ended.
+    pub(super) fn is_new(&self, id: u32) -> bool {
+        self.entry(id).is_some_and(|entry| entry.first_tick == entry.tick)
+    }
+
+    /// Whether another entity has taken `id` in the open tick.
+    pub(super) fn is_replaced(&self, world: &History<S>, id: u32) -> bool {
+        self.entry(id).zip(world.incarnation(id)).is_some_and(|(was, is)| was.incarnation != is)
     }
 
     /// Where a node is in the world; `None` if neither it nor an ancestor has a position.
@@ -153,8 +165,8 @@ impl<S: Storage> Scene<S> {
         is_placed.then_some(point)
     }
 
-    pub(super) fn rewind(&self, id: u32, time: Time) -> Option<Place> {
-        let node = self.find(id)?;
+    pub(super) fn rewind(&self, world: &History<S>, id: u32, time: Time) -> Option<Place> {
+        let node = self.find(id).filter(|_| !self.is_replaced(world, id))?;
         let (oldest, newest) = self.past.ticks(node)?;
         self.past.rewind_place(node, between(time, Time::at(oldest), Time::at(newest)), self)
     }
@@ -169,12 +181,14 @@ fn admit(
 ) -> usize {
     let mut end = 0;
     let mut free = entries.iter_mut().enumerate().filter(|(_, entry)| entry.node.id == 0);
-    for id in world.ids() {
+    for (id, incarnation) in world.incarnations() {
         if id_table::find(index_of, id).is_none()
             && let Some((index, entry)) = invariant!(free.next())
         {
             *entry = SceneEntry {
                 node: Node::new(id, Transform::IDENTITY),
+                incarnation,
+                first_tick: tick,
                 tick,
                 ..SceneEntry::zeroed()
             };

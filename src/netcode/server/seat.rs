@@ -61,6 +61,11 @@ pub(super) const fn client_number(seat: usize, previous: u32) -> u32 {
     if previous == 0 { seat as u32 + 1 } else { previous.wrapping_add(1 << u16::BITS) }
 }
 
+/// The numbers of the clients that have had a seat, from `latest` back.
+pub(super) fn numbers_back_from(latest: u32) -> impl Iterator<Item = u32> {
+    core::iter::successors(Some(latest), |client| client.checked_sub(1 << u16::BITS))
+}
+
 /// The connection of a client that the game knows.
 #[inline]
 pub(super) fn find<A: Copy, S: Storage>(

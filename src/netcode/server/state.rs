@@ -114,7 +114,7 @@ impl<C: Seats> Server<C> {
             shared: Shared {
                 game: *game,
                 inputs: InputFormat::new(game),
-                tick_times: TickTimes::EMPTY,
+                tick_times: TickTimes::new(game.tick_seconds()),
                 tick: 0,
                 now: 0,
                 round_at: 0,

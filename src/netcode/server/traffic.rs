@@ -15,16 +15,18 @@ const IDLE_ROUND: Micros = 100 * MILLISECOND;
 impl<C: Seats> Server<C> {
     /// Takes in a datagram. One that is not right is dropped and counted.
     ///
-    /// During a handshake it returns the answer, to be sent back to `from`.
+    /// During a handshake, and for a client that does not know that its connection has ended, it
+    /// returns the answer, to be sent back to `from`.
     #[must_use = "a client cannot connect unless it is sent the answer"]
     #[inline]
     pub fn receive(&mut self, now: Duration, from: C::Address, datagram: &[u8]) -> Option<&[u8]> {
         self.shared.now = self.shared.now.max(micros(now));
         let answer = match &Framed::parse(datagram) {
             Some(frame @ Framed { kind: Kind::FromClient | Kind::Close, .. }) => {
-                self.shared.counters.datagrams_refused +=
-                    u64::from(self.hear(from, frame).is_none());
-                return None;
+                if self.hear(from, frame).is_some() {
+                    return None;
+                }
+                return self.turn_away(from, frame);
             }
             Some(frame) if frame.is_under(CheckKey::PUBLIC) => self.answer(from, frame),
             _ => None,
@@ -35,8 +37,7 @@ impl<C: Seats> Server<C> {
 
     #[inline]
     fn hear(&mut self, from: C::Address, frame: &Framed<'_>) -> Option<()> {
-        let (&seat, body) = frame.body.split_first_chunk()?;
-        let seat = usize::from(u16::from_le_bytes(seat));
+        let (seat, body) = split_seat(frame)?;
         let connection = self.seats.get_mut(seat)?.connection_mut().filter(|it| it.is_open())?;
         connection
             .guest
@@ -48,6 +49,15 @@ impl<C: Seats> Server<C> {
             return Some(());
         }
         connection.read(&mut BitReader::new(body), frame.packet, &mut self.shared).ok()
+    }
+
+    #[cold]
+    fn turn_away(&mut self, from: C::Address, frame: &Framed<'_>) -> Option<&[u8]> {
+        self.shared.counters.datagrams_refused += 1;
+        let (seat, _) = split_seat(frame).filter(|_| frame.kind == Kind::FromClient)?;
+        let connection = self.seats.get(seat)?.connection()?;
+        let length = self.acceptor.turn_away(from, frame, connection, self.buffer.bytes())?;
+        self.hand_out(length)
     }
 
     #[cold]
@@ -103,4 +113,11 @@ impl<C: Seats> Server<C> {
         self.shared.counters.bytes_sent += length as u64;
         self.buffer.bytes().get(..length)
     }
+}
+
+/// The seat that a client's datagram names, and the rest of its body.
+#[inline]
+fn split_seat<'a>(frame: &Framed<'a>) -> Option<(usize, &'a [u8])> {
+    let (&seat, body) = frame.body.split_first_chunk()?;
+    Some((u16::from_le_bytes(seat).into(), body))
 }

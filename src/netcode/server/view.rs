@@ -33,12 +33,14 @@ pub(super) struct ClientView<S> {
 pub(super) struct Outlook {
     pub viewpoint: Option<Vec3>,
     pub player: Assignment,
-    /// Whether the player has been in the world at the end of a tick.
-    has_spawned: bool,
+    /// Of the player; `None` until an entity has its id.
+    incarnation: Option<u32>,
     list: InterestList,
     /// Of that list, in ticks.
     pub longest_interval: u8,
     is_crowded: bool,
+    /// What the game's own list says of the player's id, which holds again once that is not the player.
+    displaced: Option<Interest>,
 }
 
 /// The list that the Sender has.
@@ -88,22 +90,28 @@ impl<S: Storage> ClientView<S> {
         self.sender.set_heartbeat(game.tick_rate.div_ceil(4));
     }
 
-    pub(super) fn set_player(&mut self, id: u32, game: &Game) {
-        let (serial, former) = (self.outlook.player.serial.wrapping_add(1), self.outlook.player.id);
-        if id == former {
+    pub(super) fn set_player(&mut self, id: u32, world: &History<S>) {
+        let (outlook, incarnation) = (&mut self.outlook, world.incarnation(id));
+        let Assignment { serial, id: former } = outlook.player;
+        let was = core::mem::replace(&mut outlook.incarnation, incarnation);
+        if id == former && (was.is_none() || was == incarnation) {
             return;
         }
-        (self.outlook.player, self.outlook.has_spawned) = (Assignment { serial, id }, false);
-        if self.outlook.list != InterestList::Given {
-            self.outlook.list = InterestList::Stale;
+        outlook.player = Assignment { serial: serial.wrapping_add(1), id };
+        if outlook.list != InterestList::Given {
+            outlook.list = InterestList::Stale;
             return;
         }
         // The game's list is not kept, so it is amended. Without room, the game's next one says so.
         if former != 0 {
-            let _ =
-                self.sender.add_interest(Interest::new(former).with_records(game.public_records()));
+            self.sender.take_interest(former);
+            match outlook.displaced.take() {
+                Some(listed) => _ = self.sender.add_interest(listed),
+                None => self.ids.remove(former),
+            }
         }
         if id != 0 {
+            outlook.displaced = self.sender.take_interest(id);
             let _ = self.sender.add_interest(own(id));
         }
     }
@@ -127,7 +135,7 @@ impl<S: Storage> ClientView<S> {
     ) -> bool {
         let Surroundings { world, scene, grid } = around;
         if self.outlook.player.id != 0 {
-            self.follow_player(game, world);
+            self.follow_player(world);
         }
         let fits = match game.sight {
             _ if self.outlook.list == InterestList::Given => return false,
@@ -137,8 +145,8 @@ impl<S: Storage> ClientView<S> {
                 let (player, ids) = (self.outlook.player.id, &self.ids);
                 let viewpoint =
                     self.outlook.viewpoint.or_else(|| scene.position(scene.find(player)?));
-                let fits =
-                    grid.search(scene, viewpoint, player, game.view(), |id| ids.get(id).is_some());
+                let is_seen = |id| ids.get(id).is_some() && !scene.is_new(id);
+                let fits = grid.search(scene, viewpoint, player, game.view(), is_seen);
                 let found = grid.found(scene, viewpoint);
                 self.renew(digest(found.clone()), || found) && fits
             }
@@ -148,27 +156,36 @@ impl<S: Storage> ClientView<S> {
 
     /// A client's player ends with the entity, so that one which takes the id later shows it
     /// nothing private.
-    fn follow_player(&mut self, game: &Game, world: &History<S>) {
-        let id = self.outlook.player.id;
-        let mut layouts = game.predicted.into_iter().chain(game.records.layouts());
-        let exists = layouts.any(|layout| world.levels(&layout, id).is_some());
-        if core::mem::replace(&mut self.outlook.has_spawned, exists) && !exists {
-            self.set_player(0, game);
+    fn follow_player(&mut self, world: &History<S>) {
+        let present = world.incarnation(self.outlook.player.id);
+        match self.outlook.incarnation {
+            None => self.outlook.incarnation = present,
+            bound if bound != present => self.set_player(0, world),
+            _ => {}
         }
     }
 
     /// Whether the client sees `id`, or will at the end of this tick.
     pub(super) fn sees(&self, id: u32, game: &Game, around: &Surroundings<S>) -> bool {
-        let (Surroundings { world, scene, grid }, player) = (around, self.outlook.player.id);
+        let (Surroundings { world, scene, grid }, outlook) = (around, &self.outlook);
+        let player = outlook.player.id;
+        // An entity that has taken the player's id in this tick has none of its rights.
+        let is_usurped = || {
+            outlook.incarnation.zip(world.incarnation(player)).is_some_and(|(was, is)| was != is)
+        };
+        let is_listed = || id != player && self.ids.get(id).is_some();
         match game.sight {
-            _ if id == player || self.ids.get(id).is_some() => id != 0,
-            _ if self.outlook.list == InterestList::Given => false,
+            _ if id == player && !is_usurped() => id != 0,
+            _ if outlook.list == InterestList::Given => {
+                is_listed() || outlook.displaced.is_some_and(|listed| listed.id() == id)
+            }
             Sight::Everything => true,
             Sight::Listed => false,
+            Sight::Within(_) if is_listed() && !scene.is_replaced(world, id) => true,
             Sight::Within(_) => {
-                let viewpoint = self.outlook.viewpoint.or_else(|| scene.position_in(world, player));
-                let position = scene.position_in(world, id);
-                position.zip(viewpoint).is_some_and(|(position, from)| grid.reaches(from, position))
+                let own = || scene.position_in(world, player).filter(|_| !is_usurped());
+                let ends = scene.position_in(world, id).zip(outlook.viewpoint.or_else(own));
+                ends.is_some_and(|(position, from)| grid.reaches(from, position))
             }
         }
     }
@@ -188,9 +205,15 @@ impl<S: Storage> ClientView<S> {
 
     fn give(&mut self, interests: impl Iterator<Item = Interest>) -> Result<(), SendError> {
         let (player, ids, mut room) = (self.outlook.player.id, &mut self.ids, self.room);
-        let others = interests.filter(|interest| player == 0 || interest.id() != player);
-        let longest = &mut self.outlook.longest_interval;
-        *longest = 0;
+        let Outlook { longest_interval: longest, displaced, .. } = &mut self.outlook;
+        (*longest, *displaced) = (0, None);
+        let others = interests.filter(|interest| {
+            let is_player = player != 0 && interest.id() == player;
+            if is_player {
+                *displaced = Some(interest.showing(RecordSet::EMPTY));
+            }
+            !is_player
+        });
         ids.clear();
         self.sender.set_interest(
             (player != 0).then_some(own(player)).into_iter().chain(others).inspect(|it| {

@@ -40,7 +40,8 @@ impl<C: Seats> Server<C> {
         // It fails only if the game has begun later ticks itself, and then so does each capture.
         let _ = self.around.world.begin_tick(tick);
         if self.shared.game.input.is_some() {
-            for connection in connections(&mut self.seats).filter(|it| it.is_open()) {
+            // One that has ended is still the game's to ask for an input, until it has been told.
+            for connection in connections(&mut self.seats).filter(|it| !it.is_vacant()) {
                 connection.begin_tick(&mut self.shared);
             }
         }
@@ -135,15 +136,16 @@ impl<C: Seats> Server<C> {
     /// Where an entity was in the world at `seen`, as a client drew it then. Pass the `seen` of an
     /// input or an event. An instant that is not kept counts as the nearest that is.
     ///
-    /// `None` if it had no transform at the last tick, or the game has no
+    /// An entity has no past but its own, whatever had its id before. `None` if it had no
+    /// transform at the last tick, or the game has no
     /// [lag compensation](crate::netcode::Game::with_lag_compensation).
     pub fn rewind(&self, id: u32, seen: Time) -> Option<Transform> {
-        self.around.scene.rewind(id, seen).map(Place::to_f32)
+        self.around.scene.rewind(&self.around.world, id, seen).map(Place::to_f32)
     }
 
     /// As [`rewind`](Self::rewind), for a world too large for `f32`.
     pub fn rewind_f64(&self, id: u32, seen: Time) -> Option<DTransform> {
-        self.around.scene.rewind(id, seen).map(Place::to_f64)
+        self.around.scene.rewind(&self.around.world, id, seen).map(Place::to_f64)
     }
 
     /// Takes back what clients that have gone were granted, if a tick is open.

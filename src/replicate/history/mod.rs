@@ -186,8 +186,19 @@ impl<S: Storage> History<S> {
 
     /// The ids of all entities.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.incarnations().map(|(id, _)| id)
+    }
+
+    /// What tells the entity that has `id` from the others that had it, or will.
+    #[inline]
+    pub(crate) fn incarnation(&self, id: u32) -> Option<u32> {
+        self.world().find(id).map(|(_, entity)| entity.incarnation)
+    }
+
+    /// The id and the incarnation of each entity.
+    pub(crate) fn incarnations(&self) -> impl Iterator<Item = (u32, u32)> {
         let entities = self.world().directory.entities.iter().take(self.totals.end as usize);
-        entities.map(|entity| entity.id).filter(|&id| id != 0)
+        entities.map(|entity| (entity.id, entity.incarnation)).filter(|&(id, _)| id != 0)
     }
 
     /// The entity that the transform of `id` is relative to; 0 for the world, or if there is no `id`.

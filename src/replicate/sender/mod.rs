@@ -114,6 +114,11 @@ impl<S: Storage> Sender<S> {
         state.in_use.add_interest(&mut view, &interest)
     }
 
+    /// Takes the entry for `id` out of the interest, and returns it without its private records.
+    pub(crate) fn take_interest(&mut self, id: u32) -> Option<Interest> {
+        slots::take_interest(&mut self.parts().1, id)
+    }
+
     /// Writes the next packet for the History's tick into `buffer`, which is as long as a packet
     /// may be. `None` means that this tick has no more.
     ///

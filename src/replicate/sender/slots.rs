@@ -2,6 +2,7 @@
 
 use super::view::{SenderSlot, SenderViewMut, flag};
 use crate::id_table;
+use crate::record::RecordSet;
 use crate::replicate::bit_set::{WORD, ones, words_of};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
@@ -168,4 +169,14 @@ impl SlotsInUse {
             self.first_vacant = self.first_vacant.min(index);
         }
     }
+}
+
+pub(super) fn take_interest(view: &mut SenderViewMut<'_>, id: u32) -> Option<Interest> {
+    let index = id_table::find(view.slot_of, id)? as usize;
+    let slot = view.slots.get_mut(index).filter(|slot| slot.has(flag::WANTED))?;
+    slot.flags &= !flag::WANTED;
+    let (weight, interval, confirmed) = (slot.weight, slot.interval, slot.has(flag::CONFIRMED));
+    let records = RecordSet::from_bits(slot.allowed);
+    view.review(index);
+    Some(Interest { records, weight, interval, confirmed, ..Interest::new(id) })
 }

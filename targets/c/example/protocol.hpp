@@ -52,6 +52,6 @@ struct Protocol {
         game.reliable_events = posewire::manifest(arena, shot).or_abort();
         game.clients = 1;
         game.entities = 4;
-        game.lag_compensation = 500'000;
+        game.lag_compensation = 300'000;
     }
 };

@@ -2556,8 +2556,8 @@ typedef uint32_t posewire_sight;
 // Only `records` and `tick_rate` are needed: null or 0 gives each other member its default. The
 // manifests and the layouts must outlive what is made from it.
 typedef struct posewire_game_spec {
-    // In microseconds, how much of the past the server keeps for `posewire_server_rewind`: a
-    // quarter of a second more than the longest round trip. None by default.
+    // In microseconds, the longest round trip for which `posewire_server_rewind` keeps enough of
+    // the past. None by default.
     uint64_t lag_compensation;
     // In microseconds, the silence that ends a connection: 5 seconds by default, and at least 1.
     uint64_t timeout;
@@ -2737,8 +2737,9 @@ posewire_status posewire_server_init(void *block,
                                      posewire_server **server,
                                      posewire_error *error);
 
-// Takes in a datagram. One that is not right is dropped and counted. During a handshake there
-// is an `answer`, which must be sent. The two may be the same struct.
+// Takes in a datagram. One that is not right is dropped and counted. During a handshake, and
+// for a client that has missed the end of its connection, there is an `answer`, which must be
+// sent. The two may be the same struct.
 posewire_status posewire_server_receive(posewire_server *server,
                                         uint64_t now,
                                         const posewire_datagram *datagram,
@@ -2957,7 +2958,7 @@ posewire_status posewire_server_describe_client(const posewire_server *server,
 
 // Says which entity is a client's player, or with 0 that none is. The client predicts it, sees
 // its private records, and looks from it. It need not have been captured yet, and is the player
-// until it despawns.
+// until it despawns. One that then takes the id is the player only if it is named again.
 posewire_status posewire_server_set_player(posewire_server *server,
                                            uint32_t client,
                                            uint32_t id,

@@ -27,8 +27,8 @@ pub const POSEWIRE_SIGHT_LISTED: posewire_sight = 2;
 /// manifests and the layouts must outlive what is made from it.
 #[repr(C)]
 pub struct posewire_game_spec {
-    /// In microseconds, how much of the past the server keeps for `posewire_server_rewind`: a
-    /// quarter of a second more than the longest round trip. None by default.
+    /// In microseconds, the longest round trip for which `posewire_server_rewind` keeps enough of
+    /// the past. None by default.
     pub lag_compensation: u64,
     /// In microseconds, the silence that ends a connection: 5 seconds by default, and at least 1.
     pub timeout: u64,

@@ -229,7 +229,7 @@ exports!(
 
     /// Says which entity is a client's player, or with 0 that none is. The client predicts it, sees
     /// its private records, and looks from it. It need not have been captured yet, and is the player
-    /// until it despawns.
+    /// until it despawns. One that then takes the id is the player only if it is named again.
     fn posewire_server_set_player(server: *mut posewire_server, client: u32, id: u32) {
         object_mut!(server).server.set_player(client, id)?;
     }

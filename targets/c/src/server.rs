@@ -96,8 +96,9 @@ exports!(
         out.write(server);
     }
 
-    /// Takes in a datagram. One that is not right is dropped and counted. During a handshake there
-    /// is an `answer`, which must be sent. The two may be the same struct.
+    /// Takes in a datagram. One that is not right is dropped and counted. During a handshake, and
+    /// for a client that has missed the end of its connection, there is an `answer`, which must be
+    /// sent. The two may be the same struct.
     fn posewire_server_receive(
         server: *mut posewire_server,
         now: u64,

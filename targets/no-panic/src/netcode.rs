@@ -65,6 +65,7 @@ pub fn reach() {
         Game::check,
         Game::clients,
         Game::tick_seconds,
+        Game::rewinder_window,
         Game::client_capacity,
         Game::server_words,
         Game::client_words,
