@@ -28,13 +28,18 @@ pub fn seal_ack(body: &[u8]) -> Vec<u8> {
     seal(body, ACK_KEY)
 }
 
-/// Cuts a packet into pieces of so many units, for a manifest whose offsets have 8 bits.
+/// Cuts a packet into pieces of so many units: long ones if the number's top bit is set.
 pub fn cut(packet: &[u8], number: u8, units: u8) -> Vec<Vec<u8>> {
     let pieces = packet.chunks(UNIT * usize::from(units));
     let last = pieces.len().wrapping_sub(1);
     let piece = |(nth, bytes): (usize, &[u8])| {
-        let first = PIECE_MARK | u8::from(nth == last) << 3 | number << 4;
-        seal(&[&[first, units.wrapping_mul(nth as u8)], bytes].concat(), PIECE_KEY)
+        let flags = u32::from(PIECE_MARK | u8::from(nth == last) << 3 | number >> 7 << 4);
+        let (unit, number) = (u32::from(units) * nth as u32, u32::from(number));
+        let (header, length) = match number >> 7 {
+            0 => (flags | (unit % 64) << 5 | number << 11, 2),
+            _ => (flags | (unit * UNIT as u32) << 5 | number << 20, 4),
+        };
+        seal(&[&header.to_le_bytes()[..length], bytes].concat(), PIECE_KEY)
     };
     pieces.enumerate().map(piece).collect()
 }

@@ -1,6 +1,6 @@
 //! How much an end of a link can hold.
 
-use super::link::{PacketHeader, PieceSize};
+use super::link::{LATE_TICKS, PacketHeader, PieceForm, PieceSize};
 use super::rows::{RowSize, RowsSize};
 use crate::constant::{nth, nth_mut};
 use crate::record::{Layout, Manifest};
@@ -85,9 +85,8 @@ impl<'a> Capacity<'a> {
     ///
     /// It allows every number its longest form, so most ticks take far fewer.
     pub const fn most_frames(&self, frame_bytes: usize) -> Option<usize> {
-        let pieces = self.pieces();
-        let longest = pieces.longest_packet();
-        let Some(payload) = pieces.payload(frame_bytes) else { return None };
+        let longest = self.pieces().longest_packet();
+        let Some(payload) = PieceForm::least_payload(frame_bytes) else { return None };
         let frames = if longest <= frame_bytes {
             // A packet is closed when the next entity does not fit, or it is eight ninths full.
             let room = (frame_bytes - PacketHeader::MAX_BYTES) / 9 * 8;
@@ -139,7 +138,13 @@ impl<'a> Capacity<'a> {
             bits += most_bits(layout);
             index += 1;
         }
-        PieceSize::new(PacketHeader::MAX_BYTES + bits.div_ceil(8))
+        // Few baselines speak of a short link, on which little is overtaken.
+        let ticks = self.manifest.baselines() as u32 / 2;
+        let ticks = if ticks < LATE_TICKS { ticks } else { LATE_TICKS };
+        PieceSize::new(
+            PacketHeader::MAX_BYTES + bits.div_ceil(8),
+            self.entities.saturating_mul(ticks as usize),
+        )
     }
 }
 

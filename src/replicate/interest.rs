@@ -45,8 +45,8 @@ impl Interest {
 
     /// Shows these [private](crate::record::Layout::private) records too, which grants no writes.
     ///
-    /// It is about the entity that has the id when the Sender next writes, or else the next to have
-    /// it. One that takes the id later is not shown.
+    /// It is about the entity that has the id when the Sender next writes, or had it at the last write,
+    /// or else the next to have it. One that takes the id later is not shown.
     #[must_use]
     pub const fn showing(self, private: RecordSet) -> Self {
         Self { private, ..self }

@@ -375,18 +375,19 @@ fn an_items_prefixes_take_at_most_31_bits_and_end_inside_the_packet() {
 fn a_piece_that_disagrees_starts_anew_and_one_that_is_refused_changes_nothing() {
     let packet = FIRST.with(&[(0, Says::Whole(1))]).bytes();
     let piece = |number, is_last, unit, bytes: &[u8]| {
-        let mark = Writer::default().bits("1 0 1").u(1, is_last).u(4, number).u(8, unit);
+        let mark = Writer::default().bits("1 0 1").u(1, is_last).bits("0").u(6, unit).u(5, number);
         seal(&[&mark.bytes(), bytes].concat(), PIECE_KEY)
     };
     let (head, tail) = (piece(0, 0, 0, &packet[..8]), piece(0, 1, 2, &packet[8..]));
     for (between, outcome, last) in [
         (head.clone(), Err(Stale), Ok(NOW)),
         (piece(0, 1, 2, &[1; 4]), Err(Damaged), Ok(NOW)),
-        (piece(0, 0, 2, &[1; 3]), Err(Malformed), Ok(NOW)),
+        (piece(0, 0, 2, &[]), Err(Malformed), Ok(NOW)),
         (piece(0, 0, 21, &[1; 4]), Err(Malformed), Ok(NOW)),
         (piece(0, 0, 20, &[1; 4]), Ok(0), Ok(NOW)),
         (piece(1, 0, 0, &[1; 4]), Ok(0), Ok(NOW)),
-        (piece(4, 0, 0, &packet[..8]), Ok(0), Ok(0)),
+        (piece(4, 0, 0, &[1; 4]), Ok(0), Ok(NOW)),
+        (piece(8, 0, 0, &packet[..8]), Ok(0), Ok(0)),
         (piece(0, 0, 1, &[1; 4]), Ok(0), Ok(0)),
     ] {
         let mut ends = Ends::after(&[]);

@@ -1,8 +1,11 @@
 //! A link with no way back.
 
 use posewire::replicate::{AckError, Capacity, EventKind, Part, Sender};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 use crate::rig::{Rig, TRANSFORMS, all_at, at};
+use crate::schema::TRANSFORM;
 
 const ONE: Capacity = Capacity::new(TRANSFORMS.manifest(), 1);
 const FOUR: Capacity = Capacity::new(TRANSFORMS.manifest(), 4);
@@ -21,8 +24,8 @@ fn each_entity_at_rest_is_repeated_once_a_period_and_nothing_else_is_sent() {
     for period in [0, 1, 2, 4, 7, 24] {
         let mut rig = tuned_in(period);
         let length = period.max(1);
-        // All goes once more soon after the start, for receivers that knew the sender before.
-        let start = 24u32.next_multiple_of(length);
+        // All goes again soon after the start, for receivers that knew the sender before.
+        let start = 28u32.next_multiple_of(length);
         (1..=start).for_each(|tick| _ = rig.send(tick, &[]));
         for round in 0..3 {
             let mut repeated = Vec::new();
@@ -72,7 +75,7 @@ fn a_one_way_sender_never_stalls_and_heeds_no_acknowledgement() {
     rig.read_updates(&packets);
     rig.assert_holds(1, at(99.0));
     let resting = rig.receiver.entity(2).unwrap();
-    assert_eq!(resting.current_at, 24, "nothing tells that it still rests");
+    assert_eq!(resting.current_at, 28, "nothing tells that it still rests");
 
     let newest = rig.receiver.ack();
     rig.receiver.restart(1);
@@ -141,12 +144,14 @@ fn a_radio_beacon_that_reboots_after_any_time_is_heard_within_30_ticks() {
 
 #[test]
 fn a_beacon_that_rests_after_a_reboot_is_heard_and_leaves_no_ghost() {
-    for (uptime, did_move) in
-        (1..40).chain([55, 500, 15_000]).flat_map(|it| [(it, false), (it, true)])
+    for (uptime, did_move) in (1..40)
+        .chain([55, 500, 15_000])
+        .chain(16_400..16_420)
+        .flat_map(|it| [(it, false), (it, true)])
     {
         let beacon = || Rig { buffer: 32, ..Rig::one_way(&FOUR, 600) };
         let mut before = beacon();
-        for tick in (0..uptime).filter(|tick| tick % 10 == 0 || uptime < 1000) {
+        for tick in (0..uptime).filter(|tick| tick % 100 == 0 || tick + 50 > uptime) {
             let packets = before.send(tick, &all_at([1, 2], if did_move { tick % 900 } else { 5 }));
             packets.iter().for_each(|packet| _ = before.receiver.read(packet).unwrap());
         }
@@ -161,4 +166,27 @@ fn a_beacon_that_rests_after_a_reboot_is_heard_and_leaves_no_ghost() {
         assert_eq!(after.receiver.entity(2), None, "after {uptime} ticks");
         after.assert_holds(1, at(-9.0));
     }
+}
+
+#[test]
+fn a_resting_beacon_that_reboots_is_heard_within_30_ticks_though_a_tenth_is_lost() {
+    let (random, mut unheard) = (&mut SmallRng::seed_from_u64(1), 0);
+    for uptime in 1..200 {
+        let beacon = || Rig { buffer: 32, ..Rig::one_way(&ONE, 600) };
+        let mut before = beacon();
+        for tick in 0..uptime {
+            let packet = before.packet(tick, &all_at([1], tick));
+            before.receiver.read(&packet).unwrap();
+        }
+        let mut after = Rig { receiver: before.receiver, ..beacon() };
+        for tick in 0..30 {
+            let packets = after.send(tick, &[(1, at(-9.0))]);
+            for packet in packets.iter().filter(|_| random.random_bool(0.9)) {
+                _ = after.receiver.read(packet);
+            }
+        }
+        let is_heard = after.receiver.levels(&TRANSFORM, 1) == after.history.levels(&TRANSFORM, 1);
+        unheard += u32::from(!is_heard);
+    }
+    assert!(unheard <= 2, "{unheard}");
 }

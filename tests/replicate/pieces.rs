@@ -138,3 +138,30 @@ fn what_is_left_of_a_lost_packet_spoils_no_later_one() {
         assert_eq!(rig.receiver.entity(1).map(|entity| entity.tick), (tick != 0).then_some(tick));
     }
 }
+
+#[test]
+fn the_pieces_of_many_entities_and_ticks_may_come_in_any_order() {
+    let random = &mut SmallRng::seed_from_u64(3);
+    for (count, buffer, is_one_way) in
+        [(2, 20, false), (20, 32, false), (60, 20, true), (6, 32, true)]
+    {
+        let (capacity, ids) = (Capacity::new(&MANIFEST, count), Vec::from_iter(1..=count as u32));
+        let rig = if is_one_way { Rig::one_way(&capacity, 30) } else { Rig::new(&capacity) };
+        let (mut rig, mut frames) = (Rig { buffer, ..rig }, Vec::new());
+        for tick in 0..40 {
+            let mut turned = |_| Quat::new(random.random(), random.random(), random.random(), 1.0);
+            let poses =
+                Vec::from_iter(ids.iter().map(|_| Pose::new(&[0; Pose::SLOTS].map(&mut turned))));
+            rig.edit(tick, |history| _ = history.capture(&POSE, &ids, &poses).unwrap());
+            frames.extend(rig.write());
+            if tick % 4 == 3 {
+                frames.shuffle(random);
+                frames.drain(..).for_each(|frame| _ = rig.receiver.read(&frame).unwrap());
+                for &id in &ids {
+                    assert_eq!(rig.receiver.levels(&POSE, id), rig.history.levels(&POSE, id));
+                }
+                _ = rig.sender.acknowledge(rig.receiver.ack().as_bytes());
+            }
+        }
+    }
+}

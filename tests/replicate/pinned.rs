@@ -70,11 +70,11 @@ fn the_pages_example_has_its_bytes() {
     let mut rig = Rig::new(&TRANSFORMS);
     assert_eq!(rig.receiver.ack().as_bytes(), hex("000047a3"));
     for (tick, x, packet, ack) in [
-        (100, 0.0, "d1a0060020030000189701fcfffbfffbfffbbffffe03107099", "e13201000204c176"),
-        (101, 1.0, "50168c13f01f042231", "259501000404d6ef"),
-        (102, 2.0, "60268c230134da", "8d4901000604fbf5"),
-        (103, 3.0, "70368c63019b96", "c376000008040ef6"),
-        (104, 3.0, "80460c013cc4", "c37600000a04bec5"),
+        (100, 0.0, "d1a0060020030000189701fcfffbfffbfffbbffffe03107099", "c165020004086e0d"),
+        (101, 1.0, "50168c13f01f042231", "492a030008085137"),
+        (102, 2.0, "60268c230134da", "199302000c080b03"),
+        (103, 3.0, "70368c63019b96", "85ed00001008e104"),
+        (104, 3.0, "80460c013cc4", "85ed000014088163"),
     ] {
         let packets = rig.send(tick, &[(1, at(x))]);
         rig.deliver(&packets);
@@ -107,19 +107,19 @@ fn epochs_grants_removals_and_losses_have_their_bytes() {
     tap.assert_noted(
         "
         < 5805005551
-        > d1a0661500808b080018db3180ff7fff7fff7ffff7df7f0014e0ffdfffdfffdffffdf71f0007f8ff\
-          f7fff7fff77ffffd0720689c
-        < d13859050002043a92
+        > d1a0661500808b080018db3180ff7fff7fff7ffff7df7f0014e0ffdfffdfffdffffdf71f0007f8fff7fff7ff\
+          f77ffffd0720689c
+        < a171b20a0004089be4
         > 10178c92a6c000fffffefffefffeefbfff003820c1ff7fff7fff7ffff7df7f0002a2ea
-        < 150e5905000404ad37
+        < 291cb20a000808a4a7
         x 20278c13f01f043fc2
         x 30379c13e05f10de1d
         > 4047ac25d500fe45c0bf288f6b
-        < 33e55905000a8e04d4fa
+        < 65cab30a00141c09fc06
         > 50578c923617ba21
-        < a7285805000c9604679a
+        < 4d51b00a00182c099ac7
         > d1a06e1500b08b08001897010c03fcfffbfffbbffffe0310bfbe
-        < 7f7d5b050002045bf1",
+        < fdfab60a0004085922",
     );
 }
 
@@ -148,10 +148,10 @@ fn pieces_have_their_bytes() {
     tap.assert_noted(
         "
         > 0500d1a0060020030000189701fcfffbfffbdd34
-        > 0d04fffbbffffe031070994fd2
-        < e13201000204c176
+        > 8d00fffbbffffe03107099c8f0
+        < c165020004086e0d
         > 50168c13f01f042231
-        < 259501000404d6ef",
+        < 492a030008085137",
     );
 }
 
@@ -183,22 +183,21 @@ fn deltas_of_every_kind_of_lane_have_their_bytes() {
     }
     tap.assert_noted(
         "
-        > 29fb050000000000189701fc0100000000801e11000000e07ffffdf7a6f1aeffff93b0d87fd3a8fe\
-          7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fc8ff7fff7fff7fd3a8fe7f\
-          000250b5
-        < a16a01000204525b
+        > 29fb050000000000189701fc0100000000801e11000000e07ffffdf7a6f1aeffff93b0d87fd3a8fe7fd3a8fe\
+          7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fd3a8fe7fc8ff7fff7fff7fd3a8fe7f000250b5
+        < 41d5020004084856
         > 10108c932099831108b0228d2eb6c462b3c462b3c462b3c496628a870955eb
-        < 4b4101000404e283
+        < 95820200080839ef
         > 20208c93b4468f1d8ea216518ba8455474ad07028e50
-        < 67e201000604cef3
+        < cdc403000c08610f
         > 30308c43ead1686f53f7d0466823b4111af6455d7b
-        < 21d90000080473fc
+        < 41b2010010081b10
         > 40408c43bad131ed76a62c32d58a4cb52253adc854f1d44e02a4ea
-        < 69ae00000a0465c9
+        < d15c01001408377a
         > 50508c43aaa3a1ed8d3dda19ed8c7646c7be09140a
-        < 91c200000c04cdaa
-        > 60608cf36700000040063d22d4feff3f9ffd07e62d07ff7ffc516208066425cb80802060b22c5906\
-          0404019365c932202008982c4b9601019365077866e0ff69995f0dfef728801ac6
-        < c54e00000e04d534",
+        < 21850100180867bd
+        > 60608cf36700000040063d22d4feff3f9ffd07e62d07ff7ffc516208066425cb80802060b22c590604040193\
+          65c932202008982c4b9601019365077866e0ff69995f0dfef728801ac6
+        < 899d00001c084689",
     );
 }

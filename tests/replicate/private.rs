@@ -116,3 +116,17 @@ fn an_entity_that_takes_an_id_inherits_neither_its_viewers_nor_its_children() {
         assert_eq!(rounds(&rig), Some(5));
     }
 }
+
+#[test]
+fn a_list_that_is_set_just_before_a_despawn_shows_nothing_of_the_ids_next_entity() {
+    let list = [Interest::new(7).showing(AMMO)];
+    let mut rig = armed(&list);
+    rig.sender.set_interest(list).unwrap();
+    rig.edit(1, |history| history.despawn(7).unwrap());
+    rig.flush();
+    (2..20).for_each(|tick| _ = rig.step(tick, &[]));
+    rig.edit(20, |history| arm(history, 5));
+    rig.flush();
+    rig.assert_holds(7, at(1.0));
+    assert_eq!(rounds(&rig), None);
+}

@@ -137,3 +137,25 @@ fn a_sender_says_so_if_no_epoch_is_left() {
         Err(AckError::Forgotten)
     );
 }
+
+#[test]
+fn a_server_that_restarts_is_heard_by_a_client_that_had_seen_nothing() {
+    let mut before = Rig::new(&TRANSFORMS);
+    (50_000..50_010).for_each(|tick| _ = before.step(tick, &[]));
+    let mut rig = Rig { receiver: before.receiver, ..Rig::new(&TRANSFORMS) };
+    for tick in 0..30 {
+        let packets = rig.send(tick, &all_at((tick >= 20).then_some(1), 5));
+        packets.iter().for_each(|packet| _ = rig.receiver.read(packet));
+        _ = rig.sender.acknowledge(rig.receiver.ack().as_bytes());
+    }
+    rig.assert_holds(1, at(5.0));
+}
+
+#[test]
+fn a_silence_of_half_of_all_ticks_begins_the_stream_anew() {
+    for mut rig in [Rig::new(&TRANSFORMS), Rig::lossless(&TRANSFORMS)] {
+        (0..300).for_each(|tick| _ = rig.step(tick, &all_at([1], 1)));
+        rig.step(299 + i32::MAX as u32, &all_at([1], 2));
+        rig.assert_holds(1, at(2.0));
+    }
+}

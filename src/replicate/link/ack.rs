@@ -45,13 +45,18 @@ impl Ack {
     /// packets in turn, going back from `settled`; the last has no lost ones. `is_complete` says that
     /// they reach all that the sender may be waiting for.
     pub(super) fn report(
-        standing: Standing,
+        (standing, newest): (Standing, u32),
         runs: impl Iterator<Item = (u32, u32)>,
         mut is_complete: bool,
         room: usize,
     ) -> Self {
         Self::write(room, |writer| {
-            writer.write_bits(1 | u32::from(standing.digest) << 1, 1 + u16::BITS)?;
+            let is_blank = standing.digest == 0;
+            let witness = if is_blank { newest as u16 } else { standing.digest };
+            writer.write_bits(
+                1 | u32::from(is_blank) << 1 | u32::from(witness) << 2,
+                2 + u16::BITS,
+            )?;
             for number in [standing.epoch, standing.origin, standing.settled] {
                 writer.write_varint(number)?;
             }
@@ -121,6 +126,8 @@ pub(in crate::replicate) enum Reply<'a> {
 #[derive(Clone, Debug)]
 pub(in crate::replicate) struct AckReport<'a> {
     pub standing: Standing,
+    /// The low bits of the receiver's newest tick, if its digest is 0 and so tells of no sender.
+    pub newest: Option<u16>,
     /// How many packets before `settled` it tells of; `None` if all that matter.
     covered: Option<u32>,
     /// How far back from `settled` its oldest loss lies.
@@ -146,7 +153,8 @@ impl<'a> Reply<'a> {
 
     fn parse(reader: &mut BitReader<'a>) -> Result<Self, BitError> {
         let reply = if reader.read_bool()? {
-            let digest = reader.read_bits(u16::BITS)? as u16;
+            let (is_blank, witness) = (reader.read_bool()?, reader.read_bits(u16::BITS)? as u16);
+            let (digest, newest) = if is_blank { (0, Some(witness)) } else { (witness, None) };
             let (epoch, origin, settled) =
                 (reader.read_varint()?, reader.read_varint()?, reader.read_varint()?);
             let (runs, mut lossy) = (reader.clone(), 0u32);
@@ -160,6 +168,7 @@ impl<'a> Reply<'a> {
             };
             Self::Report(AckReport {
                 standing: Standing { epoch, origin, settled, digest },
+                newest,
                 covered,
                 lossy,
                 runs,

@@ -298,6 +298,6 @@ impl Inbound {
         };
         let runs = core::iter::repeat_with(move || (run(KEPT), run(0)));
         let room = if log.packets.len() <= SMALL_LOG { SMALL_ACK_BYTES } else { Ack::MAX_BYTES };
-        Ack::report(self.standing, runs, awaited.max(RECENT_PACKETS) <= logged, room)
+        Ack::report((self.standing, self.tick), runs, awaited.max(RECENT_PACKETS) <= logged, room)
     }
 }

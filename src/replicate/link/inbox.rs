@@ -37,7 +37,6 @@ pub(in crate::replicate) struct Inbox {
 struct OldPacket {
     epoch: u32,
     tick: u32,
-    number: u32,
 }
 
 impl Inbox {
@@ -110,11 +109,11 @@ impl Inbox {
 
     /// Notes a packet that was refused for being old, in case its sender has rebooted and cannot be told.
     pub(in crate::replicate) fn note_old(&mut self, terms: &ManifestTerms, packet: &[u8]) {
-        if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, number, .. }, _)) =
+        if let Ok((PacketHeader { form: Form::OneWay, epoch, tick, .. }, _)) =
             PacketHeader::read(terms, None, &mut BitReader::new(packet))
             && self.first_too_old.is_none_or(|old| old.epoch != epoch || is_after(old.tick, tick))
         {
-            self.first_too_old = Some(OldPacket { epoch, tick, number });
+            self.first_too_old = Some(OldPacket { epoch, tick });
         }
     }
 
@@ -137,16 +136,11 @@ impl Inbox {
             };
         };
         let ahead = ticks_after(header.tick, connection.tick);
-        let is_after_reboot = self.first_too_old.filter(|old| {
+        let is_after_reboot = self.first_too_old.is_some_and(|old| {
             link == Link::OneWay
                 && old.epoch == header.epoch
                 && ticks_after(as_sent, old.tick) >= REBOOT_TICKS as i32
         });
-        // A beacon that was last heard soon after its start comes to those same ticks again.
-        let is_young = connection.tick.wrapping_sub(connection.beginning.0) <= 2 * REBOOT_TICKS;
-        if is_young && ahead <= 0 && is_after_reboot.is_some_and(|old| old.number == 0) {
-            return Ok(Admission::Fresh);
-        }
         let is_lossless = connection.link == Link::Lossless;
         let is_other = is_lossless && connection.beginning != (header.tick, check);
         let refusal = if header.form == Form::Opening && (ahead > 0 || is_other) {
@@ -167,7 +161,7 @@ impl Inbox {
         } else {
             return connection.admit(log, header.number, ahead);
         };
-        if is_after_reboot.is_some() { Ok(Admission::Fresh) } else { Err(refusal) }
+        if is_after_reboot { Ok(Admission::Fresh) } else { Err(refusal) }
     }
 
     /// Notes a packet that has been taken, and returns by how many the missing ones have grown.

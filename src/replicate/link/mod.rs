@@ -14,6 +14,7 @@
 //! ```
 
 mod ack;
+mod assembly;
 mod check;
 mod header;
 mod inbound;
@@ -24,10 +25,11 @@ mod pieces;
 
 pub use ack::Ack;
 pub(super) use ack::Reply;
+pub(super) use assembly::{Assemblies, AssembliesMut};
 pub(super) use check::{CHECK_BYTES, seal};
 pub(super) use header::{Form, Link, ManifestTerms, PacketHeader};
 pub(super) use inbound::Admission;
 pub(super) use inbox::{Inbox, Opened, REBOOT_TICKS};
 pub(super) use log::{LATE_TICKS, Log, LogMut, LogSize};
 pub(super) use outbox::{FrameFate, Heard, Outbox, Sent};
-pub(super) use pieces::{Assemblies, AssembliesMut, Piece, PieceSize};
+pub(super) use pieces::{Piece, PieceForm, PieceSize};

@@ -7,6 +7,7 @@ use posewire_simd::invariant;
 
 use super::ack::{AckReport, Fate, Reply};
 use super::header::{Form, SHORT_TICKS_AHEAD};
+use super::pieces::PieceNumbers;
 use crate::replicate::error::AckError;
 
 /// A packet with updates whose fate is not known yet. Bare headers need no entry.
@@ -69,9 +70,7 @@ pub(in crate::replicate) struct Outbox {
     pub epoch: u32,
     /// The number of the next packet.
     pub next: u32,
-    /// How many have gone in pieces. Pieces bear this and not their packet's number, so that what is
-    /// left of a lost one is soon replaced, and is not taken for part of another.
-    pub in_pieces: u32,
+    pub in_pieces: PieceNumbers,
     /// The fate of each packet before this one is known.
     settled: u32,
     /// The frames before that packet.
@@ -80,6 +79,8 @@ pub(in crate::replicate) struct Outbox {
     pub digest: u16,
     /// The receiver's, once it has reported.
     origin: Option<u32>,
+    /// Of the first packet and of the last.
+    ticks: [u32; 2],
     /// The entries in use, as a queue.
     oldest: usize,
     in_flight: usize,
@@ -99,11 +100,12 @@ impl Outbox {
         Self {
             epoch,
             next: 0,
-            in_pieces: 0,
+            in_pieces: PieceNumbers::FIRST,
             settled: 0,
             settled_frames: frames,
             digest: 0,
             origin: None,
+            ticks: [0; 2],
             oldest: 0,
             in_flight: 0,
             heard: None,
@@ -238,6 +240,12 @@ impl Outbox {
     /// Whether the packets that the receiver has kept are this sender's, as far as can be told.
     fn agrees(&self, window: &[Sent], report: &AckReport<'_>) -> bool {
         let (news, mut digest) = (report.standing.settled.wrapping_sub(self.settled), self.digest);
+        let [first, last] = self.ticks;
+        let is_foreign =
+            |newest: u16| u32::from((last as u16).wrapping_sub(newest)) > last.wrapping_sub(first);
+        if report.newest.is_some_and(is_foreign) {
+            return false;
+        }
         let entries = (0..self.in_flight).filter_map(|nth| window.get(self.place(window, nth)));
         for sent in entries.take_while(|sent| sent.number.wrapping_sub(self.settled) < news) {
             match report.fate(sent.number, true) {
@@ -295,6 +303,7 @@ impl Outbox {
     }
 
     fn count(&mut self, tick: u32) {
+        self.ticks = [if self.next == 0 { tick } else { self.ticks[0] }, tick];
         self.awaited = self.awaited.or(Some((self.next, tick)));
         self.next = self.next.wrapping_add(1);
     }

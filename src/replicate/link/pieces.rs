@@ -4,86 +4,83 @@
 //! its own, which refuses one that was put together from the pieces of two.
 
 use core::num::NonZeroUsize;
+use core::ops::Range;
 
 use super::check::{CHECK_BYTES, WithCheck, seal};
 use super::header::PIECE_MARK;
 use crate::bits::{BitReader, BitWriter};
-use crate::replicate::bit_set::{words_in, words_of};
 use crate::replicate::error::ReadErrorKind;
-use crate::storage::parts;
 
 /// Keeps a piece from passing for a packet.
 const KEY: u32 = 0x91EC_0000;
-/// Pieces start at multiples of this many bytes.
-const UNIT: usize = 4;
-/// Each piece has so many bits of a count of the packets that went in pieces.
-const NUMBER_BITS: u32 = 4;
-/// How many packets may be half there at once.
-const ASSEMBLIES: usize = 4;
+/// With no more than this many packets a tick, short numbers outlast any lateness.
+const MOST_SHORT_A_TICK: usize = 2;
+/// How many packets may be half there at once. A place is taken by several numbers in turn, so that
+/// what is left of a lost packet has gone before its own number comes again.
+const FEWEST_PLACES: usize = 4;
+const MOST_PLACES: usize = 512;
+const MOST_SHORT_PLACES: usize = 8;
 
-/// What follows from the longest packet of one entity.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::replicate) struct PieceSize {
-    /// Of that packet.
-    pub units: usize,
+/// How much a piece spells out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::replicate) struct PieceForm {
+    /// Of a count of the packets that went in pieces.
+    number_bits: u32,
+    offset_bits: u32,
+    /// Offsets count in this power of two of bytes.
+    unit_bits: u32,
 }
 
-impl PieceSize {
-    pub(in crate::replicate) const fn new(longest_packet: usize) -> Self {
-        Self { units: longest_packet.div_ceil(UNIT) }
+impl PieceForm {
+    const SHORT: Self = Self { number_bits: 5, offset_bits: 6, unit_bits: 2 };
+    const LONG: Self = Self { number_bits: 12, offset_bits: 15, unit_bits: 0 };
+    /// The shortest frame that can hold a piece of either form.
+    pub(in crate::replicate) const LEAST_FRAME: usize = Self::SHORT.overhead() + Self::SHORT.unit();
+
+    /// For a packet of `length`, on a tick with so many `updates`.
+    pub(in crate::replicate) const fn of(updates: usize, length: usize) -> Self {
+        let is_within_reach = length <= Self::SHORT.unit() << Self::SHORT.offset_bits;
+        if updates <= MOST_SHORT_A_TICK && is_within_reach { Self::SHORT } else { Self::LONG }
     }
 
-    const fn offset_bits(&self) -> u32 {
-        if self.units <= 1 << u8::BITS { u8::BITS } else { u16::BITS }
+    /// The fewest of a packet's bytes that a frame other than its last holds, in either form.
+    pub(in crate::replicate) const fn least_payload(frame: usize) -> Option<NonZeroUsize> {
+        let (short, long) = (Self::SHORT.payload(frame), Self::LONG.payload(frame));
+        NonZeroUsize::new(if short < long { short } else { long })
+    }
+
+    const fn unit(self) -> usize {
+        1 << self.unit_bits
+    }
+
+    /// Of the mark, two flags, the number and the offset.
+    const fn header_bits(self) -> u32 {
+        PIECE_MARK.1 + 2 + self.number_bits + self.offset_bits
     }
 
     /// The bytes of a frame that are not the packet's.
-    const fn overhead(&self) -> usize {
-        1 + self.offset_bits() as usize / 8 + CHECK_BYTES
-    }
-
-    /// The shortest frame that can hold a piece.
-    pub(in crate::replicate) const fn least_frame(&self) -> usize {
-        self.overhead() + UNIT
-    }
-
-    pub(in crate::replicate) const fn longest_packet(&self) -> usize {
-        self.units * UNIT
-    }
-
-    /// Of all frames of the longest packet, in the shortest frames.
-    pub(in crate::replicate) const fn most_bytes(&self) -> usize {
-        self.units * self.least_frame()
+    const fn overhead(self) -> usize {
+        self.header_bits() as usize / 8 + CHECK_BYTES
     }
 
     /// The packet's bytes in each frame but its last.
-    pub(in crate::replicate) const fn payload(&self, frame: usize) -> Option<NonZeroUsize> {
-        NonZeroUsize::new(frame.saturating_sub(self.overhead()) / UNIT * UNIT)
+    const fn payload(self, frame: usize) -> usize {
+        frame.saturating_sub(self.overhead()) & !(self.unit() - 1)
     }
 
-    /// The frames that a packet of `length` takes in pieces, and their bytes.
-    pub(in crate::replicate) const fn cost(
-        &self,
-        length: usize,
-        frame: usize,
-    ) -> Option<(usize, usize)> {
-        if frame < self.least_frame() {
-            return None;
-        }
-        let room = frame - self.overhead();
-        let Some(before_last) =
-            (length.saturating_sub(room) + room / UNIT * UNIT - 1).checked_div(room / UNIT * UNIT)
-        else {
-            return None;
-        };
-        Some((before_last + 1, length + (before_last + 1) * self.overhead()))
+    /// The bytes of all frames that a packet of `length` takes in pieces.
+    pub(in crate::replicate) fn cost(self, length: usize, frame: usize) -> Option<usize> {
+        let payload =
+            NonZeroUsize::new(self.payload(frame)).filter(|_| frame >= Self::LEAST_FRAME)?;
+        let before_last = length.saturating_sub(frame - self.overhead()).div_ceil(payload.get());
+        Some(length + (before_last + 1) * self.overhead())
     }
 
     /// Writes the piece of `packet` from `offset` on, and returns the frame's length and the next offset.
     pub(in crate::replicate) fn write(
-        &self,
+        self,
         packet: &[u8],
-        number: u32,
+        number: u16,
         offset: usize,
         frame: &mut [u8],
     ) -> Option<(usize, usize)> {
@@ -92,16 +89,12 @@ impl PieceSize {
         let bytes = if is_last {
             rest
         } else {
-            rest.get(..room / UNIT * UNIT).filter(|bytes| !bytes.is_empty())?
+            rest.get(..self.payload(frame.len())).filter(|bytes| !bytes.is_empty())?
         };
+        let place = (offset >> self.unit_bits) as u32 | u32::from(number) << self.offset_bits;
+        let fields = u32::from(is_last) | u32::from(self == Self::LONG) << 1 | place << 2;
         let mut writer = BitWriter::new(frame);
-        let first = PIECE_MARK.0 | (u32::from(is_last) | number << 1) << PIECE_MARK.1;
-        writer
-            .write_bits(
-                first & 0xFF | ((offset / UNIT) as u32) << u8::BITS,
-                u8::BITS + self.offset_bits(),
-            )
-            .ok()?;
+        writer.write_bits(PIECE_MARK.0 | fields << PIECE_MARK.1, self.header_bits()).ok()?;
         writer.write_bytes(bytes).ok()?;
         let length = writer.finish().len();
         seal(frame, length, KEY)?;
@@ -109,13 +102,62 @@ impl PieceSize {
     }
 }
 
+/// How many packets have gone in short pieces, and in long ones. Pieces bear that and not their packet's
+/// number, so that what is left of a lost one is soon replaced.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::replicate) struct PieceNumbers([u16; 2]);
+
+impl PieceNumbers {
+    pub(super) const FIRST: Self = Self([0; 2]);
+
+    pub(in crate::replicate) fn take(&mut self, form: PieceForm) -> u16 {
+        let [short, long] = &mut self.0;
+        let count = if form == PieceForm::SHORT { short } else { long };
+        core::mem::replace(count, count.wrapping_add(1))
+    }
+}
+
+/// The room for packets that go in pieces.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::replicate) struct PieceSize {
+    /// Of the longest packet of one entity.
+    pub words: usize,
+    /// A power of two.
+    pub(super) places: usize,
+}
+
+impl PieceSize {
+    /// For a receiver at which so many packets may be `unfinished`.
+    pub(in crate::replicate) const fn new(longest_packet: usize, unfinished: usize) -> Self {
+        let places = match unfinished {
+            ..FEWEST_PLACES => FEWEST_PLACES,
+            MOST_PLACES.. => MOST_PLACES,
+            _ => unfinished.next_power_of_two(),
+        };
+        Self { words: longest_packet.div_ceil(size_of::<u32>()), places }
+    }
+
+    pub(in crate::replicate) const fn longest_packet(&self) -> usize {
+        self.words * size_of::<u32>()
+    }
+
+    /// Of all frames of the longest packet, in the shortest frames.
+    pub(in crate::replicate) const fn most_bytes(&self) -> usize {
+        let payload = const { PieceForm::LONG.payload(PieceForm::LEAST_FRAME) };
+        self.longest_packet() / payload * PieceForm::LEAST_FRAME
+    }
+}
+
 /// A piece that is intact.
 #[derive(Clone, Copy)]
 pub(in crate::replicate) struct Piece<'a> {
-    number: u32,
-    is_last: bool,
-    offset: usize,
-    bytes: &'a [u8],
+    /// Its number, above whether it is long.
+    pub(super) name: u32,
+    /// Where its packet is put together.
+    pub(super) place: usize,
+    pub(super) is_last: bool,
+    pub(super) offset: usize,
+    pub(super) bytes: &'a [u8],
 }
 
 impl<'a> Piece<'a> {
@@ -134,115 +176,22 @@ impl<'a> Piece<'a> {
     }
 
     fn parse(size: &PieceSize, reader: &mut BitReader<'a>) -> Option<Self> {
-        let is_last = reader.read_bits(PIECE_MARK.1 + 1).ok()? >> PIECE_MARK.1 != 0;
-        let number = reader.read_bits(NUMBER_BITS).ok()?;
-        let offset = reader.read_bits(size.offset_bits()).ok()? as usize * UNIT;
+        reader.skip(PIECE_MARK.1 as usize).ok()?;
+        let (is_last, is_long) = (reader.read_bool().ok()?, reader.read_bool().ok()?);
+        let (form, places) = match is_long {
+            true => (PieceForm::LONG, size.places),
+            false => (PieceForm::SHORT, size.places.min(MOST_SHORT_PLACES)),
+        };
+        let offset = reader.read_bits(form.offset_bits).ok()? as usize * form.unit();
+        let number = reader.read_bits(form.number_bits).ok()?;
         let bytes = reader.read_aligned(reader.remaining() / 8).ok()?;
-        let is_sound = !bytes.is_empty()
-            && offset + bytes.len() <= size.units * UNIT
-            && (is_last || bytes.len().is_multiple_of(UNIT));
-        is_sound.then_some(Self { number, is_last, offset, bytes })
+        let (name, place) =
+            (number << 1 | u32::from(is_long), number as usize & places.wrapping_sub(1));
+        let is_sound = !bytes.is_empty() && offset + bytes.len() <= size.longest_packet();
+        is_sound.then_some(Self { name, place, is_last, offset, bytes })
     }
 
-    fn units(&self) -> core::ops::Range<usize> {
-        self.offset / UNIT..(self.offset + self.bytes.len()).div_ceil(UNIT)
+    pub(super) fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.bytes.len()
     }
-
-    fn place(&self) -> usize {
-        self.number as usize % ASSEMBLIES
-    }
-}
-
-parts! {
-    /// The packets that are half there.
-    pub(in crate::replicate) struct Assemblies / AssembliesMut(size: PieceSize) {
-        /// For each: its number, and its length once its last piece has come.
-        states: [[u32; 2]; ASSEMBLIES],
-        /// A bit for each unit that has come.
-        present: [u32; ASSEMBLIES * words_of(size.units)],
-        units: [[u8; UNIT]; ASSEMBLIES * size.units],
-        /// Where a packet is put together to be read.
-        whole: [[u8; UNIT]; size.units],
-    }
-}
-
-impl<'a> AssembliesMut<'a> {
-    /// The packet that `piece` completes, if it does. The piece is not taken in yet.
-    pub(in crate::replicate) fn completed_by(
-        self,
-        piece: &Piece<'_>,
-    ) -> Result<Option<&'a [u8]>, ReadErrorKind> {
-        let Some((&[_, length], present, held)) = self.shared().of(piece) else { return Ok(None) };
-        let has = |word: usize| present.get(word).copied().unwrap_or(0);
-        if words_in(piece.units()).any(|(word, units)| has(word) & units != 0) {
-            return Err(ReadErrorKind::Stale);
-        }
-        let length = if piece.is_last { piece.offset + piece.bytes.len() } else { length as usize };
-        let mut others = words_in(0..piece.units().start)
-            .chain(words_in(piece.units().end..length.div_ceil(UNIT)));
-        if length == 0 || others.any(|(word, units)| has(word) & units != units) {
-            return Ok(None);
-        }
-        let start = held.start;
-        let whole = self.whole.as_flattened_mut();
-        copy(whole, self.units.get(start..).unwrap_or(&[]).as_flattened());
-        copy(whole.get_mut(piece.offset..).unwrap_or(&mut []), piece.bytes);
-        Ok(whole.get(..length))
-    }
-
-    /// Takes in a piece, in place of another packet's if need be.
-    pub(in crate::replicate) fn add(&mut self, piece: &Piece<'_>) -> Option<()> {
-        if self.shared().of(piece).is_none() {
-            self.forget(piece);
-        }
-        let (place, words) = (piece.place(), words_of(self.size.units));
-        for (word, units) in words_in(piece.units()) {
-            *self.present.get_mut(place * words + word)? |= units;
-        }
-        if piece.is_last {
-            self.states.get_mut(place)?[1] = (piece.offset + piece.bytes.len()) as u32;
-        }
-        copy(
-            self.units
-                .as_flattened_mut()
-                .get_mut(place * self.size.units * UNIT + piece.offset..)?,
-            piece.bytes,
-        );
-        Some(())
-    }
-
-    pub(in crate::replicate) fn clear(&mut self) {
-        self.present.fill(0);
-        self.states.fill([0; 2]);
-    }
-
-    /// Frees the place of the packet that `piece` is of.
-    pub(in crate::replicate) fn forget(&mut self, piece: &Piece<'_>) {
-        let words = words_of(self.size.units);
-        self.present.iter_mut().skip(piece.place() * words).take(words).for_each(|word| *word = 0);
-        if let Some(state) = self.states.get_mut(piece.place()) {
-            *state = [piece.number, 0];
-        }
-    }
-}
-
-impl<'a> Assemblies<'a> {
-    /// What is held of the packet that `piece` is of. A piece that contradicts it is of another.
-    fn of(&self, piece: &Piece<'_>) -> Option<(&'a [u32; 2], &'a [u32], core::ops::Range<usize>)> {
-        let (place, words, units) = (piece.place(), words_of(self.size.units), self.size.units);
-        let state = self.states.get(place).filter(|[number, _]| *number == piece.number)?;
-        let present = self.present.get(place * words..)?.get(..words)?;
-        let overlaps = words_in(piece.units())
-            .any(|(word, units)| present.get(word).is_some_and(|held| held & units != 0));
-        let held = self.units.get(place * units..)?.as_flattened();
-        (!overlaps || held.get(piece.offset..)?.starts_with(piece.bytes)).then_some((
-            state,
-            present,
-            place * units..(place + 1) * units,
-        ))
-    }
-}
-
-fn copy(to: &mut [u8], from: &[u8]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }

@@ -365,7 +365,7 @@ impl<S: Storage> Receiver<S> {
         self.counters.packets_late += u64::from(opened.ahead < 0);
         self.counters.connections += u64::from(is_fresh);
         if let Some(piece) = piece {
-            assemblies.forget(&piece);
+            invariant!(assemblies.forget(&piece));
         }
         Ok(tick)
     }

@@ -25,6 +25,8 @@ pub(super) struct Composer<'a> {
     /// Of the remembered ticks, and the age of the oldest.
     pub ring: TickRing,
     pub oldest: u32,
+    /// How many slots were due as the tick began.
+    pub planned: usize,
 }
 
 /// What is to go in a packet.

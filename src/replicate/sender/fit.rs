@@ -7,7 +7,7 @@ use super::compose::{Composer, Order, Packet};
 use super::view::SenderViewMut;
 use crate::replicate::bit_set::{WORD, ones, words_in};
 use crate::replicate::error::SendError;
-use crate::replicate::link::PacketHeader;
+use crate::replicate::link::{PacketHeader, PieceForm};
 
 /// Every header fits a frame of this many bytes, in all but freak cases.
 const ROOMY_FRAME: usize = 20;
@@ -32,7 +32,7 @@ pub(super) fn fit(
             Some(Packet { updates: 0, is_cut_short: true, .. }) => {}
             Some(packet @ Packet { length, .. }) => return Ok((packet, length)),
             None => {
-                let least = if order.most == 0 { 0 } else { pieces.least_frame() };
+                let least = if order.most == 0 { 0 } else { PieceForm::LEAST_FRAME };
                 order.most = 0;
                 let bare =
                     invariant!(composer.packet(view, &order, &mut [0; PacketHeader::MAX_BYTES]));
@@ -45,14 +45,16 @@ pub(super) fn fit(
     let own = core::mem::take(&mut view.long_packet);
     let packet = composer.packet(view, &order, own.as_flattened_mut());
     view.long_packet = own;
-    let too_small = |id| SendError::BufferTooSmall { id, needed: pieces.least_frame() };
+    let too_small = |id| SendError::BufferTooSmall { id, needed: PieceForm::LEAST_FRAME };
     let packet = invariant!(packet.filter(|packet| packet.updates != 0)).ok_or(too_small(0))?;
     let bytes = if let Some(frame) = frame.get_mut(..packet.length) {
         frame.iter_mut().zip(view.long_packet.as_flattened()).for_each(|(to, from)| *to = *from);
         packet.length
     } else {
         let id = view.slots.get(packet.slots.end.wrapping_sub(1)).map_or(0, |slot| slot.id);
-        pieces.cost(packet.length, frame.len()).ok_or(too_small(id))?.1
+        PieceForm::of(composer.planned, packet.length)
+            .cost(packet.length, frame.len())
+            .ok_or(too_small(id))?
     };
     Ok((packet, bytes))
 }

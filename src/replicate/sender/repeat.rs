@@ -17,12 +17,15 @@ pub(super) struct Repeat {
     start: Start,
 }
 
-/// A receiver that knew this sender before a reboot refuses its first packets as old, so all goes
-/// again once that receiver has understood.
+/// The ticks after the start at which all goes again. Any of them may be lost.
+const ENCORES: [u32; 4] = [REBOOT_TICKS + 3, REBOOT_TICKS + 6, REBOOT_TICKS + 9, REBOOT_TICKS + 12];
+
+/// A receiver that knew this sender before a reboot refuses its first packets as old. So a packet
+/// goes on each tick until that receiver has understood, and then all goes again.
 #[derive(Clone, Copy, Debug)]
 enum Start {
     Unbegun,
-    At(u32),
+    At { first: u32, encores: usize },
     Over,
 }
 
@@ -36,6 +39,24 @@ impl Repeat {
         }
     }
 
+    pub(super) const fn is_starting(&self) -> bool {
+        !matches!(self.start, Start::Over)
+    }
+
+    fn is_time_for_encore(&mut self, tick: u32) -> bool {
+        let (first, before) = match self.start {
+            Start::Unbegun => (tick, 0),
+            Start::At { first, encores } => (first, encores),
+            Start::Over => return false,
+        };
+        // A sender that skips ticks still has each.
+        let is_due = ENCORES.get(before).is_some_and(|&at| tick.wrapping_sub(first) >= at);
+        let encores = before + usize::from(is_due);
+        self.start =
+            if encores < ENCORES.len() { Start::At { first, encores } } else { Start::Over };
+        is_due
+    }
+
     /// Makes this tick's share of the slots due. A vacant one repeats its removal.
     #[inline(never)]
     pub(super) fn take_turns(
@@ -47,19 +68,13 @@ impl Repeat {
     ) -> Option<()> {
         let end = in_use.occupied_end;
         self.credit += end as u64;
-        match self.start {
-            Start::Unbegun => self.start = Start::At(tick),
-            // With a margin, in case the very first packets are lost.
-            Start::At(first) if tick.wrapping_sub(first) >= REBOOT_TICKS + REBOOT_TICKS / 2 => {
-                view.marks.iter_mut().for_each(|marks| marks.owe(marks.live));
-                // A receiver that took the reboot for a pause still holds what filled the other slots.
-                in_use.end = view.slots.len();
-                for (word, unused) in words_in(end..in_use.end) {
-                    view.marks.get_mut(word)?.remove(unused);
-                }
-                self.start = Start::Over;
+        if self.is_time_for_encore(tick) {
+            view.marks.iter_mut().for_each(|marks| marks.owe(marks.live));
+            // A receiver that took the reboot for a pause still holds what filled the other slots.
+            in_use.end = view.slots.len();
+            for (word, unused) in words_in(end..in_use.end) {
+                view.marks.get_mut(word)?.remove(unused);
             }
-            _ => {}
         }
         while let Some(credit) = self.credit.checked_sub(self.period.get().into()) {
             self.credit = credit;

@@ -37,7 +37,9 @@ impl Reviewer<'_> {
         let (entity_index, last_sent) =
             (view.entities.as_flattened_mut().get_mut(index)?, view.last_sent.get_mut(index)?);
         if slot.shown != 0 && slot.shown_of == 0 {
-            slot.shown_of = self.world.find(slot.id).map_or(0, |(_, entity)| entity.incarnation);
+            // If the entity that the client holds has just gone, it is the one that was meant.
+            let held = if marks.live & bit != 0 { slot.incarnation } else { 0 };
+            slot.shown_of = self.world.find(slot.id).map_or(held, |(_, entity)| entity.incarnation);
         }
         marks.review |= bit;
         let bound = self

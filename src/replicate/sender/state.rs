@@ -58,7 +58,9 @@ pub(super) struct Round {
     /// The slots that are yet to be gone through, and after them those before this one.
     pub slots: Range<usize>,
     pub then_up_to: usize,
-    /// How many of them are due.
+    /// How many were due as the tick began, which decides the form of its pieces.
+    pub planned: usize,
+    /// How many are still to go.
     pub due: usize,
     pub budget_left: usize,
     /// No packet has gone yet.
@@ -75,6 +77,7 @@ pub(super) struct Round {
     pub is_settled: bool,
     /// What is yet to go of a packet that goes in pieces.
     pub pieces: Range<usize>,
+    pub piece_number: u16,
     /// Told once the tick's packets are out, so that one entity cannot keep the others from going.
     pub deferred_error: Option<SendError>,
 }

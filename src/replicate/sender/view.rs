@@ -152,7 +152,7 @@ parts! {
         /// By type: the bits of the packet that was last composed, and then of its last group.
         pub packet_bits: [u32; 2 * size.types],
         /// A packet that goes in pieces.
-        pub long_packet: [[u8; 4]; size.pieces.units],
+        pub long_packet: [[u8; 4]; size.pieces.words],
     }
 }
 

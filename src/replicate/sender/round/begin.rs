@@ -10,6 +10,7 @@ use crate::replicate::sender::budget::{Chooser, Cost};
 use crate::replicate::sender::compose::Order;
 use crate::replicate::sender::fit::fit;
 use crate::replicate::sender::plan::Planner;
+use crate::replicate::sender::repeat::Repeat;
 use crate::replicate::sender::review::Reviewer;
 use crate::replicate::sender::state::Round;
 use crate::replicate::sender::view::SenderViewMut;
@@ -19,9 +20,18 @@ use crate::replicate::sender::view::SenderViewMut;
 const PROBE_TICKS: u32 = 5;
 /// For this many ticks after a loss, a client is taken to be missing confirmations.
 const LOSSY_TICKS: u32 = 64;
+/// After more ticks than this, a receiver might take a packet for one before its newest.
+const LONGEST_SILENCE: u32 = i32::MAX as u32 - (1 << 12);
 
 impl Write<'_, '_> {
     pub(super) fn begin(&mut self, buffer: &mut [u8]) -> Round {
+        if self
+            .state
+            .last_packet
+            .is_some_and(|(last, _)| self.tick.wrapping_sub(last) > LONGEST_SILENCE)
+        {
+            self.state.start(self.view, self.state.outbox.epoch.saturating_add(1));
+        }
         let mut previous = self.state.round.take();
         // If the last tick was cut short, those that it left out come first.
         let resume = previous
@@ -30,8 +40,6 @@ impl Write<'_, '_> {
             .map_or(0, |round| round.slots.start);
         if let Some(previous) = &mut previous {
             self.give_up(previous);
-            self.state.outbox.in_pieces =
-                self.state.outbox.in_pieces.wrapping_add((!previous.pieces.is_empty()).into());
         }
         let (tick, state, view) = (self.tick, &mut *self.state, &mut *self.view);
         let age = state.outbox.horizon(view.window).map_or(0, |oldest| tick.wrapping_sub(oldest));
@@ -74,6 +82,7 @@ impl Write<'_, '_> {
             counted_from: state.outbox.begin(tick),
             slots: resume..end,
             then_up_to: resume,
+            planned: plan.due,
             due: plan.due,
             budget_left: state
                 .interrupted
@@ -84,6 +93,7 @@ impl Write<'_, '_> {
             must_speak: is_unsure && (had_updates || silence >= PROBE_TICKS)
                 || state.heartbeat != 0 && silence >= state.heartbeat
                 || state.last_packet.is_none()
+                || state.repeat.as_ref().is_some_and(Repeat::is_starting)
                 || state.outbox.must_probe,
             holds_back: plan.deferred != 0,
             was_cut_short: false,
@@ -93,6 +103,7 @@ impl Write<'_, '_> {
                 && plan.due == 0
                 && plan.deferred == 0,
             pieces: 0..0,
+            piece_number: 0,
             deferred_error: None,
         };
         if round.due.saturating_mul(view.size.pieces.most_bytes()) > round.budget_left {

@@ -11,7 +11,7 @@ use super::view::{SenderViewMut, ticks_of};
 use crate::replicate::bit_set::{WORD, ones, runs, words_in};
 use crate::replicate::error::SendError;
 use crate::replicate::history::World;
-use crate::replicate::link::{Form, Link, PacketHeader};
+use crate::replicate::link::{Form, Link, PacketHeader, PieceForm};
 
 /// One call of `Sender::write`.
 pub(super) struct Write<'a, 'v> {
@@ -111,7 +111,9 @@ impl Write<'_, '_> {
         }
         invariant!(self.note(round, &packet));
         if packet.length > buffer.len() {
-            round.pieces = 0..packet.length;
+            let form = PieceForm::of(round.planned, packet.length);
+            (round.pieces, round.piece_number) =
+                (0..packet.length, self.state.outbox.in_pieces.take(form));
             return None;
         } else if packet.updates != 0 {
             self.state.outbox.sent_frame(self.view.window);
@@ -120,17 +122,16 @@ impl Write<'_, '_> {
     }
 
     fn piece(&mut self, round: &mut Round, buffer: &mut [u8]) -> Option<usize> {
-        let (size, number) = (&self.view.size.pieces, self.state.outbox.in_pieces);
+        let (form, number) = (PieceForm::of(round.planned, round.pieces.end), round.piece_number);
         let packet = self.view.long_packet.as_flattened().get(..round.pieces.end);
         let Some((length, next)) =
-            packet.and_then(|packet| size.write(packet, number, round.pieces.start, buffer))
+            packet.and_then(|packet| form.write(packet, number, round.pieces.start, buffer))
         else {
             round.deferred_error =
-                Some(SendError::BufferTooSmall { id: 0, needed: size.least_frame() });
+                Some(SendError::BufferTooSmall { id: 0, needed: PieceForm::LEAST_FRAME });
             return None;
         };
         round.pieces.start = next;
-        self.state.outbox.in_pieces = number.wrapping_add(round.pieces.is_empty().into());
         self.state.outbox.sent_frame(self.view.window);
         Some(length)
     }
@@ -221,5 +222,6 @@ fn composer<'a>(
         header,
         ring: state.recall.ring,
         oldest: state.recall.oldest(),
+        planned: round.planned,
     }
 }

@@ -103,8 +103,11 @@ impl Log {
     }
 
     pub(super) fn report(&self, epoch: u32) -> Writer {
-        let mut report = Writer::default().bits("1").u(16, self.digest.into()).varint(epoch);
-        report = report.varint(self.first_number as u32).varint(self.settled as u32);
+        let mut report = match self.digest {
+            0 => Writer::default().bits("1 1").u(16, (self.newest as u16).into()),
+            digest => Writer::default().bits("1 0").u(16, digest.into()),
+        };
+        report = report.varint(epoch).varint(self.first_number as u32).varint(self.settled as u32);
         let wanted = self.awaited.min(self.settled - 16);
         let floor = wanted.max(self.oldest());
         let run = |from: i64, is_kept| {

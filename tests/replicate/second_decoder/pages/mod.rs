@@ -27,7 +27,6 @@ struct Connection {
     epoch: u32,
     is_one_way: bool,
     is_brief: bool,
-    first_tick: i64,
     log: Log,
     slots: Vec<Slot>,
 }
@@ -46,8 +45,8 @@ pub(super) struct Decoder {
     terms: Terms,
     least_epoch: u32,
     connection: Option<Connection>,
-    /// The epoch, tick and number noted of a beacon that may have rebooted.
-    stranger: Option<(u32, u32, u32)>,
+    /// The epoch and tick noted of a beacon that may have rebooted.
+    stranger: Option<(u32, u32)>,
     pieces: Pieces,
     /// Of the packets accepted.
     pub(super) met: BTreeSet<Form>,
@@ -131,7 +130,7 @@ impl Decoder {
             && matches!(decoded, Err(Refusal::TooOld | Refusal::OtherConnection))
             && self.since_noted(header).is_none_or(|ticks| ticks < 0)
         {
-            self.stranger = Some((header.epoch, header.tick, header.number));
+            self.stranger = Some((header.epoch, header.tick));
         }
         let Packet { begins, number, tick, updates, held } = decoded?;
 
@@ -173,19 +172,11 @@ impl Decoder {
         let continued = self
             .admit(whole)
             .or_else(|refusal| if has_rebooted { Ok(None) } else { Err(refusal) })?;
-        let starts_over = |held: &&Connection| {
-            has_rebooted
-                && self.stranger.is_some_and(|(.., number)| number == 0)
-                && held.log.newest - held.first_tick <= 32
-                && nearest(whole.tick, held.log.newest) <= held.log.newest
-        };
-        let continued = continued.filter(|held| !starts_over(held));
         let header = if continued.is_some() { whole } else { header };
         let begins = continued.is_none().then(|| Connection {
             epoch: header.epoch,
             is_one_way: header.is_one_way,
             is_brief: header.is_brief,
-            first_tick: header.tick.into(),
             log: Log::new(self.terms.choices, header.number.into(), header.tick.into()),
             slots: vec![Slot::default(); self.terms.slots],
         });
@@ -238,7 +229,7 @@ impl Decoder {
 
     /// How many ticks a packet is after the one noted, if it is of that epoch.
     fn since_noted(&self, header: Header) -> Option<i32> {
-        let (_, tick, _) = self.stranger.filter(|&(epoch, ..)| epoch == header.epoch)?;
+        let (_, tick) = self.stranger.filter(|&(epoch, _)| epoch == header.epoch)?;
         Some(header.tick.wrapping_sub(tick) as i32)
     }
 }
