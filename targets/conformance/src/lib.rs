@@ -33,7 +33,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "quantize", body: quantize::run, pinned: 0xa1df_d515_4971_7566 },
     Section { name: "records", body: records::run, pinned: 0x05e3_ce7f_c221_7a16 },
     Section { name: "fixed point", body: fixed::run, pinned: 0xca97_bc0b_2a6a_1fb4 },
-    Section { name: "link", body: link::run, pinned: 0x2f2e_f55b_0b40_f3e3 },
+    Section { name: "link", body: link::run, pinned: 0xbd58_a415_8d98_df8d },
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
     Section { name: "motion", body: motion::run, pinned: 0x4cc4_43bc_2374_fccf },
     Section { name: "sync", body: sync::run, pinned: 0xe797_fad1_4d1c_cd8c },

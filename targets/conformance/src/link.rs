@@ -21,6 +21,8 @@ const LOSSY_TICKS: u32 = 400;
 const CLEAN_TICKS: u32 = 20;
 const PACKET_BYTES: usize = 64;
 const SHORT_FRAME_BYTES: usize = 20;
+/// It holds the longest entity in short frames, and little more.
+const BUDGET: usize = 88;
 /// The first bits of a piece.
 const PIECE_MARK: u8 = 0b101;
 
@@ -57,7 +59,7 @@ pub fn run(run: &mut Run) -> Outcome {
                 IDS.map(|id| Interest::new(id).at_distance(run.inputs.within(90.0), 30.0, 4));
             let hidden = usize::from(lossy && run.inputs.one_in(2));
             sender.set_interest(&seen[hidden..])?;
-            sender.set_budget((lossy && run.inputs.one_in(3)).then_some(PACKET_BYTES));
+            sender.set_budget((lossy && run.inputs.one_in(3)).then_some(BUDGET));
             frame_bytes = if run.inputs.one_in(3) { SHORT_FRAME_BYTES } else { PACKET_BYTES };
         }
         while let Some(packet) = sender.write(&history, &mut buffer[..frame_bytes])? {
