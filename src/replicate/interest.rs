@@ -13,6 +13,8 @@ pub struct Interest {
     pub(super) id: u32,
     pub(super) records: RecordSet,
     pub(super) private: RecordSet,
+    /// The incarnation whose private records are shown; 0 leaves that to the next write.
+    pub(super) shown_of: u32,
     pub(super) weight: u16,
     pub(super) interval: u8,
     pub(super) confirmed: bool,
@@ -30,6 +32,7 @@ impl Interest {
             id,
             records: RecordSet::ALL,
             private: RecordSet::EMPTY,
+            shown_of: 0,
             weight: Self::NORMAL,
             interval: 1,
             confirmed: false,
@@ -50,6 +53,12 @@ impl Interest {
     #[must_use]
     pub const fn showing(self, private: RecordSet) -> Self {
         Self { private, ..self }
+    }
+
+    /// Ties what it is showing to the `incarnation` that has the id now, if any does.
+    pub(crate) fn tied_to(self, incarnation: impl FnOnce(u32) -> Option<u32>) -> Self {
+        let shown_of = if self.private.bits() == 0 { None } else { incarnation(self.id) };
+        Self { shown_of: shown_of.unwrap_or(0), ..self }
     }
 
     /// Under a budget, entities go in the order of their weight times the ticks that they have

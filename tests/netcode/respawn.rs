@@ -2,6 +2,8 @@
 
 use posewire::Vec3;
 use posewire::netcode::{Sight, To};
+use posewire::record::RecordSet;
+use posewire::replicate::Interest;
 
 use crate::arena::*;
 
@@ -124,4 +126,29 @@ fn a_former_player_that_lives_on_is_drawn_where_the_server_has_it() {
     arena.server.set_player(arena.peers[0].number(), 0).unwrap();
     arena.run(600);
     assert!(arena.peers[0].client.transform(PLAYERS).unwrap().position.x.abs() < 0.02);
+}
+
+#[test]
+fn a_list_shows_the_entity_that_had_the_id_when_it_was_given() {
+    for is_given_first in [true, false] {
+        let mut arena = Arena::with(game(30).with_sight(Sight::Listed, 8), 1, 20, 0, 0.0);
+        let client = arena.peers[0].number();
+        let list = |server: &mut TestServer| {
+            server.set_interest(client, [Interest::new(1).showing(RecordSet::ALL)]).unwrap();
+        };
+        arena.run_with(200, |server, _| server.capture(&WORLD, &[1], &[at(1.0)]).unwrap());
+        arena.run_tick(|server, _| {
+            if is_given_first {
+                list(server);
+            }
+            server.world_mut().despawn(1).unwrap();
+            server.capture(&Walker::LAYOUT, &[1], &[FAR]).unwrap();
+            if !is_given_first {
+                list(server);
+            }
+        });
+        arena.run(200);
+        let private = arena.peers[0].client.receiver().get(&Walker::LAYOUT, 1);
+        assert_eq!(private, (!is_given_first).then_some(FAR));
+    }
 }

@@ -101,8 +101,10 @@ impl<C: Seats> Server<C> {
         client: u32,
         interests: impl IntoIterator<Item: Into<Interest>>,
     ) -> Result<(), SendError> {
-        find_mut(&mut self.seats, client)
-            .map_or(Ok(()), |it| it.view.list(interests.into_iter().map(Into::into)))
+        let world = &self.around.world;
+        let interests =
+            interests.into_iter().map(|it| it.into().tied_to(|id| world.incarnation(id)));
+        find_mut(&mut self.seats, client).map_or(Ok(()), |it| it.view.list(interests))
     }
 
     /// A client's input for the present tick.

@@ -91,7 +91,7 @@ impl SlotsInUse {
         slot.flags |= flag::WANTED | listed | if interest.confirmed { flag::CONFIRMED } else { 0 };
         let shows_anew = interest.private.bits() != 0;
         if shows_anew {
-            slot.shown_of = 0;
+            slot.shown_of = interest.shown_of;
         }
         if shows_anew || terms(slot) != before {
             view.review(index);
