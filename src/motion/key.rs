@@ -24,15 +24,16 @@ pub(super) struct Steps {
     pub(super) yardstick: f32,
 }
 
-/// The step that an axis would have in the default's bits, or its own if that is longer. A small
-/// extent may be a small room, and a huge one a planet, so it counts only for units from metres to
-/// centimetres.
+/// The yardstick of the default layout, whose unit is the metre.
+pub(super) const IN_METRES: f32 = Range::POSITION.step();
+
+/// The step that an axis would have in the default's bits, or its own if that is longer. A huge
+/// extent may be a planet, so it counts only for units down to the centimetre.
 const fn yardstick(axis: Option<Range>) -> f32 {
-    const IN_METRES: f32 = Range::POSITION.step();
     const IN_CENTIMETRES: f32 = 100.0 * IN_METRES;
-    let Some(range) = axis else { return IN_METRES };
+    let Some(range) = axis else { return 0.0 };
     let by_extent = range.step() * (range.steps() as f32 / Range::POSITION.steps() as f32);
-    by_extent.max(IN_METRES).min(IN_CENTIMETRES).max(range.step())
+    by_extent.min(IN_CENTIMETRES).max(range.step())
 }
 
 impl Steps {
@@ -46,10 +47,11 @@ impl Steps {
             };
         }
         let [x, y, z] = layout.position();
+        let longest = yardstick(x).max(yardstick(y)).max(yardstick(z));
         Self {
             position: Vec3::new(step!(x), step!(y), step!(z)),
             rotation: step!(layout.rotation()),
-            yardstick: yardstick(x).max(yardstick(y)).max(yardstick(z)),
+            yardstick: if longest > 0.0 { longest } else { IN_METRES },
         }
     }
 

@@ -1,13 +1,18 @@
 //! What players see at default settings: faults that they have met in other engines.
 
+use posewire::record::TransformLayout;
 use posewire::{Quat, Transform, Vec3};
 
 use crate::session::{
-    CENTIMETRES, DOOR, STEP, Seen, Session, World, capacity, history, moves, put, uneven,
+    CENTIMETRES, DOOR, KILOMETRES, STEP, Seen, Session, TRANSFORM, World, capacity, history, moves,
+    put, uneven,
 };
 use crate::support::{at, degrees_between, to_f64, turned};
 
 const RUNNER: Vec3 = Vec3::new(5.0, 0.0, 0.0);
+/// Layouts, with a metre in the unit of each.
+const UNITS: [(TransformLayout, f32); 3] =
+    [(TRANSFORM, 1.0), (CENTIMETRES, 100.0), (KILOMETRES, 0.001)];
 
 /// Entity 1 goes at `velocity` a second.
 fn mover(velocity: Vec3, tick_rate: u32) -> impl FnMut(&mut World, u32) {
@@ -163,9 +168,8 @@ fn fast_things_are_drawn_evenly_at_any_interval_and_in_any_unit() {
     for (speed, interval) in
         [1.4, 60.0, 250.0].into_iter().flat_map(|speed| intervals.map(|i| (speed, i)))
     {
-        for unit in [1.0, 100.0] {
+        for (layout, unit) in UNITS {
             let velocity = Vec3::new(0.8, 0.0, 0.6) * speed * unit;
-            let layout = if unit == 1.0 { crate::session::TRANSFORM } else { CENTIMETRES };
             let mut session = Session::new(|world: &mut World, tick| {
                 let transform =
                     Transform::new(velocity * (tick as f32 / 30.0 - 2.5), Quat::IDENTITY);
@@ -204,6 +208,25 @@ fn a_jump_with_no_teleport_flag_is_not_smeared() {
                 frames.iter().find(|frame| (1.0..499.0).contains(&frame.transform.position.z));
             assert!(between.is_none(), "{speed} m/s, {}, {loss}: {between:?}", interval(1));
             assert!(frames.last().unwrap().transform.position.z > 499.0);
+        }
+    }
+}
+
+#[test]
+fn nor_is_it_in_another_unit() {
+    let intervals: [fn(u32) -> u8; 3] = [|_| 1, |_| 3, |_| 8];
+    for (layout, metre) in UNITS {
+        for (speed, interval) in [0.0, 60.0].into_iter().flat_map(|s| intervals.map(|i| (s, i))) {
+            let mut session = Session::new(|world: &mut World, tick| {
+                let (x, z) = (speed * tick as f32 / 30.0, if tick < 45 { 0.0 } else { 500.0 });
+                world.capture(&layout, &[1], &[at(x * metre, 0.0, z * metre)]).unwrap();
+            });
+            session.interval = interval;
+            let frames = session.play(2.5, 1);
+            let zs = Vec::from_iter(frames.iter().map(|it| it.transform.position.z / metre));
+            let between = zs.iter().find(|z| (1.0..499.0).contains(*z));
+            assert!(between.is_none(), "{metre}, {speed} m/s, {}: {between:?}", interval(1));
+            assert!(zs[zs.len() - 1] > 499.0);
         }
     }
 }
@@ -296,7 +319,7 @@ fn a_lift_is_even_from_its_start_and_stops_exactly_at_its_level() {
         let share = uneven(&session.play(10.0, 1), Vec3::new(0.0, 0.1, 0.0));
         assert!(share < 0.1, "{share}");
         assert!(moves(&session.play(1.0, 1)).all(|moved| moved.y >= 0.0), "it went back");
-        let level = session.client.stream.receiver.get::<Transform>(&crate::session::TRANSFORM, 1);
+        let level = session.client.stream.receiver.get::<Transform>(&TRANSFORM, 1);
         assert!(session.play(1.0, 1).iter().all(|frame| Some(frame.transform) == level));
     }
 }

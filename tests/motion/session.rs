@@ -18,7 +18,10 @@ pub(crate) const DOOR: TransformLayout =
 /// The default layout, in a world whose unit is the centimetre.
 pub(crate) const CENTIMETRES: TransformLayout =
     TransformLayout::new([checked!(Span::new(-1e5, 1e5, 16)); 3], Rotation::DEFAULT).named("cm");
-pub(crate) const TRANSFORMS: [TransformLayout; 3] = [TRANSFORM, DOOR, CENTIMETRES];
+/// And in one whose unit is the kilometre.
+pub(crate) const KILOMETRES: TransformLayout =
+    TransformLayout::new([checked!(Span::new(-1.0, 1.0, 16)); 3], Rotation::DEFAULT).named("km");
+pub(crate) const TRANSFORMS: [TransformLayout; 4] = [TRANSFORM, DOOR, CENTIMETRES, KILOMETRES];
 pub(crate) const POSES: [PoseLayout; 2] =
     [PoseLayout::DEFAULT, PoseLayout::DEFAULT.named("fingers")];
 pub(crate) const STEP: f32 = Span::POSITION.step();
@@ -36,8 +39,16 @@ posewire::record! {
     }
 }
 
-const MANIFEST: Manifest =
-    manifest![TRANSFORM, DOOR, CENTIMETRES, POSES[0], POSES[1], Gun::LAYOUT, Scale::LAYOUT];
+const MANIFEST: Manifest = manifest![
+    TRANSFORM,
+    DOOR,
+    CENTIMETRES,
+    KILOMETRES,
+    POSES[0],
+    POSES[1],
+    Gun::LAYOUT,
+    Scale::LAYOUT
+];
 
 pub(crate) const fn capacity(entities: usize) -> Capacity<'static> {
     Capacity::new(&MANIFEST, entities)

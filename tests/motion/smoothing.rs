@@ -102,6 +102,31 @@ fn a_layout_gives_the_unit_and_the_axes() {
 }
 
 #[test]
+fn a_small_extent_serves_a_room_in_metres_and_a_map_in_kilometres() {
+    for (radius, precision, way, is_jump) in [
+        (2.0, 1e-3, 3.0, false),
+        (2.0, 1e-4, 0.9, false),
+        (20.0, 1e-4, 2.0, false),
+        (20.0, 1e-7, 2.0, false),
+        (200.0, 1e-3, 4.0, false),
+        (200.0, 1e-3, 4.5, true),
+        (2.0, 5e-6, 0.03, false),
+        (2.0, 5e-6, 0.3, true),
+        (3.0, 1e-6, 0.5, true),
+    ] {
+        let mut client = Client::new(1);
+        let layout = posewire::netcode::extent(radius, precision).unwrap();
+        client.smoother.set_layout(0, &layout).unwrap();
+        for (tick, x) in [(9, 0.0), (10, 0.0), (11, way), (12, way)] {
+            client.push(tick, 0, 0, at(x - 1.5, 0.0, 0.0));
+        }
+        let share = (client.xs([10.5])[0] + 1.5) / way;
+        let expected = if is_jump { 0.0 } else { 0.5 };
+        assert!((share - expected).abs() < 0.01, "{way} in {radius} to {precision}: {share}");
+    }
+}
+
+#[test]
 fn a_teleport_is_not_smeared_even_if_its_packet_is_lost() {
     for arrived in [&[(11, 3.0), (12, 3.1)][..], &[(12, 3.1)]] {
         let mut client = Client::along_x(&[(10, 0.0)]);
