@@ -24,6 +24,9 @@ struct Player {
     writes: Stream,
     /// Its grant, and its body at the last tick.
     body: Option<(Grant, Transform)>,
+    /// What it last drove the body to, and for how many frames it goes on when the grant has gone.
+    driven: Option<Transform>,
+    drives_on_for: u32,
     /// Where it drew the body on each frame.
     path: Vec<Vec3>,
 }
@@ -51,7 +54,15 @@ impl Match {
             client.stream.sender.set_client(number as u32);
             client.stream.set_link(one_way..one_way, 0.0);
             writes.set_link(one_way + lateness.start..one_way + lateness.end, loss);
-            Player { client, owned: history(&CAPACITY), writes, body: None, path: Vec::new() }
+            Player {
+                client,
+                owned: history(&CAPACITY),
+                writes,
+                body: None,
+                driven: None,
+                drives_on_for: 0,
+                path: Vec::new(),
+            }
         });
         let settings = MotionSettings::new(30);
         let storage = vec![!0; Playout::storage_words(&capacity(1), &settings)];
@@ -137,6 +148,11 @@ impl Player {
         if let Some((_, mut body)) = self.body.filter(|(grant, _)| Some(*grant) == entity.grant) {
             body.position += step * if is_tick { 0.0 } else { 0.5 };
             self.client.presenter.drive(entity.slot as u32, body, &mut self.client.nodes);
+            self.driven = Some(body);
+        } else if let Some(body) = self.driven.as_mut().filter(|_| self.drives_on_for > 0) {
+            (body.position, self.drives_on_for) =
+                (body.position + step * 0.5, self.drives_on_for - 1);
+            self.client.presenter.drive(entity.slot as u32, *body, &mut self.client.nodes);
         }
         self.path.extend(self.client.drawn(BODY).map(|body| body.position));
     }
@@ -177,6 +193,18 @@ fn nobody_sees_a_body_jump_or_stand_still_when_it_changes_hands() {
             }
         }
     }
+}
+
+#[test]
+fn an_old_owner_that_drives_on_until_it_notices_does_not_step_back() {
+    let mut game = Match::new(30.0, 0.05, 0.0..0.0, 0.0);
+    game.players[0].drives_on_for = 6;
+    game.play(1.0);
+    game.owner = 1;
+    game.play(4.0);
+    game.owner = 2;
+    let [moves, ..] = game.play(1.0);
+    assert!(moves.iter().all(|&moved| !is_uneven(moved, game.step * 0.5)), "{moves:?}");
 }
 
 #[test]

@@ -245,7 +245,8 @@ impl<S: Storage> Presenter<S> {
 
     /// Puts the node of an entity that this client owns at `transform`, which is a
     /// [`Transform`](crate::Transform) or a [`DTransform`]. Call it each frame, after
-    /// [`advance`](Self::advance), from when the grant comes until it goes.
+    /// [`advance`](Self::advance), from when the grant comes. Once that has gone it does nothing,
+    /// since the node is then gliding back into the picture.
     ///
     /// The game's simulation starts ahead of the picture, so the node glides up to it at first.
     pub fn drive(
@@ -260,7 +261,7 @@ impl<S: Storage> Presenter<S> {
         self.work(|parts, _, _| {
             let Some(slot) = parts.slots.get_mut(node as usize) else { return };
             // An earlier entity of the slot may still be being drawn.
-            if slot.occupant.is_of(&slot.newest) {
+            if slot.newest.grant != 0 && slot.occupant.is_of(&slot.newest) {
                 let at =
                     slot.hand.drive(transform, drawn, || parts.paths.speeds(node), parts.settings);
                 put(nodes, node, present.parent, at);
