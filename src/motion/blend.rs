@@ -2,6 +2,7 @@
 //! it, and it keeps no state.
 
 use core::borrow::Borrow;
+use core::iter::successors;
 
 use posewire_simd::slerp;
 
@@ -9,14 +10,17 @@ use super::change::{Change, turned};
 use super::jump::Move;
 use super::key::{AsKey, Key, Steps, has_teleported};
 use super::settings::RETURN_SLOWNESS;
-use super::tracks::{Rings, SampleSpan, SpanPhase, Track};
+use super::tracks::{Rings, SampleSpan, SpanPhase, Stamp, Track};
 use super::{MotionSettings, Time};
 use crate::record::Pose;
 use crate::scene::{Frame, NO_PARENT, Node, Nodes, Place, change_frame, standing, to_world};
+use crate::tick::is_after;
 use crate::{Backend, DVec3, Quat, Vec3};
 
 /// A lone move of no more than this many steps, one on each axis, says nothing of a speed.
 const LONE_STEP: f32 = 1.8;
+/// A gap delay keeps a node's samples this many ticks ahead of its own time.
+const GAP_MARGIN: f32 = 1.0;
 
 /// How a drawn value came about.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,6 +28,8 @@ pub(super) enum Outcome {
     Still,
     Interpolated,
     Extrapolated,
+    /// It runs on towards a parent whose samples do not yet say where that will be.
+    Boarding,
     Snapped,
     Starved,
 }
@@ -71,16 +77,21 @@ enum Instant {
     Drawn(Time),
 }
 
-/// A node on its way from one parent to another.
-struct Crossing<'a> {
-    node: u32,
-    from: &'a Key,
-    to: &'a Key,
-    start: Place,
-    /// By the clock, and by the node's own time.
-    now: [Time; 2],
-    elapsed: f32,
-    ticks: f32,
+/// How far past a sample a node runs on.
+#[derive(Clone, Copy)]
+enum Reach {
+    /// For the settings' ticks.
+    Usual,
+    /// Until its next update was due, if that is longer.
+    NextUpdate,
+}
+
+/// A node on its way from one parent to another, `elapsed` ticks after it left the sample `back`.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub(super) node: u32,
+    pub(super) back: u32,
+    pub(super) elapsed: f32,
 }
 
 /// Samples, and the scene that gives their nodes' ids, scales and unsent axes.
@@ -123,12 +134,12 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
         &self,
         node: u32,
         instant: Instant,
-        cross: impl FnOnce(&Crossing<'_>) -> Option<Blend>,
+        cross: impl FnOnce(Crossing) -> Option<Blend>,
     ) -> Option<Blend> {
         let track = self.rings.get(node)?;
-        let now @ [_, own_time] = match instant {
-            Instant::True(time) => [time, time],
-            Instant::Drawn(time) => [time, track.own_time(time)],
+        let (own_time, reach) = match instant {
+            Instant::True(time) => (time, Reach::NextUpdate),
+            Instant::Drawn(time) => (track.own_time(time), Reach::Usual),
         };
         let SampleSpan { value, stamp, back, phase } = track.span(own_time)?;
         let from = value.as_key(&self.steps);
@@ -150,7 +161,7 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
             }
             SpanPhase::Forgotten => return Some(held(Outcome::Starved)),
             SpanPhase::Late(_) if from.is(Key::STOPPED) => return Some(held(Outcome::Still)),
-            SpanPhase::Late(late) => return Some(self.run_on(&track, back, from, late)),
+            SpanPhase::Late(late) => return Some(self.run_on(&track, back, from, late, reach)),
         };
         let (to, start): (&Key, _) = (to.borrow(), from.after(stamp.rest() as f32));
         if to.continues(from) {
@@ -167,38 +178,68 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
         }
         Some(if to.is(Key::BLANK | Key::FIRST) {
             // It is about to go, and was last captured a tick before that.
-            let is_moving = ticks > 1.0 && stamp.rest() == 0 && !from.is(Key::STOPPED);
-            match is_moving {
-                true => self.run_on(&track, back, from, elapsed.min(ticks - 1.0)),
+            match ticks > 1.0 && is_moving(stamp, from) {
+                true => {
+                    self.run_on(&track, back, from, elapsed.min(ticks - 1.0), Reach::NextUpdate)
+                }
                 false => held(Outcome::Still),
             }
         } else {
-            let crossing = Crossing { node, from, to, start, now, elapsed, ticks };
-            let crossed = (!has_teleported(&start, &to.transform)).then(|| cross(&crossing));
-            crossed.flatten().unwrap_or_else(|| held(Outcome::Snapped))
+            cross(Crossing { node, back, elapsed }).unwrap_or_else(|| held(Outcome::Snapped))
         })
     }
 
     /// Blends in the space of the new parent, and gives the result in that of the old, which is the
-    /// node's until the later sample's tick. `None` if it is a jump.
+    /// node's until the later sample's tick. `None` if it is a teleport or a jump.
+    ///
+    /// Both parents are taken at the node's own time, whatever instants they are drawn at.
     #[cold]
-    fn cross(&self, crossing: &Crossing<'_>) -> Option<Blend> {
-        let &Crossing { node, from, to, start, now: [time, own_time], elapsed, ticks } = crossing;
-        let (old, new) = (from.parent_id, to.parent_id);
-        self.index_of(new).filter(|&parent| parent != node)?;
-        let present = self.nodes.node(node).map_or(start, |it| standing(self.nodes, node, &it));
-        let start = from.steps.fill(start, &present);
-        // Gap delays shift the parents from frame to frame, so they have no say in what is a jump.
-        // But the node sets off from the very spot where it was last drawn.
-        let truly = self.reparent_at(start, [old, new], Instant::True(own_time.plus(-elapsed)))?;
-        let way = to.steps.fill(to.transform, &truly).position - truly.position;
-        if Move::new(way, ticks, to, self.settings).is_jump(self.settings, || [None; 2]) {
+    pub(super) fn cross(&self, Crossing { node, back, elapsed }: Crossing) -> Option<Blend> {
+        let track = self.rings.get(node)?;
+        let ((left, from), (reached, to)) =
+            (track.sample(back)?, track.sample(back.checked_sub(1)?)?);
+        let (from, to) = (from.as_key(&self.steps), to.as_key(&self.steps));
+        let (from, to, ticks): (&Key, &Key, _) =
+            (from.borrow(), to.borrow(), left.ticks_to(reached));
+        let (old, new, start) = (from.parent_id, to.parent_id, from.after(left.rest() as f32));
+        if has_teleported(&start, &to.transform) || self.index_of(new)? == node {
             return None;
         }
-        let start = self.reparent(start, [old, new], time.plus(-elapsed))?;
-        let end = to.steps.fill(to.transform, &start);
-        let blend = Blend::between(old, start, end, elapsed / ticks).finish();
-        Some(Blend { transform: self.reparent(blend.transform, [new, old], time)?, ..blend })
+        let present = self.nodes.node(node).map_or(start, |it| standing(self.nodes, node, &it));
+        let (start, set_off) = (from.steps.fill(start, &present), Time::at(left.until));
+        let aboard = self.reparent_at(start, [old, new], Instant::True(set_off))?;
+        let end = to.steps.fill(to.transform, &aboard);
+        let way = Move::new(end.position - aboard.position, ticks, to, self.settings);
+        if way.is_jump(self.settings, || [None; 2]) {
+            return None;
+        }
+
+        let is_unknown = |carrier: Track<'_, T>| {
+            carrier.gap().delay_ticks() > track.gap().delay_ticks() + GAP_MARGIN
+                && carrier.sample(0).is_some_and(|(newest, key)| {
+                    is_after(reached.from, newest.until)
+                        && is_moving(newest, key.as_key(&self.steps).borrow())
+                })
+        };
+        if self.carriers([old, new]).any(is_unknown) {
+            let guess = match is_moving(left, from) {
+                true => self.run_on(&track, back, from, elapsed, Reach::NextUpdate).transform,
+                false => start,
+            };
+            return Some(Blend::fixed(old, from.steps.fill(guess, &start), Outcome::Boarding));
+        }
+        let blend = Blend::between(old, aboard, end, elapsed / ticks).finish();
+        let now = Instant::True(set_off.plus(elapsed));
+        Some(Blend { transform: self.reparent_at(blend.transform, [new, old], now)?, ..blend })
+    }
+
+    /// The samples of the parents `ids`, and of all that those ride on.
+    pub(super) fn carriers(&self, ids: [u32; 2]) -> impl Iterator<Item = Track<'_, T>> {
+        let line = |id| {
+            successors(self.index_of(id), |&index| Some(self.nodes.node(index)?.parent))
+                .take(self.nodes.count() as usize)
+        };
+        ids.into_iter().flat_map(line).filter_map(|index| self.rings.get(index))
     }
 
     /// Of the way from the sample `back` to the next, which continues it.
@@ -231,11 +272,17 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
 
     /// Guesses where a node is `late` ticks after the sample `back`, which is `key`.
     #[cold]
-    fn run_on(&self, track: &Track<'_, T>, back: u32, key: &Key, late: f32) -> Blend {
+    fn run_on(&self, track: &Track<'_, T>, back: u32, key: &Key, late: f32, reach: Reach) -> Blend {
         let mut blend = Blend::fixed(key.parent_id, key.after(late), Outcome::Starved);
         let Some(velocity) = self.velocity(track, back) else { return blend };
+        let usual = self.settings.extrapolation_ticks.max(0.0);
+        let limit = match (reach, track.sample(back.saturating_add(1)).zip(track.sample(back))) {
+            (Reach::NextUpdate, Some(((left, _), (reached, _)))) if usual > 0.0 => {
+                usual.max(left.ticks_to(reached))
+            }
+            _ => usual,
+        };
         // Out, then held, then back to the last place that it is known to have been.
-        let limit = self.settings.extrapolation_ticks.max(0.0);
         let returning = (late - limit - self.settings.hold_ticks.max(0.0)).max(0.0);
         let ticks = (late.min(limit) - returning / RETURN_SLOWNESS).max(0.0);
         let start = key.after(0.0);
@@ -256,6 +303,11 @@ impl<T: AsKey, N: Nodes + ?Sized> Timeline<'_, T, N> {
     fn index_of(&self, id: u32) -> Option<u32> {
         if id == 0 { Some(NO_PARENT) } else { self.nodes.find(id) }
     }
+}
+
+/// Whether nothing says that a node stood still after it reached `key`.
+pub(super) fn is_moving(stamp: Stamp, key: &Key) -> bool {
+    stamp.rest() == 0 && !key.is(Key::STOPPED)
 }
 
 /// The velocities with which the sample `back` was reached and the one after it was left.

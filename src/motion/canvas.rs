@@ -34,7 +34,7 @@ impl SmootherCounters {
         match outcome {
             Outcome::Still => {}
             Outcome::Interpolated => self.interpolated += 1,
-            Outcome::Extrapolated => self.extrapolated += 1,
+            Outcome::Extrapolated | Outcome::Boarding => self.extrapolated += 1,
             Outcome::Snapped => self.snapped += 1,
             Outcome::Starved => self.starved += 1,
         }

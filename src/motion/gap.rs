@@ -20,7 +20,7 @@ pub(super) struct GapDelay {
 /// An unusually long gap that comes again within this many updates is no accident.
 const REPEAT_WINDOW: u8 = 4;
 /// The most that the delay grows and shrinks in a tick.
-const MOST_SLOWING: f32 = 0.375;
+pub(super) const MOST_SLOWING: f32 = 0.375;
 const MOST_SPEEDING: f32 = 0.25;
 
 impl GapDelay {

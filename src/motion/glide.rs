@@ -50,6 +50,19 @@ impl Glide {
         if distance.is_finite() { Self { offset, ticks_left } } else { Self::NONE }
     }
 
+    /// Takes on an `offset` that is to last `ticks`. The larger of the two has more say in the time.
+    pub(super) fn add(&mut self, offset: Change, ticks: f32) {
+        let sizes = self.offset.sizes().into_iter().zip(offset.sizes());
+        if sizes.clone().all(|(_, added)| added.is_finite()) {
+            for (left, (had, added)) in self.ticks_left.iter_mut().zip(sizes) {
+                if added > 0.0 {
+                    *left += (ticks - *left) * (added / (had + added));
+                }
+            }
+            self.offset = self.offset.plus(offset);
+        }
+    }
+
     #[inline]
     pub(super) fn is_over(&self) -> bool {
         self.ticks_left == [0.0; 2]

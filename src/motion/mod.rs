@@ -25,6 +25,7 @@
 
 mod arrivals;
 mod blend;
+mod boarding;
 mod canvas;
 mod change;
 mod clock;

@@ -8,6 +8,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::blend::{Blend, Outcome, Timeline, neighbours};
+use super::boarding::landing;
 use super::change::Change;
 use super::creep::{Creep, Stride, Trail};
 use super::glide::{Glide, Haste};
@@ -42,7 +43,7 @@ impl FrameTime {
 struct Footing(u32);
 
 impl Footing {
-    /// Its samples, or it has not been drawn. Nothing was noted.
+    /// Its samples, or it has not been drawn. Only its parent was noted.
     const FIRM: Self = Self(0);
     /// Its samples, and a glide.
     const GLIDING: Self = Self(1);
@@ -52,6 +53,8 @@ impl Footing {
     const RUNNING_ON: Self = Self(3);
     /// The game moved it.
     const HANDED_OVER: Self = Self(4);
+    /// It had run on towards a new parent.
+    const BOARDING: Self = Self(5);
 }
 
 /// What a node showed on its last frame.
@@ -196,7 +199,7 @@ impl<'a> Paths<'a> {
         let timeline = Timeline { rings, nodes, settings, steps: Steps::DEFAULT };
         let shown = &mut self.followers.get_mut(node as usize)?.shown;
         let blend = timeline.blend(node, moment.time)?;
-        if blend.is_known && shown.footing == Footing::FIRM {
+        if blend.is_known && shown.footing == Footing::FIRM && shown.parent_id == blend.parent_id {
             if blend.parent_id == 0 && timeline.rings.get(node)?.gap().is_nil(settings) {
                 self.reel.put_on(node);
             }
@@ -381,6 +384,9 @@ impl Shown {
         let is_revised = match self.footing {
             Footing::FIRM => false,
             Footing::GLIDING => self.parent_id != blend.parent_id,
+            Footing::BOARDING => {
+                blend.outcome != Outcome::Boarding || self.parent_id != blend.parent_id
+            }
             Footing::HANDED_OVER => true,
             _ => self.revision != track.revision() || moment.elapsed < 0.0,
         };
@@ -392,6 +398,14 @@ impl Shown {
                 self.correction(timeline, &track, node, moment, &blend).unwrap_or(Glide::NONE);
         }
         self.glide.pass(moment.elapsed);
+        if self.parent_id != blend.parent_id {
+            // A correction has made good all before this frame. Without one, look further back, as
+            // a node whose delay shrinks goes faster than the clock.
+            let elapsed = moment.elapsed.max(0.0) * if is_revised { 1.0 } else { 2.0 };
+            if let Some((offset, ticks)) = landing(timeline, node, moment.time, elapsed) {
+                self.glide.add(offset, ticks);
+            }
+        }
         blend.transform = self.glide.apply(blend.transform);
 
         let (newest, _) = track.sample(0)?;
@@ -403,6 +417,7 @@ impl Shown {
         };
         self.footing = match velocity {
             Some(_) => Footing::RUNNING_ON,
+            None if blend.outcome == Outcome::Boarding => Footing::BOARDING,
             None if is_guess => Footing::WAITING,
             None if self.glide.is_over() => Footing::FIRM,
             None => Footing::GLIDING,

@@ -159,7 +159,13 @@ impl<'a, S: Storage, L: Fn(usize, usize) -> Option<&'a [u32]>> Intake<'a, S, L> 
             entity.id == id && (entity.changed_at == changed_at || !has_only_spawned)
         });
         let mut added = if id != 0 && !is_known { self.add_end(ring, entity) } else { None };
-        let Some(entity) = entity else { return added };
+        let Some(entity) = entity else {
+            if self.saw_every_packet {
+                // A removal is repeated, and a repeat may have overtaken this packet.
+                ring.end_by(self.receiver.packet_tick());
+            }
+            return added;
+        };
         if !is_known || entity.changed_at != changed_at {
             if is_known {
                 // After two changes, `held_until` would speak of a value that was never seen.

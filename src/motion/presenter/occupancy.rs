@@ -30,6 +30,7 @@ impl PresenterParts<'_> {
                 continue;
             }
             let present = nodes.node(node);
+            let last_delay = self.paths.rings.gap(node).map_or(0.0, |gap| gap.delay_ticks());
             self.paths.keep_time(node, present.map_or(NO_PARENT, |node| node.parent), moment);
             let Some(mut ring) = SlotRing::of(self, node) else { continue };
             ring.note_rest(moment.time, settings);
@@ -42,7 +43,7 @@ impl PresenterParts<'_> {
                 continue;
             }
             self.paths.reel.take_off(node);
-            self.pass_samples(node, moment);
+            self.pass_samples(node, moment, last_delay);
             if self.slots.get(node as usize).is_some_and(|slot| slot.is_outdated != 0) {
                 match self.is_outlived(node) {
                     true => lists.leaving.insert(node),
@@ -93,8 +94,9 @@ impl PresenterParts<'_> {
         (self.state.drawn, self.state.poses_held, self.state.end) = (None, 0, 0);
     }
 
-    /// Moves a slot's current sample on to the newest that its own time has reached.
-    fn pass_samples(&mut self, node: u32, moment: FrameTime) -> Option<()> {
+    /// Moves a slot's current sample on to the newest that its own time has reached. On the last
+    /// frame its gap delay was `last_delay`.
+    fn pass_samples(&mut self, node: u32, moment: FrameTime, last_delay: f32) -> Option<()> {
         let was_ahead = self.slots.get(node as usize)?.ahead;
         let mut ahead = was_ahead;
         while let Some(back) = ahead.checked_sub(1) {
@@ -108,8 +110,13 @@ impl PresenterParts<'_> {
             if facts.id == 0 {
                 // A fast thing, or a short-lived one, is to be seen where it was last captured.
                 let since = moment.time.since(Time::at(stamp.from));
-                if ahead != was_ahead && since < MOST_LINGER * self.settings.second() {
-                    return self.turn_to(node, ahead, moment.time);
+                let last_frame = moment.time.plus(-moment.elapsed - last_delay);
+                let unseen = samples.last_tick(ahead, stamp.from).filter(|&last| {
+                    let is_due = ahead != was_ahead || !last_frame.has_reached(last);
+                    is_due && since < MOST_LINGER * self.settings.second()
+                });
+                if let Some(last) = unseen {
+                    return self.turn_to(node, last, moment.time);
                 }
                 // The next entity is drawn no later than it must be, to be seen from its start.
                 let delay = samples.track.gap().delay_ticks();
@@ -126,17 +133,17 @@ impl PresenterParts<'_> {
         {
             // What has happened stays so when the clock takes time back.
             let track = self.samples(node)?.track;
-            if !track.own_time(moment.time).has_reached(track.sample(ahead)?.0.from) {
-                self.turn_to(node, ahead, moment.time);
+            let current = track.sample(ahead)?.0.from;
+            if !track.own_time(moment.time).has_reached(current) {
+                self.turn_to(node, current, moment.time);
             }
         }
         Some(())
     }
 
-    /// Sets a slot's own time to that of the sample `back`.
-    fn turn_to(&mut self, node: u32, back: u32, time: Time) -> Option<()> {
-        let (stamp, _) = self.samples(node)?.track.sample(back)?;
-        self.paths.rings.gap(node).map(|gap| gap.cut_to(time.since(Time::at(stamp.from))))
+    /// Sets a slot's own time to `tick`, while the clock shows `time`.
+    fn turn_to(&mut self, node: u32, tick: u32, time: Time) -> Option<()> {
+        self.paths.rings.gap(node).map(|gap| gap.cut_to(time.since(Time::at(tick))))
     }
 
     /// An id that has moved to another slot goes before it comes.

@@ -3,6 +3,7 @@
 use super::link::ReceiverWatch;
 use super::slot::{Facts, Presence, PresenterSlot};
 use crate::id_table::{Bucket, buckets_for};
+use crate::motion::blend::is_moving;
 use crate::motion::fields::Way;
 use crate::motion::key::Key;
 use crate::motion::path::{PathParts, PathPartsMut, Paths};
@@ -251,6 +252,13 @@ impl<'a> Samples<'a> {
     #[inline]
     pub(super) fn facts(&self, back: u32) -> Option<&'a Facts> {
         self.facts.get(self.track.index(back)?)
+    }
+
+    /// When an entity comes to its last place, if it goes at `end` after the sample `back`.
+    pub(super) fn last_tick(&self, back: u32, end: u32) -> Option<u32> {
+        let (stamp, key) = self.track.sample(back)?;
+        let runs_on = is_moving(stamp, key) && end != stamp.from;
+        Some(if runs_on { end.wrapping_sub(1) } else { stamp.from })
     }
 
     /// What the occupant's records are being blended towards while the clock shows `time`.

@@ -7,7 +7,7 @@ use crate::motion::key::Key;
 use crate::motion::path::{KeyLevels, Path, Step};
 use crate::motion::rows::{RecordRingsMut, ones};
 use crate::motion::{MotionSettings, Time};
-use crate::tick::ticks_after;
+use crate::tick::{is_after, ticks_after};
 
 /// A packet that was overtaken is never this many ticks late.
 const MOST_OVERTAKEN: i32 = 256;
@@ -71,6 +71,14 @@ impl<'a, 'p> SlotRing<'a, 'p> {
             Step::Next => slot.streak.saturating_add(1),
             Step::Other => 0,
         };
+    }
+
+    /// Brings the end of the entity that has gone forward to `tick`, if that is earlier.
+    #[cold]
+    pub(super) fn end_by(&mut self, tick: u32) -> Option<()> {
+        let (last, _) = self.path.track.shared().sample(1)?;
+        let (end, _) = self.path.track.revise(0)?;
+        (is_after(tick, last.until) && is_after(end.from, tick)).then(|| end.from = tick)
     }
 
     /// Gives the newest sample its facts and its parent.

@@ -25,6 +25,8 @@ pub(super) struct Bookkeeping {
     pub words: usize,
     /// The words that the last packet touched.
     pub touched: Range<usize>,
+    /// The tick of that packet, which may have come late.
+    pub packet_tick: u32,
 }
 
 /// A Receiver's storage while entities come and go.
@@ -45,7 +47,7 @@ impl Commit<'_> {
     ) -> Option<()> {
         let (tick, is_fresh) = (opened.header.tick, opened.admission == Admission::Fresh);
         self.touch_none()?;
-        self.bookkeeping.touched = decoded.words.clone();
+        (self.bookkeeping.touched, self.bookkeeping.packet_tick) = (decoded.words.clone(), tick);
         if is_fresh {
             self.clear()?;
         }
@@ -67,7 +69,8 @@ impl Commit<'_> {
             let marks = self.mirror.marks.get_mut(word)?;
             let named = marks.named;
             marks.at_mut(tick)?.named |= named;
-            marks.touched |= marks.named & !marks.superseded;
+            // A late removal changes nothing, but says that the entity had gone by then.
+            marks.touched |= named & !(marks.superseded & (marks.updated | marks.occupied));
             *self.mirror.applied.get_mut(word)? =
                 marks.updated & !marks.superseded & marks.occupied;
             if opened.admission != Admission::GivenUp && opened.header.form != Form::OneWay {

@@ -102,7 +102,12 @@ impl<S: Storage> Receiver<S> {
             terms: ManifestTerms::of(&capacity.manifest),
             backend: Backend::detect(),
             inbox: Inbox::new(0),
-            bookkeeping: Bookkeeping { ring: TickRing::new(size.ticks), words: 0, touched: 0..0 },
+            bookkeeping: Bookkeeping {
+                ring: TickRing::new(size.ticks),
+                words: 0,
+                touched: 0..0,
+                packet_tick: 0,
+            },
             events: Cursor::default(),
             counters: ReceiverCounters::default(),
         })
@@ -304,6 +309,11 @@ impl<S: Storage> Receiver<S> {
                 .filter(|records| records.unbounded_shr(record as u32) & 1 != 0)?;
             rows.levels(slot, record)
         }
+    }
+
+    /// The tick of the packet that [`touched`](Self::touched) speaks of.
+    pub(crate) const fn packet_tick(&self) -> u32 {
+        self.bookkeeping.packet_tick
     }
 
     /// Why the last entity to go from `slot` went.

@@ -35,7 +35,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "fixed point", body: fixed::run, pinned: 0xca97_bc0b_2a6a_1fb4 },
     Section { name: "link", body: link::run, pinned: 0xbd58_a415_8d98_df8d },
     Section { name: "scene", body: scene::run, pinned: 0x58b5_23e2_93ab_8197 },
-    Section { name: "motion", body: motion::run, pinned: 0x4cc4_43bc_2374_fccf },
+    Section { name: "motion", body: motion::run, pinned: 0x0755_1fe3_fbdc_554e },
     Section { name: "sync", body: sync::run, pinned: 0xe797_fad1_4d1c_cd8c },
     Section { name: "dump", body: dump::run, pinned: 0x91f3_69bb_6643_d6ee },
 ];
