@@ -47,7 +47,7 @@ pub struct SenderCounters {
 }
 
 /// One tick's packets.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Round {
     pub tick: u32,
     /// As in the header. They hold for the whole tick, whatever is acknowledged meanwhile.

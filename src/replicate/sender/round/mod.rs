@@ -32,11 +32,11 @@ impl Write<'_, '_> {
     /// The length of the next frame, if there is one.
     pub(super) fn frame(&mut self, buffer: &mut [u8]) -> Option<usize> {
         // A lossless link cannot leave a packet half sent.
-        let goes_on = |round: &&Round| {
-            round.tick == self.tick || self.state.link == Link::Lossless && !round.pieces.is_empty()
-        };
-        let mut round = match self.state.round.as_ref().filter(goes_on) {
-            Some(round) => round.clone(),
+        let (tick, is_lossless) = (self.tick, self.state.link == Link::Lossless);
+        let goes_on =
+            |round: &mut Round| round.tick == tick || is_lossless && !round.pieces.is_empty();
+        let mut round = match self.state.round.take_if(goes_on) {
+            Some(round) => round,
             None => self.begin(buffer),
         };
         let mut length = None;
