@@ -30,7 +30,10 @@ const GATE: f32 = 3.0;
 /// The arrivals that it takes to know the jitter well enough to call one a stray.
 const WARM_UP: u32 = 6;
 /// The variance of an arrival on a perfect link, in ticks²: it is seen only at the next frame.
-const LEAST_VARIANCE: f32 = 0.05;
+pub(super) const SEEN_BY_FRAME: f32 = 0.05;
+/// That of an owner's write, which waits for the owner's frame and then for the server's tick. Each
+/// wait is up to a tick, and they beat too slowly to be learnt as jitter.
+pub(super) const SEEN_BY_TICK: f32 = 2.0 / 12.0;
 /// The standard deviation of the slope after one break, and what each further one adds.
 const SLOPE_DOUBT: f32 = 0.01;
 const SLOPE_UNKNOWN: f32 = 0.5;
@@ -50,6 +53,8 @@ pub(super) struct Arrivals {
     pub(super) rate: f32,
     /// The mean distance of arrivals from the line, in ticks.
     pub(super) jitter: f32,
+    /// Of an arrival, with no jitter.
+    least_variance: f32,
     /// The filter's covariances.
     height_variance: f32,
     covariance: f32,
@@ -87,12 +92,13 @@ impl Streak {
 }
 
 impl Arrivals {
-    pub(super) const fn new(rate: f32) -> Self {
+    pub(super) const fn new(rate: f32, least_variance: f32) -> Self {
         let none = Streak { count: 0.0, age: 0.0 };
         Self {
             estimate: Time::at(0),
             rate,
             jitter: 0.0,
+            least_variance,
             height_variance: 0.0,
             covariance: 0.0,
             slope_variance: 0.0,
@@ -144,7 +150,7 @@ impl Arrivals {
     /// Of one arrival.
     fn variance(&self) -> f32 {
         let sigma = SIGMA_PER_DEVIATION * self.jitter;
-        sigma * sigma + LEAST_VARIANCE
+        sigma * sigma + self.least_variance
     }
 
     fn predict(&mut self, ticks: f32, second: f32) {

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::arrivals::Arrivals;
+use super::arrivals::{Arrivals, SEEN_BY_FRAME, SEEN_BY_TICK};
 use super::{MotionSettings, Time};
 use crate::tick::is_after;
 
@@ -115,8 +115,18 @@ impl ClockStage {
 }
 
 impl Playhead {
-    pub(super) const fn new(rate: f32) -> Self {
-        let (arrivals, zero) = (Arrivals::new(rate), Time::at(0));
+    /// A client's, for the server's ticks.
+    const fn new(rate: f32) -> Self {
+        Self::with(Arrivals::new(rate, SEEN_BY_FRAME))
+    }
+
+    /// A server's, for an owner's ticks.
+    pub(super) const fn of_owner() -> Self {
+        Self::with(Arrivals::new(1.0, SEEN_BY_TICK))
+    }
+
+    const fn with(arrivals: Arrivals) -> Self {
+        let zero = Time::at(0);
         Self { arrivals, newest: 0, stage: ClockStage::UNSET, now: zero, reached: zero }
     }
 

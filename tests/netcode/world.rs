@@ -165,7 +165,7 @@ fn a_dodge_is_blended_at_any_precision() {
 fn a_body_keeps_its_pace_through_handovers() {
     const SPEED: f32 = 6.0;
     for (rate, round_trip, goes_on_capturing) in
-        [(128, 294, true), (60, 252, false), (30, 100, false)]
+        [(128, 294, true), (128, 288, true), (60, 252, false), (60, 242, false), (30, 100, false)]
     {
         let mut arena = Arena::with(game(rate).with_owned(1), 3, round_trip, 0, 0.0);
         let (stride, mut served) = (SPEED / rate as f32, 0.0);

@@ -118,7 +118,7 @@ impl PlayoutParts<'_> {
             parent_id,
             stage,
             age: 0,
-            playhead: Playhead::new(1.0),
+            playhead: Playhead::of_owner(),
             ..*owned
         };
         self.forget_samples(index);
@@ -150,7 +150,7 @@ impl PlayoutParts<'_> {
         }
         if entity.held_until == entity.changed_at || !track.is_news(entity.changed_at) {
             // The owner has restarted, and counts its ticks anew.
-            owned.playhead = Playhead::new(1.0);
+            owned.playhead = Playhead::of_owner();
             if owned.stage == Stage::PLAYING {
                 owned.stage = Stage::WATCHING;
             }
