@@ -26,12 +26,13 @@ def draw_peers(axes: Axes) -> None:
         fastest[row["job"]] = min(result, fastest.get(row["job"], result))
     ratios = [ratio for ratio, _ in fastest.values()]
     bars = axes.barh(
-        [f"{job}\n{peer}" for job, (_, peer) in fastest.items()],
+        [f"{job} ({peer})" for job, (_, peer) in fastest.items()],
         ratios,
         color=[OURS if ratio >= 1 else THEIRS for ratio in ratios],
     )
     axes.bar_label(bars, fmt="%.1f×", padding=3)
     axes.axvline(1, color=MEMORY, linewidth=1)
+    axes.margins(x=0.1, y=0.01)
     axes.invert_yaxis()
     axes.tick_params(axis="y", labelsize=8)
     axes.set(title="Speed over the fastest peer", xlabel="their time ÷ ours")
@@ -44,14 +45,14 @@ def draw_scale(axes: Axes) -> None:
         color = MEMORY if job == "memcpy" else THEIRS if "scalar" in job else OURS
         style = "--" if "decode" in job else "-"
         axes.loglog(*zip(*points, strict=True), style, color=color, label=job)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="center right")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.set(title="Transforms by batch size", xlabel="batch", ylabel="µs per 1,000")
 
 
 def main() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "posewire"})
-    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 5.5), layout="constrained")
+    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 8), layout="constrained")
     draw_peers(left)
     draw_scale(right)
     for axes in (left, right):

@@ -64,7 +64,7 @@ impl Context {
     pub fn of(hash: u64, receiver: &Receiver<impl Storage>) -> Self {
         let ack = receiver.ack();
         let reader = &mut BitReader::new(ack.as_bytes());
-        let is_report = reader.read_bool().unwrap() && reader.read_bits(u16::BITS).is_ok();
+        let is_report = reader.read_bool().unwrap() && reader.read_bits(1 + u16::BITS).is_ok();
         let [epoch, _, number] =
             [(); 3].map(|()| if is_report { reader.read_varint().unwrap() } else { 0 });
         Self { epoch, tick: receiver.tick().unwrap_or(0), number, ..Self::new(hash) }
@@ -78,9 +78,21 @@ impl Context {
             let tagged = u32::from_le_bytes(*start) & !(0xFFFF << 3) | u32::from(self.tag) << 3;
             *start = tagged.to_le_bytes();
         }
-        let key =
-            if is_piece(&body) { Ok(PIECE_KEY) } else { self.key(&mut BitReader::new(&body)) };
-        seal(&body, key.unwrap_or(0))
+        let reader = &mut BitReader::new(&body);
+        if is_piece(&body) {
+            _ = self.follow_piece(reader);
+            return seal(&body, PIECE_KEY);
+        }
+        seal(&body, self.key(reader).unwrap_or(0))
+    }
+
+    /// A packet's first piece has its header.
+    fn follow_piece(&mut self, piece: &mut BitReader<'_>) -> Result<(), BitError> {
+        let (offset, number) = if piece.read_bits(5)? >> 4 == 0 { (6, 5) } else { (15, 12) };
+        if (piece.read_bits(offset)?, piece.read_bits(number)?).0 == 0 {
+            self.key(piece)?;
+        }
+        Ok(())
     }
 
     fn key(&mut self, header: &mut BitReader<'_>) -> Result<u32, BitError> {
