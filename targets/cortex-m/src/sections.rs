@@ -5,11 +5,15 @@ use defmt::{error, info};
 use posewire::Backend;
 use posewire_conformance::{SECTIONS, Section};
 
-/// Bits, quantizing, records and fixed point.
-pub const CODEC: [Section; 4] = *SECTIONS.first_chunk().unwrap();
+const PARTS: ([Section; 5], [Section; 4]) = {
+    let [bits, quantize, records, fixed_point, link, scene, motion, sync, dump] =
+        *SECTIONS.as_array().unwrap();
+    ([bits, quantize, records, fixed_point, sync], [link, scene, motion, dump])
+};
+/// The codec, and the sync channel, which needs no more than that.
+pub const CODEC: [Section; 5] = PARTS.0;
 /// All the others.
-pub const ABOVE_THE_CODEC: [Section; SECTIONS.len() - CODEC.len()] =
-    *SECTIONS.last_chunk().unwrap();
+pub const ABOVE_THE_CODEC: [Section; 4] = PARTS.1;
 
 /// Runs a section, and logs whether it gives its pinned digest.
 pub fn conforms(section: &Section) -> bool {

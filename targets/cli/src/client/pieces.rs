@@ -5,11 +5,11 @@
 use std::collections::BTreeMap;
 
 const CHECK_BYTES: usize = 2;
-/// Pieces start at multiples of this many bytes.
-const UNIT: usize = 4;
-/// In a piece's first byte, below the packet's number.
+/// In a piece's first byte.
 const LAST: u8 = 1 << 3;
-const NUMBER_SHIFT: u32 = 4;
+const LONG: u8 = 1 << 4;
+/// Its offset and its number follow those.
+const OFFSET_SHIFT: u32 = 5;
 
 /// A packet that went in pieces.
 pub(super) struct Joined {
@@ -18,42 +18,57 @@ pub(super) struct Joined {
     pub(super) wire_bytes: usize,
 }
 
-/// As a receiver does, it holds four unfinished packets, by their numbers.
+/// How a piece's header is laid out, and among how many places the largest receiver puts it.
+struct Form {
+    header_bytes: usize,
+    offset_bits: u32,
+    unit: usize,
+    places: u32,
+}
+
+impl Form {
+    const SHORT: Self = Self { header_bytes: 2, offset_bits: 6, unit: 4, places: 8 };
+    const LONG: Self = Self { header_bytes: 4, offset_bits: 15, unit: 1, places: 512 };
+}
+
 #[derive(Default)]
-pub(super) struct Pieces([Vec<Vec<u8>>; 4]);
+struct Unfinished {
+    number: u32,
+    /// By offset.
+    frames: BTreeMap<usize, Vec<u8>>,
+}
+
+/// By whether their pieces are long, and by their places.
+#[derive(Default)]
+pub(super) struct Pieces(BTreeMap<(bool, u32), Unfinished>);
 
 impl Pieces {
     /// Takes an intact piece, and gives the packet that it completes.
     pub(super) fn add(&mut self, frame: &[u8]) -> Option<Joined> {
-        let number = frame.first()? >> NUMBER_SHIFT;
-        let frames = &mut self.0[usize::from(number) % 4];
-        frames.retain(|held| held[0] >> NUMBER_SHIFT == number && held != frame);
-        frames.push(frame.to_vec());
+        let is_long = frame.first()? & LONG != 0;
+        let form = if is_long { Form::LONG } else { Form::SHORT };
+        let header = frame.get(..form.header_bytes)?.iter();
+        let fields = header.rfold(0, |bits, &byte| bits << 8 | u32::from(byte)) >> OFFSET_SHIFT;
+        let number = fields >> form.offset_bits;
+        let offset = (fields % (1 << form.offset_bits)) as usize * form.unit;
 
-        // Any piece but the last holds whole units, so its length shows how wide offsets are.
-        let inner = frames.iter().find(|frame| frame[0] & LAST == 0)?;
-        let header_bytes = if inner.len().is_multiple_of(UNIT) { 2 } else { 3 };
-        let mut by_offset = BTreeMap::new();
-        for frame in frames.iter() {
-            let (header, bytes) = frame[..frame.len() - CHECK_BYTES].split_at(header_bytes);
-            let units = header[1..].iter().rfold(0, |units, &byte| units << 8 | usize::from(byte));
-            if by_offset.insert(UNIT * units, (bytes, header[0] & LAST != 0)).is_some() {
-                // The others are of an earlier packet whose number had the same low bits.
-                frames.drain(..frames.len() - 1);
-                return None;
-            }
+        let held = self.0.entry((is_long, number % form.places)).or_default();
+        if held.number != number || held.frames.get(&offset).is_some_and(|other| other != frame) {
+            *held = Unfinished { number, ..Unfinished::default() };
         }
+        held.frames.insert(offset, frame.to_vec());
 
         let (mut packet, mut wire_bytes) = (Vec::new(), 0);
-        while let Some((bytes, is_last)) = by_offset.remove(&packet.len()) {
-            packet.extend(bytes);
-            wire_bytes += header_bytes + bytes.len() + CHECK_BYTES;
-            if is_last {
-                frames.clear();
+        loop {
+            let frame = held.frames.get(&packet.len())?;
+            let bytes = frame.get(form.header_bytes..frame.len() - CHECK_BYTES);
+            packet.extend(bytes.filter(|bytes| !bytes.is_empty())?);
+            wire_bytes += frame.len();
+            if frame[0] & LAST != 0 {
+                held.frames.clear();
                 return Some(Joined { packet, wire_bytes });
             }
         }
-        None
     }
 }
 
@@ -61,33 +76,35 @@ impl Pieces {
 mod tests {
     use super::*;
 
-    fn piece(number: u8, is_last: bool, offset: &[u8], bytes: &[u8]) -> Vec<u8> {
-        let first = 0b101 | if is_last { LAST } else { 0 } | number << NUMBER_SHIFT;
-        [&[first], offset, bytes, &[0; CHECK_BYTES]].concat()
+    fn piece(form: &Form, number: u32, is_last: bool, offset: usize, bytes: &[u8]) -> Vec<u8> {
+        let flags = if is_last { LAST } else { 0 } | if form.unit == 1 { LONG } else { 0 };
+        let fields = (offset / form.unit) as u32 | number << form.offset_bits;
+        let header = (0b101 | u32::from(flags) | fields << OFFSET_SHIFT).to_le_bytes();
+        [&header[..form.header_bytes], bytes, &[0; CHECK_BYTES]].concat()
     }
 
     #[test]
-    fn pieces_join_in_any_order_and_with_offsets_of_either_width() {
-        for width in [1, 2] {
-            let frames = [(true, 2, &b"i"[..]), (false, 0, b"abcd"), (false, 1, b"efgh")]
-                .map(|(is_last, units, bytes)| piece(5, is_last, &[units, 0][..width], bytes));
+    fn pieces_of_either_form_join_in_any_order() {
+        for form in [Form::SHORT, Form::LONG] {
+            let frames = [(true, 8, &b"i"[..]), (false, 0, b"abcd"), (false, 4, b"efgh")]
+                .map(|(is_last, offset, bytes)| piece(&form, 5, is_last, offset, bytes));
             let mut pieces = Pieces::default();
             assert!([0, 1, 1].iter().all(|&nth| pieces.add(&frames[nth]).is_none()));
             let joined = pieces.add(&frames[2]).unwrap();
             assert_eq!(
                 (&joined.packet[..], joined.wire_bytes),
-                (&b"abcdefghi"[..], 18 + 3 * width)
+                (&b"abcdefghi"[..], 15 + 3 * form.header_bytes)
             );
         }
     }
 
     #[test]
     fn an_unfinished_packet_gives_way_to_a_later_one() {
-        for earlier in [1, 5] {
-            let mut pieces = Pieces::default();
-            pieces.add(&piece(earlier, false, &[0], b"lost"));
-            pieces.add(&piece(5, false, &[0], b"abcd"));
-            assert_eq!(pieces.add(&piece(5, true, &[1], b"e")).unwrap().packet, b"abcde");
+        for earlier in [5, 13] {
+            let (mut pieces, form) = (Pieces::default(), &Form::SHORT);
+            pieces.add(&piece(form, earlier, false, 0, b"lost"));
+            pieces.add(&piece(form, 5, false, 0, b"abcd"));
+            assert_eq!(pieces.add(&piece(form, 5, true, 4, b"e")).unwrap().packet, b"abcde");
         }
     }
 }

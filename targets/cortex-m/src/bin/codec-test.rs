@@ -1,4 +1,4 @@
-//! Checks the codec's part of the conformance run against its pinned digests.
+//! Checks the codec's and the sync channel's part of the conformance run against its pinned digests.
 
 #![no_std]
 #![no_main]

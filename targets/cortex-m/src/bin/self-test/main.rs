@@ -1,5 +1,5 @@
 //! Checks a Receiver, world matrices and smoothing against known answers, and then the conformance
-//! run of the layers above the codec against its pinned digests.
+//! run of replication, scenes, motion and dumps against its pinned digests.
 
 #![no_std]
 #![no_main]
