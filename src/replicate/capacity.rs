@@ -86,7 +86,8 @@ impl<'a> Capacity<'a> {
     /// It allows every number its longest form, so most ticks take far fewer.
     pub const fn most_frames(&self, frame_bytes: usize) -> Option<usize> {
         let longest = self.pieces().longest_packet();
-        let Some(payload) = PieceForm::least_payload(frame_bytes) else { return None };
+        let form = PieceForm::of(self.entities, longest);
+        let Some(payload) = form.least_payload(frame_bytes) else { return None };
         let frames = if longest <= frame_bytes {
             // A packet is closed when the next entity does not fit, or it is eight ninths full.
             let room = (frame_bytes - PacketHeader::MAX_BYTES) / 9 * 8;

@@ -43,10 +43,10 @@ impl PieceForm {
         if updates <= MOST_SHORT_A_TICK && is_within_reach { Self::SHORT } else { Self::LONG }
     }
 
-    /// The fewest of a packet's bytes that a frame other than its last holds, in either form.
-    pub(in crate::replicate) const fn least_payload(frame: usize) -> Option<NonZeroUsize> {
-        let (short, long) = (Self::SHORT.payload(frame), Self::LONG.payload(frame));
-        NonZeroUsize::new(if short < long { short } else { long })
+    /// The fewest of a packet's bytes that a frame other than its last holds, in this form or a shorter.
+    pub(in crate::replicate) const fn least_payload(self, frame: usize) -> Option<NonZeroUsize> {
+        let (short, own) = (Self::SHORT.payload(frame), self.payload(frame));
+        NonZeroUsize::new(if short < own { short } else { own })
     }
 
     const fn unit(self) -> usize {
