@@ -8,13 +8,13 @@ mod common;
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use common::{Contender, Harness, Motion, scalar};
+use common::{Contender, Harness, Motion, Soldier, scalar};
 use posewire::quantize::{DeadBand, Grid, Range, Rotation};
 use posewire::record::{
     Axes, Dequantize, Pose, PoseLayout, Quantize, RotationLayout, TransformLayout, Transforms,
     TransformsMut,
 };
-use posewire::{Backend, DVec3, Quat, Transform, Vec3, checked};
+use posewire::{Backend, DVec3, Transform, checked};
 use serde_json::json;
 
 const ENTITIES: usize = 1000;
@@ -24,16 +24,6 @@ const fn cube(reach: f32, bits: u32, grid: Grid) -> TransformLayout<'static> {
     match (Range::on_grid(-reach, reach, bits, grid), Rotation::on_grid(10, grid)) {
         (Ok(range), Ok(rotation)) => TransformLayout::new([range; 3], rotation),
         _ => panic!("an impossible layout"),
-    }
-}
-
-posewire::record! {
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    struct Soldier as "soldier" {
-        alive: bool,
-        health: u8 = integer(0, 100),
-        velocity: Vec3 = vector(-200.0, 200.0, 12),
-        aim: Quat,
     }
 }
 

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 pub(crate) mod forest;
 mod motion;
 pub(crate) mod scalar;
+mod soldier;
 
+pub(crate) use self::soldier::Soldier;
 pub(crate) use motion::Motion;
 
 /// A sample is long enough for the clock, and short enough to often miss every interrupt.

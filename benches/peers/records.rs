@@ -2,22 +2,12 @@
 
 use std::hint::black_box;
 
+use posewire::Vec3;
 use posewire::record::{Blank, Dequantize, Quantize};
-use posewire::{Quat, Vec3};
 
-use crate::common::backend;
 use crate::common::scalar::{Scalar, Slot, dequantize_rotation, quantize_rotation};
+use crate::common::{Soldier, backend};
 use crate::{Bench, ENTITIES};
-
-posewire::record! {
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    struct Soldier as "soldier" {
-        alive: bool,
-        health: u8 = integer(0, 100),
-        velocity: Vec3 = vector(-200.0, 200.0, 12),
-        aim: Quat,
-    }
-}
 
 type Speed = Scalar<200, 12>;
 const BYTES: usize = Soldier::LAYOUT.bytes();

@@ -7,7 +7,8 @@ use posewire::{Affine, Pose};
 use super::peer::{quat, resolve, vector};
 use super::{Scene, ours, peer};
 use crate::ENTITIES;
-use crate::snapshots::frames::{Frame, POSED, Soldier};
+use crate::common::Soldier;
+use crate::snapshots::frames::{Frame, POSED};
 
 /// Slow motion is drawn up to 1¼ steps of 3.1 cm behind its levels.
 const POSITION_SLACK: f32 = 0.04;

@@ -9,8 +9,8 @@ use posewire::{Affine, Pose, Quat, Vec3};
 use super::stages::Laps;
 use super::{BONES, DATAGRAM, JOINT_PARENTS, Scene};
 use crate::ENTITIES;
-use crate::common::backend;
-use crate::snapshots::frames::{Frame, POSE, POSED, Soldier, Soldiers, TICK_RATE, TRANSFORM};
+use crate::common::{Soldier, backend};
+use crate::snapshots::frames::{Frame, POSE, POSED, Soldiers, TICK_RATE, TRANSFORM};
 use crate::snapshots::peer::LAG;
 
 const CHARACTERS: usize = ENTITIES / POSED;

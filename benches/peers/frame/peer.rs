@@ -12,7 +12,8 @@ use posewire::scene::NO_PARENT;
 use super::stages::Laps;
 use super::{BONES, DATAGRAM, JOINT_PARENTS, Scene};
 use crate::ENTITIES;
-use crate::snapshots::frames::{Soldier, Soldiers};
+use crate::common::Soldier;
+use crate::snapshots::frames::Soldiers;
 use crate::snapshots::peer::{Peer, subtract};
 
 /// The ticks that the client keeps.

@@ -8,8 +8,8 @@ use posewire::{Pose, Quat, Storage, Transform, Vec3, checked, manifest};
 
 use super::peer::{Differences, Row, add, subtract};
 use crate::ENTITIES;
-use crate::common::Motion;
 use crate::common::scalar::{self, Scalar, Slot, dequantize_rotation, quantize_rotation};
+use crate::common::{Motion, Soldier};
 
 pub(crate) const TRANSFORM: TransformLayout = TransformLayout::DEFAULT;
 const WIDE: TransformLayout =
@@ -18,16 +18,6 @@ pub(crate) const POSE: PoseLayout = PoseLayout::DEFAULT;
 /// One entity in this many has a pose.
 pub(crate) const POSED: usize = 20;
 pub(crate) const TICK_RATE: f32 = 30.0;
-
-posewire::record! {
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    pub(crate) struct Soldier as "soldier" {
-        pub(crate) alive: bool,
-        pub(crate) health: u8 = integer(0, 100),
-        pub(crate) velocity: Vec3 = vector(-200.0, 200.0, 12),
-        pub(crate) aim: Quat,
-    }
-}
 
 /// All values of one tick.
 pub(crate) trait Frame: Clone + PartialEq + Differences {
